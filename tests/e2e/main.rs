@@ -5,6 +5,7 @@ mod conformance;
 mod documents;
 mod formats;
 mod log;
+mod released;
 mod resolve;
 mod review;
 mod seal;
