@@ -32,7 +32,6 @@ mod containers;
 mod count;
 mod digest;
 pub mod disk;
-pub mod document;
 pub mod entry;
 mod error;
 pub mod limits;
@@ -43,7 +42,6 @@ mod note;
 mod parallel;
 mod pipeline;
 mod progress;
-pub mod readers;
 pub mod review;
 pub mod seal;
 pub mod signing;
@@ -61,6 +59,12 @@ pub use location::{DEFAULT_BASE, Location, LocationError};
 pub use note::Note;
 pub use pipeline::{Item, Observer, Settings, survey};
 pub use progress::Progress;
+pub use refseal_readers as readers;
+
+/// One document at an address: each of its references has a base.
+pub mod document {
+    pub use refseal_readers::{Address, Document, DocumentBase, Reference};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]

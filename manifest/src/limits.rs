@@ -1,41 +1,8 @@
 //! Every limit on what is sealed, each with the reason for its number. `docs/limits.md` lists them.
 
-/// An upper bound on one quantity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    /// What is counted, as it reads after "the limit of N".
-    pub what: &'static str,
-    /// The most that is accepted.
-    pub most: u64,
-}
-
-/// Input that is past a [`Limit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it is past the limit of {} {}", crate::Count(.0.most), .0.what)]
-pub struct Exceeded(pub Limit);
-
-impl Limit {
-    /// Passes if `amount` is within the limit.
-    #[inline]
-    pub fn check(self, amount: impl TryInto<u64>) -> Result<(), Exceeded> {
-        match amount.try_into() {
-            Ok(amount) if amount <= self.most => Ok(()),
-            _ => Err(Exceeded(self)),
-        }
-    }
-}
+pub use refseal_readers::limits::{BINDING_BYTES, DOCUMENT_BYTES, Exceeded, Limit, URL_BYTES};
 
 const MIB: u64 = 1 << 20;
-
-/// A document is parsed in memory. The one-page HTML standard is about a fifth of this.
-pub const DOCUMENT_BYTES: Limit = Limit { what: "bytes in a document", most: 64 * MIB };
-
-/// Chromium's own longest URL. `data:` URLs are not references, and do not count.
-pub const URL_BYTES: Limit = Limit { what: "bytes in a URL", most: 2 * MIB };
-
-/// A long base times many short references grows without bound. An entry is built in memory.
-pub const BINDING_BYTES: Limit =
-    Limit { what: "bytes of bindings from one document", most: 128 * MIB };
 
 /// Folders that link to folders multiply. Sixteen aliases of every file is more than sites keep.
 pub const LINKED_PATHS_PER_FILE: u64 = 16;

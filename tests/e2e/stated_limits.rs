@@ -33,7 +33,10 @@ fn as_stated(expression: &str) -> Option<String> {
 fn every_limit_is_on_the_page() {
     let page = fs::read_to_string(repository("docs/limits.md")).unwrap();
     let mut limits = 0;
-    for file in ["manifest/src", "cli/src"].iter().flat_map(|src| limit_files(&repository(src))) {
+    for file in ["readers/src", "manifest/src", "cli/src"]
+        .iter()
+        .flat_map(|src| limit_files(&repository(src)))
+    {
         for limit in fs::read_to_string(file).unwrap().split("what: \"").skip(1) {
             let (what, rest) = limit.split_once('"').unwrap();
             let most = rest.split_once("most: ").unwrap().1.split(['}', ',']).next().unwrap();

@@ -7,7 +7,7 @@ use super::member::Member;
 use super::walk::Walk;
 use crate::bundle::archive::{Body, Data, Fault, Members, Span, zip};
 use crate::limits::DOCUMENT_BYTES;
-use crate::readers::xml::XmlText;
+use crate::readers::XmlText;
 
 /// What Office wraps an encrypted package in.
 const COMPOUND_FILE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";

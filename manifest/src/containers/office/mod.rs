@@ -13,7 +13,7 @@ use super::member::Member;
 use super::package::Package;
 use super::walk::Walk;
 use crate::bundle::archive::Fault;
-use crate::readers::xml::XmlText;
+use crate::readers::XmlText;
 use crate::readers::{Declaration, Format, Reading, Role, ScopeId};
 
 const ROOT_RELATIONSHIPS: &str = "_rels/.rels";

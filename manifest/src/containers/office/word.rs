@@ -3,7 +3,7 @@
 use super::Push;
 use crate::bundle::archive::Fault;
 use crate::readers::Role;
-use crate::readers::xml::XmlText;
+use crate::readers::XmlText;
 
 /// Most of a long text holds no field, and need not be parsed. Only UTF-16 has a NUL.
 fn may_hold_fields(xml: &[u8]) -> bool {

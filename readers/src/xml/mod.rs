@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use refseal_core::Rules;
 use roxmltree::Node;
-pub(crate) use text::XmlText;
+pub use text::XmlText;
 
 use super::html::{Kind, Page};
 use super::source::{Lines, Source};

@@ -5,20 +5,24 @@ mod cost;
 mod css;
 mod decode;
 mod detail;
+mod document;
 mod format;
 mod html;
 pub mod limits;
 mod markdown;
 mod reading;
 mod source;
-pub(crate) mod xml;
+mod xml;
 
 use encoding_rs::Encoding;
 
 pub use detail::{Ambiguity, AmbiguityCause};
+pub use document::{Address, Document, DocumentBase, Placed, Reference};
 pub use format::Format;
 pub use html::compare_html_parsers;
 pub use reading::{Declaration, Occurrence, Reading, Role, Scope, ScopeId};
+#[doc(hidden)]
+pub use xml::XmlText;
 
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
 

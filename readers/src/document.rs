@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use refseal_core::{Base, BaseSource, Reach, Rules, Unresolvable};
 
 use crate::limits::{self, Exceeded};
-use crate::readers::{
-    self, Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId,
-};
+use crate::{Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId};
 
 /// Roughly what a parsed base takes beside its text, so that many short ones meet the limit too.
 const BASE_OVERHEAD: usize = 256;
@@ -36,7 +34,8 @@ pub struct DocumentBase {
 
 /// What became of a [`Scope`].
 #[derive(Clone, Copy)]
-pub(crate) struct Placed {
+pub struct Placed {
+    /// The position of its base in [`Document::bases`].
     pub base: usize,
     /// The scope's own declaration took effect.
     pub declares: bool,
@@ -47,8 +46,10 @@ pub(crate) struct Placed {
 /// A document's references with their bases.
 #[derive(Default)]
 pub struct Document {
-    pub(crate) reading: Reading,
-    pub(crate) scopes: Vec<Placed>,
+    /// What the reader found.
+    pub reading: Reading,
+    /// What became of each scope of the reading.
+    pub scopes: Vec<Placed>,
     bases: Vec<DocumentBase>,
 }
 
@@ -61,13 +62,13 @@ impl Document {
         address: Address,
     ) -> Result<Self, ReadError> {
         let mut document = Self::default();
-        readers::read(format, bytes, options, &mut document.reading)?;
+        crate::read(format, bytes, options, &mut document.reading)?;
         document.place(address)?;
         Ok(document)
     }
 
     /// Works out the bases of a reading that has just been filled.
-    pub(crate) fn place(&mut self, address: Address) -> Result<(), ReadError> {
+    pub fn place(&mut self, address: Address) -> Result<(), ReadError> {
         let rules = address.rules.unwrap_or(self.reading.rules);
         let own = Base::located(address.uri, address.source, rules)
             .map_err(|_| ReadError::Unreadable("its address is not an absolute URL".to_owned()))?
@@ -193,7 +194,7 @@ impl Reference<'_> {
     }
 
     /// Why it has no target, where that lies in the document and not in its text and base.
-    pub(crate) fn obstacle(&self) -> Option<Unresolvable> {
+    pub fn obstacle(&self) -> Option<Unresolvable> {
         if self.occurrence.undecodable {
             Some(Unresolvable::Undecodable)
         } else if self.broken && self.base.base.reach(self.text) != Reach::Absolute {

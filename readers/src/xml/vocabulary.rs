@@ -2,7 +2,7 @@
 
 use roxmltree::{Attribute, Node};
 
-use crate::readers::Role;
+use crate::Role;
 
 pub const ATOM: &str = "http://www.w3.org/2005/Atom";
 pub const ATOM_03: &str = "http://purl.org/atom/ns#";

@@ -10,9 +10,9 @@ use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{Attribute, ExpandedName, QualName, local_name, ns};
 
 use super::shape::{Content, DOCUMENT, Id, Shape};
-use crate::readers::html::element::Space;
-use crate::readers::html::name::Name;
-use crate::readers::html::tags::is_formatting;
+use crate::html::element::Space;
+use crate::html::name::Name;
+use crate::html::tags::is_formatting;
 
 /// The cost of making or copying an element, and of each of its attributes, in steps.
 const ELEMENT_STEPS: u64 = 20;

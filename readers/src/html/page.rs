@@ -6,10 +6,10 @@ use super::element::{Attribute, Element, Space};
 use super::meaning::{self, Meaning, Syntax, Timing};
 use super::name::Name;
 use super::values;
+use crate::css::{self, Context};
 use crate::limits::Exceeded;
-use crate::readers::css::{self, Context};
-use crate::readers::source::Source;
-use crate::readers::{AmbiguityCause, Declaration, Reading, Scope, ScopeId};
+use crate::source::Source;
+use crate::{AmbiguityCause, Declaration, Reading, Scope, ScopeId};
 
 /// What some HTML is to the document that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::pieces::{self, Piece, unquoted};
-use crate::readers::ReadError;
-use crate::readers::limits::{ATTRIBUTES, XML_DECLARATIONS};
+use crate::ReadError;
+use crate::limits::{ATTRIBUTES, XML_DECLARATIONS};
 
 #[derive(Default)]
 pub struct Doctype<'a> {

@@ -7,7 +7,7 @@ use memchr::memchr;
 
 use super::lexer::{self, Attributes, Markup};
 use super::unescape;
-use crate::readers::decode::{declared_encoding, xml_encoding};
+use crate::decode::{declared_encoding, xml_encoding};
 
 /// A `<meta>` counts within this many bytes, and after them for as long as the head lasts.
 const PRESCAN_BYTES: usize = 1024;

@@ -6,12 +6,12 @@ use std::fmt::Write;
 
 use super::doctype::Doctype;
 use super::pieces::{self, Piece};
+use crate::ReadError;
+use crate::html::named_characters;
 use crate::limits::Exceeded;
-use crate::readers::ReadError;
-use crate::readers::html::named_characters;
-use crate::readers::limits::{ATTRIBUTES, TEXT_BYTES, XML_ENTITY_BYTES, XML_ENTITY_DEPTH};
-use crate::readers::reading::UNDECODED;
-use crate::readers::source::Lines;
+use crate::limits::{ATTRIBUTES, TEXT_BYTES, XML_ENTITY_BYTES, XML_ENTITY_DEPTH};
+use crate::reading::UNDECODED;
+use crate::source::Lines;
 
 pub struct Expanded {
     pub text: String,

@@ -6,9 +6,9 @@ use super::doctype::with_characters;
 use super::pieces::{self, unquoted};
 use super::vocabulary::{self, Content, XLINK, plain};
 use super::{MATHML, SVG, XHTML};
+use crate::html::{self, Attribute, Element, Kind, Name, Page, Space};
 use crate::limits::Exceeded;
-use crate::readers::html::{self, Attribute, Element, Kind, Name, Page, Space};
-use crate::readers::{AmbiguityCause, Declaration, Role, ScopeId};
+use crate::{AmbiguityCause, Declaration, Role, ScopeId};
 
 /// What an element hands down to its children.
 #[derive(Clone, Copy)]

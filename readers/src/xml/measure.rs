@@ -2,7 +2,7 @@
 
 use super::pieces::{self, Piece};
 use crate::limits::Exceeded;
-use crate::readers::limits::{ATTRIBUTES, XML_DEPTH, XML_NAMESPACES, XML_NODES, XML_STEPS};
+use crate::limits::{ATTRIBUTES, XML_DEPTH, XML_NAMESPACES, XML_NODES, XML_STEPS};
 
 /// Comparing this many bytes of two names is one step.
 const BYTES_PER_STEP: usize = 128;

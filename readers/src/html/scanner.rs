@@ -18,7 +18,7 @@ use super::skim::skim;
 use super::tags::{self, Effect};
 use super::unescape;
 use crate::limits::Exceeded;
-use crate::readers::limits::{ATTRIBUTES, HTML_DEPTH};
+use crate::limits::{ATTRIBUTES, HTML_DEPTH};
 
 /// Why a scan ended early.
 pub enum Stop {

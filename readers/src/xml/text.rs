@@ -7,11 +7,11 @@ use roxmltree::{Document, Error, ParsingOptions};
 
 use super::expand::expand;
 use super::measure::measure;
+use crate::ReadError;
+use crate::decode::{decode, xml_encoding};
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
-use crate::readers::ReadError;
-use crate::readers::decode::{decode, xml_encoding};
-use crate::readers::limits::{XML_NAMESPACES, XML_NODES};
-use crate::readers::source::Lines;
+use crate::limits::{XML_NAMESPACES, XML_NODES};
+use crate::source::Lines;
 
 /// An XML document that is decoded, expanded and known to be within the limits.
 pub struct XmlText<'a> {

@@ -1,6 +1,6 @@
 //! Holds the scanner against the tree builder, for tests and fuzzing.
 
-use crate::readers::{Declaration, Format, ReadError, ReadOptions, Reading, ScopeId, read};
+use crate::{Declaration, Format, ReadError, ReadOptions, Reading, ScopeId, read};
 
 /// Reads a page with the scanner and without, with detail and without, and returns whether the
 /// scanner took all of it.
@@ -26,7 +26,7 @@ pub fn compare_html_parsers(bytes: &[u8]) -> bool {
 
 /// The set of references, each with all that its binding depends on.
 fn summary(reading: &Reading, with_lines: bool) -> Vec<String> {
-    let describe = |found: &crate::readers::Occurrence| {
+    let describe = |found: &crate::Occurrence| {
         let (text, line) = (reading.reference(found), found.line.filter(|_| with_lines));
         let encoding = reading.scopes[found.scope.0 as usize].encoding.name();
         let (role, undecodable, bases) =
@@ -40,7 +40,7 @@ fn summary(reading: &Reading, with_lines: bool) -> Vec<String> {
 }
 
 /// The declarations that give a scope its base, innermost first.
-pub(in crate::readers) fn bases(reading: &Reading, mut id: ScopeId) -> Vec<&Declaration> {
+pub(crate) fn bases(reading: &Reading, mut id: ScopeId) -> Vec<&Declaration> {
     let mut declarations = Vec::new();
     while id != ScopeId::DOCUMENT {
         let scope = &reading.scopes[id.0 as usize];

@@ -2,7 +2,7 @@
 
 use super::element::{Attribute, Element, Space};
 use super::name::Name;
-use crate::readers::Role;
+use crate::Role;
 
 /// How a value holds its references.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,10 +15,10 @@ use memchr::memchr_iter;
 
 use super::shape::Position;
 use super::sink::{Node, Sink, Tagged, weight};
+use crate::html::lexer::{self, Attributes, Markup};
+use crate::html::tags::is_formatting;
 use crate::limits::Exceeded;
-use crate::readers::html::lexer::{self, Attributes, Markup};
-use crate::readers::html::tags::is_formatting;
-use crate::readers::limits::{ATTRIBUTES, HTML_DEPTH, HTML_ELEMENTS, HTML_STEPS};
+use crate::limits::{ATTRIBUTES, HTML_DEPTH, HTML_ELEMENTS, HTML_STEPS};
 
 /// The tokenizer gets this much at a time, which bounds what it does between two checks.
 const CHUNK_BYTES: usize = 16 << 10;

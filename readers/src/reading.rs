@@ -104,7 +104,8 @@ pub struct Reading {
     pub(super) effort: Effort,
     /// The lines of base declarations, in the order of their scopes.
     declared_on: Vec<(ScopeId, u32)>,
-    pub(crate) host_steps: u64,
+    /// What converting its international host names will take.
+    pub host_steps: u64,
     text: String,
 }
 
@@ -140,7 +141,7 @@ impl Default for Reading {
 
 impl Reading {
     /// Empties the reading for a new document.
-    pub(crate) fn begin(&mut self, reader: &'static str, rules: Rules) {
+    pub fn begin(&mut self, reader: &'static str, rules: Rules) {
         (self.reader, self.rules) = (reader, rules);
         (self.anchors, self.detail, self.lossy) = (None, false, false);
         self.effort = Effort { tree_only: self.effort.tree_only, ..Effort::default() };
@@ -158,13 +159,13 @@ impl Reading {
     }
 
     /// Adds a scope.
-    pub(crate) fn declare(&mut self, scope: Scope) -> ScopeId {
+    pub fn declare(&mut self, scope: Scope) -> ScopeId {
         self.scopes.push(scope);
         ScopeId(self.scopes.len() as u32 - 1)
     }
 
     /// Adds the scope of a base that the document declares as `text`.
-    pub(crate) fn declare_base(
+    pub fn declare_base(
         &mut self,
         parent: ScopeId,
         kind: fn(String) -> Declaration,
@@ -181,12 +182,7 @@ impl Reading {
     }
 
     /// Adds an occurrence of a reference. `data:` and `javascript:` URLs are none, and are dropped.
-    pub(crate) fn push(
-        &mut self,
-        reference: &str,
-        scope: ScopeId,
-        role: Role,
-    ) -> Result<(), Exceeded> {
+    pub fn push(&mut self, reference: &str, scope: ScopeId, role: Role) -> Result<(), Exceeded> {
         self.push_at(reference, scope, role, None)
     }
 

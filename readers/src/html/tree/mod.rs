@@ -11,8 +11,8 @@ use super::element::{Attribute, Element};
 use super::lexer::{self, Attributes, Markup};
 use super::name::Name;
 use super::page::Page;
+use crate::AmbiguityCause;
 use crate::limits::Exceeded;
-use crate::readers::AmbiguityCause;
 
 /// Reads the elements that the page has with scripts on or off, under the base that it has with
 /// scripts on.
