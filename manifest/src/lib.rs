@@ -27,7 +27,6 @@
 //! ```
 
 pub mod bundle;
-mod cbor;
 mod containers;
 mod count;
 mod digest;
@@ -37,7 +36,6 @@ mod error;
 pub mod limits;
 mod location;
 pub mod log;
-mod merkle;
 mod note;
 mod parallel;
 mod pipeline;
@@ -51,7 +49,6 @@ pub mod trust;
 mod turn;
 pub mod verify;
 
-pub use cbor::CborError;
 pub use count::Count;
 pub use digest::{Digest, Fixity, Hashing, NotADigest};
 pub use error::Error;
@@ -60,6 +57,8 @@ pub use note::Note;
 pub use pipeline::{Item, Observer, Settings, survey};
 pub use progress::Progress;
 pub use refseal_readers as readers;
+pub use refseal_signing::cbor::CborError;
+use refseal_signing::{cbor, merkle};
 
 /// One document at an address: each of its references has a base.
 pub mod document {

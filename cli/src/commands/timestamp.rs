@@ -7,10 +7,10 @@ use std::time::Duration;
 use refseal_core::has_password;
 use refseal_manifest::bundle::SEAL_NAME;
 use refseal_manifest::disk::{self, FileError};
+use refseal_manifest::limits::Limit;
 use refseal_manifest::log::{Checkpoint, Excerpt, LogError};
 use refseal_manifest::seal::{Seal, SealError};
 use refseal_manifest::signing::{self, Envelope, Head, Kind};
-use refseal_manifest::timestamp::limits::TOKEN_BYTES;
 use refseal_manifest::timestamp::{Request, Stamp, StampError};
 use refseal_manifest::trust::{Policy, TrustProblem};
 use ureq::http::Uri;
@@ -20,6 +20,9 @@ use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, GOOD, Out};
 
 const KINDS: &[Kind] = &[Kind::Seal, Kind::Checkpoint];
+
+const TOKEN_BYTES: Limit =
+    Limit { what: "bytes in a timestamp token", most: Request::MAX_REPLY_BYTES };
 
 /// A run starts again when another has timestamped the file first, so this many can run at once.
 const ATTEMPTS: usize = 8;

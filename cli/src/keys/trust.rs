@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::trust::{KeyListError, LineError, Policy};
+use refseal_manifest::trust::{FileError, KeyListError, LineError, Policy};
 
 use super::{signer, store};
 use crate::outcome::Failure;
@@ -68,7 +68,7 @@ fn people(text: &str) -> Result<NonZeroUsize, &'static str> {
 fn add_list(
     policy: &mut Policy,
     path: &Path,
-    add: fn(&mut Policy, &Path) -> Result<(), KeyListError>,
+    add: fn(&mut Policy, &Path) -> Result<(), FileError>,
 ) -> Result<(), Failure> {
     let before = policy.listed_keys();
     add(policy, path).map_err(explain)?;
@@ -100,12 +100,12 @@ fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-fn explain(error: KeyListError) -> Failure {
+fn explain(error: FileError) -> Failure {
     let hint = match &error {
-        KeyListError::Line { cause: LineError::Private, .. } => {
+        FileError::Keys(_, KeyListError { cause: LineError::Private, .. }) => {
             "give its .pub file, which `ssh-keygen -y -f KEY` or `openssl pkey -pubout` can print"
         }
-        KeyListError::Line { cause: LineError::Krl, .. } => {
+        FileError::Keys(_, KeyListError { cause: LineError::Krl, .. }) => {
             "put the revoked keys' .pub lines in a text file, one a line"
         }
         _ => return error.into(),

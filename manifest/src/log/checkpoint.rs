@@ -70,7 +70,7 @@ impl Checkpoint {
         let refuse =
             |reason| Err(LogError::Refused(format!("{} is in the way: {reason}", path.display())));
         let Ok(earlier) = Self::read(path) else { return refuse("it is not a sound checkpoint") };
-        if earlier.envelope.signatures().any(|signature| signature.tokens().len() > 0) {
+        if earlier.envelope.has_timestamps() {
             refuse("its timestamp would be lost")
         } else if !earlier.envelope.keys().eq([signer.public_key()]) {
             refuse("another key's signature would be lost")

@@ -1,10 +1,11 @@
 //! Every limit on a log, each with the reason for its number.
 
 use crate::limits::Limit;
-use crate::signing::limits::ENVELOPE_BYTES;
+use crate::signing::MAX_ENVELOPE_BYTES;
 
 /// A record is one envelope. The limits on its parts add up to less.
-pub const RECORD_BYTES: Limit = Limit { what: "bytes in a record", most: ENVELOPE_BYTES.most };
+pub const RECORD_BYTES: Limit =
+    Limit { what: "bytes in a record", most: MAX_ENVELOPE_BYTES as u64 };
 
 /// Sixteen times the longest URL that can be requested.
 pub const BINDING_BYTES: Limit = Limit { what: "bytes in a recorded binding", most: 1 << 20 };

@@ -74,9 +74,9 @@ impl SignedRecord {
                 }
             })?;
         // Anyone can add these without the key, so they would let the last record be changed.
-        let mut signatures = envelope.signatures();
-        let signer = match (signatures.next(), signatures.next(), rest) {
-            (Some(only), None, []) if only.tokens().len() == 0 => only.key(),
+        let mut keys = envelope.keys();
+        let signer = match (keys.next(), keys.next(), rest) {
+            (Some(only), None, []) if !envelope.has_timestamps() => only,
             _ => return Err(malformed("it holds more than its payload and one signature")),
         };
         let Payload { number, previous, record, .. } =

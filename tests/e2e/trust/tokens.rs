@@ -135,8 +135,8 @@ fn a_file_of_roots_is_read_in_full_or_refused() {
     for (file, cause) in [
         ("mixed.pem", "`openssl x509` prints those"),
         ("chain.p7b", "`openssl pkcs7 -print_certs` prints those"),
-        ("cut.pem", "certificate 2 in cut.pem is damaged"),
-        ("cut.der", "certificate 1 in cut.der is damaged"),
+        ("cut.pem", "cut.pem holds a damaged certificate (number 2)"),
+        ("cut.der", "cut.der holds a damaged certificate (number 1)"),
         ("a.pub", "holds no X.509 certificate"),
         ("absent.pem", "cannot read absent.pem"),
     ] {

@@ -1,13 +1,18 @@
 //! A payload with its signatures, each of which has been checked.
 
+mod cose;
+mod head;
+
 use serde_bytes::Bytes;
 
-use super::cose::{self, Kind, SignerHeader};
-use super::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
-use super::{PublicKey, SignError, Signer};
+pub use self::cose::Kind;
+use self::cose::SignerHeader;
+pub use self::head::{Head, HeadError};
 use crate::Digest;
 use crate::cbor::{self, CborError, Tagged};
 use crate::limits::Exceeded;
+use crate::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
+use crate::{PublicKey, SignError, Signer};
 
 /// Why bytes are not an [`Envelope`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +30,7 @@ fn malformed(reason: impl ToString) -> EnvelopeError {
 }
 
 /// A COSE_Sign whose every signature verifies. That says nothing of who holds the keys: ask a
-/// [`Policy`](crate::trust::Policy).
+/// [`Policy`](crate::Policy).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Envelope {
     kind: Kind,
@@ -47,10 +52,7 @@ impl Envelope {
         Self::decode_any(&[kind], bytes)
     }
 
-    pub(super) fn decode_any<'a>(
-        kinds: &[Kind],
-        bytes: &'a [u8],
-    ) -> Result<(Self, &'a [u8]), EnvelopeError> {
+    fn decode_any<'a>(kinds: &[Kind], bytes: &'a [u8]) -> Result<(Self, &'a [u8]), EnvelopeError> {
         let within = &bytes[..bytes.len().min(MAX_ENVELOPE_BYTES)];
         let (message, rest) =
             cbor::decode_first::<cose::Message>(within).map_err(|error| match error {
@@ -128,6 +130,11 @@ impl Envelope {
     /// The key of each signature.
     pub fn keys(&self) -> impl Iterator<Item = PublicKey> {
         self.signatures.iter().map(|signature| signature.0.key())
+    }
+
+    /// Whether any signature carries a timestamp, checked or not.
+    pub fn has_timestamps(&self) -> bool {
+        self.signatures().any(|signature| signature.tokens().len() > 0)
     }
 
     /// Adds a signature, or gives `false` if that key has signed already.

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use jiff::Timestamp;
 
 use super::key_list::{self, Line};
 use super::{Judgement, KeyListError, SignerReport, Standing, TrustNote, TrustProblem, people};
-use crate::signing::{Envelope, PublicKey, Signature};
+use crate::envelope::Signature;
 use crate::timestamp::{Authorities, AuthoritiesError, Finding, examine};
+use crate::{Envelope, PublicKey};
 
 /// Which keys and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]
@@ -33,26 +33,19 @@ impl Policy {
         }
     }
 
-    /// A policy that trusts one key.
-    pub fn trusting(key: PublicKey) -> Self {
-        let mut policy = Self::new(Timestamp::now());
-        policy.trust_key(key, "");
-        policy
-    }
-
     /// Trusts `key` for all time. Reports call it by `comment`.
     pub fn trust_key(&mut self, key: PublicKey, comment: &str) {
         self.lines.push(Line::bare(key, comment));
     }
 
     /// Trusts what a `.pub` or `allowed_signers` file lists.
-    pub fn trust_file(&mut self, path: &Path) -> Result<(), KeyListError> {
-        key_list::trusted(path).map(|lines| self.lines.extend(lines))
+    pub fn trust_list(&mut self, list: &[u8]) -> Result<(), KeyListError> {
+        key_list::trusted(list).map(|lines| self.lines.extend(lines))
     }
 
     /// Revokes every key that a file lists. It is an error if any line is not understood.
-    pub fn revoke_file(&mut self, path: &Path) -> Result<(), KeyListError> {
-        key_list::revoked(path).map(|keys| self.revoked.extend(keys))
+    pub fn revoke_list(&mut self, list: &[u8]) -> Result<(), KeyListError> {
+        key_list::revoked(list).map(|keys| self.revoked.extend(keys))
     }
 
     /// How many keys it has been given, to trust or to revoke, counting each mention.
@@ -62,8 +55,8 @@ impl Policy {
 
     /// Trusts the timestamps of authorities whose certificate is in a PEM or DER file, or is issued
     /// under one that is.
-    pub fn trust_authorities(&mut self, path: &Path) -> Result<(), AuthoritiesError> {
-        self.authorities.add_file(path)
+    pub fn trust_certificates(&mut self, bytes: &[u8]) -> Result<(), AuthoritiesError> {
+        self.authorities.add(bytes)
     }
 
     /// Sets how many people must sign an envelope.

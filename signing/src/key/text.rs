@@ -1,30 +1,12 @@
 //! The text that keys come in: PEM blocks, and OpenSSH's `type base64 comment`.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ed25519_dalek::pkcs8::{ALGORITHM_OID, ObjectIdentifier};
 use pkcs8::spki::SubjectPublicKeyInfoRef;
 use zeroize::Zeroizing;
 
-use super::limits::KEY_FILE_BYTES;
 use super::{KeyError, PublicKey};
-use crate::disk::FileError;
-
-/// Reads a file of keys, certificates or a passphrase. It may be a pipe, as `<(…)` gives.
-pub fn read_small_file(path: &Path) -> Result<Zeroizing<Vec<u8>>, FileError> {
-    let read = || {
-        // With room for any one key, growing leaves no copy of a secret behind.
-        let mut bytes = Zeroizing::new(Vec::with_capacity(1 << 13));
-        File::open(path)?.take(KEY_FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
-        KEY_FILE_BYTES.check(bytes.len()).map_err(io::Error::other)?;
-        Ok(bytes)
-    };
-    read().map_err(FileError::at("read", path))
-}
 
 pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::signing::PublicKey;
+use crate::PublicKey;
 
 /// The verdict of a [`Policy`](super::Policy) on one envelope.
 #[derive(Clone, Debug, Default)]

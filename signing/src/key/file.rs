@@ -5,10 +5,10 @@ use der::asn1::OctetString;
 use ed25519_dalek::SigningKey;
 use pkcs8::{EncryptedPrivateKeyInfo, PrivateKeyInfoRef, pkcs5};
 
-use super::key_text::{self, Item};
-use super::limits::KDF_ROUNDS;
+use super::text::{self, Item};
 use super::{PrivateKey, PublicKey};
 use crate::limits::Exceeded;
+use crate::limits::KDF_ROUNDS;
 
 /// Why some text gives no usable key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,8 +66,8 @@ impl KeyFile {
     /// Reads a private key in OpenSSH's form or PKCS#8 PEM, or else a public key in either's form.
     /// Text around the key is passed over.
     pub fn parse(bytes: &[u8]) -> Result<Self, KeyError> {
-        let text = key_text::decode(bytes);
-        let (public, private): (Vec<_>, Vec<_>) = key_text::items(&text)
+        let text = text::decode(bytes);
+        let (public, private): (Vec<_>, Vec<_>) = text::items(&text)
             .filter_map(|(_, item)| Self::of_item(item))
             .partition(|found| matches!(found, Ok(Self::Public(_))));
         let mut found = if private.is_empty() { public } else { private };
@@ -90,7 +90,7 @@ impl KeyFile {
     fn of_item(item: Item<'_>) -> Option<Result<Self, KeyError>> {
         let (label, bytes) = match item {
             Item::Line(line) => {
-                return Some(key_text::ssh_public_key(line)?.map(|(key, _)| Self::Public(key)));
+                return Some(text::ssh_public_key(line)?.map(|(key, _)| Self::Public(key)));
             }
             Item::Block { label, bytes } => (label, bytes.ok_or(KeyError::Damaged)),
         };
@@ -103,7 +103,7 @@ impl KeyFile {
                 let info = EncryptedPrivateKeyInfo::from_der(&der).map_err(|_| KeyError::Cipher)?;
                 Ok(Self::Locked(LockedKey(Encrypted::Pkcs8(info).into())))
             }),
-            "PUBLIC KEY" => bytes.and_then(|der| key_text::pem_public_key(&der)).map(Self::Public),
+            "PUBLIC KEY" => bytes.and_then(|der| text::pem_public_key(&der)).map(Self::Public),
             "RSA PRIVATE KEY" | "RSA PUBLIC KEY" => Err(KeyError::of_ssh_algorithm("ssh-rsa")),
             "DSA PRIVATE KEY" => Err(KeyError::of_ssh_algorithm("ssh-dss")),
             "EC PRIVATE KEY" => Err(KeyError::of_ssh_algorithm("ecdsa-")),
@@ -166,9 +166,9 @@ impl LockedKey {
 fn openssh_algorithm(bytes: &[u8]) -> Option<&str> {
     let mut rest = bytes.strip_prefix(b"openssh-key-v1\0")?;
     for _ in 0..3 {
-        rest = key_text::ssh_string(rest)?.1;
+        rest = text::ssh_string(rest)?.1;
     }
-    key_text::ssh_algorithm(key_text::ssh_string(rest.get(4..)?)?.0)
+    text::ssh_algorithm(text::ssh_string(rest.get(4..)?)?.0)
 }
 
 fn plain_openssh(key: &ssh_key::PrivateKey) -> Result<PrivateKey, KeyError> {
@@ -178,7 +178,7 @@ fn plain_openssh(key: &ssh_key::PrivateKey) -> Result<PrivateKey, KeyError> {
 
 fn plain_pkcs8(der: &[u8]) -> Result<PrivateKey, KeyError> {
     let info = PrivateKeyInfoRef::try_from(der).map_err(|_| KeyError::Damaged)?;
-    key_text::expect_ed25519(info.algorithm.oid)?;
+    text::expect_ed25519(info.algorithm.oid)?;
     let key = SigningKey::try_from(info).map_err(|_| KeyError::Damaged)?;
     Ok(PrivateKey::from_seed(key.to_bytes()))
 }

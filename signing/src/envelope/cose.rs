@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
-use super::PublicKey;
 use crate::Digest;
+use crate::PublicKey;
 use crate::cbor::{self, Tagged};
 
 /// The version of every format that an envelope signs.

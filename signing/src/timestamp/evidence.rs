@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::limits::CLOCK_SKEW_SECONDS;
 use super::token::Token;
 use super::{Authorities, TokenError};
-use crate::signing::Signature;
+use crate::envelope::Signature;
+use crate::limits::CLOCK_SKEW_SECONDS;
 
 /// What one token comes to.
 pub(crate) enum Finding {

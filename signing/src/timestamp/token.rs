@@ -13,9 +13,9 @@ use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use super::algorithm::{Hash, SHA256};
 use super::certificate::Certificate;
-use super::limits::TOKEN_BYTES;
 use crate::Digest;
 use crate::limits::Exceeded;
+use crate::limits::TOKEN_BYTES;
 
 const SIGNED_DATA: Oid = Oid::new_unwrap("1.2.840.113549.1.7.2");
 const TST_INFO: Oid = Oid::new_unwrap("1.2.840.113549.1.9.16.1.4");

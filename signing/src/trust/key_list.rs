@@ -1,28 +1,17 @@
 //! Files that list public keys: `.pub` files, `allowed_signers` and lists of revoked keys.
 
-use std::path::{Path, PathBuf};
-
 use super::options::{Options, split_unquoted};
-use crate::disk::FileError;
-use crate::signing::key_text::{self, Item};
-use crate::signing::{KeyError, PublicKey, read_small_file};
+use crate::key::text::{self, Item};
+use crate::{KeyError, PublicKey};
 
 /// Why a list of keys cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum KeyListError {
-    /// The file cannot be read.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// One line is at fault.
-    #[error("{}, line {line}: {cause}", path.display())]
-    Line {
-        /// The file.
-        path: PathBuf,
-        /// The line's number, from 1.
-        line: usize,
-        /// What is wrong with it.
-        cause: LineError,
-    },
+#[error("line {line}: {cause}")]
+pub struct KeyListError {
+    /// The number of the line at fault, from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub cause: LineError,
 }
 
 /// What is wrong with one line of a list of keys.
@@ -86,12 +75,12 @@ enum Listed {
 
 /// The lines of a trust file. Keys of other types are passed over, unless such a `.pub` is all that
 /// there is, which is a mistake worth naming.
-pub(super) fn trusted(path: &Path) -> Result<Vec<Line>, KeyListError> {
+pub(super) fn trusted(bytes: &[u8]) -> Result<Vec<Line>, KeyListError> {
     let (mut lines, mut mistake) = (Vec::new(), None);
-    for (number, listed) in read(path)? {
+    for (number, listed) in read(bytes)? {
         match listed {
             Listed::Ed25519(line) => lines.push(line),
-            Listed::Other { bare: true, cause } => mistake = Some(at(path, number, cause.into())),
+            Listed::Other { bare: true, cause } => mistake = Some(at(number, cause.into())),
             Listed::Other { .. } => {}
         }
     }
@@ -99,29 +88,28 @@ pub(super) fn trusted(path: &Path) -> Result<Vec<Line>, KeyListError> {
 }
 
 /// The keys of a revocation list, whatever principals and options they have.
-pub(super) fn revoked(path: &Path) -> Result<Vec<PublicKey>, KeyListError> {
-    let keys = read(path)?.into_iter().filter_map(|(number, listed)| match listed {
+pub(super) fn revoked(bytes: &[u8]) -> Result<Vec<PublicKey>, KeyListError> {
+    let keys = read(bytes)?.into_iter().filter_map(|(number, listed)| match listed {
         Listed::Ed25519(line) => Some(Ok(line.key)),
         // OpenSSH would revoke the key inside, so passing over it could leave that key trusted.
         Listed::Other { cause: cause @ KeyError::Certificate, .. } => {
-            Some(Err(at(path, number, cause.into())))
+            Some(Err(at(number, cause.into())))
         }
         Listed::Other { .. } => None,
     });
     keys.collect()
 }
 
-fn at(path: &Path, line: usize, cause: LineError) -> KeyListError {
-    KeyListError::Line { path: path.to_owned(), line, cause }
+fn at(line: usize, cause: LineError) -> KeyListError {
+    KeyListError { line, cause }
 }
 
-fn read(path: &Path) -> Result<Vec<(usize, Listed)>, KeyListError> {
-    let bytes = read_small_file(path)?;
+fn read(bytes: &[u8]) -> Result<Vec<(usize, Listed)>, KeyListError> {
     if bytes.starts_with(b"SSHKRL\n\0") {
-        return Err(at(path, 1, LineError::Krl));
+        return Err(at(1, LineError::Krl));
     }
-    key_text::items(&key_text::decode(&bytes))
-        .map(|(number, item)| Ok((number, parse(item).map_err(|cause| at(path, number, cause))?)))
+    text::items(&text::decode(bytes))
+        .map(|(number, item)| Ok((number, parse(item).map_err(|cause| at(number, cause))?)))
         .collect()
 }
 
@@ -129,7 +117,7 @@ fn parse(item: Item<'_>) -> Result<Listed, LineError> {
     match item {
         Item::Line(text) => parse_line(text),
         Item::Block { label: "PUBLIC KEY", bytes } => {
-            let key = key_text::pem_public_key(&bytes.ok_or(KeyError::Damaged)?);
+            let key = text::pem_public_key(&bytes.ok_or(KeyError::Damaged)?);
             listed(key.map(|key| Line::bare(key, "")), true)
         }
         Item::Block { label, .. } if label.contains("PRIVATE KEY") => Err(LineError::Private),
@@ -141,7 +129,7 @@ fn parse(item: Item<'_>) -> Result<Listed, LineError> {
 fn parse_line(text: &str) -> Result<Listed, LineError> {
     let (mut fields, mut rest) = (Vec::new(), text);
     let key = loop {
-        match key_text::ssh_public_key(rest) {
+        match text::ssh_public_key(rest) {
             Some(key) => break key,
             None if fields.len() == 2 => return Err(LineError::NoKey),
             None => {

@@ -1,7 +1,5 @@
 //! Asking an authority for a token (RFC 3161 §2.4), without the transport.
 
-use std::io;
-
 use der::asn1::{Any, AnyRef, BitStringRef, OctetString};
 use der::{Decode, Encode, Sequence};
 use jiff::Timestamp;
@@ -11,8 +9,9 @@ use super::TokenError;
 use super::algorithm::SHA256;
 use super::token::{MessageImprint, Token};
 use crate::Digest;
+use crate::envelope::Signature;
 use crate::limits::Exceeded;
-use crate::signing::{Envelope, PublicKey, Signature};
+use crate::{Envelope, PublicKey};
 
 #[derive(Sequence)]
 struct TimeStampReq {
@@ -79,12 +78,15 @@ pub struct Request {
 }
 
 impl Request {
-    /// One request for each signature of `envelope`. It fails if the system has no random numbers.
-    pub fn for_each_signature(envelope: &Envelope) -> io::Result<Vec<Self>> {
-        let request = |signature: Signature| {
-            let nonce = getrandom::u64()
-                .map_err(|error| io::Error::other(format!("no random numbers: {error}")))?;
-            Ok(Self { key: signature.key(), imprint: next_imprint(signature), nonce })
+    /// The longest reply that is worth reading.
+    pub const MAX_REPLY_BYTES: u64 = crate::limits::TOKEN_BYTES.most;
+
+    /// One request for each signature of `envelope`. The `nonce` should be random.
+    pub fn with_nonce(envelope: &Envelope, nonce: u64) -> Vec<Self> {
+        let request = |signature: Signature| Self {
+            key: signature.key(),
+            imprint: next_imprint(signature),
+            nonce,
         };
         envelope.signatures().map(request).collect()
     }

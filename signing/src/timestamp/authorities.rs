@@ -1,6 +1,5 @@
 //! The timestamp authorities that a verifier trusts.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use der::asn1::AnyRef;
@@ -12,25 +11,20 @@ use webpki::{EndEntityCert, KeyUsage};
 use super::algorithm::SIGNATURES;
 use super::certificate::{Certificate, TIME_STAMPING};
 use super::token::{self, Token};
-use crate::disk::FileError;
-use crate::signing::key_text::{self, Item};
-use crate::signing::read_small_file;
+use crate::key::text::{self, Item};
 
 /// Why a file gives no certificates to trust.
 #[derive(Debug, thiserror::Error)]
 pub enum AuthoritiesError {
-    /// It cannot be read.
-    #[error(transparent)]
-    File(#[from] FileError),
     /// It has none.
-    #[error("{} holds no X.509 certificate, in PEM or DER", .0.display())]
-    Empty(PathBuf),
+    #[error("holds no X.509 certificate, in PEM or DER")]
+    Empty,
     /// It has certificates in another form, which the `openssl` command after the label converts.
-    #[error("{} holds a {} block, not plain certificates; `openssl {}` prints those", .0.display(), .1, .2)]
-    Wrapped(PathBuf, &'static str, &'static str),
+    #[error("holds a {0} block, not plain certificates; `openssl {1}` prints those")]
+    Wrapped(&'static str, &'static str),
     /// The one at this place, counted from 1, is damaged.
-    #[error("certificate {} in {} is damaged", .1, .0.display())]
-    Damaged(PathBuf, usize),
+    #[error("holds a damaged certificate (number {0})")]
+    Damaged(usize),
 }
 
 /// Certificates that are trusted: roots, intermediates or authorities' own.
@@ -39,15 +33,15 @@ pub(crate) struct Authorities(Vec<Certificate>);
 
 impl Authorities {
     /// Trusts every certificate in a file.
-    pub fn add_file(&mut self, path: &Path) -> Result<(), AuthoritiesError> {
-        let encodings = encodings(&read_small_file(path)?)
-            .map_err(|(label, command)| AuthoritiesError::Wrapped(path.into(), label, command))?;
+    pub fn add(&mut self, bytes: &[u8]) -> Result<(), AuthoritiesError> {
+        let encodings = encodings(bytes)
+            .map_err(|(label, command)| AuthoritiesError::Wrapped(label, command))?;
         if encodings.is_empty() {
-            return Err(AuthoritiesError::Empty(path.to_owned()));
+            return Err(AuthoritiesError::Empty);
         }
         for (number, der) in (1..).zip(encodings) {
             let certificate = der.and_then(|der| Certificate::parse(der).ok());
-            self.0.push(certificate.ok_or_else(|| AuthoritiesError::Damaged(path.into(), number))?);
+            self.0.push(certificate.ok_or(AuthoritiesError::Damaged(number))?);
         }
         Ok(())
     }
@@ -87,8 +81,8 @@ fn encodings(bytes: &[u8]) -> Result<Vec<Option<Vec<u8>>>, (&'static str, &'stat
         let all = AnyRef::new(Tag::Sequence, bytes).and_then(token::elements);
         return Ok(all.map_or(vec![None], |all| all.iter().map(|one| one.to_der().ok()).collect()));
     }
-    let text = key_text::decode(bytes);
-    let blocks = key_text::items(&text).filter_map(|(_, item)| match item {
+    let text = text::decode(bytes);
+    let blocks = text::items(&text).filter_map(|(_, item)| match item {
         Item::Block { label: "CERTIFICATE", bytes } => Some(Ok(bytes.map(|der| der.to_vec()))),
         Item::Block { label: "PKCS7", .. } => Some(Err(("PKCS7", "pkcs7 -print_certs"))),
         Item::Block { label: "TRUSTED CERTIFICATE", .. } => {

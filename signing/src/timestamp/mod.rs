@@ -2,14 +2,13 @@
 //!
 //! To get one, send the [`Request`] for each signature of an envelope to an authority, and add each
 //! [`Stamp`] that it answers with. A later token covers the earlier ones, so it keeps them good
-//! after their authority's certificate has expired. A [`Policy`](crate::trust::Policy) checks them.
+//! after their authority's certificate has expired. A [`Policy`](crate::Policy) checks them.
 
 mod algorithm;
 mod authorities;
 mod certificate;
 mod ecdsa;
 mod evidence;
-pub mod limits;
 mod request;
 mod token;
 

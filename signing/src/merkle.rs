@@ -7,10 +7,11 @@ use crate::digest::Digest;
 
 /// Every level of a tree, from the leaf hashes up. It is built with one hash a node, where
 /// `ct_merkle` would hash a whole path for each leaf.
-pub(crate) struct Tree(Vec<Vec<Digest>>);
+pub struct Tree(Vec<Vec<Digest>>);
 
 impl Tree {
-    pub(crate) fn new(leaves: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+    /// The tree over `leaves`.
+    pub fn new(leaves: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut levels =
             vec![leaves.into_iter().map(|leaf| leaf_hash(leaf.as_ref())).collect::<Vec<_>>()];
         // Carrying an odd node up unchanged gives the tree that §2.1.1 gets by splitting.
@@ -23,12 +24,13 @@ impl Tree {
         Self(levels)
     }
 
-    pub(crate) fn root(&self) -> Digest {
+    /// The tree's root hash.
+    pub fn root(&self) -> Digest {
         self.0.last().and_then(|top| top.first()).copied().unwrap_or_else(|| Digest::of(b""))
     }
 
     /// The audit path of the leaf at `index`.
-    pub(crate) fn prove(&self, index: usize) -> Vec<Digest> {
+    pub fn prove(&self, index: usize) -> Vec<Digest> {
         self.0
             .iter()
             .enumerate()
@@ -38,16 +40,18 @@ impl Tree {
     }
 }
 
-pub(crate) fn leaf_hash(leaf: &[u8]) -> Digest {
+/// The hash of one leaf.
+pub fn leaf_hash(leaf: &[u8]) -> Digest {
     Digest(Sha256::new_with_prefix([0]).chain_update(leaf).finalize().into())
 }
 
-pub(crate) fn node_hash(left: &Digest, right: &Digest) -> Digest {
+/// The hash of the node above two others.
+pub fn node_hash(left: &Digest, right: &Digest) -> Digest {
     Digest(Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into())
 }
 
 /// Whether `path` proves that `leaf` is at `index` in the tree of `size` leaves with this `root`.
-pub(crate) fn includes(root: Digest, size: u64, leaf: &[u8], index: u64, path: &[Digest]) -> bool {
+pub fn includes(root: Digest, size: u64, leaf: &[u8], index: u64, path: &[Digest]) -> bool {
     let proof = InclusionProof::from_bytes(path.iter().flat_map(|node| node.0).collect());
     // `ct_merkle` numbers inner nodes too, and panics where those numbers would overflow.
     size <= u64::MAX / 4

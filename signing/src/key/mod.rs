@@ -1,5 +1,8 @@
 //! Ed25519 keys, and whatever signs with one.
 
+mod file;
+pub(crate) mod text;
+
 use std::cell::Cell;
 use std::fmt;
 
@@ -9,6 +12,7 @@ use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 use ssh_key::private::Ed25519Keypair;
 use zeroize::Zeroizing;
 
+pub use self::file::{KeyError, KeyFile, LockedKey};
 use crate::Digest;
 use crate::limits::Exceeded;
 
@@ -111,14 +115,6 @@ pub trait Signer: Sync {
 pub struct PrivateKey(SigningKey);
 
 impl PrivateKey {
-    /// A new key from the system's random numbers.
-    pub fn generate() -> std::io::Result<Self> {
-        let mut seed = Zeroizing::new([0; 32]);
-        getrandom::fill(&mut *seed)
-            .map_err(|error| std::io::Error::other(format!("no random numbers: {error}")))?;
-        Ok(Self::from_seed(*seed))
-    }
-
     /// The key with this secret (RFC 8032 §5.1.5).
     pub fn from_seed(seed: [u8; 32]) -> Self {
         Self(SigningKey::from_bytes(&seed))

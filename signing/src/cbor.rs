@@ -26,19 +26,19 @@ pub enum CborError {
 }
 
 /// Appends the encoding of `value` to `out`.
-pub(crate) fn append<T: Serialize>(out: &mut Vec<u8>, value: &T) {
+pub fn append<T: Serialize>(out: &mut Vec<u8>, value: &T) {
     serde_cbor::to_writer(out, value).expect("our types encode, and a Vec takes every write");
 }
 
 /// The encoding of `value`.
-pub(crate) fn encode<T: Serialize>(value: &T) -> Vec<u8> {
+pub fn encode<T: Serialize>(value: &T) -> Vec<u8> {
     let mut out = Vec::new();
     append(&mut out, value);
     out
 }
 
 /// Decodes the first item of a CBOR sequence, and gives the bytes after it.
-pub(crate) fn decode_first<'a, T>(bytes: &'a [u8]) -> Result<(T, &'a [u8]), CborError>
+pub fn decode_first<'a, T>(bytes: &'a [u8]) -> Result<(T, &'a [u8]), CborError>
 where
     T: Serialize + Deserialize<'a>,
 {
@@ -65,7 +65,7 @@ impl io::Write for Expected<'_> {
 }
 
 /// Reads one byte string from a stream, and gives the length of its encoding too.
-pub(crate) fn read_bytes(stream: impl io::Read) -> Result<(Vec<u8>, usize), CborError> {
+pub fn read_bytes(stream: impl io::Read) -> Result<(Vec<u8>, usize), CborError> {
     let mut decoder = serde_cbor::Deserializer::from_reader(stream);
     let bytes: Vec<u8> = serde_bytes::deserialize(&mut decoder).map_err(describe)?;
     // A byte string's head is as long as that of the integer which is its length.
@@ -78,7 +78,7 @@ fn describe(error: serde_cbor::Error) -> CborError {
 }
 
 /// Decodes `bytes`, which must be exactly one item.
-pub(crate) fn decode<'a, T>(bytes: &'a [u8]) -> Result<T, CborError>
+pub fn decode<'a, T>(bytes: &'a [u8]) -> Result<T, CborError>
 where
     T: Serialize + Deserialize<'a>,
 {

@@ -1,0 +1,6 @@
+//! Whose signatures count: trusted and revoked keys, their lifetimes, and how many people must sign.
+
+pub use refseal_signing::{
+    AuthoritiesError, FileError, Judgement, KeyListError, LineError, Policy, SignerReport,
+    Standing, TrustNote, TrustProblem,
+};

@@ -1,0 +1,12 @@
+//! Whose signatures count: trusted and revoked keys, their lifetimes, and how many people must sign.
+
+mod judgement;
+mod key_list;
+mod options;
+mod pattern;
+mod people;
+mod policy;
+
+pub use judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
+pub use key_list::{KeyListError, LineError};
+pub use policy::Policy;
