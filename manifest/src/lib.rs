@@ -33,6 +33,7 @@ mod digest;
 pub mod disk;
 pub mod entry;
 mod error;
+pub mod host;
 pub mod limits;
 mod location;
 pub mod log;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::Location;
 use crate::bundle::{Exclusions, Listing, Unfollowed};
 use crate::entry::{Entry, SignedBinding, Treatment};
-use crate::review::host;
+use crate::host;
 use crate::trust::TrustNote;
 use crate::verify::Retargeted;
 
@@ -122,7 +122,6 @@ impl Coverage<'_> {
             Treatment::BytesOnly => notes.push(Note::BytesOnly { path: path() }),
             Treatment::Bytes | Treatment::Read { .. } | Treatment::Container(_) => {}
         }
-        let custom = self.exclusions.is_custom();
         let names_itself = |binding: &SignedBinding| {
             binding.group.parent.is_none() && binding.reference.starts_with('#')
         };
@@ -131,24 +130,10 @@ impl Coverage<'_> {
             else {
                 continue;
             };
-            if (self.exclusions.covers_file(&named) || (custom && self.is_served_excluded(&named)))
-                && self.listing.find(&named).is_none()
-            {
+            if host::is_excluded(&named, self.exclusions, self.listing) {
                 let (reference, excluded) = (binding.reference.to_owned(), named.into_owned());
                 notes.push(Note::ExcludedTarget { path: path(), reference, excluded });
             }
         }
-    }
-
-    /// Whether what a static host would serve for `path` is excluded under another path.
-    fn is_served_excluded(&self, path: &str) -> bool {
-        let is_behind_link = |path: &str| {
-            self.listing.behind_link(path).is_some_and(|real| self.exclusions.covers_file(&real))
-        };
-        let has_extension = path.rsplit('/').next().is_some_and(|name| name.contains('.'));
-        let pages = if has_extension { Vec::new() } else { host::candidates(path).collect() };
-        let is_excluded = |page: &str| self.exclusions.covers_file(page) || is_behind_link(page);
-        (is_behind_link(path) || pages.iter().any(|page| is_excluded(page)))
-            && !pages.iter().any(|page| self.listing.find(page).is_some())
     }
 }

@@ -6,8 +6,8 @@ use refseal_core::{Base, Reach};
 use serde::Serialize;
 
 use super::Groups;
-use super::host::before;
 use crate::entry::{Entry, Group};
+use crate::host::before;
 
 /// What a change means to a reader who follows the reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

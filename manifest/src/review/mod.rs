@@ -8,7 +8,6 @@ pub mod audit;
 mod change;
 pub mod diff;
 mod groups;
-pub(crate) mod host;
 pub mod limits;
 mod lines;
 mod relocate;

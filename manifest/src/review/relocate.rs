@@ -1,10 +1,10 @@
 //! What publishing a sealed bundle at another address would do to each reference.
 
 use super::change::declarations;
-use super::host::place;
 use super::{Change, Changes, Effect, Reason};
 use crate::Location;
 use crate::entry::{Entry, Move};
+use crate::host::place;
 use crate::seal::{SealError, VerifiedSeal};
 
 /// Replays every binding of `seal` at `to`. `each` is called, in the seal's order, for those whose

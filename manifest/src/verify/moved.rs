@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Problem, Retargeted};
-use crate::Location;
 use crate::seal::Manifest;
+use crate::{Location, host};
 
 /// `relocate` lists them all.
 const EXAMPLES: usize = 20;
@@ -24,8 +24,7 @@ pub(super) fn explain(manifest: &Manifest, found: &Location) -> Problem {
                 return;
             }
             moved += 1;
-            let place = old.and_then(|old| signed.path_of(old));
-            let follows = place.is_some() && place == new.and_then(|new| found.path_of(new));
+            let follows = host::follows((signed, old), (found, new), |_, _| false);
             let examples = if follows { &mut following } else { &mut retargeted };
             if examples.len() < EXAMPLES && shown.insert(old.map(str::to_owned)) {
                 let base = change.new_base.map_or("", |base| base.uri());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use refseal_core::Components;
 use serde::Serialize;
 
-use crate::review::host::before;
+use crate::host::before;
 use crate::review::limits::GROUP_BYTES;
 
 /// Roughly what a destination takes beside its name.

@@ -10,7 +10,7 @@ use super::fragment::Anchors;
 use crate::Item;
 use crate::document::Document;
 use crate::entry::{Content, Treatment};
-use crate::review::host::before;
+use crate::host::before;
 
 #[derive(Default)]
 pub(super) struct Index(HashMap<String, Seen>);

@@ -10,8 +10,8 @@ use super::index::Seen;
 use crate::Item;
 use crate::bundle::SEAL_NAME;
 use crate::entry::Content;
+use crate::host::{before, candidates};
 use crate::location::encode_path;
-use crate::review::host::{before, candidates};
 
 /// The endings of files that hosts serve, run or render as a folder's index.
 const PAGES: [&str; 12] =

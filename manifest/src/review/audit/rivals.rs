@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use refseal_core::{Base, BaseSource, Components, Rules};
 
-use crate::review::host::before;
+use crate::host::before;
 
 /// The other rules and their target, if that is another resource than `target`. Spelling the same
 /// one otherwise (letter case of a host, a default port, percent-encoding) is no disagreement.

@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use self::files::Pairing;
 use super::change::declarations;
-use super::host::{before, place, served};
 use super::{Change, Changes, Effect, Reason};
 use crate::entry::{Entry, SignedBinding, Treatment};
+use crate::host::{before, place, served};
 use crate::seal::{Cursor, Manifest, SealError, SealedFile, VerifiedSeal};
 
 /// A file that has another path.

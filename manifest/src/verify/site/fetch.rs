@@ -9,7 +9,7 @@ use refseal_core::{Base, BaseSource, Rules};
 
 use super::limits::{GZIP_FRAMING, REDIRECTS};
 use crate::bundle::Opened;
-use crate::review::host::before;
+use crate::host::before;
 
 /// Larger bodies wait in a temporary file.
 const IN_MEMORY: u64 = 4 << 20;

@@ -7,7 +7,7 @@ use super::limits::FETCHED_SEAL_BYTES;
 use super::{Web, elsewhere};
 use crate::bundle::{SEAL_NAME, starts_as_seal};
 use crate::disk::FileError;
-use crate::review::host::before;
+use crate::host::before;
 use crate::verify::{Cause, Problem};
 use crate::{Error, Location};
 

@@ -2,7 +2,7 @@
 
 use crate::Location;
 use crate::entry::Treatment;
-use crate::review::host::{before, served};
+use crate::host::{before, served};
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
 use crate::verify::{Problem, Retargeted};
 

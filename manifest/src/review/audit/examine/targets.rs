@@ -4,11 +4,11 @@ use refseal_core::{Components, Reach, Rules};
 
 use super::{Examiner, Written};
 use crate::document::Reference;
+use crate::host::{before, candidates};
 use crate::review::audit::bindings::Uses;
 use crate::review::audit::finding::difference;
 use crate::review::audit::landing::{Home, Landing, climbs_past_root};
 use crate::review::audit::{Kind, Zone, rivals};
-use crate::review::host::{before, candidates};
 
 impl Examiner<'_> {
     /// Gives the target's zone, and what it counts under there.

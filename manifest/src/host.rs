@@ -1,0 +1,79 @@
+//! Which file a target names, as a static host would answer. No disk is asked.
+
+use std::borrow::Cow;
+
+use crate::Location;
+use crate::bundle::{Exclusions, Listing};
+use crate::seal::Manifest;
+
+/// What hosts serve for a folder.
+const INDEXES: [&str; 3] = ["index.html", "index.htm", "index.xhtml"];
+
+/// The files that a host would try for the decoded `path`, in order.
+pub fn candidates(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let is_folder = path.is_empty() || path.ends_with('/');
+    let slash = if is_folder { "" } else { "/" };
+    let page = std::iter::once_with(move || Cow::Owned(format!("{path}.html")));
+    std::iter::once(Cow::Borrowed(path))
+        .chain(page)
+        .take(if is_folder { 0 } else { 2 })
+        .chain(INDEXES.into_iter().map(move |index| format!("{path}{slash}{index}").into()))
+}
+
+/// The sealed file that a host would serve for `path`, or else `path` itself.
+pub fn served<'a>(manifest: &'a Manifest, path: &'a str) -> &'a str {
+    candidates(path).find_map(|name| manifest.file(&name)).map_or(path, |file| &file.path)
+}
+
+/// Whether a host would answer `path` with an excluded file, and with no listed one.
+pub(crate) fn is_excluded(path: &str, exclusions: &Exclusions, listing: &Listing) -> bool {
+    let covers = |name: &str| {
+        exclusions.covers_file(name)
+            || listing.behind_link(name).is_some_and(|real| exclusions.covers_file(&real))
+    };
+    // `*.html` matches the pages of every name, so it does not show that `logo.png` is a page.
+    let is_page = |page: &str| {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        !extension.contains(char::is_alphabetic)
+            || !covers(&[folder, "_", &page[path.len()..]].concat())
+    };
+    // This runs for every binding, and the default exclusions match no page by itself.
+    let has_page = || candidates(path).any(|page| covers(&page) && is_page(&page));
+    (covers(path) || (exclusions.is_custom() && has_page()))
+        && candidates(path).all(|name| listing.find(&name).is_none())
+}
+
+/// The path in the bundle that `target` spells. That of a container's member is `file!/member`.
+pub fn place<'a>(location: &'a Location, target: &'a str) -> Option<Cow<'a, str>> {
+    location.path_of(target).or_else(|| {
+        let name = location.document()?;
+        let member = target.strip_prefix(&location.container_root(name))?;
+        Some(format!("{name}!/{}", before(member, &['?', '#'])).into())
+    })
+}
+
+/// Whether a reference follows its bundle: its `old` target in the bundle at `from`, and its `new`
+/// one in the bundle at `to`, are the same place, or a file that `is_renamed` from one to the other.
+pub fn follows(
+    (from, old): (&Location, Option<&str>),
+    (to, new): (&Location, Option<&str>),
+    is_renamed: impl Fn(&str, &str) -> bool,
+) -> bool {
+    let Some((old, new)) = old.zip(new) else { return false };
+    let Some((was, is)) = place(from, old).zip(place(to, new)) else { return false };
+    let [old_query, new_query] =
+        [old, new].map(|target| before(target, &['#']).split_once('?').map(|(_, query)| query));
+    let is_same_member =
+        |((old_file, was), (new_file, is))| was == is && is_renamed(old_file, new_file);
+    // A single document's query is a part of its address, and moves with it.
+    (old_query == new_query || to.document().is_some())
+        && (was == is
+            || is_renamed(&was, &is)
+            || was.split_once("!/").zip(is.split_once("!/")).is_some_and(is_same_member))
+}
+
+/// `text` up to the first of `delimiters`.
+pub fn before<'a>(text: &'a str, delimiters: &[char]) -> &'a str {
+    text.split(delimiters).next().unwrap_or_default()
+}
