@@ -24,14 +24,20 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use crate::commands::Cli;
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut out = terminal::Out::new();
-    let outcome = cli.command.run(&mut out);
+    let (outcome, json) = match keys::check_arguments() {
+        Ok(()) => {
+            let matches = Cli::command().get_matches();
+            let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+            (cli.command.run(&mut out), wants_json(&matches))
+        }
+        Err(failure) => (Err(failure), std::env::args_os().any(|word| word == "--json")),
+    };
     // A script that asked for JSON gets one value, also from a command that could not run.
     let said = match &outcome {
-        Err(failure) if wants_json(&matches) && !out.is_used() => {
-            out.json(&serde_json::json!({"ok": false, "error": failure.message()}))
+        Err(failure) if json && !out.is_used() => {
+            let error = terminal::without_secrets(failure.message());
+            out.json(&serde_json::json!({"ok": false, "error": error}))
         }
         _ => Ok(()),
     };

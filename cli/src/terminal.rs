@@ -134,15 +134,26 @@ impl serde_json::ser::Formatter for SafeJson {
     }
 }
 
+/// A message up to the first private key that it quotes. Where a key ends is unsure, so the rest
+/// goes too.
+pub fn without_secrets(message: impl Display) -> String {
+    let mut message = message.to_string();
+    if let Some(start) = refseal_manifest::signing::find_private_key(&message) {
+        message.replace_range(start.., "… (a private key, not shown)");
+    }
+    message
+}
+
 /// Prints `label: text` on standard error.
 pub fn message(style: Style, label: &str, text: impl Display) {
     // With standard error gone there is nowhere left to say so.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", Safe(text));
+    let _ =
+        writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", Safe(without_secrets(text)));
 }
 
 /// Prints, on standard error, an indented line under a message.
 pub fn detail(text: impl Display) {
-    let _ = writeln!(io::stderr(), "  {}", Safe(text));
+    let _ = writeln!(io::stderr(), "  {}", Safe(without_secrets(text)));
 }
 
 /// Says, on standard error, something that the user should know.

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 pub use refseal_signing::{
     Envelope, EnvelopeError, Head, HeadError, KeyError, KeyFile, Kind, LockedKey,
-    MAX_ENVELOPE_BYTES, PrivateKey, PublicKey, SignError, Signer, read_small_file,
+    MAX_ENVELOPE_BYTES, PrivateKey, PublicKey, SignError, Signer, find_private_key,
+    read_small_file,
 };
 
 use crate::disk::{self, FileError, Lock};

@@ -33,7 +33,9 @@ mod trust;
 
 pub use digest::{Digest, NotADigest};
 pub use envelope::{Envelope, EnvelopeError, Head, HeadError, Kind};
-pub use key::{KeyError, KeyFile, LockedKey, PrivateKey, PublicKey, SignError, Signer};
+pub use key::{
+    KeyError, KeyFile, LockedKey, PrivateKey, PublicKey, SignError, Signer, find_private_key,
+};
 pub use limits::{Exceeded, MAX_ENVELOPE_BYTES};
 #[cfg(feature = "system")]
 pub use system::{FileError, read_small_file};

@@ -3,10 +3,12 @@
 mod agent;
 mod limits;
 mod passphrase;
+mod secrets;
 mod signer;
 mod store;
 mod trust;
 
+pub use secrets::check_arguments;
 pub use signer::KeyArgs;
-pub use store::{create, default_key, public_path};
+pub use store::{create, default_key, home, public_path};
 pub use trust::{OWN_KEY, TrustArgs};

@@ -24,6 +24,12 @@ pub struct KeyArgs {
 }
 
 impl KeyArgs {
+    /// The private key's file, which need not exist yet. `None` if a `.pub` is named.
+    pub fn private_path(&self) -> Option<PathBuf> {
+        let path = self.key.clone().or_else(|| store::default_key().ok())?;
+        path.extension().is_none_or(|extension| extension != "pub").then_some(path)
+    }
+
     /// Opens the key, which may mean asking for its passphrase or making the default one.
     pub fn signer(&self) -> Result<Box<dyn Signer>, Failure> {
         let path = self.key.clone().map_or_else(default_key, Ok)?;

@@ -1,6 +1,7 @@
 //! Ed25519 keys, and whatever signs with one.
 
 mod file;
+mod secret;
 pub(crate) mod text;
 
 use std::cell::Cell;
@@ -13,6 +14,7 @@ use ssh_key::private::Ed25519Keypair;
 use zeroize::Zeroizing;
 
 pub use self::file::{KeyError, KeyFile, LockedKey};
+pub use self::secret::find_private_key;
 use crate::Digest;
 use crate::limits::Exceeded;
 

@@ -2,7 +2,7 @@
 
 use super::options::{Options, split_unquoted};
 use crate::key::text::{self, Item};
-use crate::{KeyError, PublicKey};
+use crate::{KeyError, PublicKey, find_private_key};
 
 /// Why a list of keys cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -115,6 +115,8 @@ fn read(bytes: &[u8]) -> Result<Vec<(usize, Listed)>, KeyListError> {
 
 fn parse(item: Item<'_>) -> Result<Listed, LineError> {
     match item {
+        // Each field of a line can end up in a report.
+        Item::Line(text) if find_private_key(text).is_some() => Err(LineError::Private),
         Item::Line(text) => parse_line(text),
         Item::Block { label: "PUBLIC KEY", bytes } => {
             let key = text::pem_public_key(&bytes.ok_or(KeyError::Damaged)?);

@@ -8,12 +8,13 @@ mod envelope;
 mod keys;
 mod openssh;
 mod openssl;
+mod secrets;
 mod sign;
 mod threshold;
 mod timestamps;
 mod tokens;
 
-pub use authority::Authority;
+pub use authority::{Authority, year};
 
 use serde_json::Value;
 
