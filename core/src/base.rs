@@ -67,11 +67,6 @@ impl Base {
         Ok(Self { encoding: self.encoding, ..base })
     }
 
-    /// The candidate that wins under RFC 3986 §5.1: the first of those whose source takes precedence.
-    pub fn choose(candidates: impl IntoIterator<Item = Self>) -> Option<Self> {
-        candidates.into_iter().min_by_key(Self::source)
-    }
-
     /// The same base, for another reason.
     #[must_use]
     pub fn with_source(self, source: BaseSource) -> Self {
@@ -105,6 +100,11 @@ impl Base {
         self.encoding
     }
 
+    /// The name of that encoding as seals and logs record it: none for UTF-8.
+    pub fn encoding_name(&self) -> Option<&'static str> {
+        (self.encoding != UTF_8).then(|| self.encoding.name())
+    }
+
     /// The components of the URI.
     pub fn components(&self) -> Components<'_> {
         Components::split(&self.uri)
@@ -136,14 +136,6 @@ impl Base {
         out.push_str(inherited);
         out.push_str(rest);
         Ok(())
-    }
-
-    /// [`Self::resolve`] without the fast path, for tests that hold one against the other.
-    #[doc(hidden)]
-    pub fn resolve_slowly(&self, reference: &str) -> Result<String, Unresolvable> {
-        let mut target = String::new();
-        self.resolve_traced(reference, &mut target, &mut Trace::default())?;
-        Ok(target)
     }
 
     #[inline]

@@ -19,6 +19,7 @@
 mod base;
 mod binding;
 mod components;
+mod derivation;
 mod error;
 mod explain;
 mod names;
@@ -32,6 +33,7 @@ mod whatwg;
 pub use base::Base;
 pub use binding::{Binding, is_same_document};
 pub use components::Components;
+pub use derivation::Derivation;
 pub use encoding_rs::Encoding;
 pub use error::{BaseError, SyntaxError, Unresolvable};
 pub use explain::{Explanation, Form, Origin, Part};

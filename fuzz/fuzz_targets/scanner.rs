@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use refseal_manifest::readers::compare_html_parsers;
+use refseal_readers::compare_html_parsers;
 
 libfuzzer_sys::fuzz_target!(|page: &[u8]| {
     compare_html_parsers(page);

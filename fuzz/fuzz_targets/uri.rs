@@ -4,14 +4,23 @@
 #![no_main]
 
 use oxiri::{Iri, IriRef};
-use refseal_core::{Base, BaseSource, Components, Encoding, Rules, Unresolvable};
+use refseal_core::{Base, BaseSource, Components, Encoding, Origin, Rules, Unresolvable};
+
+/// The target without the fast path, which an explanation never takes.
+fn resolve_slowly(base: &Base, reference: &str) -> Option<String> {
+    let parts = base.explain(reference).components;
+    let kept = parts.iter().filter(|part| part.origin != Origin::Dropped);
+    let get = |name| kept.clone().find(|part| part.name == name).map(|part| &*part.text);
+    let [scheme, authority, query, fragment] =
+        ["scheme", "authority", "query", "fragment"].map(get);
+    Some(Components { scheme, authority, path: get("path")?, query, fragment }.to_string())
+}
 
 fn against_itself(base: &Base, reference: &str) {
     let binding = base.bind(reference);
     let target = binding.target().map(str::to_owned);
-    assert_eq!(target, base.resolve_slowly(reference), "{base:?}");
+    assert_eq!(target.clone().ok(), resolve_slowly(base, reference), "{base:?}");
     assert_eq!(target, binding.target_parts().map(|(start, rest)| [start, rest].concat()));
-    assert_eq!(target.is_err(), base.explain(reference).components.is_empty(), "{base:?}");
 }
 
 fn against_oxiri(base: &Base, reference: &str) {

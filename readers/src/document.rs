@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use refseal_core::{Base, BaseSource, Reach, Rules, Unresolvable};
+use refseal_core::{Base, BaseSource, Binding, Derivation, Reach, Rules, Unresolvable};
 
 use crate::limits::{self, Exceeded};
 use crate::{Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId};
@@ -70,9 +70,10 @@ impl Document {
     /// Works out the bases of a reading that has just been filled.
     pub fn place(&mut self, address: Address) -> Result<(), ReadError> {
         let rules = address.rules.unwrap_or(self.reading.rules);
-        let own = Base::located(address.uri, address.source, rules)
-            .map_err(|_| ReadError::Unreadable("its address is not an absolute URL".to_owned()))?
-            .with_encoding(self.reading.scopes[0].encoding);
+        let encoding = self.reading.scopes[0].encoding;
+        let own = Derivation { source: address.source, declared: None, encoding }
+            .outermost(address.uri, rules)
+            .map_err(|_| ReadError::Unreadable("its address is not an absolute URL".to_owned()))?;
         self.bases.clear();
         self.bases.push(DocumentBase { base: own, parent: None, declared: None });
         self.scopes.clear();
@@ -133,7 +134,12 @@ impl Document {
         self.reading.occurrences.iter().map(|occurrence| self.reference(occurrence))
     }
 
-    pub(crate) fn reference<'a>(&'a self, occurrence: &'a Occurrence) -> Reference<'a> {
+    /// The first `<link rel=canonical>` of an HTML or XHTML page itself.
+    pub fn canonical(&self) -> Option<Reference<'_>> {
+        Some(self.reference(&self.reading.occurrences[self.reading.canonical?]))
+    }
+
+    fn reference<'a>(&'a self, occurrence: &'a Occurrence) -> Reference<'a> {
         let Placed { base, broken, .. } = self.scopes[occurrence.scope.0 as usize];
         Reference {
             text: self.reading.reference(occurrence),
@@ -146,28 +152,30 @@ impl Document {
 
 /// A scope's base, the declaration that made it, and whether the scope is broken.
 fn derive<'a>(scope: &'a Scope, parent: &Base, broken: bool) -> (Base, Option<&'a str>, bool) {
+    let inside = |source, declared| {
+        Derivation { source, declared, encoding: scope.encoding }.inside(parent).ok()
+    };
     let declare = |text: &'a str| {
         let usable = !broken || parent.reach(text) == Reach::Absolute;
-        usable.then(|| parent.embedded(text).ok()).flatten().map(|base| (base, Some(text), false))
+        Some((usable.then(|| inside(BaseSource::Embedded, Some(text)))??, Some(text), false))
     };
     // HTML §4.2.3, "set the frozen base URL".
     let is_barred = |base: &Base| {
         let scheme = base.uri().split(':').next().unwrap_or_default();
         scheme.eq_ignore_ascii_case("data") || scheme.eq_ignore_ascii_case("javascript")
     };
-    let unchanged = |broken| (parent.clone(), None, broken);
-    let (base, declared, broken) = match &scope.declaration {
+    let inherit =
+        |source, broken| (inside(source, None).expect("only a declaration can fail"), None, broken);
+    let unchanged = |broken| inherit(parent.source(), broken);
+    match &scope.declaration {
         Declaration::Same => unchanged(broken),
-        Declaration::Inherited => {
-            (parent.clone().with_source(BaseSource::Encapsulating), None, broken)
-        }
+        Declaration::Inherited => inherit(BaseSource::Encapsulating, broken),
         Declaration::Html(text) => {
             declare(text).filter(|(base, ..)| !is_barred(base)).unwrap_or_else(|| unchanged(broken))
         }
         Declaration::Strict(text) => declare(text).unwrap_or_else(|| unchanged(true)),
         Declaration::Undecodable => unchanged(true),
-    };
-    (base.with_encoding(scope.encoding), declared, broken)
+    }
 }
 
 /// One occurrence of a reference, with its base.
@@ -185,12 +193,12 @@ pub struct Reference<'a> {
 impl Reference<'_> {
     /// Its target, or why it has none.
     pub fn target(&self) -> Result<String, Unresolvable> {
-        let mut target = String::new();
-        self.append_target(&mut target).map(|()| target)
+        self.obstacle().map_or_else(|| self.base.base.resolve(self.text), Err)
     }
 
-    pub(crate) fn append_target(&self, out: &mut String) -> Result<(), Unresolvable> {
-        self.obstacle().map_or_else(|| self.base.base.resolve_into(self.text, out), Err)
+    /// It, its base and its target together, unless an [obstacle](Self::obstacle) is in the way.
+    pub fn binding(&self) -> Result<Binding, Unresolvable> {
+        self.obstacle().map_or_else(|| Ok(self.base.base.bind(self.text)), Err)
     }
 
     /// Why it has no target, where that lies in the document and not in its text and base.

@@ -19,7 +19,8 @@ use encoding_rs::Encoding;
 pub use detail::{Ambiguity, AmbiguityCause};
 pub use document::{Address, Document, DocumentBase, Placed, Reference};
 pub use format::Format;
-pub use html::compare_html_parsers;
+#[cfg(feature = "fuzzing")]
+pub use html::tests::compare_html_parsers;
 pub use reading::{Declaration, Occurrence, Reading, Role, Scope, ScopeId};
 #[doc(hidden)]
 pub use xml::XmlText;

@@ -6,7 +6,6 @@ use std::ops::Range;
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::Rules;
 
-use super::html::Effort;
 use super::limits::{HOST_STEPS, REFERENCES};
 use super::{Ambiguity, AmbiguityCause};
 use crate::limits::{self, Exceeded};
@@ -100,13 +99,22 @@ pub struct Reading {
     pub(super) detail: bool,
     /// Whether the text may hold [`UNDECODED`].
     pub(super) lossy: bool,
-    /// What reading HTML has taken so far.
-    pub(super) effort: Effort,
+    pub(super) html_work: HtmlWork,
+    /// The position in `occurrences` of the page's canonical link.
+    pub(super) canonical: Option<usize>,
     /// The lines of base declarations, in the order of their scopes.
     declared_on: Vec<(ScopeId, u32)>,
     /// What converting its international host names will take.
     pub host_steps: u64,
     text: String,
+}
+
+/// What all the HTML in one document has taken, which the limits apply to.
+#[derive(Clone, Debug, Default)]
+pub(super) struct HtmlWork {
+    pub tree_steps: u64,
+    pub srcdoc_depth: u32,
+    pub srcdoc_bytes: usize,
 }
 
 /// How much a [`Reading`] held at one moment.
@@ -131,7 +139,8 @@ impl Default for Reading {
             ambiguities: Vec::new(),
             detail: false,
             lossy: false,
-            effort: Effort::default(),
+            html_work: HtmlWork::default(),
+            canonical: None,
             declared_on: Vec::new(),
             host_steps: 0,
             text: String::new(),
@@ -144,7 +153,7 @@ impl Reading {
     pub fn begin(&mut self, reader: &'static str, rules: Rules) {
         (self.reader, self.rules) = (reader, rules);
         (self.anchors, self.detail, self.lossy) = (None, false, false);
-        self.effort = Effort { tree_only: self.effort.tree_only, ..Effort::default() };
+        (self.html_work, self.canonical) = (HtmlWork::default(), None);
         self.ambiguities.clear();
         self.declared_on.clear();
         self.host_steps = 0;
@@ -253,6 +262,7 @@ impl Reading {
         self.host_steps = checkpoint.host_steps;
         self.text.truncate(checkpoint.text);
         self.occurrences.truncate(checkpoint.occurrences);
+        self.canonical.take_if(|index| *index >= checkpoint.occurrences);
         self.scopes.truncate(checkpoint.scopes);
         self.declared_on.truncate(checkpoint.declared_on);
         self.ambiguities.truncate(checkpoint.ambiguities);

@@ -2,7 +2,6 @@
 
 pub(crate) mod input;
 mod query;
-pub(crate) mod replay;
 
 use ada_url::Url;
 use encoding_rs::{Encoding, UTF_8};

@@ -1,6 +1,8 @@
-//! Making, choosing and comparing bases.
+//! Making, deriving and comparing bases.
 
-use refseal_core::{Base, BaseSource, Rules, Unresolvable, has_password, is_same_document};
+use refseal_core::{
+    Base, BaseSource, Derivation, Rules, Unresolvable, has_password, is_same_document,
+};
 use serde_json::json;
 
 use crate::base;
@@ -49,13 +51,22 @@ fn an_embedded_base_keeps_the_rules_and_the_encoding() {
 }
 
 #[test]
-fn the_innermost_source_wins() {
-    let candidate = |source| base("https://a/", Rules::Rfc3986).with_source(source);
-    for (at, winner) in BaseSource::ALL.into_iter().enumerate() {
-        let candidates = BaseSource::ALL[at..].iter().rev().copied().map(candidate);
-        assert_eq!(Base::choose(candidates).unwrap().source(), winner);
+fn a_derived_base_has_only_the_source_that_its_derivation_can_give() {
+    use BaseSource::{Default, Embedded, Encapsulating, Retrieval};
+    let outer = base("https://a/b/", Rules::Whatwg);
+    for (claimed, declared, uri, source) in [
+        (Default, Some("../c#d"), "https://a/c", Embedded),
+        (Encapsulating, None, "https://a/b/", Encapsulating),
+        (Embedded, None, "https://a/b/", Retrieval),
+    ] {
+        let inner = Derivation::recorded(claimed, declared, Some("KOI8-R")).inside(&outer).unwrap();
+        assert_eq!(
+            (inner.uri(), inner.source(), inner.encoding_name()),
+            (uri, source, Some("KOI8-R"))
+        );
     }
-    assert_eq!(Base::choose([]), None);
+    let unresolvable = Derivation::recorded(Embedded, Some("//["), None).inside(&outer);
+    assert_eq!(unresolvable, Err(Unresolvable::Invalid));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use iri_string::format::ToDedicatedString;
 use iri_string::types::{IriAbsoluteStr, IriReferenceStr};
 use refseal_core::{Base, BaseSource, Components, Reach, Rules, Unresolvable};
 
-use crate::{base, generate};
+use crate::{base, generate, resolve_slowly};
 
 /// Calls `check` on generated bases and references.
 fn for_pairs(seed: u64, rules: Rules, bases: usize, mut check: impl FnMut(&Base, &str)) {
@@ -55,8 +55,8 @@ fn the_fast_path_changes_no_target() {
         for_pairs(3, rules, 3000, |base, reference| {
             let base = base.clone().with_encoding(encodings.next().unwrap());
             assert_eq!(
-                base.resolve(reference),
-                base.resolve_slowly(reference),
+                base.resolve(reference).ok(),
+                resolve_slowly(&base, reference),
                 "{base:?} {reference:?}"
             );
         });
@@ -83,7 +83,11 @@ fn the_fast_path_changes_no_target_for_any_ascii_character_anywhere() {
             templates.iter().flat_map(|t| ('\0'..='\x7f').map(move |c| (t, c)))
         {
             let reference = template.replace('*', &character.to_string());
-            assert_eq!(base.resolve(&reference), base.resolve_slowly(&reference), "{reference:?}");
+            assert_eq!(
+                base.resolve(&reference).ok(),
+                resolve_slowly(&base, &reference),
+                "{reference:?}"
+            );
         }
     }
 }
@@ -93,7 +97,7 @@ fn a_whatwg_base_is_what_the_parser_makes_of_it() {
     let (mut rng, blank) = (Rng::with_seed(4), base("about:blank", Rules::Whatwg));
     for _ in 0..20_000 {
         let address = generate::address(&mut rng);
-        let parsed = blank.resolve_slowly(&address).ok();
+        let parsed = resolve_slowly(&blank, &address);
         let base = Base::new(&address, BaseSource::Retrieval, Rules::Whatwg).ok();
         let expected = parsed.as_ref().and_then(|url| url.split('#').next());
         assert_eq!(base.as_ref().map(Base::uri), expected, "{address:?}");

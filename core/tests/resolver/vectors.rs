@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use refseal_core::{Base, BaseSource, Rules};
 use serde_json::Value;
 
-use crate::base;
+use crate::{base, resolve_slowly};
 
 /// Checks every row, and counts them.
 fn table(json: &str, rules: Rules) -> usize {
@@ -17,7 +17,7 @@ fn table(json: &str, rules: Rules) -> usize {
         let expected = nonstrict.or(text("target")).unwrap();
         let (base, reference) = (base(text("base").unwrap(), rules), text("reference").unwrap());
         assert_eq!(base.resolve(reference).as_deref(), Ok(expected), "{case}");
-        assert_eq!(base.resolve_slowly(reference).as_deref(), Ok(expected), "{case}");
+        assert_eq!(resolve_slowly(&base, reference).as_deref(), Some(expected), "{case}");
     }
     cases.len()
 }

@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use encoding_rs::UTF_8;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry::Vacant;
@@ -145,13 +144,12 @@ fn distinct(document: &Document) -> Vec<Key<'_>> {
 }
 
 fn empty_group(base: &DocumentBase) -> Group<'_> {
-    let encoding = base.base.encoding();
     Group {
         base: base.base.uri(),
         source: base.base.source(),
         parent: base.parent,
         declared: base.declared.as_deref(),
-        encoding: (encoding != UTF_8).then(|| encoding.name()),
+        encoding: base.base.encoding_name(),
         bindings: Vec::new(),
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 
 pub(crate) use binder::Binder;
 pub use difference::{Difference, differences};
-use refseal_core::{BaseSource, Rules, Unresolvable};
+use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 pub use replay::Move;
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +83,13 @@ pub struct Group<'a> {
     /// The encoding of queries, unless it is UTF-8.
     #[serde(default, borrow, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<&'a str>,
+}
+
+impl<'a> Group<'a> {
+    /// How its base follows from its parent's, or from the document's address.
+    pub fn derivation(&self) -> Derivation<'a> {
+        Derivation::recorded(self.source, self.declared, self.encoding)
+    }
 }
 
 /// What a reference resolves to.

@@ -1,6 +1,5 @@
 //! Replays the choice of bases from an entry alone, to see what another address would do.
 
-use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{Base, Unresolvable};
 
 use super::{Entry, SignedBinding, Target};
@@ -39,21 +38,11 @@ impl Entry<'_> {
         let mut bases: Vec<Option<Base>> = Vec::new();
         let mut target = String::new();
         for group in &self.groups {
-            let parent = group.parent.map(|parent| bases.get(parent).and_then(Option::as_ref));
-            let base = match (parent, group.declared) {
-                (None, _) => Base::located(address, group.source, rules).ok(),
-                (Some(parent), Some(declared)) => {
-                    parent.and_then(|parent| parent.embedded(declared).ok())
-                }
-                (Some(parent), None) => {
-                    parent.map(|parent| parent.clone().with_source(group.source))
-                }
+            let base = match group.parent {
+                None => group.derivation().outermost(address, rules).ok(),
+                Some(parent) => (bases.get(parent).and_then(Option::as_ref))
+                    .and_then(|parent| group.derivation().inside(parent).ok()),
             };
-            let encoding = group
-                .encoding
-                .and_then(|label| Encoding::for_label(label.as_bytes()))
-                .unwrap_or(UTF_8);
-            let base = base.map(|base| base.with_encoding(encoding));
             for &(reference, signed) in &group.bindings {
                 // These two reasons lie in the document, which a move does not change.
                 let hindered = matches!(

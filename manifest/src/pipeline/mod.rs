@@ -17,6 +17,9 @@ use crate::readers::{self, ReadError, ReadOptions};
 use crate::turn::Turn;
 use crate::{Digest, Error, Fixity, Location};
 
+/// Whoever seals looks for private keys in files of up to this size.
+pub(crate) const SMALL_BYTES: u64 = 64 << 10;
+
 /// One file, or one member of a container, as it has just been read.
 pub struct Item<'a> {
     /// Its path, and its path inside a container.
@@ -27,7 +30,8 @@ pub struct Item<'a> {
     pub treatment: Treatment<'a>,
     /// Its references and bases, if it was read as a document.
     pub document: Option<&'a Document>,
-    /// The bytes that `document` was read from, if it is text.
+    /// The bytes that `document` was read from, if it is text. Whatever is not read as a document
+    /// or a container has its bytes here too, if they are at most 64 KiB.
     pub source: &'a [u8],
     /// Why it is not followed, if it is a symlink.
     pub unfollowed: Option<Unfollowed>,
@@ -109,9 +113,14 @@ impl<'a> Pipeline<'a> {
         let mut opened = open().map_err(&unreadable)?;
         let kind = Kind::of_path(path);
         let Some(kind) = kind.filter(|_| !bytes_only) else {
-            let content = Content::File(opened.fixity().map_err(unreadable)?);
             let treatment = if kind.is_some() { Treatment::BytesOnly } else { Treatment::Bytes };
-            return sink(&Item::bare(name, content, treatment));
+            let (fixity, source) = if opened.size() <= SMALL_BYTES {
+                let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
+                (Fixity::of(bytes), bytes)
+            } else {
+                (opened.fixity().map_err(unreadable)?, &[][..])
+            };
+            return sink(&Item { source, ..Item::bare(name, Content::File(fixity), treatment) });
         };
         let address = Address {
             uri: &self.location.address(path),
@@ -153,7 +162,7 @@ pub(crate) fn emit(
             sink(&Item { document: Some(document), treatment, ..item })
         }
         Err(ReadError::Unreadable(reason)) => {
-            sink(&Item { treatment: Treatment::Unread(reason.into()), source: &[], ..item })
+            sink(&Item { treatment: Treatment::Unread(reason.into()), ..item })
         }
         Err(ReadError::Limit(exceeded)) => Err(past(item.name)(exceeded)),
     }

@@ -1,25 +1,24 @@
 //! HTML. The [`scanner`] reads the pages on which it is sure of the tree builder's result, and
 //! [`tree`] reads the rest. Both hand their elements to a [`Page`], as the XML reader does.
 
+mod attributes;
 mod charset;
-mod compare;
 mod element;
 mod lexer;
-mod meaning;
 mod name;
 mod page;
 mod scanner;
-mod skim;
-#[cfg(test)]
-mod soup;
+mod skip;
 mod tags;
+#[cfg(any(test, feature = "fuzzing"))]
+#[path = "../../tests/scanner/mod.rs"]
+pub(crate) mod tests;
 mod tree;
 mod unescape;
 mod values;
 
 use std::collections::BTreeSet;
 
-pub use compare::compare_html_parsers;
 pub(super) use element::{Attribute, Element, Space};
 use encoding_rs::UTF_8;
 pub(super) use name::Name;
@@ -33,17 +32,6 @@ use super::limits::{SRCDOC_BYTES, SRCDOC_DEPTH};
 use super::source::{Lines, Source};
 use super::{Declaration, ReadError, ReadOptions, Reading, Scope, ScopeId};
 use crate::limits::Exceeded;
-
-/// What all the HTML in one document has taken, which the limits apply to.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Effort {
-    /// Whether to leave the scanner out, in order to check it.
-    pub tree_only: bool,
-    /// The tree builder's steps.
-    pub steps: u64,
-    pub srcdoc_depth: u32,
-    pub srcdoc_bytes: usize,
-}
 
 /// Reads an HTML file.
 pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
@@ -67,19 +55,19 @@ pub(super) fn read_fragment(
 
 /// A `srcdoc` is text already, and counts as UTF-8 whatever it or its parent declares.
 fn read_srcdoc(source: &Source, parent: ScopeId, out: &mut Reading) -> Result<(), Exceeded> {
-    out.effort.srcdoc_depth += 1;
-    out.effort.srcdoc_bytes += source.text.len();
-    SRCDOC_DEPTH.check(out.effort.srcdoc_depth)?;
-    SRCDOC_BYTES.check(out.effort.srcdoc_bytes)?;
+    out.html_work.srcdoc_depth += 1;
+    out.html_work.srcdoc_bytes += source.text.len();
+    SRCDOC_DEPTH.check(out.html_work.srcdoc_depth)?;
+    SRCDOC_BYTES.check(out.html_work.srcdoc_bytes)?;
     let scope = out.declare(Scope { parent, declaration: Declaration::Inherited, encoding: UTF_8 });
     read_page(source, scope, Kind::Frame, out)?;
-    out.effort.srcdoc_depth -= 1;
+    out.html_work.srcdoc_depth -= 1;
     Ok(())
 }
 
 fn read_page(source: &Source, own: ScopeId, kind: Kind, out: &mut Reading) -> Result<(), Exceeded> {
     let checkpoint = out.checkpoint();
-    let mut next = if out.effort.tree_only { Some(Stop::HandOver) } else { None };
+    let mut next = None;
     loop {
         let mut page = Page::new(source, own, kind, out);
         let outcome = match next {

@@ -2,8 +2,8 @@
 
 use encoding_rs::UTF_8;
 
+use super::attributes::{self, Syntax, Timing, Usage};
 use super::element::{Attribute, Element, Space};
-use super::meaning::{self, Meaning, Syntax, Timing};
 use super::name::Name;
 use super::values;
 use crate::css::{self, Context};
@@ -65,16 +65,23 @@ impl<'a> Page<'a> {
     #[inline]
     pub fn element(&mut self, element: &Element) -> Result<(), Exceeded> {
         for attribute in element.attributes {
-            let Some(meaning) = meaning::of(element, attribute) else { continue };
-            let scope = self.scope(meaning, element);
+            let Some(usage) = attributes::usage(element, attribute) else { continue };
+            let scope = self.scope(usage, element);
             let before = self.out.occurrences.len();
-            if meaning.syntax == Syntax::Url {
+            if usage.syntax == Syntax::Url {
                 let line = self.source.line(attribute.at);
-                self.out.push_at(&attribute.value, scope, meaning.role, line)?;
+                self.out.push_at(&attribute.value, scope, usage.role, line)?;
             } else {
-                self.compound(attribute, meaning, scope)?;
+                self.compound(attribute, usage, scope)?;
+                if usage.syntax == Syntax::Canonical
+                    && self.kind == Kind::Document
+                    && !element.inert
+                {
+                    let added = (self.out.occurrences.len() > before).then_some(before);
+                    self.out.canonical = self.out.canonical.or(added);
+                }
             }
-            self.note_resources(meaning, element, before);
+            self.note_resources(usage, element, before);
         }
         if self.out.detail {
             self.note_details(element);
@@ -85,9 +92,10 @@ impl<'a> Page<'a> {
     /// Reads the text, written at `at`, of an element that may be a stylesheet.
     pub fn style(&mut self, element: &Element, text: &str, at: usize) -> Result<(), Exceeded> {
         if element.is_stylesheet() && css::may_refer(text) {
-            let (scope, before) = (self.scope(meaning::CSS, element), self.out.occurrences.len());
+            let (scope, before) =
+                (self.scope(attributes::CSS, element), self.out.occurrences.len());
             css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
-            self.note_resources(meaning::CSS, element, before);
+            self.note_resources(attributes::CSS, element, before);
         }
         Ok(())
     }
@@ -112,8 +120,8 @@ impl<'a> Page<'a> {
     }
 
     #[inline]
-    fn scope(&self, meaning: Meaning, element: &Element) -> ScopeId {
-        match meaning.timing {
+    fn scope(&self, usage: Usage, element: &Element) -> ScopeId {
+        match usage.timing {
             Timing::Never => self.own,
             Timing::WhileParsing if !element.dormant => self.scope_at(element.at),
             _ => self.under_bases(self.bases.len()),
@@ -129,17 +137,17 @@ impl<'a> Page<'a> {
     fn compound(
         &mut self,
         attribute: &Attribute,
-        meaning: Meaning,
+        usage: Usage,
         scope: ScopeId,
     ) -> Result<(), Exceeded> {
         let value = &*attribute.value;
-        if meaning.syntax == Syntax::Css && !css::may_refer(value) {
+        if usage.syntax == Syntax::Css && !css::may_refer(value) {
             return Ok(());
         }
         let source = self.source.part(attribute.at, value);
-        let mut push = |(at, url)| self.out.push_at(url, scope, meaning.role, source.line(at));
-        match meaning.syntax {
-            Syntax::Url => push((0, value)),
+        let mut push = |(at, url)| self.out.push_at(url, scope, usage.role, source.line(at));
+        match usage.syntax {
+            Syntax::Url | Syntax::Canonical => push((0, value)),
             Syntax::SpaceSeparated => values::space_separated(value).try_for_each(push),
             Syntax::Srcset => values::srcset(value).try_for_each(push),
             Syntax::Refresh => values::refresh(value).map_or(Ok(()), push),
@@ -172,8 +180,8 @@ impl<'a> Page<'a> {
 
     /// Notices whether the occurrences from `first` on missed the base, and depend on one.
     #[inline]
-    fn note_resources(&mut self, meaning: Meaning, element: &Element, first: usize) {
-        let early = meaning.timing == Timing::WhileParsing && !element.dormant;
+    fn note_resources(&mut self, usage: Usage, element: &Element, first: usize) {
+        let early = usage.timing == Timing::WhileParsing && !element.dormant;
         if self.out.detail && early && self.bases.last().is_some_and(|&(at, _)| element.at < at) {
             let has_scheme = |reference: &str| {
                 reference.split(['/', '?', '#']).next().is_some_and(|first| first.contains(':'))

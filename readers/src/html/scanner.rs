@@ -14,11 +14,10 @@ use super::element::{Attribute, Element, Space};
 use super::lexer::{self, Attributes, Close, Markup};
 use super::name::Name;
 use super::page::Page;
-use super::skim::skim;
+use super::skip::skip_plain_markup;
 use super::tags::{self, Effect};
 use super::unescape;
-use crate::limits::Exceeded;
-use crate::limits::{ATTRIBUTES, HTML_DEPTH};
+use crate::limits::{ATTRIBUTES, Exceeded, HTML_DEPTH};
 
 /// Why a scan ended early.
 pub enum Stop {
@@ -49,7 +48,7 @@ pub fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
     let mut at = 0;
     loop {
         if !page.out.detail && scanner.awaits_no_end_tag() {
-            at = skim(bytes, at);
+            at = skip_plain_markup(bytes, at);
         }
         at = lexer::find(bytes, at, |bytes| lexer::is(bytes, b'<'));
         if at == bytes.len() {

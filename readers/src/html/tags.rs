@@ -53,7 +53,7 @@ pub fn effect(name: &[u8]) -> Effect {
 }
 
 /// The HTML elements that have an [`Effect`] even without references, or that have attributes of
-/// their own for references. The scanner skims over the others.
+/// their own for references. The scanner skips the others.
 #[rustfmt::skip]
 pub const NOTABLE: &[&str] = &[
     "a", "area", "audio", "base", "blockquote", "body", "button", "col", "del", "embed", "form",

@@ -1,5 +1,7 @@
 //! The lines, anchors and ambiguities that audits are built on.
 
+use refseal_core::BaseSource;
+use refseal_manifest::document::{Address, Document};
 use refseal_manifest::readers::{AmbiguityCause, Format, ReadOptions, Reading, ScopeId, read};
 
 fn detailed(format: Format, text: &str) -> Reading {
@@ -40,6 +42,23 @@ fn each_reference_has_its_line() {
 fn a_base_has_its_line() {
     assert_eq!(detailed(Format::Html, "\n<base href=a>").declaration_line(ScopeId(1)), Some(2));
     assert_eq!(detailed(Format::Xml, "<a\n\nxml:base='b'/>").declaration_line(ScopeId(1)), Some(3));
+}
+
+#[test]
+fn the_canonical_link_is_the_first_of_the_page_itself() {
+    let address = Address { uri: "https://a.test/", source: BaseSource::Retrieval, rules: None };
+    let link = |name| format!("<link rel=Canonical href={name}>");
+    let (x, y) = (link("x"), link("y"));
+    for (format, page, expected) in [
+        (Format::Html, format!("<a href=a>{x}{y}<base href=b/>"), Some("https://a.test/b/x")),
+        (Format::Html, format!("<iframe srcdoc='{y}'></iframe>{x}"), Some("https://a.test/x")),
+        (Format::Html, format!("<template>{x}</template>{}", link("data:")), None),
+        (Format::Markdown, x.clone(), None),
+    ] {
+        let document = Document::read(format, page.as_bytes(), ReadOptions::default(), address);
+        let target = document.unwrap().canonical().map(|link| link.target().unwrap());
+        assert_eq!(target.as_deref(), expected, "{page}");
+    }
 }
 
 #[test]

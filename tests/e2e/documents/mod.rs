@@ -7,7 +7,6 @@ mod encodings;
 mod html;
 mod limits;
 mod markdown;
-mod real;
 mod xml;
 
 use std::collections::BTreeSet;

@@ -18,12 +18,12 @@ use crate::limits::Exceeded;
 /// scripts on.
 pub fn read(page: &mut Page) -> Result<(), Exceeded> {
     let text = page.source.text;
-    let parsed = parse(text, true, &mut page.out.effort.steps)?;
+    let parsed = parse(text, true, &mut page.out.html_work.tree_steps)?;
     let mut elements = parsed.elements;
     let bases = first_bases(text, &elements);
     bases.iter().try_for_each(|href| page.set_base(href))?;
     if parsed.has_noscript {
-        let unscripted = parse(text, false, &mut page.out.effort.steps)?.elements;
+        let unscripted = parse(text, false, &mut page.out.html_work.tree_steps)?.elements;
         note_other_base(bases.last(), first_bases(text, &unscripted).last(), page);
         let is_new = |found: &Found| {
             let twin = elements.binary_search_by_key(&found.at, |element| element.at);

@@ -1,10 +1,10 @@
-//! Generated tag soup, on which the scanner must agree with html5ever or hand over.
+//! Generated pages full of odd markup, on which the scanner must agree with html5ever or hand over.
 
 use fastrand::Rng;
 
 use super::compare_html_parsers;
 
-const DULL: &str = "p div span b i font nobr li ul dd h1 pre br hr center select option table \
+const PLAIN: &str = "p div span b i font nobr li ul dd h1 pre br hr center select option table \
     caption colgroup tbody tr td th head marquee applet rt x-y se li2 section code";
 
 const NOTABLE: &str = "a a a area audio blockquote body button del embed form frame html iframe \
@@ -33,17 +33,17 @@ const SCRAPS: &[&str] = &[
     "<!--", "-->", "--!>", "<!-->", "<!--->", "<!-- <a href=%> -->", "<!", "<?", "<?x <a href=%>?>",
     "<![CDATA[", "]]>", "<!doctype html>", "&amp", "&#32;", "&", "url(%)", "@import '%';", "é", "\u{FEFF}",
     "<iframe srcdoc='<a href=%><base href=%>'></iframe>", "<script><!--<script></script>",
-    "a run of text that is longer than one block, so that skimming starts and goes on",
+    "a run of text that is longer than one block, so that skipping starts and goes on",
 ];
 
-struct Soup {
+struct Generator {
     random: Rng,
     page: String,
     /// One in this many choices is an odd one.
     oddness: u32,
 }
 
-impl Soup {
+impl Generator {
     fn is_odd(&mut self) -> bool {
         self.random.u32(..self.oddness) == 0
     }
@@ -102,7 +102,7 @@ impl Soup {
     }
 
     fn element(&mut self, depth: u32) {
-        let names = self.pick(&[DULL, DULL, DULL, NOTABLE, NOTABLE, TRICKY]);
+        let names = self.pick(&[PLAIN, PLAIN, PLAIN, NOTABLE, NOTABLE, TRICKY]);
         let name = self.word(names);
         self.usually(&["<", "<", "</"]);
         self.write(&name);
@@ -116,12 +116,12 @@ impl Soup {
 
 fn page(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
-    let mut soup = Soup { oddness: random.u32(2..20), random, page: String::new() };
+    let mut generator = Generator { oddness: random.u32(2..20), random, page: String::new() };
     for _ in 0..3 {
-        soup.content(0);
+        generator.content(0);
     }
-    // The last bytes of a page are never skimmed.
-    soup.page + &" ".repeat(70 * (seed as usize % 2))
+    // The last bytes of a page are never skipped.
+    generator.page + &" ".repeat(70 * (seed as usize % 2))
 }
 
 fn check(pages: u64) {

@@ -8,6 +8,8 @@ use crate::Role;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Url,
+    /// A URL that the page gives as its own address.
+    Canonical,
     SpaceSeparated,
     Srcset,
     Refresh,
@@ -25,19 +27,19 @@ pub enum Timing {
 }
 
 #[derive(Clone, Copy)]
-pub struct Meaning {
+pub struct Usage {
     pub syntax: Syntax,
     pub role: Role,
     pub timing: Timing,
 }
 
-const LINK: Meaning = Meaning { syntax: Syntax::Url, role: Role::Link, timing: Timing::Later };
-const LOADED: Meaning = Meaning { role: Role::Resource, timing: Timing::WhileParsing, ..LINK };
-pub const CSS: Meaning = Meaning { syntax: Syntax::Css, ..LOADED };
+const LINK: Usage = Usage { syntax: Syntax::Url, role: Role::Link, timing: Timing::Later };
+const LOADED: Usage = Usage { role: Role::Resource, timing: Timing::WhileParsing, ..LINK };
+pub const CSS: Usage = Usage { syntax: Syntax::Css, ..LOADED };
 
 /// What `attribute` of `element` is, if it holds references.
 #[inline]
-pub fn of(element: &Element, attribute: &Attribute) -> Option<Meaning> {
+pub fn usage(element: &Element, attribute: &Attribute) -> Option<Usage> {
     match (element.space, attribute.name) {
         (_, Name::Style) => Some(CSS),
         (Space::Html, name) => in_html(element, name, attribute.value.is_empty()),
@@ -48,7 +50,7 @@ pub fn of(element: &Element, attribute: &Attribute) -> Option<Meaning> {
 
 /// The HTML standard's index of attributes, with `background` and `longdesc` from its §16.
 #[inline]
-fn in_html(element: &Element, name: Name, empty: bool) -> Option<Meaning> {
+fn in_html(element: &Element, name: Name, empty: bool) -> Option<Usage> {
     Some(match (name, element.name) {
         (Name::Href, b"a" | b"area")
         | (Name::Cite, b"blockquote" | b"del" | b"ins" | b"q")
@@ -66,24 +68,24 @@ fn in_html(element: &Element, name: Name, empty: bool) -> Option<Meaning> {
             LOADED
         }
         (Name::Srcset, b"img" | b"source") | (Name::ImageSrcset, b"link") => {
-            Meaning { syntax: Syntax::Srcset, ..LOADED }
+            Usage { syntax: Syntax::Srcset, ..LOADED }
         }
-        (Name::Srcdoc, b"iframe") => Meaning { syntax: Syntax::Srcdoc, ..LOADED },
+        (Name::Srcdoc, b"iframe") => Usage { syntax: Syntax::Srcdoc, ..LOADED },
         (Name::Action, b"form") | (Name::FormAction, b"button" | b"input") => {
             let timing = if empty { Timing::Never } else { Timing::Later };
-            Meaning { role: Role::FormAction, timing, ..LINK }
+            Usage { role: Role::FormAction, timing, ..LINK }
         }
         (Name::Ping, b"a" | b"area") => {
-            Meaning { syntax: Syntax::SpaceSeparated, role: Role::Ping, ..LINK }
+            Usage { syntax: Syntax::SpaceSeparated, role: Role::Ping, ..LINK }
         }
         (Name::Content, b"meta") if element.has(Name::HttpEquiv, "refresh") => {
-            Meaning { syntax: Syntax::Refresh, role: Role::Link, ..LOADED }
+            Usage { syntax: Syntax::Refresh, role: Role::Link, ..LOADED }
         }
         _ => return None,
     })
 }
 
-fn link_relation(element: &Element) -> Meaning {
+fn link_relation(element: &Element) -> Usage {
     let relations = element.attribute(Name::Rel).map_or("", |rel| &rel.value);
     let any_of = |names: &[&str]| {
         let mut relations = relations.split_ascii_whitespace();
@@ -92,7 +94,9 @@ fn link_relation(element: &Element) -> Meaning {
     if any_of(&["stylesheet", "preload", "modulepreload", "prefetch", "compression-dictionary"]) {
         LOADED
     } else if any_of(&["icon", "apple-touch-icon", "mask-icon", "manifest"]) {
-        Meaning { timing: Timing::Later, ..LOADED }
+        Usage { timing: Timing::Later, ..LOADED }
+    } else if any_of(&["canonical"]) {
+        Usage { syntax: Syntax::Canonical, ..LINK }
     } else {
         LINK
     }
@@ -116,7 +120,7 @@ const SVG_USERS: [&str; 14] = [
     "set",
 ];
 
-fn in_svg(element: &Element, name: Name) -> Option<Meaning> {
+fn in_svg(element: &Element, name: Name) -> Option<Usage> {
     let href = || {
         let uses = SVG_USERS.iter().any(|user| element.name.eq_ignore_ascii_case(user.as_bytes()));
         if uses { Some(LOADED) } else { (element.name == b"a").then_some(LINK) }
@@ -124,9 +128,8 @@ fn in_svg(element: &Element, name: Name) -> Option<Meaning> {
     match name {
         Name::Href => href(),
         // SVG 2 §16.1.5: `xlink:href` is ignored where there is an `href`.
-        Name::XlinkHref => href().map_or(Some(LINK), |meaning| {
-            element.attribute(Name::Href).is_none().then_some(meaning)
-        }),
+        Name::XlinkHref => href()
+            .map_or(Some(LINK), |usage| element.attribute(Name::Href).is_none().then_some(usage)),
         Name::Fill | Name::Stroke | Name::Filter | Name::Mask | Name::ClipPath | Name::Cursor => {
             Some(CSS)
         }

@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use refseal_manifest::readers::{Format, compare_html_parsers};
-
-use crate::support::Run;
+use super::compare_html_parsers;
+use crate::Format;
 
 /// Compares the parsers on every page in a folder, and checks that the scanner takes nearly all.
 fn compare(folder: &Path) {
@@ -51,6 +50,7 @@ fn the_scanner_agrees_with_html5ever_on_debian_s_manuals() {
 #[test]
 #[ignore = "needs the rust-docs component, and a release build"]
 fn the_scanner_agrees_with_html5ever_on_the_rust_docs() {
-    let sysroot = Run::of(Command::new("rustc").args(["--print", "sysroot"])).exits(0).stdout;
+    let sysroot = Command::new("rustc").args(["--print", "sysroot"]).output().unwrap().stdout;
+    let sysroot = String::from_utf8(sysroot).unwrap();
     compare(&PathBuf::from(sysroot.trim()).join("share/doc/rust/html"));
 }

@@ -1,6 +1,6 @@
-//! Passes over text and dull tags, 64 bytes at a time, with one bit for each byte.
+//! Passes over text and plain tags, 64 bytes at a time, with one bit for each byte.
 //!
-//! A tag is dull if the scanner would do nothing at it but find its end. That end is the first `>`,
+//! A tag is plain if the scanner would do nothing at it but find its end. That end is the first `>`,
 //! unless a quoted value holds it. A quoted value can only open after an `=`, so it is enough that
 //! each `=` of the tag is followed by a `"`, and that by another `"` before the `>`.
 
@@ -17,10 +17,10 @@ const AHEAD: usize = 3;
 
 type Window = [u8; BEHIND + BLOCK + AHEAD];
 
-/// From `at` in HTML content, an offset up to which there is only text and dull tags. Every end tag
-/// counts as dull, and no `id` is noticed.
+/// From `at` in HTML content, an offset up to which there is only text and plain tags. Every end tag
+/// counts as plain, and no `id` is noticed.
 #[inline]
-pub fn skim(bytes: &[u8], mut at: usize) -> usize {
+pub fn skip_plain_markup(bytes: &[u8], mut at: usize) -> usize {
     while let Some(window) = bytes.get(at.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
         let masks = Masks::of(window);
         let tags = through(masks.opens, masks.closes);
@@ -66,7 +66,7 @@ struct Masks {
     equals: u64,
     before_slash: u64,
     /// Each `=` that is not in `name="`, or whose name may be `style`, `itemid` or `background`:
-    /// the attributes that hold references on dull elements too.
+    /// the attributes that hold references on plain elements too.
     odd_equals: u64,
 }
 

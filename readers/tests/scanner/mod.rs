@@ -1,6 +1,23 @@
-//! Holds the scanner against the tree builder, for tests and fuzzing.
+//! Compares the scanner with the tree builder. Both are private, so this is built into the crate.
 
+#[cfg(test)]
+mod generated;
+#[cfg(test)]
+mod real;
+
+use super::{Kind, Lines, Page, Source, charset, decode, tree};
 use crate::{Declaration, Format, ReadError, ReadOptions, Reading, ScopeId, read};
+
+fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
+    let (mut out, decoded) = (Reading::default(), decode(bytes, None, charset::declared)?);
+    out.begin("html", refseal_core::Rules::Whatwg);
+    (out.detail, out.lossy, out.scopes[0].encoding) = (true, decoded.lossy, decoded.query_encoding);
+    let source = Source::new(&decoded.text, Lines::of(&decoded.text, true));
+    let mut page = Page::new(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
+    tree::read(&mut page)?;
+    page.finish();
+    Ok(out)
+}
 
 /// Reads a page with the scanner and without, with detail and without, and returns whether the
 /// scanner took all of it.
@@ -8,20 +25,18 @@ use crate::{Declaration, Format, ReadError, ReadOptions, Reading, ScopeId, read}
 /// # Panics
 ///
 /// If the readings differ, or if the tree builder alone can read the page.
-#[doc(hidden)]
 pub fn compare_html_parsers(bytes: &[u8]) -> bool {
-    let reading = |tree_only, detail| -> Result<Reading, ReadError> {
+    let reading = |detail| -> Result<Reading, ReadError> {
         let mut out = Reading::default();
-        out.effort.tree_only = tree_only;
         read(Format::Html, bytes, ReadOptions { charset: None, detail }, &mut out).map(|()| out)
     };
-    let Ok(tree) = reading(true, true) else { return false };
-    let [plain, detailed] = [false, true].map(|detail| reading(false, detail).expect("a reading"));
+    let Ok(tree) = read_with_tree_builder(bytes) else { return false };
+    let [plain, detailed] = [false, true].map(|detail| reading(detail).expect("a reading"));
     let page = || String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     assert_eq!(summary(&plain, false), summary(&tree, false), "in {:?}", page());
     assert_eq!(summary(&detailed, true), summary(&tree, true), "in {:?}", page());
     assert_eq!(detailed.ambiguities, tree.ambiguities, "in {:?}", page());
-    plain.effort.steps == 0
+    plain.html_work.tree_steps == 0
 }
 
 /// The set of references, each with all that its binding depends on.
@@ -40,7 +55,7 @@ fn summary(reading: &Reading, with_lines: bool) -> Vec<String> {
 }
 
 /// The declarations that give a scope its base, innermost first.
-pub(crate) fn bases(reading: &Reading, mut id: ScopeId) -> Vec<&Declaration> {
+fn bases(reading: &Reading, mut id: ScopeId) -> Vec<&Declaration> {
     let mut declarations = Vec::new();
     while id != ScopeId::DOCUMENT {
         let scope = &reading.scopes[id.0 as usize];
