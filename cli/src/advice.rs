@@ -3,7 +3,7 @@
 use refseal_manifest::bundle::Globs;
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
-use refseal_manifest::{Count, Error, LocationError};
+use refseal_manifest::{BaseMistake, Count, Error, LocationError};
 
 use crate::outcome::Failure;
 
@@ -52,6 +52,10 @@ fn of_bundle(error: &Error) -> Failure {
             };
             listed.hint(format_args!("say where the bundle is published, as in {EXAMPLE_BASE}"))
         }
+        Error::HoldsKey(_) => {
+            refusal.hint("move the key out of the bundle; if it was ever published, make a new one")
+        }
+        Error::SealLinksInside { .. } => refusal.hint("remove the symlink"),
         Error::SealExists(_) => {
             refusal.hint("--force replaces it; `refseal sign` adds a signature to it")
         }
@@ -78,6 +82,11 @@ fn of_seal(error: &SealError) -> Failure {
 fn of_location(error: &LocationError) -> Failure {
     Failure::refused(error).hint(match error {
         LocationError::Password => "give the address without `user:password@`".to_owned(),
+        LocationError::Mistake(BaseMistake::Variable(_)) => {
+            "a shell does not replace variables in single quotes; if the address really holds \
+             these characters, percent-encode them"
+                .to_owned()
+        }
         _ => format!("a base is the full URL of the bundle, as in {EXAMPLE_BASE}"),
     })
 }

@@ -45,16 +45,6 @@ pub(crate) fn regular(file: File) -> io::Result<(File, Metadata)> {
     }
 }
 
-/// Whether `path` is a name that [`Lock::replace`] gives to the new `file` before the rename.
-pub(crate) fn is_temporary_of(path: &str, file: &str) -> bool {
-    let (folder, name) = file.split_at(file.rfind('/').map_or(0, |slash| slash + 1));
-    let random =
-        [folder, ".", name, "."].iter().try_fold(path, |rest, part| rest.strip_prefix(part));
-    random.is_some_and(|random| {
-        random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    })
-}
-
 /// The folder that holds `path`.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -77,19 +67,27 @@ impl Lock {
         Ok(Self { _folder: folder.map_err(FileError::at("write", &path))?, path })
     }
 
-    /// Writes a temporary file, syncs it and renames it over the path.
+    /// [Replaces](replace) the file.
     pub fn replace(
         self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), FileError> {
-        let attempt = || {
-            if self.path.metadata().is_ok_and(|found| !found.is_file()) {
-                return Err(io::Error::other("it is not a regular file"));
-            }
-            let mut file = BufWriter::new(AtomicWriteFile::open(&self.path)?);
-            write(&mut file)?;
-            file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()
-        };
-        attempt().map_err(FileError::at("write", &self.path))
+        replace(&self.path, write)
     }
+}
+
+/// Writes a temporary file, syncs it and renames it over `path`.
+pub(crate) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let attempt = || {
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
+        write(&mut file)?;
+        file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()
+    };
+    attempt().map_err(FileError::at("write", path))
 }

@@ -84,13 +84,32 @@ pub enum Error {
         /// How many there are.
         total: u64,
     },
+    /// There is nothing to seal.
+    #[error("{} holds no file to seal{}", path.display(), if *excluded > 0 { ": all are excluded" } else { "" })]
+    NoFiles {
+        /// The bundle.
+        path: PathBuf,
+        /// How many files the exclusions left out.
+        excluded: u64,
+    },
+    /// This file of the bundle holds the private key that would sign it.
+    #[error("{0} holds the private signing key, which would be published with the bundle")]
+    HoldsKey(String),
+    /// The seal would be written through a symlink, over a file that it has to cover.
+    #[error("{} is a symlink to {path}, which the seal would have to cover", link.display())]
+    SealLinksInside {
+        /// The seal's path.
+        link: PathBuf,
+        /// The path in the bundle that it leads to.
+        path: String,
+    },
     /// A seal is there already, and was not to be replaced.
     #[error("{} exists already", .0.display())]
     SealExists(PathBuf),
     /// The output folder is there already, and is not empty.
     #[error("{} exists already", .0.display())]
     Exists(PathBuf),
-    /// The output folder would lie in the bundle, and so add files to it.
+    /// The output would lie in the bundle, and so add files to it.
     #[error("{} is inside the bundle, which would then no longer verify", .0.display())]
     InsideBundle(PathBuf),
     /// The output would replace a file that is not a seal.

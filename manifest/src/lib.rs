@@ -53,7 +53,7 @@ pub mod verify;
 pub use count::Count;
 pub use digest::{Digest, Fixity, Hashing, NotADigest};
 pub use error::Error;
-pub use location::{DEFAULT_BASE, Location, LocationError};
+pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base};
 pub use note::Note;
 pub use pipeline::{Item, Observer, Settings, survey};
 pub use progress::Progress;

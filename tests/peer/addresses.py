@@ -13,6 +13,7 @@ PLAIN_URL = re.compile(
     r"(https?)://((?:[a-z0-9-]+\.)*[a-z][a-z0-9-]*)(:[1-9][0-9]*)?((?:/(?!\.)[\w.~-]*)*)",
     re.I | re.A,
 )
+DEFAULT_BASE = "https://bundle.invalid/"
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 IN_THE_DOCUMENT = ({"reason": "unresolvable-base"}, {"reason": "undecodable"})
 
@@ -62,8 +63,31 @@ def replay(statement: Map, entry: Entry, verdict: Verdict) -> None:
             if strict is None or target in IN_THE_DOCUMENT:
                 continue
             verdict.targets += 1
+            if statement["source"] == "default" and leaves(entry, position, reference):
+                verdict.fail("base-not-covered", f"{path}: {reference}")
             if rfc3986.resolve(group["base"], reference, strict) != target:
                 verdict.fail("target-mismatch", f"{path}: {reference}")
+
+
+def leaves(entry: Entry, position: int, reference: str) -> bool:
+    """Whether the target of a reference depends on what lies around the default base."""
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", reference):
+        return False
+    group = entry.groups[position]
+    if "parent" in group and leaves(entry, group["parent"], group.get("declared", "")):
+        return True
+    if not group["base"].startswith(DEFAULT_BASE):
+        return False
+    depth = before_query(group["base"]).removeprefix(DEFAULT_BASE).count("/")
+    for segment in before_query(reference).split("/"):
+        depth += {".": 0, "..": -1}.get(segment, 1)
+        if depth < 0:
+            return True
+    return reference.startswith("/")
+
+
+def before_query(text: str) -> str:
+    return re.split(r"[?#]", text)[0]
 
 
 def base_follows(statement: Map, entry: Entry, position: int, strict: bool | None) -> bool:

@@ -22,6 +22,10 @@ def fixity(file: Path) -> Map:
     return {"size": len(data), "sha256": sha256(data).digest()}
 
 
+def is_seal(file: Path) -> bool:
+    return file.read_bytes().startswith(MAGIC)
+
+
 def translate(pattern: str) -> str:
     """A pattern as a regular expression over paths, in which a folder ends in a slash."""
     glob = pattern.removesuffix("/")
@@ -53,16 +57,10 @@ class Folder:
         text = "/".join(path) + ("/" if place.is_dir() and not place.is_symlink() else "")
         if any(pattern.fullmatch(text.encode()) for pattern in self.patterns):
             return True
-        if not regular:
-            return False
-        temporary = re.fullmatch(r"\.(.+)\.[A-Za-z0-9]{6}", place.name)
-        meant = (place.with_name(temporary[1]) if temporary else place).resolve()
-        named_as_seal = meant in (self.top.resolve() / "manifest.seal", self.seal.resolve())
-        return (
-            path[-1] in self.names
-            or place.samefile(self.seal)
-            or (named_as_seal and place.read_bytes().startswith(MAGIC))
-        )
+        if place.parent.resolve() / place.name == self.seal.parent.resolve() / self.seal.name:
+            return True
+        is_other_seal = real == ("manifest.seal",) and regular and is_seal(place)
+        return is_other_seal or (regular and path[-1] in self.names)
 
     def follow(self, link: Segments) -> Segments | None:
         """Where a symlink leads among the bundle's own paths."""

@@ -8,7 +8,7 @@ use refseal_manifest::bundle::{Bundle, Exclusions, Globs};
 use refseal_manifest::seal::{self, Request, Sealed};
 use refseal_manifest::{Count, Error, Location, Settings};
 
-use crate::keys::KeyArgs;
+use crate::keys::{self, KeyArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::sealed::{self, BundleArgs};
@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "SEAL")]
     supersedes: Option<PathBuf>,
 
-    /// Replace an existing seal
+    /// Replace an existing seal; one with other signatures or timestamps is kept in refseal's home
     #[arg(long)]
     force: bool,
 }
@@ -78,10 +78,12 @@ impl ReadingArgs {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let bundle = Bundle::open(&args.bundle.bundle)?;
     let output = args.bundle.seal.unwrap_or_else(|| bundle.seal_path());
+    let replaced = args.force.then(keys::home).transpose()?.map(|home| home.join("replaced"));
     let request = Request {
         settings: args.reading.settings(bundle.location(args.base.as_deref())?)?,
         output: &output,
         replace: args.force,
+        keep_replaced_in: replaced.as_deref(),
         created: clock::creation_time()?,
         supersedes: args
             .supersedes
@@ -91,10 +93,15 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             .map(|seal| seal.id()),
     };
     // A refusal should come before a key is made or a passphrase asked for.
-    request.settings.check_for(&bundle)?;
-    request.check_output()?;
+    request.check(&bundle)?;
+    if let Some(path) = args.key.private_path().and_then(|key| bundle.path_within(&key))
+        && bundle.path().is_dir()
+        && !request.settings.exclusions.covers_file(&path)
+    {
+        return Err(Error::HoldsKey(path).into());
+    }
     let signer = args.key.signer()?;
-    let Sealed { id, statement, unresolved, excluded, notes } =
+    let Sealed { id, statement, unresolved, excluded, notes, canonical_base, kept } =
         seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
             .map_err(with_advice)?;
 
@@ -106,6 +113,19 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         terminal::note(
             "no --base was given, so the seal does not say where the bundle is published",
         );
+    }
+    if let Some(other) = canonical_base {
+        terminal::note(format_args!(
+            "the pages' canonical links name {other}, not {}",
+            statement.base
+        ));
+        terminal::hint("if that is where they are published, seal again with it as --base");
+    }
+    if let Some(kept) = kept {
+        terminal::note(format_args!(
+            "the old seal had signatures or timestamps that the new one lacks, and is kept as {}",
+            kept.display()
+        ));
     }
     out.labelled(LABEL, "seal", id)?;
     out.labelled(LABEL, "base", &statement.base)?;

@@ -64,27 +64,23 @@ fn conclusion(name: &str, report: &Report, holds: bool, out: &mut Out) -> io::Re
     let summary = report.unverified_summary();
     let (files, bindings) =
         (Count::of(summary.statement.files, "file"), Count::of(summary.bindings, "binding"));
-    match (holds, report.problems().len()) {
-        (true, _) if summary.excerpt => out.labelled(
-            GOOD,
-            "ok",
-            format_args!(
+    let said = match (holds, report.problems().len()) {
+        (true, _) if summary.excerpt => {
+            format!(
                 "{name} is an excerpt as sealed: {} of {files}, {bindings}",
                 Count(summary.files)
-            ),
-        ),
-        (true, _) => {
-            out.labelled(GOOD, "ok", format_args!("{name} is as sealed: {files}, {bindings}"))
+            )
         }
-        (false, 0) => out.labelled(
-            BAD,
-            "failed",
-            format_args!("{name}: {} under --strict", Count::of(report.notes().len(), "note")),
-        ),
-        (false, count) => {
-            out.labelled(BAD, "failed", format_args!("{name}: {}", Count::of(count, "problem")))
-        }
-    }
+        (true, _) => format!("{name} is as sealed: {files}, {bindings}"),
+        (false, 0) => format!("{name}: {} under --strict", Count::of(report.notes().len(), "note")),
+        (false, count) => format!("{name}: {}", Count::of(count, "problem")),
+    };
+    let excluded = match report.excluded() {
+        0 => String::new(),
+        count => format!("; {} excluded and not checked", Count::of(count, "file")),
+    };
+    let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
+    out.labelled(style, label, format_args!("{said}{excluded}"))
 }
 
 /// Gives each of `hints` once.

@@ -30,8 +30,8 @@ pub(crate) struct Listing {
     pub files: Vec<Listed>,
     /// How many files the exclusions left out.
     pub excluded: u64,
-    /// The bundle's own seals, other than the one that it is being listed for.
-    pub other_seals: Vec<String>,
+    /// Whether a seal lies in the default place, and is not the one that it is being listed for.
+    pub has_other_seal: bool,
     /// The folder that each followed symlink to one stands for, by the symlink's path.
     pub linked_folders: HashMap<String, String>,
 }
@@ -58,13 +58,13 @@ impl Bundle {
             return Ok(listing);
         }
 
-        // The seal may be reached through a symlink, which is then no more an entry than it is.
-        let own = seal.map(|seal| [self.path_within(seal), self.name_within(seal)]);
-        let own: Vec<_> = own.into_iter().flatten().flatten().collect();
+        // Where the seal is a symlink, what it leads to is a file like any other: a seal has room
+        // for unsigned bytes, which must not become a page.
+        let own = seal.and_then(|seal| self.name_within(seal));
         nodes.retain(|node| {
-            let is_in_use = own.contains(&node.path);
-            let is_other = !is_in_use && self.is_own_seal(node, &own);
-            listing.other_seals.extend(is_other.then(|| node.path.clone()));
+            let is_in_use = own.as_ref() == Some(&node.path);
+            let is_other = !is_in_use && self.is_default_seal(node);
+            listing.has_other_seal |= is_other;
             !is_in_use && !is_other
         });
         nodes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
@@ -90,15 +90,9 @@ impl Bundle {
         Ok(listing)
     }
 
-    /// Whether `node` is a seal of this bundle in the default place, or one that a writer was about
-    /// to rename into place. The name alone is not enough, or any content could hide under it.
-    fn is_own_seal(&self, node: &Node, own: &[String]) -> bool {
-        let named = node.path == SEAL_NAME
-            || [SEAL_NAME]
-                .into_iter()
-                .chain(own.iter().map(String::as_str))
-                .any(|seal| crate::disk::is_temporary_of(&node.path, seal));
-        named
+    /// Whether `node` is a seal in the default place. The name alone is not enough.
+    fn is_default_seal(&self, node: &Node) -> bool {
+        node.path == SEAL_NAME
             && matches!(node.kind, NodeKind::File)
             && self.store.open(&node.path).is_ok_and(starts_as_seal)
     }

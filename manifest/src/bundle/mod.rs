@@ -19,6 +19,7 @@ pub(crate) use opened::Opened;
 pub use symlinks::Unfollowed;
 
 use crate::disk::FileError;
+use crate::location::{check_base, check_names_no_file};
 use crate::seal::SealedFile;
 use crate::{Error, Fixity, Location, LocationError};
 
@@ -119,9 +120,19 @@ impl Bundle {
         self.shape == Shape::Archive
     }
 
-    /// The bundle's location if it is published at `url`, or its default one.
+    /// The bundle's location if it is published at `url`, or its default one. A URL that is plainly
+    /// a [mistake](crate::BaseMistake) is refused.
     pub fn location(&self, url: Option<&str>) -> Result<Location, LocationError> {
-        Location::new(url, if let Shape::Document(name) = &self.shape { Some(name) } else { None })
+        let document = if let Shape::Document(name) = &self.shape { Some(&**name) } else { None };
+        let location = Location::new(url, document)?;
+        url.map_or(Ok(()), check_base)?;
+        if let (Some(url), None) = (url, document) {
+            // What cannot be listed is reported when the bundle is read.
+            let nodes = || self.store.nodes(&Exclusions::default()).unwrap_or_default().into_iter();
+            let files = || nodes().filter(|node| !matches!(node.kind, NodeKind::Folder));
+            check_names_no_file(url, location.uri(), || files().map(|node| node.path).collect())?;
+        }
+        Ok(location)
     }
 
     /// The bytes of the seal inside it, if it is an archive that carries one.
@@ -139,7 +150,7 @@ impl Bundle {
     }
 
     /// As [`path_within`](Self::path_within), but of a symlink itself and not of what it leads to.
-    fn name_within(&self, file: &Path) -> Option<String> {
+    pub(crate) fn name_within(&self, file: &Path) -> Option<String> {
         let (folder, name) = (crate::disk::folder_of(file), file.file_name()?.to_str()?);
         let folder = self.path_within(folder)?;
         Some(if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") })

@@ -1,23 +1,25 @@
 //! Seals a bundle.
 
 use std::io;
-use std::path::Path;
-
-use refseal_core::BaseSource;
+use std::path::{Path, PathBuf};
 
 use super::blocks::{BlockWriter, Spool, Spooled};
-use super::invented::Tally;
+use super::canonical::CanonicalBases;
 use super::leaf::{self, Salter};
 use super::statement::{FORMAT_VERSION, READER_REVISION, Statement};
-use crate::bundle::{self, Bundle, Listed, Listing};
+use super::{Invented, invented, own_key, replaced};
+use crate::bundle::{self, Bundle, Listed, Listing, SEAL_NAME};
 use crate::disk::{self, FileError, Lock};
 use crate::entry::Binder;
 use crate::limits::{self, Limit};
 use crate::merkle::Tree;
 use crate::note::Coverage;
 use crate::pipeline::Pipeline;
-use crate::signing::{Envelope, Head, Kind, Signer};
+use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
 use crate::{Digest, Error, Hashing, Note, Progress, Settings, cbor, parallel};
+
+/// Enough invented targets to show their kind; the remedy is the same for all.
+const INVENTED_SHOWN: usize = 5;
 
 /// What to write, and where.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Request<'a> {
     pub output: &'a Path,
     /// Whether a seal that is there may be replaced.
     pub replace: bool,
+    /// The folder in which to keep a replaced seal that has other signatures, or timestamps.
+    pub keep_replaced_in: Option<&'a Path>,
     /// The time that the seal states. It is kept to the second.
     pub created: jiff::Timestamp,
     /// The id of the seal that this one replaces.
@@ -37,11 +41,32 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// A request for a new seal at `output`, made now.
     pub fn new(settings: Settings, output: &'a Path) -> Self {
-        Self { settings, output, replace: false, created: jiff::Timestamp::now(), supersedes: None }
+        Self {
+            settings,
+            output,
+            replace: false,
+            keep_replaced_in: None,
+            created: jiff::Timestamp::now(),
+            supersedes: None,
+        }
+    }
+
+    /// Makes the checks that need no key and read no document. [`create`] makes them too.
+    pub fn check(&self, bundle: &Bundle) -> Result<(), Error> {
+        self.settings.check_for(bundle)?;
+        self.check_output()?;
+        // A symlink in the seal's place is written through.
+        let written = bundle.path_within(self.output);
+        match written.filter(|path| bundle.name_within(self.output).as_ref() != Some(path)) {
+            Some(path) if !self.settings.exclusions.covers_file(&path) => {
+                Err(Error::SealLinksInside { link: self.output.to_owned(), path })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Fails if writing the seal would destroy something that it may not.
-    pub fn check_output(&self) -> Result<(), Error> {
+    fn check_output(&self) -> Result<(), Error> {
         let Ok(found) = self.output.symlink_metadata() else { return Ok(()) };
         let named_as_seal = self.output.extension().is_some_and(|extension| extension == "seal");
         // A symlink is written through, so only what it leads to can vouch for it.
@@ -68,6 +93,10 @@ pub struct Sealed {
     pub excluded: u64,
     /// What it does not cover.
     pub notes: Vec<Note>,
+    /// The base that the pages' canonical links name, if none of them names the signed one.
+    pub canonical_base: Option<String>,
+    /// Where the seal that it replaced is kept.
+    pub kept: Option<PathBuf>,
 }
 
 /// Reads `bundle` on all cores and writes its seal. If this fails or is killed, nothing on disk
@@ -79,11 +108,13 @@ pub fn create(
     progress: &dyn Progress,
 ) -> Result<Sealed, Error> {
     let Request { settings, output, created, supersedes, .. } = request;
-    settings.check_for(bundle)?;
-    request.check_output()?;
+    request.check(bundle)?;
     let unwritable = FileError::at("write", output);
     let spool = Spool::new(disk::folder_of(output)).map_err(&unwritable)?;
     let listing = bundle.list(&settings.exclusions, Some(output))?;
+    if listing.files.is_empty() {
+        return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
+    }
     listing.files.iter().try_for_each(Listed::check_sealable)?;
     let job = Job {
         bundle,
@@ -91,10 +122,11 @@ pub fn create(
         request,
         spool: &spool,
         salter: Salter::new(signer, *created)?,
+        key: signer.public_key(),
     };
     let whole = job.spool_leaves(progress)?;
-    if whole.invented.total > 0 {
-        return Err(Error::NeedsBase { first: whole.invented.first, total: whole.invented.total });
+    if whole.invented > 0 {
+        return Err(Error::NeedsBase { first: whole.first_invented, total: whole.invented });
     }
 
     let mut body = Hashing::new(io::sink());
@@ -120,6 +152,12 @@ pub fn create(
 
     let lock = Lock::acquire(output)?;
     request.check_output()?;
+    let kept = request.keep_replaced_in.map(|folder| {
+        replaced::keep(output, &job.key, folder, |kept| {
+            bundle.path_within(kept).is_some_and(|path| !settings.exclusions.covers_file(&path))
+        })
+    });
+    let kept = kept.transpose()?.flatten();
     lock.replace(|out| {
         out.write_all(&Head::encode(&envelope))
             .and_then(|()| spool.copy(&whole.spooled.blocks, out))
@@ -127,15 +165,16 @@ pub fn create(
 
     let mut notes: Vec<Note> =
         settings.rules.map(|rules| Note::OverriddenRules { rules }).into_iter().collect();
-    notes.extend(
-        listing.other_seals.into_iter().map(|path| Note::OtherSeal { path }).chain(whole.notes),
-    );
+    notes.extend(listing.has_other_seal.then(|| Note::OtherSeal { path: SEAL_NAME.to_owned() }));
+    notes.extend(whole.notes);
     Ok(Sealed {
         id: Digest::of(envelope.payload()),
         statement,
         unresolved: whole.unresolved,
         excluded: listing.excluded,
         notes,
+        canonical_base: whole.canonical.other_than(&settings.location),
+        kept,
     })
 }
 
@@ -146,7 +185,9 @@ struct Run {
     bindings: u64,
     unresolved: u64,
     notes: Vec<Note>,
-    invented: Tally,
+    invented: u64,
+    first_invented: Vec<Invented>,
+    canonical: CanonicalBases,
 }
 
 impl Run {
@@ -156,8 +197,15 @@ impl Run {
         self.bindings += later.bindings;
         self.unresolved += later.unresolved;
         self.notes.extend(later.notes);
-        self.invented.merge(later.invented);
+        self.add_invented(later.invented, later.first_invented);
+        self.canonical.merge(later.canonical);
         self
+    }
+
+    fn add_invented(&mut self, count: u64, first: Vec<Invented>) {
+        self.invented += count;
+        self.first_invented.extend(first);
+        self.first_invented.truncate(INVENTED_SHOWN);
     }
 }
 
@@ -168,6 +216,7 @@ struct Job<'a> {
     request: &'a Request<'a>,
     spool: &'a Spool,
     salter: Salter,
+    key: PublicKey,
 }
 
 /// What each thread has for itself.
@@ -216,6 +265,16 @@ impl Job<'_> {
                 &|| self.bundle.open_file(file),
                 bytes_only.matches(&file.path),
                 &mut |item| {
+                    if own_key::is_in(item.source, &self.key) {
+                        return Err(Error::HoldsKey(item.name.to_string()));
+                    }
+                    let found = invented(location, item);
+                    run.add_invented(found.len() as u64, found);
+                    let page = item.document.filter(|_| item.name.member.is_none());
+                    if let Some(Ok(target)) = page.and_then(|page| Some(page.canonical()?.target()))
+                    {
+                        run.canonical.add(location, item.name.path, &target);
+                    }
                     worker.binder.bind(item, |entry, encoded| {
                         run.bindings += entry.header.bindings;
                         run.unresolved += entry
@@ -223,11 +282,6 @@ impl Job<'_> {
                             .filter(|binding| binding.target.uri().is_none())
                             .count() as u64;
                         coverage.note(entry, item.unfollowed, &mut run.notes);
-                        if let Some(document) =
-                            item.document.filter(|_| location.source() == BaseSource::Default)
-                        {
-                            run.invented.add(item.name, document);
-                        }
                         worker.blocks.push(encoded).map_err(&unwritable)?;
                         self.within(limits::SEAL_BYTES, self.spool.uncompressed())
                     })

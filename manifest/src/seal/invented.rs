@@ -1,11 +1,10 @@
 //! Finds the references whose targets a made-up base would invent.
 
-use refseal_core::Reach;
+use refseal_core::{BaseSource, Reach};
 
-use crate::DEFAULT_BASE;
 use crate::document::Document;
-use crate::entry::Name;
 use crate::readers::Declaration;
+use crate::{DEFAULT_BASE, Item, Location};
 
 /// A relative reference that leaves a bundle which was given no base.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,32 +78,9 @@ fn references(document: &Document) -> Vec<&str> {
     leaving.into_iter().filter(|found| found.target().is_ok()).map(|found| found.text).collect()
 }
 
-/// The first few invented targets of a bundle, and how many there are.
-#[derive(Default)]
-pub(super) struct Tally {
-    pub first: Vec<Invented>,
-    pub total: u64,
-}
-
-impl Tally {
-    /// Enough to show the kind of reference; the remedy is the same for all.
-    const SHOWN: usize = 5;
-
-    pub fn add(&mut self, name: Name, document: &Document) {
-        let found = references(document);
-        let invented = |reference: &&str| Invented {
-            document: name.to_string(),
-            reference: (*reference).to_owned(),
-        };
-        self.merge(Self {
-            first: found.iter().take(Self::SHOWN).map(invented).collect(),
-            total: found.len() as u64,
-        });
-    }
-
-    pub fn merge(&mut self, later: Self) {
-        self.first.extend(later.first);
-        self.first.truncate(Self::SHOWN);
-        self.total += later.total;
-    }
+/// The references of `item` that leave a bundle which was given no base.
+pub(crate) fn invented(location: &Location, item: &Item) -> Vec<Invented> {
+    let document = item.document.filter(|_| location.source() == BaseSource::Default);
+    let found = document.map(references).unwrap_or_default().into_iter();
+    found.map(|text| Invented { document: item.name.to_string(), reference: text.into() }).collect()
 }

@@ -4,6 +4,7 @@
 //! whole but not who made it; [`Seal::trusted_by`] does that.
 
 mod blocks;
+mod canonical;
 mod create;
 mod excerpt;
 mod index;
@@ -11,12 +12,15 @@ mod invented;
 mod leaf;
 mod manifest;
 mod open;
+mod own_key;
+mod replaced;
 mod statement;
 mod storage;
 
 pub use create::{Request, Sealed, create};
 pub use excerpt::excerpt;
 pub use invented::Invented;
+pub(crate) use invented::invented;
 pub use manifest::{Cursor, Manifest, SealedFile};
 pub use open::{Seal, SealError, VerifiedSeal};
 pub use statement::{READER_REVISION, Statement};

@@ -10,7 +10,7 @@ use crate::disk::FileError;
 use crate::entry::{Binder, Content, Entry};
 use crate::note::Coverage;
 use crate::pipeline::{Item, Open, Pipeline};
-use crate::seal::{Cursor, Manifest, READER_REVISION, SealError, SealedFile};
+use crate::seal::{self, Cursor, Manifest, READER_REVISION, SealError, SealedFile};
 use crate::{Digest, Error, Hashing, Note};
 
 /// What there is to say about one file.
@@ -95,10 +95,11 @@ impl<'a> Checker<'a> {
     }
 
     fn compare(&mut self, file: Found, findings: &mut Findings) -> Result<(), Error> {
-        let (mut digests, mut content) = (Vec::new(), None);
+        let (mut digests, mut content, mut invented) = (Vec::new(), None, Vec::new());
         let rebuilt = self.builder.rebuild(file, |item, entry, digest| {
             self.checks.observer.inspect(|observer| (observer.each)(item));
             self.coverage.note(entry, item.unfollowed, &mut findings.notes);
+            invented.extend(seal::invented(self.manifest.location(), item));
             digests.push(digest);
             content = Some(item.content);
             Ok(())
@@ -107,6 +108,9 @@ impl<'a> Checker<'a> {
             return self.compare_bytes(file, refusal, findings);
         }
         rebuilt?;
+        if content == Some(file.sealed.content) {
+            findings.problems.extend(invented.into_iter().map(Problem::invented));
+        }
         if digests.iter().copied().eq(file
             .sealed
             .entries

@@ -18,7 +18,7 @@ pub use problem::Problem;
 use ration::Ration;
 pub use report::{Report, Summary, VerifiedBundle};
 
-use crate::bundle::{Bundle, Listing};
+use crate::bundle::{Bundle, SEAL_NAME};
 use crate::note::Coverage;
 use crate::seal::Seal;
 use crate::trust::Policy;
@@ -102,7 +102,9 @@ pub fn verify(
     if report.problems.len() == earlier && !manifest.is_excerpt() {
         check_archive(bundle, seal, &mut report)?;
     }
-    note_other_seals(bundle, seal, &listing, &mut report);
+    if listing.has_other_seal && !bundle.store.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
+        report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
+    }
     report.excluded = listing.excluded;
     Ok(report)
 }
@@ -126,15 +128,4 @@ fn is_other_archive(bundle: &Bundle, seal: &Seal) -> Result<bool, Error> {
 fn changed_archive(bundle: &Bundle, cause: Cause) -> Problem {
     let name = bundle.path().file_name().unwrap_or_default().display().to_string();
     Problem::changed(name, Some(cause))
-}
-
-fn note_other_seals(bundle: &Bundle, seal: &Seal, listing: &Listing, report: &mut Report) {
-    let differs = |path: &&String| !bundle.store.open(path).is_ok_and(|other| seal.is_copy(other));
-    report.notes.extend(
-        listing
-            .other_seals
-            .iter()
-            .filter(differs)
-            .map(|path| Note::OtherSeal { path: path.clone() }),
-    );
 }

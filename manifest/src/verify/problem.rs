@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::change::Change;
 use super::evidence::{Aim, BaseChange, Cause, Retargeted};
-use crate::seal::SealError;
+use crate::seal::{Invented, SealError};
 use crate::trust::TrustProblem;
 use crate::{Count, Digest};
 
@@ -161,6 +161,14 @@ pub enum Problem {
 impl Problem {
     pub(super) fn changed(path: String, cause: Option<Cause>) -> Self {
         Change::default().into_problem(path, cause)
+    }
+
+    pub(super) fn invented(Invented { document, reference }: Invented) -> Self {
+        Self::BaseNotCovered {
+            reason: format!("`{reference}` leaves the bundle, which was sealed with no base"),
+            path: Some(document),
+            reference: Some(reference),
+        }
     }
 
     /// The failed check that `error` amounts to. `None` if no check could be made.

@@ -223,6 +223,23 @@ const MISSTATED: &[Recipe] = &[
 ];
 
 const DISHONEST: &[Recipe] = &[
+    (
+        "dishonest-default-base",
+        "The signer gave no base, and a signed reference leaves the bundle.",
+        |s| {
+            s.shell(r#"echo '<a xmlns:x="http://www.w3.org/1999/xlink" x:href="../x"/>' > up.xml"#);
+            s.run(&format!(
+                "seal vector/bundle --seal {SEAL} --base https://bundle.invalid/ --key author --force"
+            ));
+            s.only("bundle").notes("unchecked-location").forge(|forgery| {
+                *forgery.statement.at("source") = text("default");
+                for path in [LIST, "index.html", "up.xml"] {
+                    *forgery.group(path, 0).at("source") = text("default");
+                }
+            });
+            s.fails("base-not-covered");
+        },
+    ),
     ("dishonest-no-base", "A reference is signed with its target and no base.", |s| {
         s.forge(|forgery| forgery.group(LIST, 1).without("base")).fails("base-not-covered");
     }),

@@ -121,3 +121,78 @@ fn a_binding_stands_once_however_often_and_by_whatever_way_it_is_made() {
     sandbox.seal("site");
     assert_eq!(sandbox.bindings("site").len(), 2);
 }
+
+#[test]
+fn a_base_that_is_plainly_a_mistake_is_refused_with_the_likely_fix() {
+    let sandbox = Sandbox::with(&[
+        ("site/index.html", ""),
+        ("site/a/b c.pdf", ""),
+        ("site/a/index.html", ""),
+    ]);
+    for (base, said) in [
+        ("htps://example.org/d/", "did you mean https://example.org/d/?"),
+        ("HTTSP://example.org/d/", "did you mean https://example.org/d/?"),
+        ("htp://example.org/d/", "did you mean http://example.org/d/?"),
+        ("hxxps://example.org/d/", "did you mean https://example.org/d/?"),
+        ("https://https://example.org/d/", "did you mean https://example.org/d/?"),
+        ("https://${HOST}/d/", "`${HOST}`, a variable"),
+        ("https://$host/d/", "`$host`, a variable"),
+        ("https://example.org/$CI_PROJECT_NAME/", "`$CI_PROJECT_NAME`, a variable"),
+        ("https://example.org/{{version}}/", "a variable"),
+        ("https://example.org/%VERSION%/", "a variable"),
+        ("https:///d/", "is empty"),
+        ("https://.example.org/d/", "is empty"),
+        ("C:/site/", "a path on a disk"),
+        ("https://example.org/d/index.html", "did you mean https://example.org/d/?"),
+        ("https://example.org/d/a/index.html/", "did you mean https://example.org/d/?"),
+        ("https://example.org/d/a/b%20c.pdf#page=2", "did you mean https://example.org/d/?"),
+    ] {
+        sandbox.run(&format!("seal site --base {base}")).exits(2).says(said);
+    }
+    sandbox
+        .run("seal site/index.html --base localhost:8000/")
+        .exits(2)
+        .says("https://localhost:8000/");
+    assert!(!sandbox.path("site/manifest.seal").exists());
+}
+
+#[test]
+fn an_unusual_base_that_is_no_mistake_is_signed() {
+    let sandbox = Sandbox::with(&[("site/chart.js", ""), ("site/tool", "")]);
+    for base in [
+        "file:///srv/docs/",
+        "s3://bucket/docs/",
+        "ftp://example.org/",
+        "ftps://example.org/",
+        "sftp://example.org/",
+        "ssh://example.org/",
+        "hdfs://example.org/",
+        "ipfs://bafy/",
+        "https://example.org/chart.js/",
+        "https://example.org/tool",
+        "https://example.org/caf%C3%A9%20X%20/$metadata/%24HOME/",
+        "https://example.org/web/2020/https://example.net/",
+    ] {
+        sandbox.run(&format!("seal site --force --base {base}")).exits(0);
+    }
+}
+
+#[test]
+fn seal_says_when_all_canonical_links_name_another_base() {
+    let link = |path: &str| format!("<link rel=canonical href=https://example.org/docs/{path}>");
+    let sandbox = Sandbox::with(&[
+        ("site/index.html", &link("")),
+        ("site/a/index.html", &link("a/")),
+        ("site/a/b.html", &link("a/b")),
+        ("site/é.html", &link("%C3%A9.html")),
+        ("site/404.html", "no link"),
+    ]);
+    for base in
+        ["https://example.net/docs/", "https://example.org/", "https://example.org/docs/v2/"]
+    {
+        let run = sandbox.run(&format!("seal site --force --base {base}")).exits(0);
+        run.says(&format!("canonical links name {BASE}, not {base}"));
+    }
+    sandbox.write("site/copy.html", "<link rel=canonical href=https://example.net/original>");
+    assert!(!sandbox.seal("site").stderr.contains("canonical"));
+}

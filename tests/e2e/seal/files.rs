@@ -59,6 +59,8 @@ fn only_the_default_exclusions_pass_unlisted_and_they_are_counted() {
         sandbox.write(&format!("site/{path}"), "x");
     }
     assert_eq!(sandbox.run("verify site --json").exits(0).json()["excluded"], 3);
+    let verdict = sandbox.run("verify site").exits(0).stdout;
+    assert!(verdict.ends_with("3 bindings; 3 files excluded and not checked\n"), "{verdict}");
     let others = [
         ".gitignore",
         ".manifest.seal.abc123",

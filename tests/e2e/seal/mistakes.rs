@@ -44,6 +44,19 @@ fn a_symlink_in_the_place_of_the_seal_is_no_entry() {
 }
 
 #[test]
+fn a_seal_is_exempt_only_at_its_own_path() {
+    let sandbox = site();
+    let script = "cd site; cp manifest.seal .manifest.seal.x7Qp2z
+        mv manifest.seal a/index.html; ln -s a/index.html manifest.seal";
+    sandbox.shell(script).exits(0);
+    assert_eq!(problems(&sandbox), ["added .manifest.seal.x7Qp2z", "added a/index.html"]);
+    sandbox
+        .run(&format!("seal site --base {BASE} --force"))
+        .exits(2)
+        .says("symlink to a/index.html");
+}
+
+#[test]
 fn a_reference_that_reaches_an_excluded_file_through_a_symlink_is_noted() {
     for (reference, is_noted) in [
         ("latest/app.js", true),

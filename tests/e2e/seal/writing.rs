@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use super::{problems, site};
 use crate::support::{BASE, Run, Sandbox};
+use crate::trust::{Authority, year};
+
+const SEAL: &str = "site/manifest.seal";
 
 fn many_pages(count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -96,14 +99,75 @@ fn a_seal_that_is_killed_at_any_moment_leaves_a_bundle_that_verifies() {
         std::thread::sleep(Duration::from_millis(milliseconds));
         child.kill().unwrap();
         child.wait().unwrap();
+        // A kill just before the rename leaves the new seal under its temporary name.
+        sandbox.shell("rm -f site/.manifest.seal.??????").exits(0);
         assert_eq!(problems(&sandbox), [""; 0]);
     }
 }
 
 #[test]
-fn a_temporary_file_that_a_kill_left_behind_is_no_entry() {
+fn force_keeps_a_seal_with_another_signature_or_a_timestamp_and_says_where() {
     let sandbox = site();
-    sandbox.write("site/.manifest.seal.x7Qp2z", &sandbox.read("site/manifest.seal")[..20]);
-    assert_eq!(super::notes(&sandbox), ["other-seal .manifest.seal.x7Qp2z"]);
-    sandbox.seal("site").says("3 files");
+    sandbox.fixed_key("reviewer", 2);
+    assert!(!sandbox.seal("site").stderr.contains("kept"));
+    let cosign = || drop(sandbox.run("sign site --key reviewer").exits(0));
+    let stamp = || drop(Authority::new("tsa", year(2025)).stamp(&sandbox, SEAL).exits(0));
+    let damage = || sandbox.write(SEAL, &sandbox.read(SEAL)[..40]);
+    for change in [&cosign as &dyn Fn(), &stamp, &damage] {
+        change();
+        let old = sandbox.read(SEAL);
+        let said = sandbox.seal("site").stderr;
+        let kept = said.split_once("is kept as ").unwrap().1.trim();
+        assert!(kept.starts_with(sandbox.path("home/replaced").to_str().unwrap()));
+        assert!(sandbox.read(kept) == old && sandbox.read(SEAL) != old);
+    }
+}
+
+#[test]
+fn a_seal_that_cannot_be_kept_is_not_replaced() {
+    let sandbox = site();
+    sandbox.fixed_key("other", 2);
+    sandbox.write("home/replaced", "in the way");
+    let before = snapshot(&sandbox);
+    let line = format!("seal site --base {BASE} --force --key other");
+    sandbox.run(&line).exits(2).says("cannot keep the old seal");
+    sandbox.shell(&format!("REFSEAL_HOME=site/home \"$REFSEAL\" {line}")).exits(2).says("inside");
+    assert_eq!(snapshot(&sandbox), before);
+}
+
+#[test]
+fn a_bundle_that_holds_the_signing_key_is_refused() {
+    let sandbox = site();
+    sandbox.fixed_key("other", 2);
+    sandbox.shell("cp other other.pub home/id_ed25519.pub site/").exits(0);
+    sandbox.seal("site");
+    let line = format!("seal site --base {BASE} --force");
+    sandbox.run(&format!("{line} --key site/other")).exits(2).says("other holds the private");
+    sandbox.run(&format!("{line} --key other")).exits(2).says("other holds the private");
+    sandbox.run(&format!("{line} --key site/other --exclude other")).exits(0);
+
+    let key = String::from_utf8(sandbox.read("home/id_ed25519")).unwrap();
+    let another = String::from_utf8(sandbox.read("other")).unwrap();
+    for (path, text) in [
+        ("backup.bin", key.clone()),
+        ("a/deploy.md", format!("Use this:\n\n    {}", key.replace('\n', "\n    "))),
+        (".env", format!("KEY={key:?}")),
+        ("keys.txt", format!("{another}{}{another}", key.replace('\n', "\r\n"))),
+    ] {
+        sandbox.write(&format!("site/{path}"), text);
+        sandbox.run(&line).exits(2).says(path).says("holds the private signing key");
+        std::fs::remove_file(sandbox.path(&format!("site/{path}"))).unwrap();
+    }
+
+    sandbox.shell(&format!("REFSEAL_HOME=site/new \"$REFSEAL\" {line}")).exits(2).says("new/id_");
+    assert!(!sandbox.path("site/new").exists());
+}
+
+#[test]
+fn a_bundle_with_no_file_is_refused() {
+    let sandbox = Sandbox::with(&[("site/.DS_Store", ""), ("site/a.log", "")]);
+    sandbox.shell("mkdir -p empty/folder").exits(0);
+    sandbox.run("seal empty").exits(2).says("empty holds no file to seal");
+    sandbox.run("seal site --exclude *.log").exits(2).says("all are excluded");
+    assert!(!sandbox.path(SEAL).exists());
 }

@@ -1,7 +1,11 @@
 //! Where a bundle is published, and so the address of each of its files.
 
+mod mistakes;
+
 use std::borrow::Cow;
 
+pub(crate) use mistakes::check_names_no_file;
+pub use mistakes::{BaseMistake, check_base};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use refseal_core::{Base, BaseError, BaseSource, Rules};
 
@@ -28,7 +32,7 @@ pub(crate) fn encode_path(path: &str) -> Cow<'_, str> {
     utf8_percent_encode(path, NAME).into()
 }
 
-/// Why a URL cannot be a bundle's base. No variant repeats the URL, which may hold a secret.
+/// Why a URL cannot be a bundle's base. No variant repeats a URL that holds a password.
 #[derive(Debug, thiserror::Error)]
 pub enum LocationError {
     /// It is not an absolute URL.
@@ -43,6 +47,9 @@ pub enum LocationError {
     /// It has no hierarchical path, but stands for a folder.
     #[error("the base has no path that files could lie under")]
     Opaque,
+    /// It is a URL, but plainly not the one that was meant.
+    #[error(transparent)]
+    Mistake(#[from] BaseMistake),
 }
 
 /// The base of a bundle.

@@ -1,0 +1,125 @@
+//! Bases that are valid URLs and still plainly not what was meant. They are refused when something
+//! is signed, and never when it is verified.
+
+/// What is wrong with a base, as it was typed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BaseMistake {
+    /// Its scheme is a misspelling of a usual one, or is there twice.
+    #[error("the base does not start with a usual scheme; did you mean {0}?")]
+    Scheme(String),
+    /// It starts with a drive letter.
+    #[error("the base is a path on a disk, not the address where the documents are published")]
+    DiskPath,
+    /// It holds this variable of a shell or a template.
+    #[error("the base holds `{0}`, a variable that was not replaced by its value")]
+    Variable(String),
+    /// A part of its host name is empty.
+    #[error("the base's host name, or a part of it, is empty; is a variable not set?")]
+    EmptyHost,
+    /// It is a folder's base, and names a file in that folder.
+    #[error("the base of a folder ends in its file {file}; did you mean {folder}?")]
+    OwnFile {
+        /// The file's path in the bundle.
+        file: String,
+        /// The base without it.
+        folder: String,
+    },
+}
+
+/// Refuses `url` if it is plainly a mistake. Any scheme that is no misspelling is allowed.
+pub fn check_base(url: &str) -> Result<(), BaseMistake> {
+    if let Some(variable) = variable(url) {
+        return Err(BaseMistake::Variable(variable.to_owned()));
+    }
+    let Some((scheme, rest)) = url.trim().split_once(':') else { return Ok(()) };
+    let (scheme, address) = (scheme.to_ascii_lowercase(), rest.trim_start_matches('/'));
+    let host = address.split(['/', ':', '?', '#']).next().unwrap_or_default();
+    let meant = |scheme: &str, rest: &str| Err(BaseMistake::Scheme(format!("{scheme}:{rest}")));
+    match &*scheme {
+        "http" | "https" if matches!(host, "http" | "https") => {
+            meant(host, address[host.len()..].trim_start_matches(':'))
+        }
+        "http" | "https"
+            if rest.starts_with("///") || host.starts_with('.') || host.contains("..") =>
+        {
+            Err(BaseMistake::EmptyHost)
+        }
+        "http" | "https" | "file" => Ok(()),
+        _ if scheme.len() == 1 => Err(BaseMistake::DiskPath),
+        // `localhost:8000/a.html` parses with `localhost` as its scheme.
+        _ if is_host_and_port(&scheme, rest) => meant("https", &format!("//{scheme}:{rest}")),
+        _ if is_misspelt_http(&scheme) => {
+            meant(if scheme.contains('s') { "https" } else { "http" }, rest)
+        }
+        "flie" | "fiel" | "ifle" | "fil" => meant("file", rest),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a folder's base that is the address of one of its `files`, as copied from a browser.
+/// `typed` is the URL that `base` was read from.
+///
+/// A folder may also be named like a file in it, such as `chart.js/` or a program's `refseal`. So
+/// only a name with an extension counts, and before a final slash only that of a page.
+pub(crate) fn check_names_no_file(
+    typed: &str,
+    base: &str,
+    files: impl FnOnce() -> Vec<String>,
+) -> Result<(), BaseMistake> {
+    let address = base.strip_suffix('/').unwrap_or(base);
+    // The first two slashes come before the host.
+    let starts: Vec<_> = address.match_indices('/').skip(2).map(|(slash, _)| slash + 1).collect();
+    let name = starts.last().map_or("", |start| &address[*start..]);
+    let is_page = name.ends_with(".html") || name.ends_with(".htm");
+    if !is_page && (!name.contains('.') || typed.ends_with('/')) {
+        return Ok(());
+    }
+    let files = files();
+    starts.into_iter().try_for_each(|start| {
+        let file = percent_encoding::percent_decode_str(&address[start..]).decode_utf8_lossy();
+        match files.iter().any(|path| *path == file) {
+            true => {
+                Err(BaseMistake::OwnFile { file: file.into(), folder: address[..start].into() })
+            }
+            false => Ok(()),
+        }
+    })
+}
+
+fn is_host_and_port(host: &str, rest: &str) -> bool {
+    let port = rest.split('/').next().unwrap_or_default();
+    (host == "localhost" || host.contains('.')) && port.parse::<u16>().is_ok()
+}
+
+/// One slip of a finger, the right letters in a wrong order or number, or a defanged `hxxp`.
+fn is_misspelt_http(scheme: &str) -> bool {
+    let is_near = |usual| strsim::damerau_levenshtein(scheme, usual) == 1;
+    let is_jumbled = scheme.bytes().all(|letter| b"htpsx".contains(&letter))
+        && ['h', 'p'].iter().all(|letter| scheme.contains(*letter));
+    is_near("http") || is_near("https") || is_jumbled
+}
+
+/// The first `${A}`, `$(A)`, `$A`, `{{ a }}`, `{a}`, `<a>` or `%NAME%` in `url`.
+fn variable(url: &str) -> Option<&str> {
+    let url = url.split(['?', '#']).next()?;
+    url.split('/')
+        .find(|segment| {
+            let is_name = |text: &str| {
+                text.starts_with(|first: char| first.is_ascii_uppercase())
+                    && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+            };
+            let after_dollar = segment.split('$').skip(1).any(|rest| {
+                rest.starts_with('(')
+                    || is_name(rest.split(['.', '-', ':']).next().unwrap_or_default())
+            });
+            // In `%C3%A9`, two hex digits follow each sign.
+            let is_escape = |text: &str| text.get(..2).is_some_and(|hex| hex::decode(hex).is_ok());
+            let mut signs = segment.split('%').skip(1);
+            let between_signs = segment.matches('%').count() >= 2
+                && signs.clone().any(is_name)
+                && !signs.all(is_escape);
+            segment.contains(['{', '}', '<', '>']) || after_dollar || between_signs
+        })
+        .or_else(|| url.split('/').nth(2).filter(|host| host.contains('$')))
+}
