@@ -1,5 +1,6 @@
 //! Every limit on what is sealed, each with the reason for its number. `docs/limits.md` lists them.
 
+pub use refseal_readers::archive::limits::PATH_BYTES;
 pub use refseal_readers::limits::{BINDING_BYTES, DOCUMENT_BYTES, Exceeded, Limit, URL_BYTES};
 
 const MIB: u64 = 1 << 20;
@@ -12,9 +13,6 @@ pub const LINKED_PATHS: Limit = Limit { what: "paths reached through symlinks", 
 
 /// Room for about 100 million bindings, and still only seconds to decompress.
 pub const SEAL_BYTES: Limit = Limit { what: "uncompressed bytes in a seal", most: 16 << 30 };
-
-/// Linux's longest path. Only symlinks and archives can spell a longer one.
-pub const PATH_BYTES: Limit = Limit { what: "bytes in a path", most: 4 << 10 };
 
 /// A block is closed once it passes a mebibyte, so it holds little more than the largest entry.
 pub const BLOCK_BYTES: Limit =

@@ -1,6 +1,7 @@
 //! Readers turn one document into its references and base declarations. They know nothing of
 //! files, addresses or signatures. `spec/readers.md` says what each one yields.
 
+pub mod archive;
 mod cost;
 mod css;
 mod decode;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
+use super::disk_file::DiskFile;
 use super::{Exclusions, Node, NodeKind, Opened, Store};
 use crate::Error;
 use crate::disk::FileError;
@@ -83,6 +84,6 @@ impl Store for Folder {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = File::from(rustix::fs::openat(&self.handle, path, flags, Mode::empty())?);
         let (file, metadata) = crate::disk::regular(file)?;
-        Ok(Opened::disk(file, &metadata))
+        Ok(Opened::whole(DiskFile::new(file, &metadata)))
     }
 }

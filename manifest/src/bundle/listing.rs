@@ -39,7 +39,8 @@ pub(crate) struct Listing {
 impl Bundle {
     /// Lists the bundle as it was listed for `seal`.
     pub(crate) fn list_for(&self, seal: &Seal, exclusions: &Exclusions) -> Result<Listing, Error> {
-        self.store.align(seal.unverified_manifest().files())?;
+        let files = seal.unverified_manifest().files();
+        self.store.align(&files.iter().map(|file| &*file.path).collect::<Vec<_>>())?;
         self.list(exclusions, seal.path())
     }
 

@@ -1,6 +1,7 @@
 //! Bundles yield files: a folder, an archive or a single document.
 
 pub(crate) mod archive;
+mod disk_file;
 mod exclusions;
 mod folder;
 mod globs;
@@ -12,6 +13,8 @@ mod symlinks;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use archive::Archive;
+use disk_file::DiskFile;
 pub use exclusions::Exclusions;
 pub use globs::Globs;
 pub(crate) use listing::{Listed, Listing, What, starts_as_seal};
@@ -20,7 +23,6 @@ pub use symlinks::Unfollowed;
 
 use crate::disk::FileError;
 use crate::location::{check_base, check_names_no_file};
-use crate::seal::SealedFile;
 use crate::{Error, Fixity, Location, LocationError};
 
 /// The name of the seal that travels inside a folder or an archive.
@@ -57,7 +59,7 @@ pub(crate) trait Store: Send + Sync {
     fn open(&self, path: &str) -> io::Result<Opened<'_>>;
 
     /// Lets an archive of one folder be that folder, if that is where the `sealed` files are.
-    fn align(&self, _sealed: &[SealedFile]) -> Result<(), Error> {
+    fn align(&self, _sealed: &[&str]) -> Result<(), Error> {
         Ok(())
     }
 
@@ -93,8 +95,11 @@ impl Bundle {
         let (shape, store): (_, Box<dyn Store>) =
             if path.metadata().map_err(FileError::at("read", path))?.is_dir() {
                 (Shape::Folder, Box::new(folder::Folder::open(path)?))
-            } else if let Some(archive) = archive::Archive::open(path)? {
-                (Shape::Archive, Box::new(archive))
+            } else if Archive::is_named(path) {
+                let (file, metadata) =
+                    crate::disk::open_regular(path).map_err(FileError::at("read", path))?;
+                let bytes = Box::new(DiskFile::new(file, &metadata));
+                (Shape::Archive, Box::new(Archive::new(path, bytes, DiskFile::scratch)))
             } else {
                 let single = single::Single::open(path)?;
                 (Shape::Document(single.name().to_owned()), Box::new(single))

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::disk_file::DiskFile;
 use super::{Exclusions, Node, NodeKind, Opened, Store};
 use crate::Error;
 use crate::disk::{self, FileError};
@@ -36,6 +37,7 @@ impl Store for Single {
     }
 
     fn open(&self, _: &str) -> io::Result<Opened<'_>> {
-        disk::open_regular(&self.path).map(|(file, metadata)| Opened::disk(file, &metadata))
+        disk::open_regular(&self.path)
+            .map(|(file, metadata)| Opened::whole(DiskFile::new(file, &metadata)))
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
 use super::limits::{HELD_BYTES, expanded_from};
-use crate::bundle::archive::{Fault, Source, Span};
+use crate::bundle::archive::{Fault, ReadAt, Span};
 use crate::document::Document;
 use crate::limits::{Exceeded, Limit};
 use crate::turn::{LARGE, Turn};
@@ -136,9 +136,13 @@ impl Drop for Held<'_> {
 /// The file's own bytes, for random access.
 pub(super) struct Earning<'a>(pub Span<'a>, pub &'a Budget);
 
-impl Source for Earning<'_> {
-    fn read_from(&self, offset: u64) -> Box<dyn Read + '_> {
-        Box::new(self.1.earning(self.0.part(offset..u64::MAX).reader()))
+impl ReadAt for Earning<'_> {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.earning(self.0.part(offset..u64::MAX)).read(buffer)
     }
 }
 

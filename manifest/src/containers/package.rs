@@ -1,11 +1,9 @@
 //! The ZIP that an EPUB, a WACZ or an Office file is.
 
-use std::io::Read;
-
 use super::budget::Budget;
 use super::member::Member;
 use super::walk::Walk;
-use crate::bundle::archive::{Body, Data, Fault, Members, Span, zip};
+use crate::bundle::archive::{Body, Data, Fault, Members, Span, read_container};
 use crate::limits::DOCUMENT_BYTES;
 use crate::readers::XmlText;
 
@@ -20,12 +18,10 @@ pub(super) struct Package<'a> {
 
 impl<'a> Package<'a> {
     pub fn open(span: Span<'a>, budget: &'a Budget) -> Result<Self, Fault> {
-        let mut magic = Vec::new();
-        span.part(0..COMPOUND_FILE_MAGIC.len() as u64).reader().read_to_end(&mut magic)?;
-        if magic == COMPOUND_FILE_MAGIC {
+        if span.bytes_in(0..COMPOUND_FILE_MAGIC.len() as u64)? == COMPOUND_FILE_MAGIC {
             return Err(Fault::damaged("it is encrypted, or in Office's older binary format"));
         }
-        let package = Self { span, members: zip::read(span)?, budget };
+        let package = Self { span, members: read_container(span)?, budget };
         for member in package.members.all() {
             let reason = match member.body {
                 Body::File(_) | Body::Folder => continue,

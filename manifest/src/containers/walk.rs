@@ -58,10 +58,16 @@ pub(crate) fn read(
     // The file's own failure is no damage, however it is worded.
     let fixity = || tap.finish().map_err(Fault::Io);
     walk.conclude(&file, outcome, fixity).map_err(|fault| match walk.located(fault) {
-        Fault::Stop(error) => *error,
+        Fault::Stop(error) => *error.downcast().expect("only an `Error` stops the work"),
         Fault::Ambiguous(reason) => Error::Ambiguous { path: path.to_owned(), reason },
         fault => FileError::at("read", path)(fault.into()).into(),
     })
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Stop(Box::new(error))
+    }
 }
 
 /// What came of reading a member. The bytes of text are kept for its item.
@@ -150,7 +156,7 @@ impl<'a> Walk<'a> {
             Kind::Warc => warc::read(self, content)?,
             Kind::Office | Kind::Epub | Kind::Wacz => {
                 let held = hold(HELD_BYTES)?;
-                self.package(kind, member, Span::new(&held.bytes, held.bytes.len() as u64))?;
+                self.package(kind, member, Span::new(&held.bytes))?;
             }
         }
         Ok(None)
@@ -158,7 +164,7 @@ impl<'a> Walk<'a> {
 
     fn package(&mut self, kind: Kind, member: &Member, span: Span) -> Result<(), Fault> {
         let own = Earning(span, self.budget);
-        let span = if self.is_nested() { span } else { Span::new(&own, span.size()) };
+        let span = if self.is_nested() { span } else { Span::new(&own) };
         let package = Package::open(span, self.budget)?;
         match kind {
             Kind::Epub => epub::read(self, member, &package),

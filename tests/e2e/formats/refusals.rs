@@ -33,7 +33,7 @@ fn a_path_that_is_there_twice_absolute_or_climbing_is_refused() {
         );
     }
     refused("a.tar", tar(&[(b'0', "..\\x", "")]), "has a `..` segment");
-    refused("a.zip", zip(&[("a\\b", "")]), "`a\\b` has a backslash");
+    refused("a.zip", zip(&[("a\\b", "")]), "a backslash that is not the separator");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_tar_that_programs_unpack_differently_is_refused() {
     );
     refused("a.tar", tar(&[(b'1', "l", "a"), file]), "a hard link to `a`, which is no file");
     refused("a.tar", tar(&[(b'1', "l", "../a")]), "`../a` has a `..` segment");
-    refused("a.tar", tar(&[(b'L', "l", "b"), (b'x', "x", "9 path=c\n"), file]), "two names");
+    refused("a.tar", tar(&[(b'L', "l", "b"), (b'x', "x", "9 path=c\n"), file]), "headers `Lx`");
     refused("a.tar", tar(&[(b'g', "g", "9 path=c\n"), file]), "a global header");
     refused("a.tar", tar(&[(b'5', "d", "data")]), "it has data, but is no file");
     refused("a.tar", tar(&[file]).repeat(2), "data after its end marker");
@@ -65,7 +65,7 @@ fn a_zip_whose_directory_and_local_headers_differ_is_refused() {
     refused("a.zip", renamed, "`one.html`: its local header and the central directory disagree");
     let hidden = zip_with(Stored, &[("two.html", "2")]);
     let hidden = &hidden[..find(&hidden, "PK\x01\x02").unwrap()];
-    refused("a.zip", [hidden, &bytes].concat(), "a member that its directory does not list");
+    refused("a.zip", [hidden, &bytes].concat(), "bytes before its first member");
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_zip_whose_directory_can_be_found_in_two_ways_is_refused() {
     // The library passes over an end record whose comment would reach past the file.
     let mut second = hidden[end..].to_vec();
     second[20] = 200;
-    refused("a.zip", [&bytes[..], &second].concat(), "a second end record");
+    refused("a.zip", [&bytes[..], &second].concat(), "it is cut short");
     Subject::sealed("a.zip", [&bytes[..], &[0; 100]].concat());
 }
 

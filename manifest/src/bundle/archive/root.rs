@@ -1,11 +1,8 @@
 //! Where in an archive a sealed bundle starts. `zip -r site.zip site` puts it one folder down.
 
-use super::{Body, Members};
-use crate::bundle::SEAL_NAME;
-use crate::seal::SealedFile;
+use refseal_readers::archive::{Body, Members, has_apple_name};
 
-/// What the Finder puts beside the folder that it compresses.
-const FINDER_FOLDER: &str = "__MACOSX";
+use crate::bundle::SEAL_NAME;
 
 /// A folder with its final slash, or nothing for the top.
 pub(super) struct Root(String);
@@ -21,38 +18,29 @@ impl Root {
         })
     }
 
-    /// The top, unless more of the `sealed` files are found one folder down.
-    pub fn of_files(members: &Members, sealed: &[SealedFile]) -> Self {
+    /// The top, unless more of the `sealed` paths are found one folder down.
+    pub fn of_files(members: &Members, sealed: &[&str]) -> Self {
         let found = |root: &Self| {
-            sealed.iter().filter(|file| members.file(&root.member(&file.path)).is_some()).count()
+            sealed.iter().filter(|path| members.file(&root.member(path)).is_some()).count()
         };
         Self::wrapper(members).filter(|root| found(root) > found(&Self::TOP)).unwrap_or(Self::TOP)
     }
 
-    /// The one folder that holds everything but the Finder's files. Those keep their paths, so that
-    /// they are reported as added, and so the folder may have none of the same name.
+    /// The one folder that holds everything but what macOS may have put beside it.
     fn wrapper(members: &Members) -> Option<Self> {
-        let paths = members.all().iter().map(|member| &*member.path);
-        let mut paths = paths.filter(|path| !is_finders(path)).peekable();
-        let top = paths.peek()?.split('/').next()?;
-        let is_inside = |path: &str| {
-            let (first, rest) = path.split_once('/').unwrap_or((path, ""));
-            first == top && !is_finders(rest)
-        };
-        paths.all(is_inside).then(|| Self(format!("{top}/")))
+        let paths = members.all().iter().filter(|member| !has_apple_name(&member.path));
+        let mut tops = paths.filter_map(|member| member.path.split('/').next());
+        let top = tops.next()?;
+        tops.all(|other| other == top).then(|| Self(format!("{top}/")))
     }
 
     /// The member at a path of the bundle.
     pub fn member(&self, path: &str) -> String {
-        [if is_finders(path) { "" } else { &self.0 }, path].concat()
+        [&self.0, path].concat()
     }
 
-    /// The path in the bundle of a member. The folder itself has none.
+    /// The path in the bundle of a member, if it lies inside.
     pub fn path<'a>(&self, member: &'a str) -> Option<&'a str> {
-        member.strip_prefix(&self.0).or(is_finders(member).then_some(member))
+        member.strip_prefix(&self.0)
     }
-}
-
-fn is_finders(path: &str) -> bool {
-    path.split('/').next() == Some(FINDER_FOLDER)
 }

@@ -2,21 +2,22 @@
 
 use std::io::{self, ErrorKind};
 
-use crate::Error;
+use crate::ReadError;
 use crate::limits::Exceeded;
-use crate::readers::ReadError;
 
-pub(crate) const CUT_SHORT: &str = "it is cut short";
+/// The reason for a file that ends too soon.
+pub const CUT_SHORT: &str = "it is cut short";
 
 /// The words of a fault may be signed, so they are always ours and never a library's.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Fault {
+pub enum Fault {
     /// The bytes do not follow the format.
     #[error("{0}")]
     Damaged(String),
     /// The names of its members mean different things to different programs.
     #[error("{0}")]
     Ambiguous(String),
+    /// It is past a limit.
     #[error(transparent)]
     Limit(#[from] Exceeded),
     /// The system failed, which says nothing about the bytes.
@@ -24,12 +25,18 @@ pub(crate) enum Fault {
     Io(io::Error),
     /// The work as a whole has failed, and the error says where.
     #[error(transparent)]
-    Stop(Box<Error>),
+    Stop(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Fault {
+    /// Damage, for this reason.
     pub fn damaged(reason: impl Into<String>) -> Self {
         Self::Damaged(reason.into())
+    }
+
+    /// An archive has `what`, which is none of the forms that are accepted.
+    pub(super) fn unusual(what: impl std::fmt::Display) -> Self {
+        Self::Damaged(format!("it has {what}, which not all programs unpack the same way"))
     }
 
     /// For `map_err`: says that damage lies in the member `name`.
@@ -42,14 +49,17 @@ impl Fault {
 }
 
 /// Whether reading a member failed because of the archive's bytes, and not of the system.
-pub(crate) fn is_damage(error: &io::Error) -> bool {
+pub fn is_damage(error: &io::Error) -> bool {
     matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Fault::Damaged(_)))
 }
 
 /// A fault travels through decompressors as an I/O error, and comes out as it went in.
 impl From<Fault> for io::Error {
     fn from(fault: Fault) -> Self {
-        if let Fault::Io(error) = fault { error } else { Self::other(fault) }
+        match fault {
+            Fault::Io(error) if error.raw_os_error().is_some() => error,
+            fault => Self::other(fault),
+        }
     }
 }
 
@@ -70,11 +80,5 @@ impl From<ReadError> for Fault {
             ReadError::Unreadable(reason) => Self::Damaged(reason),
             ReadError::Limit(exceeded) => Self::Limit(exceeded),
         }
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Stop(Box::new(error))
     }
 }

@@ -1,21 +1,18 @@
-//! Where the parts of a ZIP lie. Programs find its members in different ways: by their local
+//! Where the parts of a container lie. Programs find its members in different ways: by their local
 //! headers, by the directory's count or by its size, and from its first end record or its last.
 //! Every way must give the same members. Offsets are those of PKWARE's APPNOTE, §4.3.
 
-use std::io::{self, Read};
 use std::ops::Range;
 
-use super::{Fault, Span};
+use super::header::{END, LOCAL_HEADER, ZIP64_END, numbers};
+use crate::archive::{Fault, Span};
 
 pub(super) const LOCAL_HEADER_BYTES: u64 = 30;
 const DIRECTORY_HEADER_BYTES: u64 = 46;
 const END_BYTES: u64 = 22;
 const ZIP64_LOCATOR_BYTES: u64 = 20;
 
-const LOCAL_HEADER: &[u8; 4] = b"PK\x03\x04";
 const DIGITAL_SIGNATURE: &[u8; 4] = b"PK\x05\x05";
-const END: &[u8; 4] = b"PK\x05\x06";
-const ZIP64_END: &[u8; 4] = b"PK\x06\x06";
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -43,7 +40,7 @@ impl Layout {
             }
             // A data descriptor is shorter than any local header.
             let gap = archive.part(end..extent.start);
-            if gap.size() > LOCAL_HEADER_BYTES && holds(gap, LOCAL_HEADER)? {
+            if gap.size() > LOCAL_HEADER_BYTES && gap.holds(LOCAL_HEADER)? {
                 let reason =
                     format!("before {name} lies a member that its directory does not list");
                 return Err(Fault::Damaged(reason));
@@ -57,11 +54,7 @@ impl Layout {
 /// The directory must stop after as many headers as it counts, have the size that it states, and be
 /// the archive's only one.
 fn check_end(archive: Span, first: u64, last: u64) -> Result<(), Fault> {
-    let number = |at: u64, width: usize| {
-        let mut bytes = [0; 8];
-        let mut rest = archive.part(at..u64::MAX).reader();
-        rest.read_exact(&mut bytes[..width]).map(|()| u64::from_le_bytes(bytes))
-    };
+    let number = |at, width| numbers(&mut archive.part(at..u64::MAX), [width]).map(|[it]| it);
     let is_at = |at, signature: &[u8; 4]| {
         number(at, 4).map(|found| found == u64::from(u32::from_le_bytes(*signature)))
     };
@@ -81,21 +74,8 @@ fn check_end(archive: Span, first: u64, last: u64) -> Result<(), Fault> {
     if !(agrees && is_at(at, END)? && fits(number(at + 12, 4)?)) {
         return Err(Fault::damaged("its central directory is not as long as it states"));
     }
-    if holds(archive.part(at + END_BYTES..u64::MAX), END)? {
+    if archive.part(at + END_BYTES..u64::MAX).holds(END)? {
         return Err(Fault::damaged("it has a second end record, which only some programs go by"));
     }
     Ok(())
-}
-
-fn holds(span: Span, signature: &[u8; 4]) -> io::Result<bool> {
-    const STEP: u64 = 1 << 16;
-    let mut bytes = Vec::new();
-    for start in (0..span.size()).step_by(STEP as usize) {
-        bytes.clear();
-        span.part(start..start + STEP + signature.len() as u64).reader().read_to_end(&mut bytes)?;
-        if memchr::memmem::find(&bytes, signature).is_some() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

@@ -1,25 +1,25 @@
-//! ZIP, read by its central directory, and held against the local headers that streaming programs
-//! go by. The zip crate parses both. Members are inflated apart from it, so that threads can read
-//! them at once.
+//! The ZIP of an EPUB, a WACZ or an Office file, which the zip crate parses. What is read here is
+//! signed, so these rules change only with the reader revision. They allow more than a bundle's:
+//! a container's own digest covers all its bytes.
+
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use zip::read::{Config, ZipFileEntry};
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 use zip::{CompressionMethod, HeaderConsistencyMode, ZipReadOptions};
 
-use super::members::{Body, Data, Packing};
-use super::span::Seekable;
-use super::zip_layout::{LOCAL_HEADER_BYTES, Layout};
-use super::{Fault, Members, Span, limits};
-use crate::limits::PATH_BYTES;
+use super::container_layout::{LOCAL_HEADER_BYTES, Layout};
+use crate::archive::data::Packing;
+use crate::archive::{Body, Data, Fault, Members, Span, limits};
 
 /// Lists the members. `ZipArchive` would merge those of one name, and load any number of them.
-pub(crate) fn read(archive: Span) -> Result<Members, Fault> {
+pub fn read_container(archive: Span) -> Result<Members, Fault> {
     let unlisted = words("it is not a ZIP archive, or is cut short");
     let mut directory =
-        ZipIterable::try_new(archive.seekable(), Config::default()).map_err(&unlisted)?;
+        ZipIterable::try_new(seekable(archive), Config::default()).map_err(&unlisted)?;
     limits::MEMBERS.check(directory.len())?;
-    let (mut members, mut headers) = (Members::default(), archive.seekable());
+    let (mut members, mut headers) = (Members::default(), seekable(archive));
     let (mut layout, mut disagreement) = (Layout::default(), None);
     for entry in directory.files().map_err(&unlisted)? {
         let entry = entry.map_err(words("its central directory is damaged"))?;
@@ -50,13 +50,20 @@ pub(crate) fn read(archive: Span) -> Result<Members, Fault> {
 /// For `map_err`: our words for whatever the library finds wrong with the bytes.
 fn words(reason: &str) -> impl Fn(ZipError) -> Fault {
     move |error| match error {
-        ZipError::Io(error) if error.raw_os_error().is_some() => Fault::Io(error),
+        ZipError::Io(error) => match Fault::from(error) {
+            fault @ Fault::Io(_) => fault,
+            _ => Fault::damaged(reason),
+        },
         _ => Fault::damaged(reason),
     }
 }
 
 /// What a member is, and where its data ends.
-fn body(entry: ZipFileEntry, archive: Span, headers: &mut Seekable) -> Result<(Body, u64), Fault> {
+fn body(
+    entry: ZipFileEntry,
+    archive: Span,
+    headers: &mut (impl Read + Seek),
+) -> Result<(Body, u64), Fault> {
     let (size, stored_size, crc) = (entry.size(), entry.compressed_size(), Some(entry.crc32()));
     let least_end = entry.header_start().saturating_add(LOCAL_HEADER_BYTES);
     let special = |reason| Ok((Body::Special(reason), least_end.saturating_add(stored_size)));
@@ -72,10 +79,37 @@ fn body(entry: ZipFileEntry, archive: Span, headers: &mut Seekable) -> Result<(B
     let start = entry.with_reader(headers, options).map_err(words(disagree))?.data_start();
     let start = start.ok_or_else(|| Fault::damaged(disagree))?;
     let end = start.saturating_add(stored_size);
-    let data = Data { stored: start..end, size, packing, crc, digest: None };
+    let data = Data { crc, ..Data::new(start..end, size, packing) };
     if is_link {
-        PATH_BYTES.check(size)?;
-        return Ok((Body::Link(data.open(archive).read_all(&mut Vec::new())?.into()), end));
+        return Ok((Body::Link(data.link_text(archive)?), end));
     }
     Ok((if is_folder { Body::Folder } else { Body::File(data) }, end))
+}
+
+/// The zip crate reads headers through this. They are small and scattered, so the buffer is small.
+fn seekable(whole: Span) -> impl Read + Seek {
+    BufReader::with_capacity(512, Cursor { whole, at: 0 })
+}
+
+struct Cursor<'a> {
+    whole: Span<'a>,
+    at: u64,
+}
+
+impl Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.whole.part(self.at..u64::MAX).read(buffer).inspect(|count| self.at += *count as u64)
+    }
+}
+
+impl Seek for Cursor<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let at = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::End(offset) => self.whole.size().checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.at.checked_add_signed(offset),
+        };
+        self.at = at.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(self.at)
+    }
 }

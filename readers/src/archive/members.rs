@@ -1,24 +1,22 @@
 //! The members of an archive, under names that mean one thing to every program.
 
-use std::io::{self, BufReader, Read};
-use std::ops::Range;
+use super::data::Packing;
+use super::{Data, Fault, limits};
 
-use flate2::bufread::DeflateDecoder;
-
-use super::sparse::Sparse;
-use super::{Fault, Span, limits};
-use crate::Digest;
-use crate::bundle::Opened;
-
-pub(crate) struct Member {
+/// One thing that an archive holds.
+pub struct Member {
     /// Relative and `/`-separated, with no empty, `.` or `..` segment.
     pub path: String,
+    /// What is there.
     pub body: Body,
 }
 
+/// What a member is.
 #[derive(Clone)]
-pub(crate) enum Body {
+pub enum Body {
+    /// A regular file.
     File(Data),
+    /// A folder.
     Folder,
     /// A symlink, with its text.
     Link(Box<[u8]>),
@@ -26,74 +24,15 @@ pub(crate) enum Body {
     Special(&'static str),
 }
 
-/// Where a file's content is, and how it is stored there.
-#[derive(Clone)]
-pub(crate) struct Data {
-    pub(super) stored: Range<u64>,
-    pub size: u64,
-    pub(super) packing: Packing,
-    pub(super) crc: Option<u32>,
-    /// Its digest, if that was taken when the archive was listed.
-    pub(super) digest: Option<Digest>,
-}
-
-#[derive(Clone)]
-pub(super) enum Packing {
-    Plain,
-    Deflated,
-    Sparse(Sparse),
-}
-
-impl Data {
-    /// The content, which fails rather than differ from its stated size and checksum.
-    pub fn open<'a>(&'a self, archive: Span<'a>) -> Opened<'a> {
-        let stored = archive.part(self.stored.clone());
-        let content: Box<dyn Read> = match &self.packing {
-            Packing::Plain => Box::new(stored.reader()),
-            Packing::Deflated => {
-                let capacity = stored.size().clamp(1, 1 << 16) as usize;
-                Box::new(DeflateDecoder::new(BufReader::with_capacity(capacity, stored.reader())))
-            }
-            Packing::Sparse(sparse) => Box::new(sparse.expand(stored.reader(), self.size)),
-        };
-        let checked = Checked { content, data: self, size: 0, crc: crc32fast::Hasher::new() };
-        let span = matches!(self.packing, Packing::Plain).then_some(stored);
-        Opened::member(self.size, checked, span, self.digest)
-    }
-}
-
-struct Checked<'a> {
-    content: Box<dyn Read + 'a>,
-    data: &'a Data,
-    size: u64,
-    crc: crc32fast::Hasher,
-}
-
-impl Read for Checked<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.content.read(buffer).map_err(Fault::from)?;
-        self.size += count as u64;
-        if self.data.crc.is_some() {
-            self.crc.update(&buffer[..count]);
-        }
-        if self.size > self.data.size || (count == 0 && self.size < self.data.size) {
-            Err(Fault::damaged("it does not have the size that the archive states").into())
-        } else if count == 0 && self.data.crc.is_some_and(|crc| crc != self.crc.clone().finalize())
-        {
-            Err(Fault::damaged("it does not have the checksum that the archive states").into())
-        } else {
-            Ok(count)
-        }
-    }
-}
-
 /// Members in the archive's own order, with an index by path.
 #[derive(Default)]
-pub(crate) struct Members {
+pub struct Members {
     list: Vec<Member>,
     /// Positions in `list`, sorted by path.
     sorted: Vec<u32>,
     name_bytes: usize,
+    /// The first name in a ZIP that is not UTF-8, with escapes for its other bytes.
+    pub legacy_name: Option<String>,
 }
 
 impl Members {
@@ -133,8 +72,7 @@ impl Members {
                 (_, Some(_)) => return Err(Fault::Ambiguous(format!("it holds `{path}` twice"))),
                 (_, None) => {}
             }
-            let folder = format!("{path}/");
-            match (body, self.first_from(&folder).filter(|m| m.path.starts_with(&folder))) {
+            match (body, self.first_under(path)) {
                 (_, None) => {}
                 (Body::Link(_), Some(Member { path: inner, .. })) => {
                     let reason = format!("its member `{inner}` lies under the symlink `{path}`");
@@ -146,6 +84,7 @@ impl Members {
         Ok(self)
     }
 
+    /// Every member.
     pub fn all(&self) -> &[Member] {
         &self.list
     }
@@ -160,6 +99,16 @@ impl Members {
         self.first_from(path).filter(|member| member.path == path).map(|member| &member.body)
     }
 
+    /// Whether there is a member at `path`, or under it.
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.body(path).is_some() || self.first_under(path).is_some()
+    }
+
+    fn first_under(&self, path: &str) -> Option<&Member> {
+        let folder = format!("{path}/");
+        self.first_from(&folder).filter(|member| member.path.starts_with(&folder))
+    }
+
     fn ranked(&self, rank: usize) -> Option<&Member> {
         self.sorted.get(rank).map(|&index| &self.list[index as usize])
     }
@@ -171,6 +120,14 @@ impl Members {
 
 fn both(path: &str) -> Fault {
     Fault::Ambiguous(format!("it holds `{path}` both as a file and as a folder"))
+}
+
+/// Refuses `a/` and `a/.` as the name of anything but a folder.
+pub(super) fn check_file_name(name: &[u8]) -> Result<(), Fault> {
+    match name.rsplit(|&byte| byte == b'/').next() {
+        Some(b"" | b".") => Err(Fault::unusual("the name of a folder for a file")),
+        _ => Ok(()),
+    }
 }
 
 /// A member's name without the segments that say nothing, such as a leading `./`.

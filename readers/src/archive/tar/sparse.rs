@@ -1,44 +1,43 @@
 //! Sparse files in a tar, which are stored without their runs of zeros.
 
 use std::io::{self, Read};
-use std::ops::Range;
 
-use tar::{GnuExtSparseHeader, GnuSparseHeader, Header};
-
-use super::pax::decimal;
-use super::tar::BLOCK;
-use super::{Fault, limits};
+use super::extensions::decimal;
+use super::header::{BLOCK, is_zeros, number};
+use crate::archive::{Fault, limits};
 
 /// The offset and length of each stretch that is stored.
 #[derive(Clone, Default)]
-pub(super) struct Sparse(Vec<(u64, u64)>);
+pub struct Sparse(Vec<(u64, u64)>);
 
 fn damaged() -> Fault {
-    Fault::damaged("its map of holes is damaged")
+    Fault::unusual("a map of holes with stretches that are out of place")
 }
 
 impl Sparse {
     /// The map in and after an old GNU header, and the file's full size.
-    pub fn of_gnu(header: &Header, input: &mut dyn Read) -> Result<(Self, u64), Fault> {
-        let (gnu, mut map) = (header.as_gnu().ok_or_else(damaged)?, Self::default());
-        map.extend(&gnu.sparse)?;
-        let (mut more, mut blocks) = (gnu.is_extended(), 0);
+    pub fn of_gnu(header: &[u8; BLOCK], input: &mut dyn Read) -> Result<(Self, u64), Fault> {
+        let (mut map, mut block) = (Self::default(), [0; BLOCK]);
+        let mut more = map.extend(&header[386..482], header[482])?;
         while more {
-            blocks += 1;
-            limits::TAR_HEADER_BYTES.check(blocks * BLOCK)?;
-            let mut next = GnuExtSparseHeader::new();
-            input.read_exact(next.as_mut_bytes())?;
-            map.extend(next.sparse())?;
-            more = next.is_extended();
+            limits::TAR_HEADER_BYTES.check(map.0.len() * 24)?;
+            input.read_exact(&mut block)?;
+            more = map.extend(&block[..504], block[504])?;
         }
-        Ok((map, gnu.real_size().map_err(|_| damaged())?))
+        Ok((map, number(&header[483..495])?))
     }
 
-    fn extend(&mut self, stretches: &[GnuSparseHeader]) -> Result<(), Fault> {
-        for stretch in stretches.iter().filter(|stretch| !stretch.is_empty()) {
-            self.0.push(stretch.offset().ok().zip(stretch.length().ok()).ok_or_else(damaged)?);
+    /// Adds the stretches of one block, and says whether another follows.
+    fn extend(&mut self, mut slots: &[u8], more: u8) -> Result<bool, Fault> {
+        while let Some((slot, rest)) = slots.split_at_checked(24)
+            && slot[0] != 0
+            && slot[12] != 0
+        {
+            self.0.push((number(&slot[..12])?, number(&slot[12..])?));
+            slots = rest;
         }
-        Ok(())
+        let is_whole = if more == 0 { is_zeros(slots) } else { slots.is_empty() };
+        if is_whole { Ok(more != 0) } else { Err(damaged()) }
     }
 
     /// The map of pax form 1.0, which opens the data: a count and then pairs, one number a line.
@@ -62,14 +61,14 @@ impl Sparse {
         Err(damaged())
     }
 
-    /// The map, if its stretches are in order, lie within `size`, and add up to what is `stored`.
-    pub fn checked(self, stored: &Range<u64>, size: u64) -> Result<Self, Fault> {
+    /// The map, if its stretches are in order, end at `size`, and add up to what is `stored`. GNU
+    /// tar reads each from the start of a block, and other programs where the last one ended.
+    pub fn checked(self, stored: u64, size: u64) -> Result<Self, Fault> {
         let totals = self.0.iter().try_fold((0, 0), |(end, total), &(offset, length)| {
-            let end = offset.checked_add(length).filter(|_| offset >= end)?;
-            (end <= size).then_some((end, total + length))
+            let is_in_place = offset >= end && (length == 0 || total % BLOCK as u64 == 0);
+            Some((offset.checked_add(length).filter(|_| is_in_place)?, total + length))
         });
-        let fits = totals.is_some_and(|(_, all)| Some(all) == stored.end.checked_sub(stored.start));
-        if fits { Ok(self) } else { Err(damaged()) }
+        if totals == Some((size, stored)) { Ok(self) } else { Err(damaged()) }
     }
 
     pub fn memory(&self) -> usize {

@@ -23,7 +23,10 @@ pub const EXPANSION_RATIO: u64 = 200;
 pub const HELD_BYTES: Limit = Limit { what: "bytes of a file held in memory", most: 256 << 20 };
 
 /// What `stored` bytes of a file may expand to.
-pub(crate) fn expanded_from(stored: u64) -> Limit {
+pub fn expanded_from(stored: u64) -> Limit {
     let most = EXPANDED_BYTES.most.saturating_add(stored.saturating_mul(EXPANSION_RATIO));
     Limit { most, ..EXPANDED_BYTES }
 }
+
+/// Linux's longest path. Only symlinks and archives can spell a longer one.
+pub const PATH_BYTES: Limit = Limit { what: "bytes in a path", most: 4 << 10 };
