@@ -34,6 +34,7 @@ pub mod disk;
 pub mod entry;
 mod error;
 pub mod host;
+pub mod http;
 pub mod limits;
 mod location;
 pub mod log;

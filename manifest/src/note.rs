@@ -21,8 +21,34 @@ pub enum Note {
         base: String,
     },
     /// A site was checked, and a site has no listing.
-    #[error("files that were added to the site cannot be seen over HTTP")]
+    #[error(
+        "files that were added to the site cannot be seen over HTTP unless a sealed file leads to them; nor can what other visitors are served"
+    )]
     UnseenAdditions,
+    /// A site has nothing at an address that stands for a sealed file, such as its folder's.
+    #[error(
+        "{path}: the server answers with status {status} at {address}, so visitors do not get it there"
+    )]
+    UnservedAddress {
+        /// The file.
+        path: String,
+        /// The address.
+        address: String,
+        /// The server's status.
+        status: u16,
+    },
+    /// A reference leads to no sealed file, and a site shows its page for unknown paths there.
+    #[error("{path}: the server shows its page for unknown paths here, which is not sealed")]
+    FallbackPage {
+        /// Where the reference leads.
+        path: String,
+    },
+    /// A site sends a header that may change what visitors get.
+    #[error("the server sends the header `{header}`, whose effect was not checked")]
+    UncheckedHeader {
+        /// The header's name, with the part of its value that matters.
+        header: String,
+    },
     /// A site's seal has no trusted signer, and so does not get to say what is fetched.
     #[error("no file was fetched, because the seal's signers do not meet the policy")]
     UnfetchedSite,
@@ -102,6 +128,14 @@ pub enum Note {
     #[error("{0}")]
     #[serde(untagged)]
     Trust(TrustNote),
+}
+
+impl Note {
+    /// Whether a change to the bundle, its host or the checks could end it. No site can be listed,
+    /// so a strict verdict fails on every note but that one.
+    pub fn is_avoidable(&self) -> bool {
+        !matches!(self, Self::UnseenAdditions)
+    }
 }
 
 /// Finds the notes that the entries of one bundle call for.

@@ -9,6 +9,7 @@ mod released;
 mod resolve;
 mod review;
 mod seal;
+mod site;
 mod stated_limits;
 mod support;
 mod transcripts;

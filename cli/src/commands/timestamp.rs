@@ -137,8 +137,9 @@ impl Authority {
         let url = url
             .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or_else(|| Failure::refused("--tsa needs an http:// or https:// address"))?;
+        let proxy = http::proxy::from_environment(&url)?;
         let agent =
-            http::config().timeout_global(Some(Duration::from_secs(seconds))).build().into();
+            http::config(proxy).timeout_global(Some(Duration::from_secs(seconds))).build().into();
         Ok(Self { url, agent, seconds })
     }
 

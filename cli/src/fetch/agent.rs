@@ -9,19 +9,19 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{
     Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport,
 };
-use ureq::{Agent, Error, Proxy};
+use ureq::{Agent, Error};
 
 use super::address::is_public;
 
 /// A client that connects to public addresses only. It takes no proxy, which would look the host
 /// up where the answer cannot be judged.
 pub fn guarded() -> Agent {
-    with_resolver(None, PublicOnly(DefaultResolver::default()))
+    with_resolver(PublicOnly(DefaultResolver::default()))
 }
 
 /// A client that connects to any address.
-pub fn unguarded(proxy: Option<Proxy>) -> Agent {
-    with_resolver(proxy, DefaultResolver::default())
+pub fn unguarded() -> Agent {
+    with_resolver(DefaultResolver::default())
 }
 
 /// A client with these settings, on which a connection that breaks is an error.
@@ -29,10 +29,10 @@ pub fn watched(config: Config) -> Agent {
     Agent::with_parts(config, DefaultConnector::new().chain(Watch), DefaultResolver::default())
 }
 
-fn with_resolver(proxy: Option<Proxy>, resolver: impl Resolver) -> Agent {
+fn with_resolver(resolver: impl Resolver) -> Agent {
     // A kept connection that the server has closed would be recorded as the server's failure.
-    let config = crate::http::config().max_idle_connections(0).accept_encoding("identity");
-    Agent::with_parts(config.proxy(proxy).build(), DefaultConnector::new().chain(Watch), resolver)
+    let config = crate::http::config(None).max_idle_connections(0).accept_encoding("identity");
+    Agent::with_parts(config.build(), DefaultConnector::new().chain(Watch), resolver)
 }
 
 /// A host that has no public address.

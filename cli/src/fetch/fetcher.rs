@@ -1,6 +1,7 @@
 //! One target, from the first request to the end of the last body.
 
 use std::io::Read;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -12,11 +13,14 @@ use refseal_manifest::log::{
     Redirect,
 };
 use refseal_manifest::{Count, Fixity, Hashing};
-use ureq::http::{HeaderName, Response, header};
-use ureq::{Agent, Body, Error};
+use ureq::http::{HeaderName, Response, Uri, header};
+use ureq::{Agent, Body, Error, Proxy};
 
 use super::agent::NotPublic;
 use super::url;
+use crate::http::{self, proxy};
+use crate::outcome::Failure;
+use crate::terminal;
 
 /// Where a body goes.
 #[derive(Clone, Copy)]
@@ -58,6 +62,8 @@ pub struct Fetcher {
     /// The client for hosts that the user did not type, unless those may be private too.
     pub(super) guarded: Option<Agent>,
     pub(super) unguarded: Agent,
+    /// The proxy that an option names, in place of those in the environment.
+    pub(super) proxy: Option<Proxy>,
     pub(super) timeout: Duration,
     pub(super) max_size: u64,
 }
@@ -117,9 +123,19 @@ impl Fetcher {
     ) -> Result<Response<Body>, FetchFailure> {
         let uri = url::request(url).map_err(|reason| failure(FailureKind::NotHttp, reason))?;
         let is_typed = typed_hosts.iter().any(|typed| uri.host() == Some(typed));
-        let agent = self.guarded.as_ref().filter(|_| !is_typed).unwrap_or(&self.unguarded);
+        let (agent, proxy) = match &self.guarded {
+            Some(guarded) if !is_typed => {
+                note_unused_proxy(&uri);
+                (guarded, None)
+            }
+            _ if self.proxy.is_some() => (&self.unguarded, self.proxy.clone()),
+            _ => {
+                let unusable = |error: Failure| failure(FailureKind::Unreachable, error.message());
+                (&self.unguarded, proxy::from_environment(&uri).map_err(unusable)?)
+            }
+        };
         let left = deadline.saturating_duration_since(Instant::now());
-        let answer = agent.get(uri).config().timeout_global(Some(left)).build().call();
+        let answer = agent.get(uri).config().proxy(proxy).timeout_global(Some(left)).build().call();
         answer.map_err(|error| self.explain(error, FailureKind::Unreachable))
     }
 
@@ -157,6 +173,17 @@ impl Fetcher {
     }
 }
 
+fn note_unused_proxy(url: &Uri) {
+    static ONCE: Once = Once::new();
+    if let Some((variable, _)) = proxy::named_for(url) {
+        ONCE.call_once(|| {
+            terminal::note(format_args!(
+                "{variable} is not used for hosts that you did not type, as a proxy hides whether they are private; with --allow-private it is"
+            ));
+        });
+    }
+}
+
 /// The binding of the `Location` to follow, if `answer` to a request for `url` has one.
 fn redirect(
     answer: &Response<Body>,
@@ -187,16 +214,6 @@ fn redirect(
     }
 }
 
-/// Each value of a header field, as text. Bytes that are not UTF-8 are percent-encoded, which is
-/// what browsers request when they meet them in a `Location`.
-pub fn field(answer: &Response<Body>, name: HeaderName) -> Vec<String> {
-    let text = |bytes: &[u8]| {
-        bytes.utf8_chunks().fold(String::new(), |text, chunk| {
-            chunk
-                .invalid()
-                .iter()
-                .fold(text + chunk.valid(), |text, byte| text + &format!("%{byte:02X}"))
-        })
-    };
-    answer.headers().get_all(name).iter().map(|value| text(value.as_bytes())).collect()
+fn field(answer: &Response<Body>, name: HeaderName) -> Vec<String> {
+    http::head(answer).values(name.as_str()).map(str::to_owned).collect()
 }

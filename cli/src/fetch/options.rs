@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use ureq::{Proxy, ProxyProtocol};
-
 use super::{Fetcher, agent, limits};
+use crate::http::proxy;
 use crate::outcome::Failure;
-use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct FetchArgs {
@@ -30,23 +28,12 @@ pub struct FetchArgs {
 
 impl FetchArgs {
     pub fn fetcher(&self) -> Result<Fetcher, Failure> {
-        let proxy = self.proxy.as_deref().map(proxy).transpose()?;
-        if proxy.is_none() && Proxy::try_from_env().is_some() {
-            terminal::note("the proxy in the environment is not used; --proxy names one that is");
-        }
         Ok(Fetcher {
             guarded: (!self.allow_private).then(agent::guarded),
-            unguarded: agent::unguarded(proxy),
+            unguarded: agent::unguarded(),
+            proxy: self.proxy.as_deref().map(|url| proxy::parse("--proxy", url)).transpose()?,
             timeout: Duration::from_secs(self.timeout),
             max_size: self.max_size,
         })
     }
-}
-
-/// The error does not repeat the URL, which may hold a password.
-fn proxy(url: &str) -> Result<Proxy, Failure> {
-    Proxy::new(url)
-        .ok()
-        .filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
-        .ok_or_else(|| Failure::refused("--proxy is not the URL of an http or https proxy"))
 }

@@ -1,14 +1,14 @@
 //! The HTTP client of `verify URL`: it keeps connections, and tries again when that may help.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use refseal_manifest::Count;
+use refseal_manifest::http::Head;
+use refseal_manifest::verify::site::Web;
 use refseal_manifest::verify::site::limits::REQUESTS;
-use refseal_manifest::verify::site::{Answer, Receiver, Web};
-use ureq::http::{HeaderName, Response, header};
-use ureq::{Agent, Body, Error};
+use ureq::{Agent, Error, Proxy};
 
 use super::limits::{RETRIES, RETRY_AFTER};
 use super::pace::{Paced, allowance};
@@ -16,6 +16,8 @@ use crate::{fetch, http};
 
 /// The wait before the first retry, where the server names none. Each further one doubles it.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
+
+type Receiver<'a> = &'a mut dyn FnMut(Head, &mut dyn Read) -> io::Result<()>;
 
 pub struct Client {
     agent: Agent,
@@ -34,9 +36,8 @@ enum Setback {
 }
 
 impl Client {
-    pub fn new(silence: Duration) -> Self {
-        let config = http::config()
-            .accept_encoding("identity")
+    pub fn new(silence: Duration, proxy: Option<Proxy>) -> Self {
+        let config = http::config(proxy)
             .max_idle_connections_per_host(REQUESTS.most as usize)
             .timeout_resolve(Some(silence))
             .timeout_connect(Some(silence))
@@ -57,43 +58,43 @@ impl Client {
         }
     }
 
-    fn attempt(&self, url: &str, size: u64, read: Receiver) -> Result<Answer, Setback> {
+    fn attempt(
+        &self,
+        url: &str,
+        headers: &[(&str, &str)],
+        size: u64,
+        receive: Receiver,
+    ) -> Result<(), Setback> {
         let uri = fetch::request(url).map_err(|reason| Setback::Lasting(reason.to_owned()))?;
-        let allowed = allowance(self.silence, size);
-        let request = self.agent.get(uri).config().timeout_recv_body(Some(allowed)).build();
-        let response = request.call().map_err(setback)?;
-        let status = response.status().as_u16();
-        let answered = || format!("the server answers with status {status}");
-        match status {
-            200 | 203 | 204 => {
-                let coding = field(&response, header::CONTENT_ENCODING).unwrap_or_default();
-                let mut body = Paced::new(response.into_body().into_reader(), self.silence);
-                read(&mut body, &coding.to_ascii_lowercase())
-                    .map_err(|error| setback(error.into()))?;
-                Ok(Answer::Content)
-            }
-            301..=303 | 307 | 308 => field(&response, header::LOCATION)
-                .map(Answer::Redirect)
-                .ok_or_else(|| Setback::Lasting(answered() + ", and no single location")),
-            404 | 410 => Ok(Answer::Absent),
-            401 | 403 | 451 => Ok(Answer::Refused(status)),
-            // Cloudflare answers 520 to 524 where others answer 502 to 504.
-            408 | 429 | 500 | 502..=504 | 520..=524 => {
-                Err(Setback::Passing(answered(), retry_after(&response)))
-            }
-            _ => Err(Setback::Lasting(answered())),
+        let request =
+            headers.iter().fold(self.agent.get(uri), |it, header| it.header(header.0, header.1));
+        let request = request.config().timeout_recv_body(Some(allowance(self.silence, size)));
+        let response = request.build().call().map_err(setback)?;
+        let head = http::head(&response);
+        // Cloudflare answers 520 to 524 where others answer 502 to 504.
+        if let status @ (408 | 429 | 500 | 502..=504 | 520..=524) = head.status {
+            let reason = format!("the server answers with status {status}");
+            return Err(Setback::Passing(reason, retry_after(&head)));
         }
+        let mut body = Paced::new(response.into_body().into_reader(), self.silence);
+        receive(head, &mut body).map_err(|error| setback(error.into()))
     }
 }
 
 impl Web for Client {
-    fn get(&self, url: &str, size: u64, read: Receiver) -> io::Result<Answer> {
+    fn get(
+        &self,
+        url: &str,
+        headers: &[(&str, &str)],
+        size: u64,
+        receive: Receiver,
+    ) -> io::Result<()> {
         let mut tries = 0;
         loop {
             self.wait_for_turn();
             tries += 1;
-            let (kind, reason, wait) = match self.attempt(url, size, read) {
-                Ok(answer) => return Ok(answer),
+            let (kind, reason, wait) = match self.attempt(url, headers, size, receive) {
+                Ok(()) => return Ok(()),
                 Err(Setback::Lasting(reason)) => return Err(io::Error::other(reason)),
                 Err(Setback::Passing(reason, None)) => (ErrorKind::Other, reason, None),
                 Err(Setback::Passing(reason, wait)) => (ErrorKind::TimedOut, reason, wait),
@@ -134,19 +135,12 @@ fn setback(error: Error) -> Setback {
     }
 }
 
-/// The value of a header field, unless it has several that differ.
-fn field(response: &Response<Body>, name: HeaderName) -> Option<String> {
-    let mut values = fetch::field(response, name);
-    values.dedup();
-    values.pop().filter(|_| values.is_empty())
-}
-
 /// RFC 9110 §10.2.3: a number of seconds, or a date, which is by the server's own clock.
-fn retry_after(response: &Response<Body>) -> Option<Duration> {
-    let date = |text: String| httpdate::parse_http_date(&text).ok();
-    let text = field(response, header::RETRY_AFTER)?;
+fn retry_after(head: &Head) -> Option<Duration> {
+    let date = |text| httpdate::parse_http_date(text).ok();
+    let text = head.values("retry-after").next()?;
     text.parse().ok().map(Duration::from_secs).or_else(|| {
-        let now = field(response, header::DATE).and_then(date).unwrap_or_else(SystemTime::now);
+        let now = head.values("date").find_map(date).unwrap_or_else(SystemTime::now);
         Some(date(text)?.duration_since(now).unwrap_or_default())
     })
 }

@@ -13,6 +13,8 @@ use refseal_manifest::verify::{Checks, Problem};
 use refseal_manifest::{Location, LocationError};
 
 use self::client::Client;
+use crate::fetch;
+use crate::http::proxy;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::sealed::{self, NoSeal, or_problem};
@@ -33,7 +35,7 @@ pub fn is_url(text: &str) -> bool {
 }
 
 impl SiteArgs {
-    /// Holds the site at `url` against the seal in the file `seal`, or else the one that it serves.
+    /// Checks the site at `url` against the seal in the file `seal`, or else the one that it serves.
     pub fn verify(
         &self,
         url: &str,
@@ -51,7 +53,8 @@ impl SiteArgs {
             )
             .hint("leave --base out; to check a copy for another address, verify its folder"));
         }
-        let client = Client::new(Duration::from_secs(self.timeout));
+        let proxy = proxy::from_environment(&fetch::request(url).map_err(Failure::refused)?)?;
+        let client = Client::new(Duration::from_secs(self.timeout), proxy);
         let seal = match seal {
             Some(path) => or_problem(sealed::open_seal(path))?,
             None => published_seal(url, &client)?,
@@ -60,7 +63,7 @@ impl SiteArgs {
             Ok(seal) => seal,
             Err(problem) => return Ok(verdict.print_damage(url, &problem, out)?),
         };
-        let report = site::verify(url, &seal, checks, &client, &Bar::new("fetching", "files"))?;
+        let report = site::verify(url, &seal, checks, &client, &Bar::new("fetching", "addresses"))?;
         Ok(verdict.print(url, &report, out)?)
     }
 }

@@ -1,5 +1,6 @@
 //! Every limit on a log, each with the reason for its number.
 
+pub use crate::http::limits::REDIRECTS;
 use crate::limits::Limit;
 use crate::signing::MAX_ENVELOPE_BYTES;
 
@@ -18,9 +19,6 @@ pub const ACTION_BYTES: Limit = Limit { what: "bytes in an action", most: 64 };
 
 /// Some twenty pages of text. Anything longer belongs in the content.
 pub const NOTE_BYTES: Limit = Limit { what: "bytes in a note", most: 64 << 10 };
-
-/// The number at which browsers give up (Fetch Standard, "HTTP-redirect fetch").
-pub const REDIRECTS: Limit = Limit { what: "redirects", most: 20 };
 
 /// Every record of a long log can be bad. Those past this number are counted, not listed.
 pub const LISTED_PROBLEMS: Limit = Limit { what: "listed problems", most: 10_000 };

@@ -82,7 +82,7 @@ fn a_typed_host_is_reached_but_may_not_redirect_to_another() {
 }
 
 #[test]
-fn only_the_option_sends_requests_through_a_proxy() {
+fn a_guarded_host_is_not_reached_through_a_proxy() {
     let (inner, proxy, sandbox) = (Counting::start(), Counting::start(), Sandbox::new());
     let (url, proxy_url) = (inner.url("127.0.0.1"), proxy.server.url(""));
     sandbox.write("page.html", format!("<a href='{url}'>"));

@@ -2,8 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use super::site::Site;
 use super::{Files, NONE, found, links, listed};
+use crate::site::Site;
 use crate::support::{BASE, Response, Sandbox};
 
 fn zip(files: Files) -> Vec<u8> {

@@ -1,4 +1,4 @@
-//! `relocate`, `diff`, `verify URL` and `audit`.
+//! `relocate`, `diff` and `audit`.
 
 mod audit;
 mod browser;
@@ -8,36 +8,34 @@ mod findings;
 mod real;
 mod relocate;
 mod report;
-mod server;
-mod site;
 
 use serde_json::Value;
 
 use crate::support::{BASE, Sandbox};
 
-type Files<'a> = &'a [(&'a str, &'a str)];
+pub type Files<'a> = &'a [(&'a str, &'a str)];
 
 /// A sandbox whose folder `site` holds `files`.
-fn site(files: Files) -> Sandbox {
+pub fn site(files: Files) -> Sandbox {
     let sandbox = Sandbox::new();
     files.iter().for_each(|(path, text)| sandbox.write(&format!("site/{path}"), text));
     sandbox
 }
 
 /// The same, sealed at [`BASE`].
-fn sealed(files: Files) -> Sandbox {
+pub fn sealed(files: Files) -> Sandbox {
     let sandbox = site(files);
     sandbox.seal("site");
     sandbox
 }
 
 /// A page with a link for each reference, one a line.
-fn links(references: &[&str]) -> String {
+pub fn links(references: &[&str]) -> String {
     references.iter().map(|reference| format!("<a href=\"{reference}\">link</a>\n")).collect()
 }
 
 /// Each item of a JSON list as the values of `keys`, with spaces between them.
-fn listed(items: &Value, keys: &[&str]) -> Vec<String> {
+pub fn listed(items: &Value, keys: &[&str]) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let line = |item: &Value| keys.iter().map(|key| text(&item[key])).collect::<Vec<_>>().join(" ");
     items.as_array().unwrap().iter().map(line).collect()
@@ -50,4 +48,4 @@ fn found(sandbox: &Sandbox, bundle: &str) -> Vec<String> {
     listed(&run.json()["findings"], &["kind", "reference"])
 }
 
-const NONE: [&str; 0] = [];
+pub const NONE: [&str; 0] = [];

@@ -6,4 +6,4 @@ mod sandbox;
 mod server;
 
 pub use sandbox::{BASE, Run, Sandbox, repository};
-pub use server::{Response, Server};
+pub use server::{Request, Response, Server};

@@ -10,10 +10,19 @@ pub struct Request {
     /// The request target, with its query.
     pub path: String,
     pub body: Vec<u8>,
+    head: Vec<String>,
+}
+
+impl Request {
+    /// The value of the header `name`, or nothing.
+    pub fn header(&self, name: &str) -> &str {
+        let mut headers = self.head.iter().filter_map(|line| line.split_once(':'));
+        headers.find(|header| header.0.eq_ignore_ascii_case(name)).map_or("", |it| it.1.trim())
+    }
 }
 
 pub struct Response {
-    status: u16,
+    pub status: u16,
     headers: Vec<(String, String)>,
     body: Vec<u8>,
 }
@@ -74,13 +83,11 @@ fn serve(mut stream: &TcpStream, answer: &dyn Fn(&Request) -> Response) -> io::R
     let head: Vec<String> =
         (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return Ok(()) };
-    let length = head
-        .iter()
-        .find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
-    let mut body = vec![0; length.unwrap_or(0)];
-    reader.read_exact(&mut body)?;
+    let mut request = Request { path: path.to_owned(), body: Vec::new(), head };
+    request.body = vec![0; request.header("content-length").parse().unwrap_or(0)];
+    reader.read_exact(&mut request.body)?;
 
-    let mut response = answer(&Request { path: path.to_owned(), body });
+    let mut response = answer(&request);
     if !response
         .headers
         .iter()

@@ -1,163 +1,129 @@
-//! Gets one file from a site, without leaving the site's origin.
+//! Requests one address as a browser does, but without leaving the site's origin.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
 
-use flate2::read::MultiGzDecoder;
-use refseal_core::{Base, BaseSource, Rules};
+use refseal_core::Components;
 
-use super::limits::{GZIP_FRAMING, REDIRECTS};
-use crate::bundle::Opened;
+use super::body::Body;
+use super::limits::EXTRA_BYTES;
+use crate::Fixity;
 use crate::host::before;
+use crate::http::{self, Head, RedirectError};
 
-/// Larger bodies wait in a temporary file.
-const IN_MEMORY: u64 = 4 << 20;
+/// The content codings that browsers ask for.
+pub(super) const CODINGS: [&str; 4] = ["gzip", "deflate", "br", "zstd"];
 
-/// What a server answered to one request.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer {
-    /// It sent the content, which has been read.
-    Content,
-    /// It has nothing there.
-    Absent,
-    /// It will not give what is there, and says so with this status.
-    Refused(u16),
-    /// It sends the client to this reference.
-    Redirect(String),
-}
+/// What browsers accept when they follow a link. Hosts choose image formats and fallback pages by it.
+const ACCEPT: &str =
+    "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8";
 
 /// A way to make HTTP requests, which this crate does not have itself.
 pub trait Web: Sync {
-    /// Asks for `url` with no content coding, and follows no redirect. `read` takes the content, of
-    /// which it wants about `size` bytes; if the request is tried again, so is `read`. Any other
-    /// answer is an error, of the kind [`TimedOut`](io::ErrorKind::TimedOut) if the server is too
-    /// slow or too busy to be asked for more.
-    fn get(&self, url: &str, size: u64, read: Receiver) -> io::Result<Answer>;
+    /// Sends one GET request with these headers, and hands the response to `receive`, which reads
+    /// about `size` bytes of the body as it was sent. If the request is tried again, so is `receive`.
+    ///
+    /// An error of the kind [`TimedOut`](io::ErrorKind::TimedOut) means that the server is too slow
+    /// or too busy to be asked for more.
+    fn get(
+        &self,
+        url: &str,
+        headers: &[(&str, &str)],
+        size: u64,
+        receive: &mut dyn FnMut(Head, &mut dyn Read) -> io::Result<()>,
+    ) -> io::Result<()>;
 }
-
-/// Takes a response's body as it was sent, and its `Content-Encoding` in lower case or `""`.
-pub type Receiver<'a> = &'a mut dyn FnMut(&mut dyn Read, &str) -> io::Result<()>;
 
 /// Where a request ended, after redirects.
-pub(super) enum Fetched<T> {
-    Found {
-        address: String,
-        body: T,
-    },
-    Absent,
-    Refused(u16),
-    /// A redirect to this address, at another origin.
-    Elsewhere(String),
+pub(super) struct Response {
+    pub address: String,
+    pub answer: Answer,
+    pub head: Head,
+    /// The content coding that it was sent in, or `""`.
+    pub coding: String,
+    /// The body, decoded.
+    pub body: Body,
+    /// Whether the body is longer than was wanted, and so was not read to its end.
+    pub is_cut_off: bool,
 }
 
-/// Fetches `url`. `keep` is given one byte more than `size`, if the server sends as many.
-pub(super) fn fetch<T>(
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answer {
+    Content,
+    /// A status from 400 to 499.
+    Error(u16),
+    /// A redirect to another origin, which was not followed.
+    OtherOrigin,
+}
+
+impl From<RedirectError> for io::Error {
+    fn from(error: RedirectError) -> Self {
+        Self::other(error)
+    }
+}
+
+/// Fetches up to `most` bytes from `url`, in one of `codings`.
+///
+/// Servers label a file such as `a.tar.gz` with the coding that is its own format. So a body is left
+/// as it was sent if `is_sealed_archive` says that it is such a file.
+pub(super) fn fetch(
     web: &dyn Web,
     url: &str,
-    size: u64,
-    keep: impl Fn(&mut dyn Read) -> io::Result<T>,
-) -> io::Result<Fetched<T>> {
-    let start = Base::new(url, BaseSource::Retrieval, Rules::Whatwg).map_err(io::Error::other)?;
-    let (mut address, mut redirects) = (start.clone(), 0);
-    loop {
-        let mut body = None;
-        let answer = web.get(address.uri(), size, &mut |sent, coding| {
-            let content = decode(sent, coding, url, size)?;
-            keep(&mut content.take(size.saturating_add(1))).map(|kept| body = Some(kept))
-        })?;
-        let reference = match (answer, body) {
-            (Answer::Content, Some(body)) => {
-                return Ok(Fetched::Found { address: address.uri().to_owned(), body });
-            }
-            (Answer::Redirect(reference), _) => reference,
-            (Answer::Refused(status), _) => return Ok(Fetched::Refused(status)),
-            _ => return Ok(Fetched::Absent),
-        };
-        redirects += 1;
-        REDIRECTS.check(redirects).map_err(io::Error::other)?;
-        address = address.embedded(&reference).map_err(|reason| {
-            io::Error::other(format!("the server's redirect does not resolve: {reason}"))
-        })?;
-        if address.has_password() {
-            return Err(io::Error::other("the server redirects to an address with a password"));
+    codings: &[&str],
+    most: u64,
+    is_sealed_archive: impl Fn(Fixity) -> bool,
+) -> io::Result<Response> {
+    let wanted = if codings.is_empty() { "identity".to_owned() } else { codings.join(", ") };
+    let headers = [("accept", ACCEPT), ("accept-encoding", &wanted)];
+    // No coding adds more than an eighth to what it cannot compress.
+    let most_sent = most.saturating_add(most / 8);
+    let mut address = String::new();
+    let (head, sent) = http::follow(url, |next, _| {
+        before(next, &['#']).clone_into(&mut address);
+        let mut response = (Head::default(), Body::empty());
+        if origin(next) == origin(url) {
+            web.get(next, &headers, most_sent, &mut |head, body| {
+                let body = match head.status {
+                    200..300 => Body::read(body, most_sent)?,
+                    400.. => Body::read(body, EXTRA_BYTES.most)?,
+                    _ => Body::empty(),
+                };
+                response = (head, body);
+                Ok(())
+            })?;
         }
-        if origin(&address) != origin(&start) {
-            return Ok(Fetched::Elsewhere(address.uri().to_owned()));
-        }
-    }
+        Ok::<_, io::Error>(response)
+    })?;
+    let answer = match head.status {
+        _ if origin(&address) != origin(url) => Answer::OtherOrigin,
+        200 | 203 | 204 => Answer::Content,
+        status @ 400..500 => Answer::Error(status),
+        status => return Err(unexpected(status)),
+    };
+    let coding = head.values("content-encoding").collect::<Vec<_>>().join(", ");
+    let coding = coding.to_ascii_lowercase().replace("x-gzip", "gzip").replace("identity", "");
+    let body = match answer {
+        _ if coding.is_empty() || sent.fixity.size == 0 || is_sealed_archive(sent.fixity) => sent,
+        Answer::Content => sent.decoded(&coding, most).map_err(|cause| {
+            io::Error::other(format!(
+                "it is sent in the coding `{coding}`, and does not decode: {cause}"
+            ))
+        })?,
+        _ => sent.decoded(&coding, EXTRA_BYTES.most).unwrap_or(sent),
+    };
+    Ok(Response { address, answer, head, coding, is_cut_off: body.fixity.size > most, body })
 }
 
-/// Object stores send a file in the coding that it was uploaded in, whatever was asked for.
-fn decode<'a>(
-    sent: &'a mut dyn Read,
-    coding: &str,
-    url: &str,
-    size: u64,
-) -> io::Result<Box<dyn Read + 'a>> {
-    // Servers label these with the coding that is their own format.
-    let path = before(url, &['?']).to_ascii_lowercase();
-    let is_named = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
-    match coding {
-        "" | "identity" => Ok(Box::new(sent)),
-        "gzip" | "x-gzip" if is_named(&[".gz", ".tgz", ".svgz"]) => Ok(Box::new(sent)),
-        "br" if is_named(&[".br"]) => Ok(Box::new(sent)),
-        "gzip" | "x-gzip" => {
-            let most = size.saturating_add(size / 8).saturating_add(GZIP_FRAMING.most);
-            Ok(Box::new(MultiGzDecoder::new(sent.take(most))))
-        }
-        _ => Err(io::Error::new(
-            io::ErrorKind::Unsupported,
-            format!("the server sends it in the coding `{coding}`, which was not asked for"),
-        )),
-    }
+pub(super) fn unexpected(status: u16) -> io::Error {
+    io::Error::other(format!("the server answers with status {status}"))
 }
 
-fn origin(address: &Base) -> (Option<&str>, Option<&str>) {
-    let parts = address.components();
+/// `url` with each `+` in its path escaped. S3 reads a bare one as a space.
+pub(super) fn escape_plus(url: &str) -> String {
+    let parts = Components::split(url);
+    Components { path: &parts.path.replace('+', "%2B"), ..parts }.to_string()
+}
+
+pub(super) fn origin(url: &str) -> (Option<&str>, Option<&str>) {
+    let parts = Components::split(url);
     (parts.scheme, parts.authority.and_then(|authority| authority.rsplit('@').next()))
-}
-
-/// A body that can be read more than once.
-pub(super) enum Body {
-    Memory(Vec<u8>),
-    Disk(File, u64),
-}
-
-impl Body {
-    pub fn keep(content: &mut dyn Read) -> io::Result<Self> {
-        let mut start = Vec::new();
-        if (content.take(IN_MEMORY).read_to_end(&mut start)? as u64) < IN_MEMORY {
-            return Ok(Self::Memory(start));
-        }
-        let mut file = tempfile::tempfile()?;
-        let size = io::copy(&mut start.as_slice().chain(content), &mut file)?;
-        Ok(Self::Disk(file, size))
-    }
-
-    pub fn size(&self) -> u64 {
-        match self {
-            Self::Memory(bytes) => bytes.len() as u64,
-            Self::Disk(_, size) => *size,
-        }
-    }
-
-    pub fn open(&self) -> Opened<'_> {
-        match self {
-            Self::Memory(bytes) => Opened::stream(self.size(), bytes.as_slice()),
-            Self::Disk(file, size) => Opened::stream(*size, Reader { file, offset: 0 }),
-        }
-    }
-}
-
-/// Reads a file from a position of its own.
-struct Reader<'a> {
-    file: &'a File,
-    offset: u64,
-}
-
-impl Read for Reader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(buffer, self.offset).inspect(|count| self.offset += *count as u64)
-    }
 }

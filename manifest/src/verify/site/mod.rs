@@ -1,32 +1,41 @@
-//! Holds a published site against its seal. The caller supplies the HTTP client, as a [`Web`].
+//! Checks a published site against its seal, as `spec/site.md` says. The caller supplies the HTTP
+//! client, as a [`Web`].
 
+mod body;
 mod fetch;
+mod headers;
 pub mod limits;
+mod links;
+mod media_type;
+mod plan;
 mod published;
-mod redirected;
+mod server;
+mod visit;
 
-use std::io::ErrorKind;
+use std::collections::HashSet;
+use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use fetch::{Answer, Receiver, Web};
+pub use fetch::Web;
 pub use published::{Published, fetch_seal};
 
-use self::fetch::{Body, Fetched, fetch};
-use self::limits::{REQUESTS, UNFETCHED};
-use super::file::{Checker, Findings};
+use self::limits::{ADDRESSES, REQUESTS, UNFETCHED};
+use self::plan::Reason;
+use self::server::Site;
+use super::file::Findings;
 use super::ration::Ration;
-use super::{Cause, Checks, Problem, Report};
+use super::{Checks, Problem, Report};
 use crate::bundle::{Listed, Listing, Unfollowed, What};
 use crate::disk::FileError;
 use crate::entry::Content;
 use crate::note::Coverage;
-use crate::seal::{Cursor, Manifest, Seal, SealedFile};
-use crate::{Count, Error, Location, Note, Progress, parallel};
+use crate::seal::{Seal, SealedFile};
+use crate::{Count, Error, Note, Progress, http, parallel};
 
 /// Checks the site at `url` against `seal`, and lists every problem. `url` takes the place of
 /// [`Checks::found_at`]. Unless the seal's signers meet the policy, nothing is fetched.
 ///
-/// A file that cannot be fetched is an error if nothing else fails, and else a note.
+/// An address that cannot be fetched is an error if nothing else fails, and else a note.
 pub fn verify(
     url: &str,
     seal: &Seal,
@@ -36,127 +45,108 @@ pub fn verify(
 ) -> Result<Report, Error> {
     let checks = &Checks { found_at: Some(url), ..*checks };
     let mut report = Report::on_seal(seal, checks)?;
-    let Ok(seal) = seal.trusted_by(checks.policy) else {
+    let Ok(trusted) = seal.trusted_by(checks.policy) else {
         report.notes.push(Note::UnfetchedSite);
         return Ok(report);
     };
-    let (manifest, files) = (seal.manifest(), seal.manifest().files());
-    let location = manifest.location().moved_to(url)?;
-    let site = Site { manifest, location, web, setbacks: AtomicU64::new(0) };
-
+    let (manifest, files) = (trusted.manifest(), trusted.manifest().files());
     let listed = |file: &SealedFile| Listed { path: file.path.to_string(), what: What::File };
     let listing = Listing { files: files.iter().map(listed).collect(), ..Listing::default() };
     let exclusions = manifest.exclusions().cloned().unwrap_or_default();
     let coverage =
         Coverage { location: manifest.location(), exclusions: &exclusions, listing: &listing };
+    let location = manifest.location().moved_to(url)?;
+    let site = Site::new(seal, &location, checks, &coverage, web);
 
-    progress.start(files.len() as u64);
-    let ration = Ration::default();
-    let tools = || (Checker::new(manifest, checks, &coverage), manifest.cursor());
-    let found = parallel::map(REQUESTS.most as usize, files.len(), tools, |tools, index| {
-        let mut checked = site.check(&files[index], &listing.files[index], tools)?;
-        tools.1.shed();
-        if let Checked::Done(findings) = &mut checked {
-            ration.admit(&mut findings.problems);
-        }
-        progress.advance(1);
-        Ok::<_, Error>(checked)
-    })?;
-    let (mut first_failure, mut skipped) = (None, 0_u64);
-    for (file, checked) in files.iter().zip(found) {
-        match checked {
-            Checked::Done(findings) => report.add(findings),
-            Checked::Skipped => skipped += 1,
-            Checked::Failed(error) => {
-                let (path, reason) = (file.path.to_string(), error.cause.to_string());
-                report.notes.push(Note::Unfetched { path, reason });
-                first_failure.get_or_insert(error);
-            }
-        }
-    }
+    let (findings, first_failure) = visit_all(&site, url, progress)?;
+    report.add(findings);
     if let Some(error) = first_failure.filter(|_| report.holds()) {
         return Err(error.into());
     }
-    if skipped > 0 {
-        let files = Count::of(skipped, "more file");
-        let reason = format!("{files}, as the server kept failing");
-        report.notes.push(Note::Unfetched { path: site.location.uri().to_owned(), reason });
-    }
-    ration.settle(&mut report.problems);
+    let symlinks = files.iter().filter(|file| matches!(file.content, Content::Link(_)));
+    report.notes.extend(symlinks.map(|file| Note::UnfollowedLink {
+        path: file.path.to_string(),
+        reason: Unfollowed::Sealed,
+    }));
     report.notes.push(Note::UnseenAdditions);
     report.notes.extend(manifest.statement().archive.map(|_| Note::UncheckedArchive));
     Ok(report)
 }
 
-struct Site<'a> {
-    manifest: &'a Manifest,
-    location: Location,
-    web: &'a dyn Web,
-    /// Counts towards [`UNFETCHED`].
-    setbacks: AtomicU64,
-}
-
-/// What became of one file.
-enum Checked {
-    Done(Findings),
-    Failed(FileError),
-    /// It was not asked for, because others had failed.
-    Skipped,
-}
-
-impl Site<'_> {
-    fn check(
-        &self,
-        file: &SealedFile,
-        listed: &Listed,
-        (checker, cursor): &mut (Checker, Cursor),
-    ) -> Result<Checked, Error> {
-        let path = listed.path.clone();
-        let Content::File(signed) = file.content else {
-            let notes = vec![Note::UnfollowedLink { path, reason: Unfollowed::Sealed }];
-            return Ok(Checked::Done(Findings { notes, ..Findings::default() }));
-        };
-        if self.setbacks.load(Relaxed) >= UNFETCHED.most {
-            return Ok(Checked::Skipped);
+/// Visits each file's own address, and then the addresses that those lead to, until none is left.
+/// Gives the findings, and why the first address that could not be fetched could not.
+fn visit_all(
+    site: &Site,
+    url: &str,
+    progress: &dyn Progress,
+) -> Result<(Findings, Option<FileError>), Error> {
+    let (mut all, mut first_failure, mut skipped) = (Findings::default(), None, 0_u64);
+    let (ration, failures, mut failed) = (Ration::default(), AtomicU64::new(0), HashSet::new());
+    let mut visits = site.plan().take();
+    site.plan().add_usual_addresses(http::request_url(url).as_ref().map_or(url, |it| it.uri()));
+    while !visits.is_empty() {
+        progress.start(visits.len() as u64);
+        let cursor = || site.manifest.cursor();
+        let results =
+            parallel::map(REQUESTS.most as usize, visits.len(), cursor, |cursor, index| {
+                let (place, reason) = &visits[index];
+                let is_up = failures.load(Relaxed) < UNFETCHED.most;
+                let mut result = is_up.then(|| visit::visit(site, place, *reason, cursor));
+                cursor.shed();
+                progress.advance(1);
+                match &mut result {
+                    Some(Ok(findings)) => ration.admit(&mut findings.problems),
+                    // Each further address would be waited for as long.
+                    Some(Err(Error::File(error))) if error.cause.kind() == ErrorKind::TimedOut => {
+                        failures.store(UNFETCHED.most, Relaxed);
+                    }
+                    Some(Err(_)) => _ = failures.fetch_add(1, Relaxed),
+                    None => {}
+                }
+                Ok::<_, Error>(result)
+            })?;
+        for (((file, address), reason), result) in visits.into_iter().zip(results) {
+            match result {
+                None => skipped += 1,
+                // One problem says that a file is not served as sealed, at however many addresses.
+                Some(Ok(mut findings)) => {
+                    findings
+                        .problems
+                        .retain(|it| !it.path().is_some_and(|path| failed.contains(path)));
+                    failed.extend(
+                        findings.problems.iter().filter_map(Problem::path).map(str::to_owned),
+                    );
+                    all.problems.append(&mut findings.problems);
+                    all.notes.append(&mut findings.notes);
+                }
+                Some(Err(Error::File(error))) => {
+                    let path = file.filter(|_| reason == Reason::Own).map_or(address, Into::into);
+                    failed.insert(path.clone());
+                    all.notes.push(Note::Unfetched { path, reason: error.cause.to_string() });
+                    first_failure.get_or_insert(error);
+                }
+                Some(Err(error)) => return Err(error),
+            }
         }
-        let only = |it| Ok(Checked::Done(Findings { problems: vec![it], ..Findings::default() }));
-        let asked = self.location.address(&path);
-        let (address, body) = match fetch(self.web, &asked, signed.size, Body::keep) {
-            Ok(Fetched::Found { address, body }) => (address, body),
-            Ok(Fetched::Absent) => return only(Problem::Missing { path, cause: None }),
-            Ok(Fetched::Refused(status)) => {
-                return only(Problem::Missing { path, cause: Some(Cause::Withheld(status)) });
-            }
-            Ok(Fetched::Elsewhere(found)) => {
-                return only(elsewhere(&path, self.manifest.location().address(&path), found));
-            }
-            Err(error) => {
-                // Each further file would be waited for as long.
-                let weight = if error.kind() == ErrorKind::TimedOut { UNFETCHED.most } else { 1 };
-                self.setbacks.fetch_add(weight, Relaxed);
-                return Ok(Checked::Failed(FileError::at("fetch", &asked)(error)));
-            }
-        };
-        // Many hosts send a request for a file that is gone to their front page.
-        let redirect = (address != asked).then(|| Cause::Redirected(address.clone()));
-        if body.size() > signed.size {
-            return only(Problem::changed(path, redirect.or(Some(Cause::Longer))));
-        }
-        let mut findings = checker.check(file, listed, &|| Ok(body.open()))?;
-        match findings.problems.as_mut_slice() {
-            [Problem::Changed { cause: cause @ None, .. }] => *cause = redirect,
-            [] if redirect.is_some() => {
-                let entries = (self.manifest, cursor);
-                let problem = redirected::check(entries, &self.location, file, &address)?;
-                findings.problems.extend(problem);
-            }
-            _ => {}
-        }
-        Ok(Checked::Done(findings))
+        visits = site.plan().take();
+        visits.retain(|((file, _), _)| !file.is_some_and(|file| failed.contains(file)));
+        let sealed = site.manifest.files().len() as u64 + site.manifest.bindings();
+        ADDRESSES.check(site.plan().taken() / sealed.max(1)).map_err(|exceeded| {
+            FileError::at("fetch", site.location.uri())(io::Error::other(exceeded))
+        })?;
     }
+    if skipped > 0 {
+        let reason = format!("{} more addresses, as the server kept failing", Count(skipped));
+        all.notes.push(Note::Unfetched { path: site.location.uri().to_owned(), reason });
+    }
+    let mut said = HashSet::new();
+    all.notes.retain(|note| said.insert(note.to_string()));
+    all.problems.sort_by(|a, b| a.path().cmp(&b.path()));
+    ration.settle(&mut all.problems);
+    Ok((all, first_failure))
 }
 
-fn elsewhere(path: &str, signed: String, found: String) -> Problem {
+fn other_origin(path: &str, signed: String, found: String) -> Problem {
     let path = Some(path.to_owned());
     Problem::BaseMismatch { path, signed, found, moved: 0, targets: Vec::new() }
 }

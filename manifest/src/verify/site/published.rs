@@ -1,14 +1,14 @@
 //! Finds a site's own seal.
 
-use std::io::{self, Read};
+use std::io;
 
-use super::fetch::{Fetched, fetch};
+use super::fetch::{Answer, CODINGS, escape_plus, fetch, unexpected};
 use super::limits::FETCHED_SEAL_BYTES;
-use super::{Web, elsewhere};
+use super::{Web, other_origin};
 use crate::bundle::{SEAL_NAME, starts_as_seal};
 use crate::disk::FileError;
 use crate::host::before;
-use crate::verify::{Cause, Problem};
+use crate::verify::Problem;
 use crate::{Error, Location};
 
 /// What a site has where its seal should be.
@@ -60,28 +60,23 @@ fn seal_addresses(url: &str) -> Result<Vec<(String, bool)>, Error> {
 }
 
 fn fetch_seal_at(address: &str, beside: bool, web: &dyn Web) -> Result<Option<Published>, Error> {
-    let keep = |content: &mut dyn Read| {
-        let mut bytes = Vec::new();
-        content.read_to_end(&mut bytes).map(|_| bytes)
-    };
     let failed = FileError::at("fetch", address);
-    Ok(match fetch(web, address, FETCHED_SEAL_BYTES.most, keep).map_err(&failed)? {
-        Fetched::Found { address, body } if !starts_as_seal(body.as_slice()) => {
+    let response = fetch(web, &escape_plus(address), &CODINGS, FETCHED_SEAL_BYTES.most, |_| false)
+        .map_err(&failed)?;
+    let (found, body) = (response.address, response.body);
+    Ok(Some(match response.answer {
+        Answer::Content if !starts_as_seal(body.open()) => {
             let reason = format!(
-                "what the server sends from {address} is not a seal; it may be an error or login page"
+                "what the server sends from {found} is not a seal; it may be an error or login page"
             );
-            Some(Published::Other(Problem::Malformed { path: None, reason }))
+            Published::Other(Problem::Malformed { path: None, reason })
         }
-        Fetched::Found { body: bytes, .. } => {
-            FETCHED_SEAL_BYTES.check(bytes.len()).map_err(|past| failed(io::Error::other(past)))?;
-            Some(Published::Seal { bytes, beside })
+        Answer::Content => {
+            let size = FETCHED_SEAL_BYTES.check(body.fixity.size).map_err(io::Error::other);
+            Published::Seal { bytes: size.and_then(|()| body.bytes()).map_err(failed)?, beside }
         }
-        Fetched::Absent => None,
-        Fetched::Refused(status) => {
-            return Err(failed(io::Error::other(Cause::Withheld(status))).into());
-        }
-        Fetched::Elsewhere(found) => {
-            Some(Published::Other(elsewhere(SEAL_NAME, address.to_owned(), found)))
-        }
-    })
+        Answer::Error(404 | 410) => return Ok(None),
+        Answer::Error(status) => return Err(failed(unexpected(status)).into()),
+        Answer::OtherOrigin => Published::Other(other_origin(SEAL_NAME, address.to_owned(), found)),
+    }))
 }

@@ -1,4 +1,4 @@
-//! `verify URL`: how it treats a server, and a server that misbehaves.
+//! How a server is treated, and a server that misbehaves.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::site::Site;
-use super::{NONE, listed};
+use super::{NONE, Site, listed, review};
 use crate::support::Response;
 
 /// A site of one file, whose `n`th request gets `answer(n)`; and the times of those requests.
@@ -49,8 +48,6 @@ fn a_server_that_keeps_failing_gives_no_verdict() {
     assert_eq!(times.lock().unwrap().len(), 1);
 
     flaky(|_| Some(Response::redirect("a"))).0.verify("").exits(2).says("20 redirects");
-    let encoded = |_| Some(Response::new(200, "12345").header("Content-Encoding", "zstd"));
-    flaky(encoded).0.verify("").exits(2).says("the coding `zstd`");
 }
 
 #[test]
@@ -85,7 +82,7 @@ fn a_file_that_cannot_be_fetched_hides_no_change_in_the_others() {
     let site = Site::new(&files, |path| {
         (path != "manifest.seal").then(|| Response::new(if path == "10" { 404 } else { 400 }, ""))
     });
-    site.verify("").exits(1).says("missing: 10").says("more files, as the server kept failing");
+    site.verify("").exits(1).says("missing: 10").says("more addresses, as the server kept failing");
 }
 
 #[test]
@@ -106,7 +103,7 @@ fn a_seal_that_drips_is_given_up() {
         });
         is_cut_off.then(|| answer(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"));
     });
-    let sandbox = super::sealed(&[("a", "1")]);
+    let sandbox = review::sealed(&[("a", "1")]);
     sandbox.run(&format!("verify {url} --timeout 1")).exits(2).says("there is no seal at");
     server.join().unwrap();
 }
@@ -121,7 +118,7 @@ fn an_endless_body_is_cut_off() {
         stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
         (0..1024).take_while(|_| stream.write_all(&[b'1'; 1 << 20]).is_ok()).count()
     });
-    let sandbox = super::site(&[("a", "111")]);
+    let sandbox = review::site(&[("a", "111")]);
     sandbox.run(&format!("seal site --base {url}")).exits(0);
     sandbox.run(&format!("verify {url} --seal site")).exits(1).says("longer than the sealed file");
     // The sockets' own buffers take a few mebibytes.

@@ -1,62 +1,14 @@
-//! `verify URL`: what a site serves, and where from.
+//! Each sealed file at its own address, and the seal.
 
-use std::io::Write;
-
-use super::{Files, NONE, links, listed};
-use crate::support::{Response, Run, Sandbox, Server};
-
-/// A sealed folder that a server on loopback publishes under `/docs/`.
-pub struct Site {
-    pub sandbox: Sandbox,
-    pub server: Server,
-}
-
-impl Site {
-    /// `answer` is asked first, with the path under `/docs/`.
-    pub fn new(
-        files: Files,
-        answer: impl Fn(&str) -> Option<Response> + Send + Sync + 'static,
-    ) -> Self {
-        let sandbox = super::site(files);
-        let folder = sandbox.path("site");
-        let server = Server::start(move |request| {
-            let path = request.path.strip_prefix("/docs/").unwrap_or("elsewhere");
-            let file = || std::fs::read(folder.join(path.replace("%20", " ").replace("%23", "#")));
-            answer(path).unwrap_or_else(|| {
-                file().map_or(Response::new(404, "gone"), |it| Response::new(200, it))
-            })
-        });
-        let site = Self { sandbox, server };
-        site.seal("");
-        site
-    }
-
-    pub fn seal(&self, options: &str) {
-        self.sandbox
-            .run(&format!("seal site --force --base {} {options}", self.server.url("/docs/")))
-            .exits(0);
-    }
-
-    pub fn verify(&self, options: &str) -> Run {
-        self.sandbox.run(&format!("verify {} {options}", self.server.url("/docs/")))
-    }
-
-    /// Each problem as `kind path`.
-    #[track_caller]
-    pub fn problems(&self) -> Vec<String> {
-        let run = self.verify("--json");
-        let found = listed(&run.json()["problems"], &["kind", "path"]);
-        run.exits(i32::from(!found.is_empty()));
-        found
-    }
-}
+use super::{NONE, Site, links, listed};
+use crate::support::{Response, Server};
 
 /// The problems of a site that redirects the page at `path` to `location`, and serves it there.
 fn redirected(path: &'static str, page: &str, location: &'static str) -> Vec<String> {
     let bytes = page.to_owned();
     let answer = move |asked: &str| match asked {
         _ if asked == path => Some(Response::redirect(&format!("/docs/{location}"))),
-        _ if asked == location => Some(Response::new(200, bytes.clone())),
+        _ if asked.split('?').next() == Some(location) => Some(Response::new(200, bytes.clone())),
         _ => None,
     };
     Site::new(&[(path, page), ("s.css", "")], answer).problems()
@@ -70,7 +22,7 @@ fn a_site_as_sealed_passes_and_says_what_it_cannot_see() {
         });
     site.sandbox.write("site/added", "unseen");
     site.verify("").exits(0).says("3 files, 1 binding").says("added to the site cannot be seen");
-    assert_eq!(site.verify("--json --strict").exits(1).kinds("notes"), ["unseen-additions"]);
+    assert_eq!(site.verify("--json --strict").exits(0).kinds("notes"), ["unseen-additions"]);
     site.sandbox.run(&format!("verify {}", site.server.url("/docs"))).exits(0);
 }
 
@@ -85,7 +37,7 @@ fn every_file_that_differs_is_listed() {
         _ => None,
     });
     assert_eq!(site.problems(), ["changed a.html", "changed b", "missing c", "missing d"]);
-    site.verify("").says("longer than the sealed file").says("refuses it with status 403");
+    site.verify("").says("/docs/x, now means http").says("refuses it with status 403");
 }
 
 #[test]
@@ -141,22 +93,6 @@ fn a_redirect_to_another_origin_is_a_mismatch_and_is_not_followed() {
         assert_eq!(site.problems(), [format!("base-mismatch {moved}")]);
     }
     assert_eq!(requests.try_iter().count(), 0);
-}
-
-#[test]
-fn a_file_that_is_stored_gzipped_is_judged_by_its_content() {
-    let gzip = |text: &str| {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-        encoder.write_all(text.as_bytes()).unwrap();
-        Some(Response::new(200, encoder.finish().unwrap()).header("Content-Encoding", "gzip"))
-    };
-    let site = Site::new(&[("a", "1"), ("b", "2"), ("c.gz", "raw")], move |path| match path {
-        "a" => gzip("1"),
-        "b" => gzip(&"2".repeat(100_000)),
-        "c.gz" => Some(Response::new(200, "raw").header("Content-Encoding", "gzip")),
-        _ => None,
-    });
-    assert_eq!(site.problems(), ["changed b"]);
 }
 
 #[test]

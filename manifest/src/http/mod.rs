@@ -1,0 +1,72 @@
+//! What sites and logs need to know of HTTP. The caller makes the requests.
+
+pub(crate) mod limits;
+
+use refseal_core::{Base, BaseSource, Binding, Rules, has_password};
+
+use self::limits::REDIRECTS;
+
+/// The status and the headers of a response.
+#[derive(Clone, Debug, Default)]
+pub struct Head {
+    /// The status code.
+    pub status: u16,
+    /// The name of each header, in lower case, and its value.
+    pub headers: Vec<(String, String)>,
+}
+
+impl Head {
+    /// The value of each header called `name`.
+    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.headers.iter().filter(move |(found, _)| found == name).map(|(_, value)| &**value)
+    }
+
+    /// Whether the status sends the client to the `Location`.
+    pub(crate) fn is_redirect(&self) -> bool {
+        matches!(self.status, 301..=303 | 307 | 308) && self.values("location").next().is_some()
+    }
+}
+
+/// Why a redirect is not followed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum RedirectError {
+    #[error("there were more than {} redirects", REDIRECTS.most)]
+    TooMany,
+    #[error("a redirect has several locations")]
+    SeveralLocations,
+    #[error("the location of a redirect does not resolve")]
+    Unresolvable,
+    #[error("a redirect leads to a URL with a password in it")]
+    Password,
+}
+
+/// The URL that is requested for `target`, which is also the base of a `Location` in the response.
+pub fn request_url(target: &str) -> Option<Base> {
+    Base::new(target, BaseSource::Retrieval, Rules::Whatwg).ok()
+}
+
+/// Calls `request` for `url`, and again for each redirect, with that redirect's status and binding.
+/// Gives the first response that is not a redirect.
+pub(crate) fn follow<T, E: From<RedirectError>>(
+    url: &str,
+    mut request: impl FnMut(&str, Option<(u16, &Binding)>) -> Result<(Head, T), E>,
+) -> Result<(Head, T), E> {
+    let (mut url, mut count) = (url.to_owned(), 0);
+    let mut response = request(&url, None)?;
+    while response.0.is_redirect() {
+        let head = response.0;
+        let location = head.values("location").next().unwrap_or_default();
+        if head.values("location").any(|other| other != location) {
+            return Err(RedirectError::SeveralLocations.into());
+        }
+        count += 1;
+        REDIRECTS.check(count).map_err(|_| RedirectError::TooMany)?;
+        let binding = request_url(&url).ok_or(RedirectError::Unresolvable)?.bind(location);
+        if has_password(location) || binding.target().is_ok_and(has_password) {
+            return Err(RedirectError::Password.into());
+        }
+        url = binding.target().map_err(|_| RedirectError::Unresolvable)?.to_owned();
+        response = request(&url, Some((head.status, &binding)))?;
+    }
+    Ok(response)
+}

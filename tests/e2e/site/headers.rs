@@ -1,0 +1,111 @@
+//! Response headers that change what a browser shows or loads.
+
+use super::Site;
+use crate::support::Run;
+
+/// Verifies a site of one file, which is served with `headers`, one a line.
+fn served(name: &'static str, text: impl AsRef<[u8]>, headers: &'static str) -> Run {
+    let site = Site::serving(&[(name, "")], move |path, _, usual| {
+        let headers =
+            headers.lines().filter(|_| path == name).map(|it| it.split_once(": ").unwrap());
+        headers.fold(usual, |response, (name, value)| response.header(name, value))
+    });
+    site.sandbox.write(&format!("site/{name}"), text);
+    site.seal("");
+    site.verify("--strict")
+}
+
+#[track_caller]
+fn assert_fails(run: Run, cause: &str) {
+    run.exits(1).says("changed: a.").says(cause);
+}
+
+#[test]
+fn a_header_that_changes_the_page_is_a_change() {
+    for header in [
+        "Refresh: 0; url=/other",
+        "Link: </x.css>; rel=stylesheet",
+        "Link: </a,b>; title=\"x;y\"; rel=canonical, </x.css>; REL = \"alternate StyleSheet\"",
+        "Link: </x>; rel=not-yet-invented",
+        "Default-Style: other",
+        "Content-Disposition: attachment",
+        "Content-Security-Policy: default-src 'self'; base-uri 'none'",
+        "Content-Security-Policy: base-uri https://example.org",
+    ] {
+        let name = header.split(':').next().unwrap().to_lowercase();
+        assert_fails(served("a.html", "<base href=/><p>", header), &format!("the header `{name}"));
+    }
+    assert_fails(
+        served("a.txt", "", "Content-Disposition: attachment; filename=a.html"),
+        "saves it",
+    );
+}
+
+#[test]
+fn the_headers_of_usual_hosts_pass() {
+    let headers = "Content-Type: text/html; charset=UTF-8\nCache-Control: max-age=0\nETag: \"1\"\n\
+        X-Nf-Request-Id: 1\nCF-Ray: 1\nVary: Accept-Encoding, Origin\nSet-Cookie: a=1\n\
+        Content-Disposition: inline; filename=\"a\"\nContent-Security-Policy: base-uri 'self'\n\
+        Link: </x;rel=stylesheet>; rel=canonical; title=\"a, rel=icon\", </f.woff2>; rel=preload";
+    served("a.html", "<base href=/><p>é", headers).exits(0);
+    served("a.pdf.zip", "", "Content-Disposition: attachment; filename*=UTF-8''%C3%A9.ZIP")
+        .exits(0);
+}
+
+#[test]
+fn a_header_whose_effect_is_not_known_is_noted() {
+    served("a.html", "", "Shiny-New: 1").exits(1).says("`shiny-new`").says("1 note under --strict");
+    served("a.html", "", "Vary: User-Agent").exits(1).says("`vary: User-Agent`");
+}
+
+#[test]
+fn a_type_that_changes_how_a_file_is_treated_is_a_change() {
+    for (name, header) in [
+        ("a.txt", "Content-Type: text/html"),
+        ("a.txt", "Content-Type: text/plain\nContent-Type: TEXT/HTML"),
+        ("a.txt", "Content-Type: text/plain, image/svg+xml"),
+        ("a.txt", "Content-Type: application/xml"),
+        ("a.txt", "Content-Type: text/css"),
+        ("a.png", "Content-Type: multipart/x-mixed-replace; boundary=x"),
+        ("a.md", "Content-Type: text/html"),
+        ("a.html", "Content-Type: text/plain"),
+        ("a.html", "Content-Type: application/xhtml+xml"),
+        ("a.css", "Content-Type: text/plain"),
+        ("a.js", "Content-Type: text/plain\nX-Content-Type-Options: nosniff"),
+    ] {
+        assert_fails(served(name, "x", header), "it is served as");
+    }
+    assert_fails(served("a.txt", " <SCRIPT>", ""), "no Content-Type");
+    served("a.txt", " <SCRIPT>", "X-Content-Type-Options: nosniff").exits(0);
+    for (name, header) in [
+        ("a.md", "Content-Type: text/plain"),
+        ("a.md", "Content-Type: application/octet-stream"),
+        ("a.js", "Content-Type: application/x-javascript"),
+        ("a.kml", "Content-Type: application/vnd.google-earth.kml+xml"),
+        ("a.rss", "Content-Type: text/xml"),
+        ("a.xsl", "Content-Type: application/octet-stream"),
+        ("a.png", "Content-Type: image/png; charset=utf-16"),
+    ] {
+        served(name, "<x/>", header).exits(0);
+    }
+}
+
+#[test]
+fn a_charset_that_changes_the_text_or_a_target_is_a_change() {
+    const LATIN: &str = "Content-Type: text/html; charset=iso-8859-1";
+    for (name, text, header) in [
+        ("a.html", "<p>é".as_bytes(), LATIN),
+        ("a.html", b"<a href=/?&eacute;>", LATIN),
+        ("a.html", b"<p>plain.", "Content-Type: text/html;charset=\"utf-16\""),
+        ("a.html", b"<meta charset=koi8-r>\xe9", "Content-Type: text/html; charset=utf-8"),
+        ("a.txt", b"\x1b$B12", "Content-Type: text/plain; charset=iso-2022-jp"),
+        ("a.js", "'é'".as_bytes(), "Content-Type: text/javascript; charset=shift_jis"),
+    ] {
+        assert_fails(served(name, text, header), "which changes its text");
+    }
+    for text in
+        [&b"<p>plain"[..], "\u{feff}<p>é".as_bytes(), b"<meta charset=latin1>\xe9", b"<p>\xe9."]
+    {
+        served("a.html", text, LATIN).exits(0);
+    }
+}
