@@ -1,3 +1,92 @@
-//! RFC 3161 timestamps, which prove that a signature existed at some time.
+//! Adding RFC 3161 timestamps to a seal or a checkpoint. A [`Policy`] checks them.
 
-pub use refseal_signing::{ReplyError, Request, Stamp, StampError, TokenError};
+use std::path::{Path, PathBuf};
+
+pub use refseal_signing::{Request, Stamp, TimestampError};
+
+use crate::bundle::SEAL_NAME;
+use crate::disk::{self, FileError};
+use crate::log::{Checkpoint, Excerpt, LogError};
+use crate::seal::{Seal, SealError};
+use crate::signing::{self, Envelope, Head, Kind};
+use crate::trust::{Policy, TrustProblem};
+
+const KINDS: &[Kind] = &[Kind::Seal, Kind::Checkpoint];
+
+/// A run starts again when another has changed the file first, so this many can run at once.
+const ATTEMPTS: usize = 8;
+
+/// Why a file was not timestamped. It is as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AddError {
+    /// It cannot be read or replaced.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// It is a damaged seal, or neither a seal nor a checkpoint.
+    #[error(transparent)]
+    Seal(#[from] SealError),
+    /// It is a damaged checkpoint.
+    #[error(transparent)]
+    Checkpoint(#[from] LogError),
+    /// A timestamp that it has already is not valid.
+    #[error("{0}")]
+    BadTimestamp(Box<TrustProblem>),
+    /// The authority gave no usable token, or the file cannot take it.
+    #[error(transparent)]
+    Timestamp(#[from] TimestampError),
+}
+
+/// The file that holds the signatures of a bundle's or an excerpt's folder. A file stands for itself.
+pub fn signed_file(path: &Path) -> PathBuf {
+    match Excerpt::checkpoint_in(path) {
+        _ if !path.is_dir() => path.to_owned(),
+        Some(checkpoint) if !path.join(SEAL_NAME).exists() => checkpoint,
+        _ => path.join(SEAL_NAME),
+    }
+}
+
+/// Adds a timestamp to each signature of the seal or checkpoint at `path`.
+///
+/// `post` sends one query to the authority and returns its reply. The file is locked only after
+/// all replies are in, and changed only if all of them are good.
+pub fn add(
+    path: &Path,
+    mut post: impl FnMut(&[u8]) -> Result<Vec<u8>, TimestampError>,
+) -> Result<Vec<Stamp>, AddError> {
+    let mut envelope = read_undamaged(path)?;
+    for _ in 0..ATTEMPTS {
+        let requests =
+            Request::for_each_signature(&envelope).map_err(FileError::at("timestamp", path))?;
+        let ask = |request: &Request| request.accept(&post(&request.encode())?);
+        let stamps: Vec<_> = requests.iter().map(ask).collect::<Result<_, _>>()?;
+        let newer = signing::amend::<_, AddError>(path, KINDS, |current| {
+            if *current != envelope {
+                return Ok(Some(current.clone()));
+            }
+            stamps.iter().try_for_each(|stamp| stamp.add_to(current))?;
+            Ok(None)
+        })?;
+        match newer {
+            None => return Ok(stamps),
+            Some(newer) if newer.payload() == envelope.payload() => envelope = newer,
+            Some(_) => break,
+        }
+    }
+    Err(TimestampError::Changed.into())
+}
+
+/// A new timestamp on a damaged file would make it look good, and prove nothing.
+fn read_undamaged(path: &Path) -> Result<Envelope, AddError> {
+    let (file, _) = disk::open_regular(path).map_err(FileError::at("read", path))?;
+    let Head { envelope, .. } = Head::read(KINDS, file).map_err(SealError::from)?;
+    match envelope.kind() {
+        Kind::Seal => drop(Seal::open(path)?),
+        _ => drop(Checkpoint::read(path)?),
+    }
+    let mut problems = Policy::new(jiff::Timestamp::now()).judge(&envelope).problems.into_iter();
+    match problems.find(|problem| matches!(problem, TrustProblem::BadSignature { .. })) {
+        Some(problem) => Err(AddError::BadTimestamp(problem.into())),
+        None => Ok(envelope),
+    }
+}

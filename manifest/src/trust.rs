@@ -1,6 +1,5 @@
 //! Whose signatures count: trusted and revoked keys, their lifetimes, and how many people must sign.
 
 pub use refseal_signing::{
-    AuthoritiesError, FileError, Judgement, KeyListError, LineError, Policy, SignerReport,
-    Standing, TrustNote, TrustProblem,
+    FileError, Judgement, ListError, Policy, SignerReport, Standing, TrustNote, TrustProblem,
 };

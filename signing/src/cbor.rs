@@ -13,6 +13,7 @@ pub(crate) use serde_cbor::tags::Tagged;
 
 /// Why bytes are not the CBOR that was expected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum CborError {
     /// The bytes end inside an item.
     #[error("it is cut short")]

@@ -38,6 +38,7 @@ impl fmt::Debug for Digest {
 /// Text that does not spell a digest.
 #[derive(Debug, thiserror::Error)]
 #[error("expected a SHA-256 digest, as 64 hexadecimal digits")]
+#[non_exhaustive]
 pub struct NotADigest;
 
 impl FromStr for Digest {

@@ -17,12 +17,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Only the default feature `system` uses the disk, the clock or random numbers. Without it, the
-//! caller hands in the bytes of files, the time, seeds and nonces.
+//! All three features are on by default:
+//!
+//! | feature | gives | without it |
+//! |---|---|---|
+//! | `system` | all that uses the disk, the clock or random numbers | the caller hands in bytes, the time, seeds and nonces, as WebAssembly needs |
+//! | `key-files` | private keys in OpenSSH and PKCS #8 files | a key comes from a seed, or is any [`Signer`] |
+//! | `all-curves` | timestamps signed on P-521, or with ECDSA and SHA-512 | those are reported as not checked |
+
+#![warn(unreachable_pub)]
 
 pub mod cbor;
 mod digest;
 mod envelope;
+mod error;
 mod key;
 mod limits;
 pub mod merkle;
@@ -32,14 +40,13 @@ mod timestamp;
 mod trust;
 
 pub use digest::{Digest, NotADigest};
-pub use envelope::{Envelope, EnvelopeError, Head, HeadError, Kind};
-pub use key::{
-    KeyError, KeyFile, LockedKey, PrivateKey, PublicKey, SignError, Signer, find_private_key,
-};
-pub use limits::{Exceeded, MAX_ENVELOPE_BYTES};
+pub use envelope::{Envelope, Head, Kind};
+pub use error::{EnvelopeError, KeyError, ListError, SignError, TimestampError};
+#[cfg(feature = "key-files")]
+pub use key::{KeyFile, LockedKey};
+pub use key::{PrivateKey, PublicKey, Signer, find_private_key};
+pub use limits::MAX_ENVELOPE_BYTES;
 #[cfg(feature = "system")]
 pub use system::{FileError, read_small_file};
-pub use timestamp::{AuthoritiesError, ReplyError, Request, Stamp, StampError, TokenError};
-pub use trust::{
-    Judgement, KeyListError, LineError, Policy, SignerReport, Standing, TrustNote, TrustProblem,
-};
+pub use timestamp::{Request, Stamp};
+pub use trust::{Judgement, Policy, SignerReport, Standing, TrustNote, TrustProblem};

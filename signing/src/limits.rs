@@ -1,22 +1,20 @@
 //! Every limit on envelopes, keys and timestamps, each with the reason for its number.
 
 /// An upper bound on one quantity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Limit {
     /// What is counted, as it reads after "the limit of N".
     what: &'static str,
     pub most: u64,
 }
 
-/// Input that is past a limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it is past the limit of {} {}", with_commas(.0.most), .0.what)]
-pub struct Exceeded(pub(crate) Limit);
-
 impl Limit {
-    pub(crate) fn check(self, amount: impl TryInto<u64>) -> Result<(), Exceeded> {
-        let is_within = amount.try_into().is_ok_and(|amount| amount <= self.most);
-        if is_within { Ok(()) } else { Err(Exceeded(self)) }
+    /// Passes if `amount` is within the limit, and else says so in words.
+    pub(crate) fn check(self, amount: impl TryInto<u64>) -> Result<(), String> {
+        if amount.try_into().is_ok_and(|amount| amount <= self.most) {
+            return Ok(());
+        }
+        Err(format!("it is past the limit of {} {}", with_commas(self.most), self.what))
     }
 }
 
@@ -42,10 +40,12 @@ pub(crate) const SIGNATURES: Limit = Limit { what: "signatures", most: 64 };
 pub(crate) const TOKENS: Limit = Limit { what: "timestamps on one signature", most: 64 };
 
 /// About 30,000 keys, or twenty times a system's bundle of root certificates.
+#[cfg(feature = "system")]
 pub(crate) const KEY_FILE_BYTES: Limit =
     Limit { what: "bytes in a file of keys or certificates", most: 4 << 20 };
 
 /// About a minute's work. `ssh-keygen` uses 16 or 24, and careful people a few hundred.
+#[cfg(feature = "key-files")]
 pub(crate) const KDF_ROUNDS: Limit = Limit { what: "rounds of passphrase hashing", most: 10_000 };
 
 /// A token with its authority's whole chain of certificates is a tenth of this.

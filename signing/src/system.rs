@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use zeroize::Zeroizing;
 
+use crate::envelope::Envelope;
+use crate::error::ListError;
+use crate::key::{PrivateKey, PublicKey};
 use crate::limits::KEY_FILE_BYTES;
-use crate::{AuthoritiesError, Envelope, KeyListError, Policy, PrivateKey, PublicKey, Request};
+use crate::timestamp::Request;
+use crate::trust::Policy;
 
 /// Why a file of keys or certificates cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -17,12 +21,9 @@ pub enum FileError {
     /// It cannot be read.
     #[error("cannot read {path}: {1}", path = .0.display())]
     Read(PathBuf, io::Error),
-    /// It is no list of keys.
-    #[error("{path}, {1}", path = .0.display())]
-    Keys(PathBuf, KeyListError),
-    /// It gives no certificates.
-    #[error("{path} {1}", path = .0.display())]
-    Certificates(PathBuf, AuthoritiesError),
+    /// Its content is at fault.
+    #[error("{path}: {1}", path = .0.display())]
+    List(PathBuf, ListError),
 }
 
 /// Reads a file of keys, certificates or a passphrase. It may be a pipe, as `<(…)` gives.
@@ -66,21 +67,25 @@ impl Policy {
         policy
     }
 
-    /// Reads a file for [`trust_list`](Self::trust_list).
+    /// Trusts the keys in a `.pub` or `allowed_signers` file.
     pub fn trust_file(&mut self, path: &Path) -> Result<(), FileError> {
-        self.trust_list(&read_small_file(path)?)
-            .map_err(|cause| FileError::Keys(path.into(), cause))
+        read_list(path, |bytes| self.trust_list(bytes))
     }
 
-    /// Reads a file for [`revoke_list`](Self::revoke_list).
+    /// Revokes the keys in such a file.
     pub fn revoke_file(&mut self, path: &Path) -> Result<(), FileError> {
-        self.revoke_list(&read_small_file(path)?)
-            .map_err(|cause| FileError::Keys(path.into(), cause))
+        read_list(path, |bytes| self.revoke_list(bytes))
     }
 
     /// Reads a file for [`trust_certificates`](Self::trust_certificates).
     pub fn trust_authorities(&mut self, path: &Path) -> Result<(), FileError> {
-        self.trust_certificates(&read_small_file(path)?)
-            .map_err(|cause| FileError::Certificates(path.into(), cause))
+        read_list(path, |bytes| self.trust_certificates(bytes))
     }
+}
+
+fn read_list(
+    path: &Path,
+    add: impl FnOnce(&[u8]) -> Result<(), ListError>,
+) -> Result<(), FileError> {
+    add(&read_small_file(path)?).map_err(|cause| FileError::List(path.into(), cause))
 }

@@ -1,6 +1,7 @@
 //! The options that choose a key to sign with and the keys to trust.
 
 mod agent;
+mod hints;
 mod limits;
 mod passphrase;
 mod secrets;
@@ -8,6 +9,7 @@ mod signer;
 mod store;
 mod trust;
 
+pub use hints::{TSA_CA_HINT, trust_hints};
 pub use secrets::check_arguments;
 pub use signer::KeyArgs;
 pub use store::{create, default_key, home, public_path};

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::trust::{FileError, KeyListError, LineError, Policy};
+use refseal_manifest::trust::{FileError, ListError, Policy};
 
 use super::{signer, store};
 use crate::outcome::Failure;
@@ -102,10 +102,10 @@ fn exists(path: &Path) -> bool {
 
 fn explain(error: FileError) -> Failure {
     let hint = match &error {
-        FileError::Keys(_, KeyListError { cause: LineError::Private, .. }) => {
+        FileError::List(_, ListError::PrivateKey(_)) => {
             "give its .pub file, which `ssh-keygen -y -f KEY` or `openssl pkey -pubout` can print"
         }
-        FileError::Keys(_, KeyListError { cause: LineError::Krl, .. }) => {
+        FileError::List(_, ListError::Krl) => {
             "put the revoked keys' .pub lines in a text file, one a line"
         }
         _ => return error.into(),

@@ -93,7 +93,7 @@ pub fn give_hints(hints: impl Iterator<Item = String>) {
 pub fn hints(problem: &Problem) -> Vec<String> {
     use refseal_manifest::verify::Cause::{LetterCase, LineEndings, UnicodeForm, Withheld};
     let hint = match problem {
-        Problem::Trust(problem) => return problem.hints(),
+        Problem::Trust(problem) => return crate::keys::trust_hints(problem),
         Problem::Excerpt { .. } => "if an excerpt is what you expect, pass --excerpt",
         Problem::Drift { .. } => {
             "--accept-drift passes an older seal whose bytes and addresses are as signed"
@@ -117,7 +117,7 @@ pub fn hints(problem: &Problem) -> Vec<String> {
 
 fn note_hints(note: &Note) -> Vec<String> {
     match note {
-        Note::Trust(note) => note.hints(),
+        Note::Trust(_) => vec![crate::keys::TSA_CA_HINT.to_owned()],
         Note::UncheckedLocation { .. } => {
             vec!["--base URL says where the bundle was found".to_owned()]
         }

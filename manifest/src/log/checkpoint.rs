@@ -14,7 +14,7 @@ use super::{LogError, Problem, ProblemKind};
 use crate::count::Count;
 use crate::digest::Digest;
 use crate::disk::{self, Lock};
-use crate::signing::{Envelope, Head, HeadError, Kind, PublicKey, Signer};
+use crate::signing::{Envelope, EnvelopeError, Head, Kind, PublicKey, Signer};
 use crate::{Progress, cbor};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -95,8 +95,8 @@ impl Checkpoint {
             LogError::failed(path, Problem::new(kind, reason).about("the checkpoint"))
         };
         let explain = |cause| match cause {
-            HeadError::Malformed(reason) => bad(ProblemKind::Malformed, &reason),
-            HeadError::BadSignature(reason) => bad(ProblemKind::BadSignature, &reason),
+            EnvelopeError::Malformed(reason) => bad(ProblemKind::Malformed, &reason),
+            EnvelopeError::BadSignature(reason) => bad(ProblemKind::BadSignature, &reason),
             cause => LogError::Checkpoint { path: path.to_owned(), cause },
         };
         let (file, found) = disk::open_regular(path).map_err(|cause| explain(cause.into()))?;

@@ -7,7 +7,7 @@ use refseal_core::Unresolvable;
 use super::{KeepError, Problem};
 use crate::disk::FileError;
 use crate::limits::Exceeded;
-use crate::signing::{HeadError, SignError};
+use crate::signing::{EnvelopeError, SignError};
 
 /// Why something cannot go into a record. No variant repeats a URL, which may hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,7 +57,7 @@ pub enum LogError {
         /// The file.
         path: PathBuf,
         /// Why not.
-        cause: HeadError,
+        cause: EnvelopeError,
     },
     /// A record is refused.
     #[error(transparent)]

@@ -87,8 +87,7 @@ impl Reader {
         if let End::Sound { torn: torn @ 1.., .. } = self.end {
             let bytes = Count::of(torn, "byte");
             let message = format!("the log ends in {bytes} of an interrupted write, not a record");
-            let hint = "the next append moves them aside".to_owned();
-            notes.push(Finding::new(NoteKind::TornWrite, message).hinting(vec![hint]));
+            notes.push(Finding::new(NoteKind::TornWrite, message));
         }
         notes
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::limits::LISTED_PROBLEMS;
 use super::{LogError, SignedRecord, read_untrusted};
 use crate::digest::Digest;
-use crate::trust::SignerReport;
+use crate::trust::{SignerReport, TrustProblem};
 
 /// Why a log fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,9 +60,9 @@ pub struct Finding<K> {
     pub path: Option<String>,
     /// What was found, in words.
     pub message: String,
-    /// What could be done about it.
+    /// Why a signer does not count, if that is what was found.
     #[serde(skip)]
-    pub hints: Vec<String>,
+    pub trust: Option<Box<TrustProblem>>,
 }
 
 /// One reason why a log fails.
@@ -70,7 +70,7 @@ pub type Problem = Finding<ProblemKind>;
 
 impl<K> Finding<K> {
     pub(super) fn new(kind: K, message: impl ToString) -> Self {
-        Self { kind, record: None, path: None, message: message.to_string(), hints: Vec::new() }
+        Self { kind, record: None, path: None, message: message.to_string(), trust: None }
     }
 
     pub(super) fn in_record(self, number: u64) -> Self {
@@ -85,8 +85,8 @@ impl<K> Finding<K> {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
-    pub(super) fn hinting(self, hints: Vec<String>) -> Self {
-        Self { hints, ..self }
+    pub(super) fn caused_by(self, problem: TrustProblem) -> Self {
+        Self { trust: Some(problem.into()), ..self }
     }
 }
 

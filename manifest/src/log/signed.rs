@@ -68,10 +68,10 @@ impl SignedRecord {
         let malformed = |reason: &str| Problem::new(ProblemKind::Malformed, reason);
         let (envelope, rest) =
             Envelope::decode(Kind::Record, bytes).map_err(|error| match error {
-                EnvelopeError::Malformed(reason) => malformed(&reason),
                 EnvelopeError::BadSignature(reason) => {
                     Problem::new(ProblemKind::BadSignature, reason)
                 }
+                other => malformed(&other.to_string()),
             })?;
         // Anyone can add these without the key, so they would let the last record be changed.
         let mut keys = envelope.keys();

@@ -27,7 +27,7 @@ impl Cover {
     ) -> Option<Self> {
         let judgement = policy.judge(&checkpoint.envelope);
         for note in &judgement.notes {
-            let finding = Finding::new(NoteKind::UncheckedTimestamp, note).hinting(note.hints());
+            let finding = Finding::new(NoteKind::UncheckedTimestamp, note);
             report.notes.push(finding.in_file(&checkpoint.path));
         }
         for problem in &judgement.problems {
@@ -35,7 +35,7 @@ impl Cover {
                 TrustProblem::BadSignature { .. } => ProblemKind::BadSignature,
                 _ => ProblemKind::Untrusted,
             };
-            let finding = Problem::new(kind, problem).hinting(problem.hints());
+            let finding = Problem::new(kind, problem).caused_by(problem.clone());
             report.add(finding.about("the checkpoint").in_file(&checkpoint.path));
         }
         let counting = judgement.signers.iter().filter(|signer| signer.counts);
@@ -91,7 +91,7 @@ impl Signers {
                 };
                 // These are few, and the first of them may be the first bad record: none is dropped.
                 let problem = Problem::new(ProblemKind::Untrusted, message).in_record(first);
-                report.problems.push(problem.hinting(cause.hints()));
+                report.problems.push(problem.caused_by(cause));
             }
             report.signers.push(signer);
         }

@@ -106,11 +106,8 @@ fn verify_whole(
 fn uncovered(records: u64, covered: u64, checks: &Checks) -> Option<Finding<NoteKind>> {
     let unseen = "cannot tell whether records were removed from the end";
     if checks.checkpoints.is_empty() {
-        let hint =
-            "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint";
-        let note =
-            Finding::new(NoteKind::NoCheckpoint, format!("with no checkpoint, refseal {unseen}"));
-        return Some(note.hinting(vec![hint.to_owned()]));
+        let message = format!("with no checkpoint, refseal {unseen}");
+        return Some(Finding::new(NoteKind::NoCheckpoint, message));
     }
     (0 < covered && covered < records).then(|| {
         let later = Count::of(records - covered, "record");
@@ -127,9 +124,7 @@ fn verify_excerpt(
     report: &mut Report,
 ) -> Result<Option<Digest>, LogError> {
     if !checks.accept_excerpt {
-        let problem = Problem::new(ProblemKind::Truncated, "this is an excerpt, not a whole log");
-        report
-            .add(problem.hinting(vec!["--excerpt checks the one record that it holds".to_owned()]));
+        report.add(Problem::new(ProblemKind::Truncated, "this is an excerpt, not a whole log"));
     }
     let own = reported(Checkpoint::read(&folder.join(CHECKPOINT)), report)?;
     let Some((own, excerpt)) = own.zip(reported(Excerpt::read(folder), report)?) else {

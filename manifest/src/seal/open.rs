@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::storage::Storage;
 use super::{Manifest, Statement};
 use crate::limits::Exceeded;
-use crate::signing::{Envelope, Head, HeadError, Kind};
+use crate::signing::{Envelope, EnvelopeError, Head, Kind};
 use crate::trust::{Judgement, Policy};
 use crate::{CborError, Digest, Hashing, disk};
 
@@ -51,13 +51,13 @@ impl From<CborError> for SealError {
     }
 }
 
-impl From<HeadError> for SealError {
-    fn from(error: HeadError) -> Self {
+impl From<EnvelopeError> for SealError {
+    fn from(error: EnvelopeError) -> Self {
         match error {
-            HeadError::Io(cause) => Self::Io(cause),
-            HeadError::Malformed(reason) => Self::Malformed(reason),
-            HeadError::BadSignature(reason) => Self::Altered(reason),
-            HeadError::Newer(found) => Self::Newer { what: "format version", found },
+            EnvelopeError::Io(cause) => Self::Io(cause),
+            EnvelopeError::BadSignature(reason) => Self::Altered(reason),
+            EnvelopeError::Newer(found) => Self::Newer { what: "format version", found },
+            other => Self::malformed(other),
         }
     }
 }

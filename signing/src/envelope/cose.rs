@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
-use crate::Digest;
-use crate::PublicKey;
 use crate::cbor::{self, Tagged};
+use crate::digest::Digest;
+use crate::key::PublicKey;
 
 /// The version of every format that an envelope signs.
 pub(super) const VERSION: u64 = 1;
@@ -113,23 +113,23 @@ impl SignerHeader {
     /// The same with algorithm -19, Ed25519 (RFC 9864).
     const ED25519: [u8; 6] = [0xa2, 0x01, 0x32, 0x04, 0x58, 0x20];
 
-    pub fn new(key: PublicKey) -> Self {
+    pub(super) fn new(key: PublicKey) -> Self {
         let mut header = [0; 38];
         header[..6].copy_from_slice(&Self::EDDSA);
         header[6..].copy_from_slice(key.as_bytes());
         Self(header)
     }
 
-    pub fn is_ed25519(&self) -> bool {
+    pub(super) fn is_ed25519(&self) -> bool {
         self.0.starts_with(&Self::EDDSA) || self.0.starts_with(&Self::ED25519)
     }
 
-    pub fn key(&self) -> PublicKey {
+    pub(super) fn key(&self) -> PublicKey {
         PublicKey::from_bytes(std::array::from_fn(|at| self.0[6 + at]))
     }
 
     /// The `Sig_structure` of §4.4.
-    pub fn to_be_signed(&self, kind: Kind, payload: &[u8]) -> Vec<u8> {
+    pub(super) fn to_be_signed(&self, kind: Kind, payload: &[u8]) -> Vec<u8> {
         let parts =
             ("Signature", Bytes::new(kind.header()), self, Bytes::new(b""), Bytes::new(payload));
         let mut encoded = Vec::with_capacity(payload.len() + 128);

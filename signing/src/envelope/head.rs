@@ -1,40 +1,12 @@
 //! The start of every signed file: the text `refseal`, the format's version and an envelope.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use super::cose::{self, VERSION};
-use super::{Envelope, EnvelopeError, Kind, MAX_ENVELOPE_BYTES};
+use super::{Envelope, Kind};
 use crate::cbor::{self, CborError};
-
-/// Why a file has no [`Head`]. The caller knows the path, and adds it.
-#[derive(Debug, thiserror::Error)]
-pub enum HeadError {
-    /// The file cannot be read.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// It is empty, not refseal's, damaged or of another kind, as the text says.
-    #[error("{0}")]
-    Malformed(String),
-    /// A signature or its timestamp was altered, or what it signs was.
-    #[error("{0}")]
-    BadSignature(String),
-    /// It is in this later version of the format.
-    #[error("it is in format {0}, and this refseal reads only format {VERSION}")]
-    Newer(u64),
-}
-
-impl From<EnvelopeError> for HeadError {
-    fn from(error: EnvelopeError) -> Self {
-        match error {
-            EnvelopeError::Malformed(reason) => Self::Malformed(reason),
-            EnvelopeError::BadSignature(reason) => Self::BadSignature(reason),
-        }
-    }
-}
-
-fn malformed(reason: impl ToString) -> HeadError {
-    HeadError::Malformed(reason.to_string())
-}
+use crate::error::EnvelopeError;
+use crate::limits::MAX_ENVELOPE_BYTES;
 
 /// The signed start of a seal, an excerpt or a checkpoint.
 #[derive(Clone, Debug)]
@@ -50,7 +22,7 @@ impl Head {
     pub const MAGIC: &[u8] = b"\x67refseal";
 
     /// Reads a head of one of these kinds, and checks its signatures. It may read on into the body.
-    pub fn read(kinds: &[Kind], file: impl Read) -> Result<Self, HeadError> {
+    pub fn read(kinds: &[Kind], file: impl Read) -> Result<Self, EnvelopeError> {
         let mut bytes = Vec::new();
         let most = Self::MAGIC.len() + 1 + MAX_ENVELOPE_BYTES;
         file.take(most as u64 + 1).read_to_end(&mut bytes)?;
@@ -64,20 +36,20 @@ impl Head {
     }
 }
 
-fn after_preamble(bytes: &[u8]) -> Result<&[u8], HeadError> {
+fn after_preamble(bytes: &[u8]) -> Result<&[u8], EnvelopeError> {
     let rest = bytes.strip_prefix(Head::MAGIC).ok_or_else(|| match bytes {
-        [] => malformed("it is empty"),
-        _ if Head::MAGIC.starts_with(bytes) => malformed(CborError::CutShort),
-        _ => malformed("it does not start as a refseal file does"),
+        [] => EnvelopeError::malformed("it is empty"),
+        _ if Head::MAGIC.starts_with(bytes) => EnvelopeError::malformed(CborError::CutShort),
+        _ => EnvelopeError::malformed("it does not start as a refseal file does"),
     })?;
-    let (version, rest) = cbor::decode_first::<u64>(rest).map_err(malformed)?;
+    let (version, rest) = cbor::decode_first::<u64>(rest).map_err(EnvelopeError::malformed)?;
     if version == VERSION {
         return Ok(rest);
     }
     // Nothing signs this number, so alone it cannot tell a later format from a damaged file.
     if version > VERSION && cose::signed_version(rest).is_none_or(|signed| signed == version) {
-        Err(HeadError::Newer(version))
+        Err(EnvelopeError::Newer(version))
     } else {
-        Err(malformed("its format version is not the one that is signed"))
+        Err(EnvelopeError::malformed("its format version is not the one that is signed"))
     }
 }

@@ -7,27 +7,12 @@ use serde_bytes::Bytes;
 
 pub use self::cose::Kind;
 use self::cose::SignerHeader;
-pub use self::head::{Head, HeadError};
-use crate::Digest;
+pub use self::head::Head;
 use crate::cbor::{self, CborError, Tagged};
-use crate::limits::Exceeded;
+use crate::digest::Digest;
+use crate::error::{EnvelopeError, SignError};
+use crate::key::{PublicKey, Signer};
 use crate::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
-use crate::{PublicKey, SignError, Signer};
-
-/// Why bytes are not an [`Envelope`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum EnvelopeError {
-    /// They are not in the format, for the reason given.
-    #[error("{0}")]
-    Malformed(String),
-    /// A signature or its timestamp was altered, or what it signs was.
-    #[error("{0}")]
-    BadSignature(String),
-}
-
-fn malformed(reason: impl ToString) -> EnvelopeError {
-    EnvelopeError::Malformed(reason.to_string())
-}
 
 /// A COSE_Sign whose every signature verifies. That says nothing of who holds the keys: ask a
 /// [`Policy`](crate::Policy).
@@ -54,23 +39,24 @@ impl Envelope {
 
     fn decode_any<'a>(kinds: &[Kind], bytes: &'a [u8]) -> Result<(Self, &'a [u8]), EnvelopeError> {
         let within = &bytes[..bytes.len().min(MAX_ENVELOPE_BYTES)];
-        let (message, rest) =
-            cbor::decode_first::<cose::Message>(within).map_err(|error| match error {
-                CborError::CutShort if within.len() < bytes.len() => {
-                    malformed(Exceeded(ENVELOPE_BYTES))
-                }
-                error => malformed(error),
-            })?;
+        let decoded = cbor::decode_first::<cose::Message>(within);
+        if matches!(decoded, Err(CborError::CutShort)) {
+            ENVELOPE_BYTES.check(bytes.len()).map_err(EnvelopeError::malformed)?;
+        }
+        let (message, rest) = decoded.map_err(EnvelopeError::malformed)?;
         let Tagged { tag: Some(cose::TAG), value: cose::Sign(header, _, payload, signatures) } =
             message
         else {
-            return Err(malformed("its signatures are not tagged as a COSE_Sign"));
+            return Err(EnvelopeError::malformed("its signatures are not tagged as a COSE_Sign"));
         };
         let kind = Kind::of_header(header)
-            .ok_or_else(|| malformed("its content type or version is unknown"))?;
+            .ok_or_else(|| EnvelopeError::malformed("its content type or version is unknown"))?;
         if !kinds.contains(&kind) {
             let wanted: Vec<_> = kinds.iter().map(Kind::to_string).collect();
-            return Err(malformed(format!("it is a {kind}, not a {}", wanted.join(" or "))));
+            return Err(EnvelopeError::malformed(format!(
+                "it is a {kind}, not a {}",
+                wanted.join(" or ")
+            )));
         }
         let envelope = Self { kind, payload: payload.to_vec(), signatures };
         envelope.check_shape()?;
@@ -80,16 +66,21 @@ impl Envelope {
 
     fn check_shape(&self) -> Result<(), EnvelopeError> {
         if self.signatures.is_empty() {
-            return Err(malformed("it has no signature"));
+            return Err(EnvelopeError::malformed("it has no signature"));
         }
-        SIGNATURES.check(self.signatures.len()).map_err(malformed)?;
+        SIGNATURES.check(self.signatures.len()).map_err(EnvelopeError::malformed)?;
         for (index, cose::Signature(header, tokens, _)) in self.signatures.iter().enumerate() {
-            TOKENS.check(tokens.list.len()).map_err(malformed)?;
+            TOKENS.check(tokens.list.len()).map_err(EnvelopeError::malformed)?;
             if !header.is_ed25519() {
-                return Err(malformed("one of its signatures is not marked as Ed25519"));
+                return Err(EnvelopeError::malformed(
+                    "one of its signatures is not marked as Ed25519",
+                ));
             }
             if self.keys().take(index).any(|earlier| earlier == header.key()) {
-                return Err(malformed(format!("it has two signatures by {}", header.key())));
+                return Err(EnvelopeError::malformed(format!(
+                    "it has two signatures by {}",
+                    header.key()
+                )));
             }
         }
         Ok(())
@@ -143,7 +134,7 @@ impl Envelope {
         if self.keys().any(|signed| signed == key) {
             return Ok(false);
         }
-        SIGNATURES.check(self.signatures.len() + 1)?;
+        SIGNATURES.check(self.signatures.len() + 1).map_err(SignError::Limit)?;
         let header = SignerHeader::new(key);
         let message = header.to_be_signed(self.kind, &self.payload);
         let signature = signer.sign(&message)?;
@@ -151,7 +142,8 @@ impl Envelope {
             return Err(SignError::Signer(format!("the signature is not one by {key}")));
         }
         self.signatures.push(cose::Signature(header, cose::Tokens::default(), signature));
-        ENVELOPE_BYTES.check(self.encode().len()).inspect_err(|_| drop(self.signatures.pop()))?;
+        let fits = ENVELOPE_BYTES.check(self.encode().len()).map_err(SignError::Limit);
+        fits.inspect_err(|_| drop(self.signatures.pop()))?;
         Ok(true)
     }
 
@@ -160,7 +152,7 @@ impl Envelope {
     }
 
     /// Adds `token` after those that the signature at `index` has.
-    pub(crate) fn add_token(&mut self, index: usize, token: Vec<u8>) -> Result<(), Exceeded> {
+    pub(crate) fn add_token(&mut self, index: usize, token: Vec<u8>) -> Result<(), String> {
         let mut changed = self.clone();
         let tokens = &mut changed.signatures[index].1.list;
         tokens.push(cose::Token(Digest::of(&token), token));
@@ -179,18 +171,23 @@ pub(crate) struct Signature<'a> {
 }
 
 impl<'a> Signature<'a> {
-    pub fn key(self) -> PublicKey {
+    pub(crate) fn key(self) -> PublicKey {
         self.stored.0.key()
     }
 
     /// Its timestamp tokens, oldest first, of which nothing has been checked.
-    pub fn tokens(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+    pub(crate) fn tokens(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         self.stored.1.list.iter().map(|token| token.1.as_slice())
+    }
+
+    /// What a new token must date.
+    pub(crate) fn next_imprint(self) -> Digest {
+        self.imprint(self.tokens().len())
     }
 
     /// What the token at `position` must date: what was signed, the signature, and every token
     /// before it.
-    pub fn imprint(self, position: usize) -> Digest {
+    pub(crate) fn imprint(self, position: usize) -> Digest {
         let cose::Signature(header, _, signature) = self.stored;
         let signed = header.to_be_signed(self.envelope.kind, &self.envelope.payload);
         let earlier: Vec<_> = self.stored.1.list[..position].iter().map(|token| token.0).collect();

@@ -4,51 +4,20 @@ use der::Decode;
 use der::asn1::OctetString;
 use ed25519_dalek::SigningKey;
 use pkcs8::{EncryptedPrivateKeyInfo, PrivateKeyInfoRef, pkcs5};
+use ssh_key::private::Ed25519Keypair;
+use zeroize::Zeroizing;
 
 use super::text::{self, Item};
 use super::{PrivateKey, PublicKey};
-use crate::limits::Exceeded;
+use crate::error::KeyError;
 use crate::limits::KDF_ROUNDS;
 
-/// Why some text gives no usable key.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum KeyError {
-    /// It is a key, of the type that the text names.
-    #[error("it is {0}, and refseal uses only Ed25519 keys")]
-    OtherType(String),
-    /// It is an SSH certificate, not the key itself.
-    #[error("it is an SSH certificate, and refseal uses only plain Ed25519 keys")]
-    Certificate,
-    /// It is in no form that is known.
-    #[error("it holds no key in OpenSSH or PKCS#8 PEM form")]
-    NoKey,
-    /// It starts as a key does, but cannot be decoded.
-    #[error("the key is damaged or cut short")]
-    Damaged,
-    /// It holds more than one key, and there is no telling which is meant.
-    #[error("it holds several keys")]
-    Several,
-    /// It is encrypted in a way that is not implemented.
-    #[error("it is encrypted in a way that refseal cannot read")]
-    Cipher,
-    /// The passphrase does not decrypt it.
-    #[error("the passphrase is wrong")]
-    WrongPassphrase,
-    /// Decrypting it would take too long.
-    #[error(transparent)]
-    Limit(#[from] Exceeded),
-}
-
-impl KeyError {
-    pub(super) fn of_ssh_algorithm(name: &str) -> Self {
-        Self::OtherType(match name {
-            _ if name.contains("-cert-") => return Self::Certificate,
-            _ if name.starts_with("sk-") => "a FIDO security key".to_owned(),
-            _ if name.starts_with("ecdsa-") => "an ECDSA key".to_owned(),
-            "ssh-rsa" => "an RSA key".to_owned(),
-            "ssh-dss" => "a DSA key".to_owned(),
-            _ => format!("a key of type {name}"),
-        })
+impl PrivateKey {
+    /// The text of an OpenSSH private key file, with no passphrase.
+    pub fn to_openssh(&self, comment: &str) -> Zeroizing<String> {
+        let mut key = ssh_key::PrivateKey::from(Ed25519Keypair::from_seed(self.0.as_bytes()));
+        key.set_comment(comment);
+        key.to_openssh(ssh_key::LineEnding::LF).expect("an Ed25519 key encodes")
     }
 }
 
@@ -64,7 +33,7 @@ pub enum KeyFile {
 
 impl KeyFile {
     /// Reads a private key in OpenSSH's form or PKCS#8 PEM, or else a public key in either's form.
-    /// Text around the key is passed over.
+    /// Text around the key is ignored.
     pub fn parse(bytes: &[u8]) -> Result<Self, KeyError> {
         let text = text::decode(bytes);
         let (public, private): (Vec<_>, Vec<_>) = text::items(&text)
@@ -104,9 +73,9 @@ impl KeyFile {
                 Ok(Self::Locked(LockedKey(Encrypted::Pkcs8(info).into())))
             }),
             "PUBLIC KEY" => bytes.and_then(|der| text::pem_public_key(&der)).map(Self::Public),
-            "RSA PRIVATE KEY" | "RSA PUBLIC KEY" => Err(KeyError::of_ssh_algorithm("ssh-rsa")),
-            "DSA PRIVATE KEY" => Err(KeyError::of_ssh_algorithm("ssh-dss")),
-            "EC PRIVATE KEY" => Err(KeyError::of_ssh_algorithm("ecdsa-")),
+            "RSA PRIVATE KEY" | "RSA PUBLIC KEY" => Err(text::other_ssh_type("ssh-rsa")),
+            "DSA PRIVATE KEY" => Err(text::other_ssh_type("ssh-dss")),
+            "EC PRIVATE KEY" => Err(text::other_ssh_type("ecdsa-")),
             _ => return None,
         })
     }
@@ -115,11 +84,11 @@ impl KeyFile {
         // `ssh-key` cannot name the types that it was built without.
         match openssh_algorithm(bytes).ok_or(KeyError::Damaged)? {
             "ssh-ed25519" => {}
-            other => return Err(KeyError::of_ssh_algorithm(other)),
+            other => return Err(text::other_ssh_type(other)),
         }
         let key = ssh_key::PrivateKey::from_bytes(bytes).map_err(|_| KeyError::Damaged)?;
         if let ssh_key::Kdf::Bcrypt { rounds, .. } = key.kdf() {
-            KDF_ROUNDS.check(*rounds)?;
+            KDF_ROUNDS.check(*rounds).map_err(KeyError::Limit)?;
         }
         if key.is_encrypted() {
             Ok(Self::Locked(LockedKey(Encrypted::OpenSsh(key).into())))

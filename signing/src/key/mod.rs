@@ -1,5 +1,6 @@
 //! Ed25519 keys, and whatever signs with one.
 
+#[cfg(feature = "key-files")]
 mod file;
 mod secret;
 pub(crate) mod text;
@@ -10,13 +11,12 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
-use ssh_key::private::Ed25519Keypair;
-use zeroize::Zeroizing;
 
-pub use self::file::{KeyError, KeyFile, LockedKey};
+#[cfg(feature = "key-files")]
+pub use self::file::{KeyFile, LockedKey};
 pub use self::secret::find_private_key;
-use crate::Digest;
-use crate::limits::Exceeded;
+use crate::digest::Digest;
+use crate::error::SignError;
 
 /// What precedes the 32 bytes of a key in SSH's wire format (RFC 8709 §4).
 const SSH_PREFIX: &[u8] = b"\0\0\0\x0bssh-ed25519\0\0\0\x20";
@@ -87,17 +87,6 @@ impl serde::Serialize for PublicKey {
     }
 }
 
-/// Why something could not be signed.
-#[derive(Debug, thiserror::Error)]
-pub enum SignError {
-    /// The signer, such as an agent, failed.
-    #[error("cannot sign: {0}")]
-    Signer(String),
-    /// The envelope would be more than a reader accepts.
-    #[error("cannot sign: {0}")]
-    Limit(#[from] Exceeded),
-}
-
 /// Something that makes Ed25519 signatures: a [`PrivateKey`], or an agent that holds one.
 pub trait Signer: Sync {
     /// The key that verifies its signatures.
@@ -120,13 +109,6 @@ impl PrivateKey {
     /// The key with this secret (RFC 8032 §5.1.5).
     pub fn from_seed(seed: [u8; 32]) -> Self {
         Self(SigningKey::from_bytes(&seed))
-    }
-
-    /// The text of an OpenSSH private key file, with no passphrase.
-    pub fn to_openssh(&self, comment: &str) -> Zeroizing<String> {
-        let mut key = ssh_key::PrivateKey::from(Ed25519Keypair::from_seed(self.0.as_bytes()));
-        key.set_comment(comment);
-        key.to_openssh(ssh_key::LineEnding::LF).expect("an Ed25519 key encodes")
     }
 }
 

@@ -1,12 +1,15 @@
 //! The text that keys come in: PEM blocks, and OpenSSH's `type base64 comment`.
+//!
+//! No PEM crate reads what people's files hold: blocks of any label among lines of keys, indented
+//! or with notes around them.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use ed25519_dalek::pkcs8::{ALGORITHM_OID, ObjectIdentifier};
-use pkcs8::spki::SubjectPublicKeyInfoRef;
+use x509_cert::spki::{ObjectIdentifier, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{KeyError, PublicKey};
+use super::PublicKey;
+use crate::error::KeyError;
 
 pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())
@@ -45,7 +48,7 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = (usize, Item<'_>)> {
 }
 
 /// Splits off the first word.
-pub(crate) fn word(text: &str) -> (&str, &str) {
+fn word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
@@ -60,9 +63,21 @@ pub(crate) fn ssh_public_key(text: &str) -> Option<Result<(PublicKey, &str), Key
             Some(key) => Ok((key, comment)),
             None => Err(KeyError::Damaged),
         }),
-        _ if names_itself => Some(Err(KeyError::of_ssh_algorithm(algorithm))),
+        _ if names_itself => Some(Err(other_ssh_type(algorithm))),
         _ => None,
     }
+}
+
+/// The error for a key whose SSH algorithm is not Ed25519.
+pub(super) fn other_ssh_type(name: &str) -> KeyError {
+    KeyError::OtherType(match name {
+        _ if name.contains("-cert-") => return KeyError::Certificate,
+        _ if name.starts_with("sk-") => "a FIDO security key".to_owned(),
+        _ if name.starts_with("ecdsa-") => "an ECDSA key".to_owned(),
+        "ssh-rsa" => "an RSA key".to_owned(),
+        "ssh-dss" => "a DSA key".to_owned(),
+        _ => format!("a key of type {name}"),
+    })
 }
 
 /// The name that a key in SSH's wire format starts with (RFC 4253 §6.6).
@@ -85,13 +100,11 @@ pub(crate) fn pem_public_key(der: &[u8]) -> Result<PublicKey, KeyError> {
 }
 
 pub(super) fn expect_ed25519(algorithm: ObjectIdentifier) -> Result<(), KeyError> {
-    if algorithm == ALGORITHM_OID {
-        return Ok(());
-    }
     Err(KeyError::OtherType(match algorithm.to_string().as_str() {
         "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => "an RSA key".to_owned(),
         "1.2.840.10045.2.1" => "an ECDSA key".to_owned(),
         "1.3.101.110" => "an X25519 key".to_owned(),
+        "1.3.101.112" => return Ok(()),
         "1.3.101.113" => "an Ed448 key".to_owned(),
         other => format!("a key of type {other}"),
     }))

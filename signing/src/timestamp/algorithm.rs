@@ -10,12 +10,11 @@ use rustls_pki_types::{
 };
 use x509_cert::spki::{self, AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
-use super::{TokenError, ecdsa};
+use crate::error::TimestampError;
 
 pub(super) const SHA256: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.1");
 const SHA384: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.2");
 const SHA512: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.3");
-const SHA1: Oid = Oid::new_unwrap("1.3.14.3.2.26");
 
 const RSA: Oid = Oid::new_unwrap("1.2.840.113549.1.1.1");
 const RSA_PSS: Oid = Oid::new_unwrap("1.2.840.113549.1.1.10");
@@ -25,9 +24,25 @@ const ED25519: Oid = Oid::new_unwrap("1.3.101.112");
 /// Every algorithm that is accepted, on a token or on a certificate.
 pub(super) static SIGNATURES: LazyLock<Vec<&dyn SignatureVerificationAlgorithm>> =
     LazyLock::new(|| {
-        let more = ecdsa::ALGORITHMS.iter().map(|algorithm| algorithm as _);
-        webpki::ALL_VERIFICATION_ALGS.iter().copied().chain(more).collect()
+        let all = webpki::ALL_VERIFICATION_ALGS.iter().copied();
+        #[cfg(feature = "all-curves")]
+        let all = all.chain(super::curves::ALGORITHMS.iter().map(|algorithm| algorithm as _));
+        all.collect()
     });
+
+/// Whether `oid` is SHA-1, or RSA or ECDSA with it.
+pub(super) fn uses_sha1(oid: Oid) -> bool {
+    ["1.3.14.3.2.26", "1.3.14.3.2.29", "1.2.840.113549.1.1.5", "1.2.840.10045.4.1"]
+        .contains(&oid.to_string().as_str())
+}
+
+fn unsupported(what: &str, oid: Oid) -> TimestampError {
+    TimestampError::Unsupported(if uses_sha1(oid) {
+        "SHA-1".into()
+    } else {
+        format!("{what} {oid}")
+    })
+}
 
 /// A hash of the SHA-2 family, with the signature algorithms that use it.
 pub(super) struct Hash {
@@ -74,22 +89,19 @@ struct PssParameters {
 }
 
 impl Hash {
-    pub fn named(oid: Oid) -> Result<&'static Self, TokenError> {
-        HASHES.iter().find(|hash| hash.oid == oid).ok_or_else(|| {
-            TokenError::Unsupported(if oid == SHA1 {
-                "SHA-1".into()
-            } else {
-                format!("the hash {oid}")
-            })
-        })
+    pub(super) fn named(oid: Oid) -> Result<&'static Self, TimestampError> {
+        HASHES.iter().find(|hash| hash.oid == oid).ok_or_else(|| unsupported("the hash", oid))
     }
 
-    pub fn of(&self, bytes: &[u8]) -> digest::Digest {
+    pub(super) fn of(&self, bytes: &[u8]) -> digest::Digest {
         digest::digest(self.function, bytes)
     }
 
     /// The scheme of a CMS signature that uses this hash. CMS lets the type of key stand for it.
-    fn scheme(&self, named: &AlgorithmIdentifierOwned) -> Result<AlgorithmIdentifier, TokenError> {
+    fn scheme(
+        &self,
+        named: &AlgorithmIdentifierOwned,
+    ) -> Result<AlgorithmIdentifier, TimestampError> {
         let is_usual = |pss: PssParameters| {
             pss.hash.oid == self.oid
                 && pss.mask.parameters.is_some_and(|hash| hash.oid == self.oid)
@@ -102,35 +114,37 @@ impl Hash {
             RSA_PSS if named.parameters.iter().any(|any| any.decode_as().is_ok_and(is_usual)) => {
                 Ok(self.pss)
             }
-            RSA_PSS => Err(TokenError::Unsupported("RSA-PSS with unusual parameters".into())),
-            oid => Err(TokenError::Unsupported(format!("the signature algorithm {oid}"))),
+            RSA_PSS => Err(TimestampError::Unsupported("RSA-PSS with unusual parameters".into())),
+            oid => Err(unsupported("the signature algorithm", oid)),
         }
     }
 
     /// Checks a CMS signature that uses this hash.
-    pub fn verify(
+    pub(super) fn verify(
         &self,
         algorithm: &AlgorithmIdentifierOwned,
         key: &SubjectPublicKeyInfoOwned,
         message: &[u8],
         signature: &[u8],
-    ) -> Result<(), TokenError> {
+    ) -> Result<(), TimestampError> {
         let scheme = self.scheme(algorithm)?;
         if key.algorithm.oid == RSA && !(2048..=8192).contains(&(signature.len() * 8)) {
-            return Err(TokenError::Unsupported(
+            return Err(TimestampError::Unsupported(
                 "an RSA key of under 2,048 or over 8,192 bits".into(),
             ));
         }
         let key = SubjectPublicKeyInfoDer::from(key.to_der()?);
         let key = webpki::RawPublicKeyEntity::try_from(&key)
-            .map_err(|_| TokenError::Invalid("its authority's key is damaged"))?;
+            .map_err(|_| TimestampError::invalid("its authority's key is damaged"))?;
         for algorithm in SIGNATURES.iter().filter(|known| known.signature_alg_id() == scheme) {
             match key.verify_signature(*algorithm, message, signature) {
                 Ok(()) => return Ok(()),
                 Err(webpki::Error::UnsupportedSignatureAlgorithmForPublicKeyContext(_)) => {}
-                Err(_) => return Err(TokenError::Invalid("its authority's signature is wrong")),
+                Err(_) => {
+                    return Err(TimestampError::invalid("its authority's signature is wrong"));
+                }
             }
         }
-        Err(TokenError::Unsupported("an uncommon type of key".into()))
+        Err(TimestampError::Unsupported("an uncommon type of key".into()))
     }
 }

@@ -19,21 +19,26 @@ pub(super) struct Certificate {
 }
 
 impl Certificate {
-    pub fn parse(der: Vec<u8>) -> der::Result<Self> {
+    pub(super) fn parse(der: Vec<u8>) -> der::Result<Self> {
         let fields = x509_cert::Certificate::from_der(&der)?.tbs_certificate().clone();
         Ok(Self { der: der.into(), fields })
     }
 
-    pub fn subject(&self) -> String {
+    pub(super) fn subject(&self) -> String {
         self.fields.subject().to_string()
     }
 
-    pub fn expiry(&self) -> Timestamp {
+    /// Whether it names itself as its issuer.
+    pub(super) fn is_root(&self) -> bool {
+        self.fields.subject() == self.fields.issuer()
+    }
+
+    pub(super) fn expiry(&self) -> Timestamp {
         timestamp(self.fields.validity().not_after)
     }
 
     /// Passes if `time` is within its period of validity, and else says which end it is past.
-    pub fn check_validity(&self, time: Timestamp) -> Result<(), String> {
+    pub(super) fn check_validity(&self, time: Timestamp) -> Result<(), String> {
         let (from, to) = (timestamp(self.fields.validity().not_before), self.expiry());
         match time.as_second() {
             second if second < from.as_second() => {
@@ -47,7 +52,7 @@ impl Certificate {
     }
 
     /// RFC 3161 §2.3: timestamping is its only purpose, in an extension marked critical.
-    pub fn is_for_timestamping(&self) -> bool {
+    pub(super) fn is_for_timestamping(&self) -> bool {
         let purposes = self.fields.get_extension::<ExtendedKeyUsage>();
         matches!(purposes, Ok(Some((true, purposes))) if purposes.0 == [TIME_STAMPING])
             && self.allows(|usage| usage.digital_signature() || usage.non_repudiation())
@@ -55,11 +60,10 @@ impl Certificate {
 
     /// RFC 5280 §6.1.4 (k) and (n). `webpki` asks the first only of intermediates, and the second of
     /// none. Roots of version 1 predate both extensions.
-    pub fn may_issue(&self) -> bool {
+    pub(super) fn may_issue(&self) -> bool {
         let constraints = self.fields.get_extension::<BasicConstraints>();
         let is_ca = matches!(constraints, Ok(Some((_, BasicConstraints { ca: true, .. }))));
-        let is_old_root =
-            self.fields.version() == Version::V1 && self.fields.subject() == self.fields.issuer();
+        let is_old_root = self.fields.version() == Version::V1 && self.is_root();
         is_old_root || (is_ca && self.allows(KeyUsage::key_cert_sign))
     }
 

@@ -5,13 +5,13 @@ use der::{Decode, Encode, Sequence};
 use jiff::Timestamp;
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
-use super::TokenError;
 use super::algorithm::SHA256;
 use super::token::{MessageImprint, Token};
-use crate::Digest;
-use crate::envelope::Signature;
-use crate::limits::Exceeded;
-use crate::{Envelope, PublicKey};
+use crate::digest::Digest;
+use crate::envelope::{Envelope, Signature};
+use crate::error::TimestampError;
+use crate::key::PublicKey;
+use crate::limits::TOKEN_BYTES;
 
 #[derive(Sequence)]
 struct TimeStampReq {
@@ -35,41 +35,25 @@ struct StatusInfo<'a> {
 }
 
 impl StatusInfo<'_> {
-    fn reason(&self) -> String {
+    fn refusal(self) -> TimestampError {
+        use TimestampError::{Refused, Unavailable};
         let bit = self.failure.and_then(|failure| failure.bits().position(|set| set));
-        let failure = match bit {
-            Some(0) => "it does not take SHA-256",
-            Some(2 | 5) => "it does not accept the request",
-            Some(14) => "its source of time is not available",
-            Some(15) => "it wants a policy to be named",
-            Some(25) => "it has a system failure",
-            _ => "it gives no cause",
+        let (error, cause): (fn(_) -> _, _) = match bit {
+            Some(0) => (Refused, "it does not take SHA-256"),
+            Some(2 | 5) => (Refused, "it does not accept the request"),
+            Some(15) => (Refused, "it wants a policy to be named"),
+            Some(14) => (Unavailable, "its source of time is not available"),
+            Some(25) => (Unavailable, "it has a system failure"),
+            _ => (Unavailable, "it gives no cause"),
         };
-        self.text.as_ref().map_or(failure.to_owned(), |lines| lines.join(" "))
+        error(format!("it refused: {}", self.text.map_or(cause.into(), |lines| lines.join(" "))))
     }
 }
 
-/// Why an authority's answer gives no [`Stamp`].
-#[derive(Debug, thiserror::Error)]
-pub enum ReplyError {
-    /// It is something else altogether.
-    #[error("its answer is not an RFC 3161 response")]
-    Malformed,
-    /// The authority declined, for this reason.
-    #[error("it refused: {0}")]
-    Refused(String),
-    /// The token is of no use.
-    #[error("its token is not valid: {0}")]
-    Token(#[from] TokenError),
-    /// The token answers another request.
-    #[error("its token does not carry the nonce of this request")]
-    Replayed,
-    /// The token's own time is outside its certificate's validity, so it could never prove it.
-    #[error("{0}")]
-    Outdated(String),
-}
-
-/// A request for a token on one signature and the tokens that it has so far.
+/// A request for a timestamp on one signature and the timestamps that it has so far.
+///
+/// Send it to an authority, and add the [`Stamp`] that comes back to the envelope. A later
+/// timestamp keeps the earlier ones valid after their authority's certificates have expired.
 #[derive(Debug)]
 pub struct Request {
     key: PublicKey,
@@ -78,16 +62,12 @@ pub struct Request {
 }
 
 impl Request {
-    /// The longest reply that is worth reading.
-    pub const MAX_REPLY_BYTES: u64 = crate::limits::TOKEN_BYTES.most;
+    /// The longest reply that is accepted.
+    pub const MAX_REPLY_BYTES: u64 = TOKEN_BYTES.most;
 
     /// One request for each signature of `envelope`. The `nonce` should be random.
     pub fn with_nonce(envelope: &Envelope, nonce: u64) -> Vec<Self> {
-        let request = |signature: Signature| Self {
-            key: signature.key(),
-            imprint: next_imprint(signature),
-            nonce,
-        };
+        let request = |of: Signature| Self { key: of.key(), imprint: of.next_imprint(), nonce };
         envelope.signatures().map(request).collect()
     }
 
@@ -101,38 +81,37 @@ impl Request {
         request.expect("a request is a few dozen bytes")
     }
 
-    /// Checks the authority's answer, in all but whether the authority is one to trust.
-    pub fn accept(&self, reply: &[u8]) -> Result<Stamp, ReplyError> {
-        let reply = TimeStampResp::from_der(reply).map_err(|_| ReplyError::Malformed)?;
+    /// Checks everything about the authority's answer, except whether the authority is trusted.
+    pub fn accept(&self, reply: &[u8]) -> Result<Stamp, TimestampError> {
+        let refused = |why| TimestampError::Refused(format!("its answer is {why}"));
+        let malformed = || refused("not an RFC 3161 response".to_owned());
+        TOKEN_BYTES.check(reply.len()).map_err(|past| refused(format!("too long: {past}")))?;
+        let reply = TimeStampResp::from_der(reply).map_err(|_| malformed())?;
         // 0 is "granted", and 1 "granted with modifications".
         if reply.status.status > 1 {
-            return Err(ReplyError::Refused(reply.status.reason()));
+            return Err(reply.status.refusal());
         }
-        let der = reply.token.and_then(|token| token.to_der().ok()).ok_or(ReplyError::Malformed)?;
-        let token = Token::check(&der, self.imprint)?;
+        let der = reply.token.ok_or_else(malformed)?.to_der()?;
+        let invalid = |why| TimestampError::Invalid(format!("its token is not valid: {why}"));
+        let token = Token::check(&der, self.imprint).map_err(|error| match error {
+            TimestampError::Invalid(why) => invalid(why),
+            other => other,
+        })?;
         if token.nonce != Some(self.nonce) {
-            return Err(ReplyError::Replayed);
+            return Err(invalid("it does not carry the nonce of this request".to_owned()));
         }
-        token.signer.check_validity(token.time).map_err(ReplyError::Outdated)?;
-        let (claimed_time, authority) = (token.time, token.signer.subject());
-        let expires = token.signer.expiry();
-        Ok(Stamp { key: self.key, claimed_time, authority, expires, imprint: self.imprint, der })
+        token.signer.check_validity(token.time).map_err(invalid)?;
+        let chain = token.chain();
+        Ok(Stamp {
+            key: self.key,
+            claimed_time: token.time,
+            authority: token.signer.subject(),
+            expires: chain.iter().map(|one| one.expiry()).fold(Timestamp::MAX, Ord::min),
+            has_root: chain.iter().any(|one| one.is_root()),
+            imprint: self.imprint,
+            der,
+        })
     }
-}
-
-fn next_imprint(signature: Signature<'_>) -> Digest {
-    signature.imprint(signature.tokens().len())
-}
-
-/// Why a [`Stamp`] cannot go into an envelope.
-#[derive(Debug, thiserror::Error)]
-pub enum StampError {
-    /// The signature is gone, or has gained a token, since the request was made.
-    #[error("its signatures changed while the authority was being asked")]
-    Stale,
-    /// The envelope would be more than a reader accepts.
-    #[error(transparent)]
-    Limit(#[from] Exceeded),
 }
 
 /// A token that answers a [`Request`].
@@ -140,20 +119,23 @@ pub enum StampError {
 pub struct Stamp {
     /// The key whose signature it dates.
     pub key: PublicKey,
-    /// The time that it gives, which only a trusted authority's word proves.
+    /// The time that it gives. That is proven only if its authority is trusted.
     pub claimed_time: Timestamp,
     /// The subject of the certificate that signed it.
     pub authority: String,
-    /// When that certificate expires. After that, only a later token keeps this one good.
+    /// When the first certificate of its chain expires. Only a later token keeps it valid after that.
     pub expires: Timestamp,
+    /// Whether it carries its root certificate. If not, that may expire sooner.
+    pub has_root: bool,
     imprint: Digest,
     der: Vec<u8>,
 }
 
 impl Stamp {
     /// Adds the token to the signature that it dates.
-    pub fn add_to(&self, envelope: &mut Envelope) -> Result<(), StampError> {
-        let index = envelope.signatures().position(|found| next_imprint(found) == self.imprint);
-        Ok(envelope.add_token(index.ok_or(StampError::Stale)?, self.der.clone())?)
+    pub fn add_to(&self, envelope: &mut Envelope) -> Result<(), TimestampError> {
+        let index = envelope.signatures().position(|found| found.next_imprint() == self.imprint);
+        let index = index.ok_or(TimestampError::Changed)?;
+        envelope.add_token(index, self.der.clone()).map_err(TimestampError::Limit)
     }
 }

@@ -1,11 +1,11 @@
-//! What a policy makes of an envelope, and how that is worded.
+//! The result of checking an envelope against a policy.
 
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::PublicKey;
+use crate::key::PublicKey;
 
 /// The verdict of a [`Policy`](super::Policy) on one envelope.
 #[derive(Clone, Debug, Default)]
@@ -106,29 +106,6 @@ impl SignerReport {
             _ => self.key.to_string(),
         }
     }
-
-    /// What would make the signature count, where a verifier might rightly want that.
-    pub fn hints(&self) -> Vec<String> {
-        match self.standing {
-            Standing::Unknown => vec![
-                "ask the signer for their public key, and give it with --trust FILE".to_owned(),
-                format!(
-                    "if you know that {} is theirs, this line in FILE trusts it: signer {}",
-                    self.key,
-                    self.key.to_openssh()
-                ),
-            ],
-            Standing::Expired { .. } if self.proven_time.is_none() => vec![
-                "an expired key counts only if a timestamp, checked with --tsa-ca, proves that it \
-                 signed in time"
-                    .to_owned(),
-            ],
-            Standing::OtherNamespace { .. } => {
-                vec!["to trust the key here too, add `refseal` to its namespaces".to_owned()]
-            }
-            _ => Vec::new(),
-        }
-    }
 }
 
 impl fmt::Display for SignerReport {
@@ -165,22 +142,6 @@ pub enum TrustProblem {
     },
 }
 
-impl TrustProblem {
-    /// What could be done about it.
-    pub fn hints(&self) -> Vec<String> {
-        match self {
-            Self::Untrusted(signer) => signer.hints(),
-            Self::Threshold { people, keys, .. } if keys > people => {
-                vec!["lines that share a key or a principal count as one person".to_owned()]
-            }
-            Self::Threshold { .. } => {
-                vec!["another trusted person can add a signature with `refseal sign`".to_owned()]
-            }
-            Self::BadSignature { .. } => Vec::new(),
-        }
-    }
-}
-
 impl fmt::Display for TrustProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -202,7 +163,7 @@ impl fmt::Display for TrustProblem {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum TrustNote {
-    /// No trusted authority stands behind a token, so it proves no time.
+    /// A token is from no trusted authority, so it proves no time.
     UncheckedTimestamp {
         /// The key whose signature carries the token.
         #[serde(rename = "fingerprint")]
@@ -212,15 +173,6 @@ pub enum TrustNote {
         /// Why it could not be checked.
         reason: String,
     },
-}
-
-impl TrustNote {
-    /// What could be done about it.
-    pub fn hints(&self) -> Vec<String> {
-        vec![
-            "--tsa-ca FILE gives the certificates of the timestamp authorities to trust".to_owned(),
-        ]
-    }
 }
 
 impl fmt::Display for TrustNote {

@@ -8,5 +8,4 @@ mod people;
 mod policy;
 
 pub use judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
-pub use key_list::{KeyListError, LineError};
 pub use policy::Policy;

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
-use super::{LineError, Standing, pattern};
+use super::judgement::Standing;
+use super::pattern;
 
 /// What a `namespaces` option must admit.
 const NAMESPACE: &str = "refseal";
@@ -19,7 +20,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn parse(mut text: &str) -> Result<Self, LineError> {
+    pub(super) fn parse(mut text: &str) -> Result<Self, String> {
         let mut options = Self::default();
         while !text.is_empty() {
             let option;
@@ -38,20 +39,20 @@ impl Options {
                 }
             };
             if repeated {
-                return Err(LineError::Repeated(name.to_owned()));
+                return Err(format!("the option `{name}` is given twice"));
             }
         }
         Ok(options)
     }
 
     /// Whether `field` starts with an option that is implemented.
-    pub fn is_option(field: &str) -> bool {
+    pub(super) fn is_option(field: &str) -> bool {
         let name = field.split(['=', ',']).next().unwrap_or(field).to_ascii_lowercase();
         matches!(&*name, "cert-authority" | "namespaces" | "valid-after" | "valid-before")
     }
 
     /// What the line grants its key at `time`, to the second.
-    pub fn standing(&self, time: Timestamp) -> Standing {
+    pub(super) fn standing(&self, time: Timestamp) -> Standing {
         let admits = |list: &str| pattern::matches_list(list.split(','), NAMESPACE);
         match self {
             Self { cert_authority: true, .. } => Standing::CertAuthority,
@@ -78,7 +79,7 @@ impl Options {
 pub(super) fn split_unquoted(
     text: &str,
     is_separator: impl Fn(char) -> bool,
-) -> Result<(&str, &str), LineError> {
+) -> Result<(&str, &str), String> {
     let (mut quoted, mut escaped) = (false, false);
     for (at, character) in text.char_indices() {
         if !quoted && is_separator(character) {
@@ -87,12 +88,12 @@ pub(super) fn split_unquoted(
         quoted ^= character == '"' && !escaped;
         escaped = character == '\\';
     }
-    if quoted { Err(LineError::OpenQuote) } else { Ok((text, "")) }
+    if quoted { Err("a quotation mark is not closed".into()) } else { Ok((text, "")) }
 }
 
 /// `YYYYMMDD[HHMM[SS]][Z]`. OpenSSH reads one without `Z` in the local zone, but a verdict must not
 /// depend on where it is reached, so here it is UTC.
-fn time(text: &str) -> Result<Timestamp, LineError> {
+fn time(text: &str) -> Result<Timestamp, String> {
     let upper = text.to_ascii_uppercase();
     let digits = upper.strip_suffix('Z').or(upper.strip_suffix("UTC")).unwrap_or(&upper);
     Some(digits)
@@ -101,5 +102,7 @@ fn time(text: &str) -> Result<Timestamp, LineError> {
         .and_then(|digits| DateTime::strptime("%Y%m%d%H%M%S", format!("{digits:0<14}")).ok())
         // The last two days of 9999, a usual way to write "never", are past `Timestamp::MAX`.
         .map(|time| Offset::UTC.to_timestamp(time).unwrap_or(Timestamp::MAX))
-        .ok_or_else(|| LineError::Time(text.to_owned()))
+        .ok_or_else(|| {
+            format!("`{text}` is not a time of the form YYYYMMDD[Z] or YYYYMMDDHHMM[SS][Z]")
+        })
 }

@@ -1,15 +1,17 @@
-//! A verifier's choices, and their application to an envelope.
+//! Whom a verifier trusts, and whether they signed an envelope.
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 
 use jiff::Timestamp;
 
+use super::judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
 use super::key_list::{self, Line};
-use super::{Judgement, KeyListError, SignerReport, Standing, TrustNote, TrustProblem, people};
-use crate::envelope::Signature;
-use crate::timestamp::{Authorities, AuthoritiesError, Finding, examine};
-use crate::{Envelope, PublicKey};
+use super::people;
+use crate::envelope::{Envelope, Signature};
+use crate::error::ListError;
+use crate::key::PublicKey;
+use crate::timestamp::{Authorities, Finding, check_tokens};
 
 /// Which keys and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]
@@ -38,13 +40,13 @@ impl Policy {
         self.lines.push(Line::bare(key, comment));
     }
 
-    /// Trusts what a `.pub` or `allowed_signers` file lists.
-    pub fn trust_list(&mut self, list: &[u8]) -> Result<(), KeyListError> {
+    /// Trusts the keys in the bytes of a `.pub` or `allowed_signers` file.
+    pub fn trust_list(&mut self, list: &[u8]) -> Result<(), ListError> {
         key_list::trusted(list).map(|lines| self.lines.extend(lines))
     }
 
-    /// Revokes every key that a file lists. It is an error if any line is not understood.
-    pub fn revoke_list(&mut self, list: &[u8]) -> Result<(), KeyListError> {
+    /// Revokes every key in the bytes of such a file. Any line that is not understood is an error.
+    pub fn revoke_list(&mut self, list: &[u8]) -> Result<(), ListError> {
         key_list::revoked(list).map(|keys| self.revoked.extend(keys))
     }
 
@@ -55,7 +57,7 @@ impl Policy {
 
     /// Trusts the timestamps of authorities whose certificate is in a PEM or DER file, or is issued
     /// under one that is.
-    pub fn trust_certificates(&mut self, bytes: &[u8]) -> Result<(), AuthoritiesError> {
+    pub fn trust_certificates(&mut self, bytes: &[u8]) -> Result<(), ListError> {
         self.authorities.add(bytes)
     }
 
@@ -132,14 +134,14 @@ impl Policy {
         judgement: &mut Judgement,
     ) -> Option<Timestamp> {
         let (key, mut proven) = (signature.key(), Vec::new());
-        for (timestamp, finding) in (1..).zip(examine(signature, &self.authorities, self.now)) {
+        for (timestamp, finding) in (1..).zip(check_tokens(signature, &self.authorities, self.now))
+        {
             match finding {
                 Finding::Proves(time) => proven.push(time),
                 Finding::Unchecked(reason) => {
                     judgement.notes.push(TrustNote::UncheckedTimestamp { key, timestamp, reason });
                 }
-                Finding::Invalid(error) => {
-                    let reason = error.to_string();
+                Finding::Invalid(reason) => {
                     judgement.problems.push(TrustProblem::BadSignature { key, timestamp, reason });
                 }
             }

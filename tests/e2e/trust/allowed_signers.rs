@@ -79,7 +79,7 @@ fn a_line_that_cannot_be_read_is_named() {
         ("cert-authority", "no principal"),
     ] {
         allow(&sandbox, &[("# first", "a"), (start, "a")]);
-        verify(&sandbox, "--trust signers").exits(2).says("signers, line 2: ").says(cause);
+        verify(&sandbox, "--trust signers").exits(2).says("signers: line 2: ").says(cause);
     }
 }
 

@@ -83,6 +83,8 @@ pub struct Authority {
     /// From the certificate that signs tokens up to the root.
     pub(super) chain: Vec<Subject>,
     pub(super) fault: Option<Fault>,
+    /// Whether it sends its signed attributes out of order, and whether it signs them so.
+    pub(super) unsorted: (bool, bool),
     time: Timestamp,
 }
 
@@ -93,7 +95,12 @@ impl Authority {
             Subject { extensions: purposes(true, &[TIME_STAMPING]), ..Subject::issuer(name) };
         let issuers =
             ["intermediate", "root"].map(|role| Subject::issuer(&format!("{name} {role}")));
-        Self { chain: [vec![signer], issuers.into()].concat(), fault: None, time }
+        Self {
+            chain: [vec![signer], issuers.into()].concat(),
+            fault: None,
+            unsorted: (false, false),
+            time,
+        }
     }
 
     /// The root certificate, in DER: the content of a file for `--tsa-ca`.
@@ -158,15 +165,19 @@ impl Authority {
                 &sequence(&[&sequence(&[&sequence(&[&hash])])]),
             ),
             attribute("1.2.840.113549.1.9.4", &digest),
-        ]
-        .concat();
-        let signature = self.chain[0].key().sign(&item(0x31, &attributes)).to_bytes();
+        ];
+        let [sent, signed] = <[bool; 2]>::from(self.unsorted).map(|unsorted| {
+            let mut attributes = attributes.clone();
+            attributes.rotate_left(usize::from(unsorted));
+            attributes.concat()
+        });
+        let signature = self.chain[0].key().sign(&item(0x31, &signed)).to_bytes();
         let issuer = self.chain.get(1).unwrap_or(&self.chain[0]).distinguished_name();
         sequence(&[
             &integer(1),
             &sequence(&[&self.spoil(Fault::SignerName, &issuer), &integer(1)]),
             &sequence(&[&oid(SHA512)]),
-            &item(0xa0, &attributes),
+            &item(0xa0, &sent),
             &sequence(&[&oid(ED25519)]),
             &octets(&self.spoil(Fault::Signature, &signature)),
         ])

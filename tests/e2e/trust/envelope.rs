@@ -2,8 +2,8 @@
 
 use ed25519_dalek::{Signer as _, SigningKey};
 use refseal_manifest::signing::{
-    Envelope, EnvelopeError, Head, HeadError, Kind, MAX_ENVELOPE_BYTES, PrivateKey, PublicKey,
-    SignError, Signer, amend,
+    Envelope, EnvelopeError, Head, Kind, MAX_ENVELOPE_BYTES, PrivateKey, PublicKey, SignError,
+    Signer, amend,
 };
 use refseal_manifest::timestamp::Request;
 use serde_cbor::Value;
@@ -58,14 +58,14 @@ fn envelope(kind: Kind) -> Envelope {
     Envelope::sign(kind, b"statement".to_vec(), &key(0)).unwrap()
 }
 
-fn read(file: &[u8]) -> Result<Head, HeadError> {
+fn read(file: &[u8]) -> Result<Head, EnvelopeError> {
     Head::read(&[Kind::Seal], file)
 }
 
 #[track_caller]
 fn assert_malformed(file: &[u8], reason: &str) {
     match read(file) {
-        Err(HeadError::Malformed(said)) => assert!(said.contains(reason), "{said}"),
+        Err(EnvelopeError::Malformed(said)) => assert!(said.contains(reason), "{said}"),
         other => panic!("{other:?}"),
     }
 }
@@ -95,8 +95,8 @@ fn algorithm_minus_8_is_written_and_minus_19_is_also_read() {
 
 #[test]
 fn a_later_format_is_told_from_a_damaged_version() {
-    assert!(matches!(read(&by_hand(2, 0x27)), Err(HeadError::Newer(2))));
-    assert!(matches!(read(b"\x67refseal\x03\xa0"), Err(HeadError::Newer(3))));
+    assert!(matches!(read(&by_hand(2, 0x27)), Err(EnvelopeError::Newer(2))));
+    assert!(matches!(read(b"\x67refseal\x03\xa0"), Err(EnvelopeError::Newer(3))));
     for (signed, stated) in [(1, 3), (2, 1), (1, 0)] {
         let mut file = by_hand(signed, 0x27);
         file[PREAMBLE - 1] = stated;
@@ -120,7 +120,7 @@ fn every_flipped_bit_and_every_cut_is_damage_even_in_a_token() {
         altered[bit / 8] ^= 1 << (bit % 8);
         let found = read(&altered);
         assert!(
-            matches!(found, Err(HeadError::Malformed(_) | HeadError::BadSignature(_))),
+            matches!(found, Err(EnvelopeError::Malformed(_) | EnvelopeError::BadSignature(_))),
             "{bit}"
         );
     }
@@ -146,7 +146,7 @@ fn a_key_of_small_order_signs_nothing() {
         signature[0] = [&bytes(&signature[0])[..6], &neutral].concat().into();
         signature[2] = [neutral, vec![0; 32]].concat().into();
     });
-    assert!(matches!(read(&file), Err(HeadError::BadSignature(_))));
+    assert!(matches!(read(&file), Err(EnvelopeError::BadSignature(_))));
 }
 
 #[test]

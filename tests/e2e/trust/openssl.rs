@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::der::{integer, sequence};
+use super::der::{integer, item, oid, sequence};
 use super::{SEAL, allow, seal_with, signed_by, signer, site, verify};
 use crate::support::{Response, Run, Sandbox, Server};
 
@@ -24,6 +24,13 @@ keyUsage = critical, keyCertSign
 [signer]
 keyUsage = critical, digitalSignature
 extendedKeyUsage = critical, timeStamping
+[qualified]
+keyUsage = critical, nonRepudiation
+extendedKeyUsage = critical, timeStamping
+certificatePolicies = critical, 0.4.0.2023.1.1
+[unknown]
+extendedKeyUsage = critical, timeStamping
+1.2.3.4 = critical, ASN1:NULL
 [ca]
 default_ca = issuing
 [issuing]
@@ -92,6 +99,12 @@ impl OpenSsl {
             Response::new(200, reply(&folder))
         });
         sandbox.run(&format!("timestamp {SEAL} --tsa {}", server.url("/")))
+    }
+
+    /// Whether `openssl ts -verify` accepts the last reply, at the present or as `options` say.
+    fn is_accepted(&self, options: &str) -> bool {
+        let verify = "openssl ts -verify -queryfile query -in reply -CAfile root.pem";
+        self.0.shell(&format!("{verify} {options}")).status == Some(0)
     }
 
     fn root(&self) -> Vec<u8> {
@@ -167,8 +180,69 @@ fn a_token_and_a_certificate_signed_with_rsa_pss_are_checked() {
 #[ignore = "needs openssl"]
 fn a_weak_authority_is_refused() {
     let sandbox = signed_by(&["a"]);
-    OpenSsl::new(P256, "sha1", "sha1").stamp(&sandbox).exits(2).says("uses SHA-1");
-    OpenSsl::new("rsa:1024", "sha256", "sha1").stamp(&sandbox).exits(2).says("under 2,048");
+    for (key, hash, cause) in [
+        (P256, "sha1", "uses SHA-1"),
+        (RSA, "sha1", "uses SHA-1"),
+        ("rsa:1024", "sha256", "under 2,048"),
+    ] {
+        let run = OpenSsl::new(key, hash, "sha1").stamp(&sandbox).exits(2).says(cause);
+        assert!(!run.stderr.contains("try again"));
+    }
+    let authority = OpenSsl::new(P256, "sha256", "sha1");
+    authority.certify("-md sha1 -days 1");
+    sandbox.write("root.pem", authority.root());
+    authority.stamp(&sandbox).exits(0);
+    verify(&sandbox, "--trust a.pub --tsa-ca root.pem --strict").exits(1).says("signed with SHA-1");
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn critical_extensions_are_judged_as_openssl_judges_them() {
+    for (extensions, is_valid) in [("qualified", true), ("unknown", false)] {
+        let (sandbox, authority) = (signed_by(&["a"]), OpenSsl::new(P256, "sha256", "sha256"));
+        authority.certify(&format!("-md sha256 -days 1 -extensions {extensions}"));
+        sandbox.write("root.pem", authority.root());
+        authority.stamp(&sandbox).exits(0);
+        assert_eq!(authority.is_accepted(""), is_valid);
+        verify(&sandbox, "--trust a.pub --tsa-ca root.pem --strict").exits(i32::from(!is_valid));
+    }
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn attributes_signed_in_the_order_sent_are_accepted_as_openssl_does() {
+    let (sandbox, authority) = (signed_by(&["a"]), OpenSsl::new(RSA, "sha256", "sha256"));
+    sandbox.write("root.pem", authority.root());
+    let run = authority.stamp_by(&sandbox, |folder| {
+        folder.shell("openssl ts -reply -config config -queryfile query -out reply").exits(0);
+        let mut reply = folder.read("reply");
+        // The content type is the first attribute. The signature, of 256 bytes, ends the reply.
+        let id = oid("1.2.840.113549.1.9.3");
+        let start = reply.windows(id.len()).rposition(|found| found == id).unwrap() - 2;
+        let (first, length) = (2 + usize::from(reply[start + 1]), usize::from(reply[start - 1]));
+        reply[start..start + length].rotate_left(first);
+        folder.write("signed", item(0x31, &reply[start..start + length]));
+        folder.shell("openssl dgst -sha256 -sign tsa.key -out signature signed").exits(0);
+        reply.splice(reply.len() - 256.., folder.read("signature"));
+        folder.write("reply", &reply);
+        reply
+    });
+    assert!(authority.is_accepted(""));
+    run.exits(0);
+    proven_time(&sandbox, "--trust a.pub");
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn the_date_for_renewal_is_when_openssl_stops_accepting_the_token() {
+    let (sandbox, authority) = (signed_by(&["a"]), OpenSsl::new(P256, "sha256", "sha256"));
+    // The issuers last 30 days.
+    authority.certify("-md sha256 -days 1000");
+    let run = authority.stamp(&sandbox).exits(0).says("which it did not send");
+    let date = run.stderr.split_once("expires, at ").unwrap().1.split(',').next().unwrap();
+    let second = date.parse::<Timestamp>().unwrap().as_second();
+    assert!(authority.is_accepted(&format!("-attime {}", second - 600)));
+    assert!(!authority.is_accepted(&format!("-attime {}", second + 1)));
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn a_revocation_list_that_is_not_fully_understood_stops_verification() {
     let (a, b) = (public(&sandbox, "a"), public(&sandbox, "b"));
     let fingerprint = signer(&verify(&sandbox, "--trust a.pub"), "fingerprint");
     for (list, cause) in [
-        (format!("{b}\n{}\n", &a[..60]), "revoked, line 2: the key is damaged"),
+        (format!("{b}\n{}\n", &a[..60]), "revoked: line 2: the key is damaged"),
         (format!("{}\n", fingerprint.as_str().unwrap()), "expected a public key"),
         (format!("{}\n", &a[12..]), "expected a public key"),
         (format!("{b} laptop{a}\n"), "two keys"),

@@ -186,7 +186,10 @@ fn an_authority_that_is_down_slow_or_answers_garbage_leaves_the_seal_untouched()
         (200, refusal(&bits(&[0, 2])), "source of time is not available"),
         (503, Vec::new(), "HTTP 503"),
     ] {
-        fails(&Server::start(move |_| Response::new(status, body.clone())).url("/"), cause);
+        let run =
+            fails(&Server::start(move |_| Response::new(status, body.clone())).url("/"), cause);
+        let may_pass = ["quota", "source of time", "503"].iter().any(|word| cause.contains(word));
+        assert_eq!(run.stderr.contains("try again later"), may_pass, "{cause}");
     }
     fails(&Server::start(|_| Response::redirect("/moved")).url("/"), "pointing to /moved");
     for location in ["//user:secret@tsa.invalid/", "/moved?key=secret"] {

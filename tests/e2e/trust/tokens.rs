@@ -5,7 +5,7 @@ use refseal_manifest::timestamp::Request;
 use serde_json::Value;
 
 use super::authority::{Authority, Fault, Subject, TIME_STAMPING, extension, purposes, year};
-use super::der::{item, short_items};
+use super::der::{item, oid, sequence, short_items};
 use super::envelope::with_tokens;
 use super::{SEAL, signed_by, signer, verify};
 use crate::support::{Run, Sandbox};
@@ -86,6 +86,52 @@ fn a_token_with_no_sound_chain_proves_no_time() {
 }
 
 #[test]
+fn attributes_may_be_signed_sorted_or_in_the_order_sent() {
+    let sandbox = signed_by(&["a"]);
+    for (unsorted, is_valid) in
+        [((true, true), true), ((true, false), true), ((false, true), false)]
+    {
+        let authority = authority(|it| it.unsorted = unsorted);
+        let run = verify_planted(&sandbox, &authority, &authority.root());
+        assert_eq!(signer(&run.exits(i32::from(!is_valid)), "proven_time").is_string(), is_valid);
+    }
+}
+
+#[test]
+fn critical_policies_are_accepted_only_as_their_issuer_signed_them() {
+    let sandbox = signed_by(&["a"]);
+    let policies = extension("2.5.29.32", true, &sequence(&[&sequence(&[&oid("0.4.0.2023.1.1")])]));
+    for index in 0..3 {
+        let authority = authority(|it| it.chain[index].extensions.extend(&policies));
+        let run = verify_planted(&sandbox, &authority, &authority.root()).exits(0);
+        assert_eq!(signer(&run, "proven_time"), "2020-01-01T00:00:00Z");
+    }
+
+    // An intermediate's certificate is under no signature but its issuer's.
+    let qualified = authority(|it| it.chain[1].extensions.extend(&policies));
+    sandbox.write("root", qualified.root());
+    qualified.stamp(&sandbox, SEAL).exits(0);
+    let altered = with_tokens(&sandbox.read(SEAL), |tokens| {
+        let start = tokens[0].windows(policies.len()).position(|found| found == policies).unwrap();
+        tokens[0][start + policies.len() - 1] ^= 2;
+    });
+    sandbox.write(SEAL, altered);
+    let run = verify(&sandbox, "--trust a.pub --tsa-ca root").says("is not trusted");
+    assert_eq!(signer(&run, "proven_time"), Value::Null);
+}
+
+#[test]
+fn the_date_for_renewal_is_the_first_end_in_the_chain() {
+    let sandbox = signed_by(&["a"]);
+    for index in 0..3 {
+        let run = authority(|it| it.chain[index].years.1 = 2031).stamp(&sandbox, SEAL).exits(0);
+        run.says("expires, at 2031-01-01T00:00:00Z\n");
+    }
+    let run = authority(|it| it.chain[1].years.1 = 2019).stamp(&sandbox, SEAL).exits(0);
+    run.says("expired at 2019-01-01T00:00:00Z, so its root cannot prove this time");
+}
+
+#[test]
 fn a_root_of_the_same_name_with_another_key_vouches_for_nothing() {
     let (sandbox, authority) = (signed_by(&["a"]), authority(|_| {}));
     let mut root = authority.root();
@@ -135,8 +181,8 @@ fn a_file_of_roots_is_read_in_full_or_refused() {
     for (file, cause) in [
         ("mixed.pem", "`openssl x509` prints those"),
         ("chain.p7b", "`openssl pkcs7 -print_certs` prints those"),
-        ("cut.pem", "cut.pem holds a damaged certificate (number 2)"),
-        ("cut.der", "cut.der holds a damaged certificate (number 1)"),
+        ("cut.pem", "cut.pem: certificate 2 is damaged"),
+        ("cut.der", "cut.der: certificate 1 is damaged"),
         ("a.pub", "holds no X.509 certificate"),
         ("absent.pem", "cannot read absent.pem"),
     ] {

@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{self, Checks, Finding, NoteKind, Report};
+use refseal_manifest::log::{self, Checks, Finding, NoteKind, ProblemKind, Report};
 
 use super::wording;
-use crate::keys::TrustArgs;
+use crate::keys::{TSA_CA_HINT, TrustArgs, trust_hints};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
@@ -95,11 +95,32 @@ pub fn print(report: &Report, ok: bool, json: bool, out: &mut Out) -> io::Result
     report.notes.iter().try_for_each(|note| out.labelled(CAUTION, "note", note))?;
 
     io::Write::flush(out)?;
-    let of_notes =
-        report.notes.iter().filter(|_| report.problems.is_empty()).map(|note| &note.hints);
-    let hints = report.problems.iter().map(|problem| &problem.hints).chain(of_notes).flatten();
-    verdict::give_hints(hints.cloned());
+    verdict::give_hints(hints(report).into_iter());
     Ok(())
+}
+
+/// What the user could do about the problems or, if there are none, about the notes.
+fn hints(report: &Report) -> Vec<String> {
+    let of_problem = |problem: &log::Problem| match (problem.kind, &problem.trust, &problem.path) {
+        (_, Some(cause), _) => trust_hints(cause),
+        (ProblemKind::Truncated, _, None) if report.excerpt.is_some() => {
+            vec!["--excerpt checks the one record that it holds".to_owned()]
+        }
+        _ => Vec::new(),
+    };
+    let of_note = |note: &Finding<NoteKind>| match note.kind {
+        NoteKind::NoCheckpoint if report.checkpointed == 0 => Some(
+            "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint",
+        ),
+        NoteKind::TornWrite if note.path.is_none() => Some("the next append moves them aside"),
+        NoteKind::UncheckedTimestamp => Some(TSA_CA_HINT),
+        _ => None,
+    };
+    if report.problems.is_empty() {
+        report.notes.iter().filter_map(of_note).map(String::from).collect()
+    } else {
+        report.problems.iter().flat_map(of_problem).collect()
+    }
 }
 
 /// The problem's kind, as the JSON report spells it.

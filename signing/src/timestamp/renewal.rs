@@ -2,19 +2,20 @@
 
 use jiff::Timestamp;
 
+use super::authorities::Authorities;
 use super::token::Token;
-use super::{Authorities, TokenError};
 use crate::envelope::Signature;
+use crate::error::TimestampError;
 use crate::limits::CLOCK_SKEW_SECONDS;
 
-/// What one token comes to.
+/// What one token proves.
 pub(crate) enum Finding {
     /// The signature existed at this time.
     Proves(Timestamp),
     /// It proves nothing, for this reason, but is no sign of tampering.
     Unchecked(String),
-    /// It is not a token for this signature.
-    Invalid(TokenError),
+    /// It is not a valid token for this signature, for this reason.
+    Invalid(String),
 }
 
 /// The finding on each token of `signature`, oldest first.
@@ -22,7 +23,7 @@ pub(crate) enum Finding {
 /// A token's authority must have been trustworthy when the token is first known to have existed:
 /// the time that a later token proves, or else now. Anyone can add a token, so one that proves
 /// nothing takes nothing from those before it.
-pub(crate) fn examine(
+pub(crate) fn check_tokens(
     signature: Signature<'_>,
     authorities: &Authorities,
     now: Timestamp,
@@ -31,9 +32,9 @@ pub(crate) fn examine(
     let (mut findings, mut known) = (Vec::new(), now);
     for (position, der) in tokens.into_iter().enumerate().rev() {
         let finding = match Token::check(der, signature.imprint(position)) {
-            Ok(token) => weigh(&token, authorities, known),
-            Err(error @ TokenError::Unsupported(_)) => Finding::Unchecked(error.to_string()),
-            Err(error) => Finding::Invalid(error),
+            Ok(token) => check_time(&token, authorities, known),
+            Err(error @ TimestampError::Unsupported(_)) => Finding::Unchecked(error.to_string()),
+            Err(error) => Finding::Invalid(error.to_string()),
         };
         if let Finding::Proves(time) = finding {
             known = known.min(time);
@@ -44,7 +45,7 @@ pub(crate) fn examine(
     findings
 }
 
-fn weigh(token: &Token, authorities: &Authorities, known: Timestamp) -> Finding {
+fn check_time(token: &Token, authorities: &Authorities, known: Timestamp) -> Finding {
     let ahead = (token.time.as_second() - known.as_second()).max(0);
     if CLOCK_SKEW_SECONDS.check(ahead).is_err() {
         return Finding::Unchecked(format!(
@@ -52,7 +53,7 @@ fn weigh(token: &Token, authorities: &Authorities, known: Timestamp) -> Finding 
             token.time
         ));
     }
-    match authorities.vouch_for(token, known.max(token.time)) {
+    match authorities.check(token, known.max(token.time)) {
         Ok(()) => Finding::Proves(token.time),
         Err(reason) => Finding::Unchecked(reason),
     }

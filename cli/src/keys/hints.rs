@@ -1,0 +1,40 @@
+//! What a user can do about a signature or a timestamp that does not count.
+
+use refseal_manifest::trust::{Standing, TrustProblem};
+
+/// The hint for a timestamp that was not checked.
+pub const TSA_CA_HINT: &str =
+    "--tsa-ca FILE gives the certificates of the timestamp authorities to trust";
+
+/// What would make a signature count, where a verifier might rightly want that.
+pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
+    let hint = match problem {
+        TrustProblem::Untrusted(signer) => match signer.standing {
+            Standing::Unknown => {
+                let (key, line) = (signer.key, signer.key.to_openssh());
+                return vec![
+                    "ask the signer for their public key, and give it with --trust FILE".to_owned(),
+                    format!(
+                        "if you know that {key} is theirs, this line in FILE trusts it: signer {line}"
+                    ),
+                ];
+            }
+            Standing::Expired { .. } if signer.proven_time.is_none() => {
+                "an expired key counts only if a timestamp, checked with --tsa-ca, proves that it \
+                 signed in time"
+            }
+            Standing::OtherNamespace { .. } => {
+                "to trust the key here too, add `refseal` to its namespaces"
+            }
+            _ => return Vec::new(),
+        },
+        TrustProblem::Threshold { people, keys, .. } if keys > people => {
+            "lines that share a key or a principal count as one person"
+        }
+        TrustProblem::Threshold { .. } => {
+            "another trusted person can add a signature with `refseal sign`"
+        }
+        TrustProblem::BadSignature { .. } => return Vec::new(),
+    };
+    vec![hint.to_owned()]
+}
