@@ -31,7 +31,8 @@ pub struct VerdictArgs {
 impl VerdictArgs {
     /// Prints `report` on the bundle called `name`.
     pub fn print(self, name: &str, report: &Report, out: &mut Out) -> io::Result<Verdict> {
-        let holds = report.holds() && (!self.strict || report.notes().is_empty());
+        let holds =
+            report.holds() && (!self.strict || !report.notes().iter().any(Note::is_avoidable));
         if self.json {
             out.json(&Json::of(report, holds))?;
         } else {
@@ -72,7 +73,10 @@ fn conclusion(name: &str, report: &Report, holds: bool, out: &mut Out) -> io::Re
             )
         }
         (true, _) => format!("{name} is as sealed: {files}, {bindings}"),
-        (false, 0) => format!("{name}: {} under --strict", Count::of(report.notes().len(), "note")),
+        (false, 0) => format!(
+            "{name}: {} under --strict",
+            Count::of(report.notes().iter().filter(|note| note.is_avoidable()).count(), "note")
+        ),
         (false, count) => format!("{name}: {}", Count::of(count, "problem")),
     };
     let excluded = match report.excluded() {
