@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use refseal_manifest::table::{Table, Verdict};
+use refseal_review::{Table, Verdict};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for row in Table::from_reader("table", bytes).into_iter().flatten().flatten() {
+    for row in Table::new(bytes).into_iter().flatten().flatten() {
         let expected = row.binding().and_then(|binding| binding.target().ok());
         let follows = expected.is_some() && expected == row.target();
         assert_eq!(row.verdict() == Verdict::Complete, follows);

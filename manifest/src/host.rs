@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Location;
 use crate::bundle::{Exclusions, Listing};
 use crate::seal::Manifest;
@@ -71,6 +73,11 @@ pub fn follows(
         && (was == is
             || is_renamed(&was, &is)
             || was.split_once("!/").zip(is.split_once("!/")).is_some_and(is_same_member))
+}
+
+/// A name without its letter case and Unicode form, which some hosts and file systems ignore.
+pub fn fold(name: &str) -> String {
+    name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
 /// `text` up to the first of `delimiters`.

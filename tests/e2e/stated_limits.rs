@@ -33,7 +33,7 @@ fn as_stated(expression: &str) -> Option<String> {
 fn every_limit_is_on_the_page() {
     let page = fs::read_to_string(repository("docs/limits.md")).unwrap();
     let mut limits = 0;
-    for file in ["readers/src", "signing/src", "manifest/src", "cli/src"]
+    for file in ["readers/src", "signing/src", "manifest/src", "review/src", "cli/src"]
         .iter()
         .flat_map(|src| limit_files(&repository(src)))
     {

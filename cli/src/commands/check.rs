@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use refseal_core::Rules;
 use refseal_manifest::Count;
-use refseal_manifest::table::{self, Cause, Row, Table, TableError};
+use refseal_review::{self as table, Cause, Row, Table, TableError};
 use serde::Serialize;
 
+use super::log::input;
 use crate::json_list::JsonList;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};
@@ -34,35 +35,42 @@ pub struct Args {
 type Tally = BTreeMap<table::Verdict, u64>;
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let table = match args.table.to_str() {
-        Some("-") => Table::from_reader("standard input", io::stdin()),
-        _ => Table::open(&args.table),
-    };
-    let table = table.map_err(refuse)?;
+    let (name, source) = input::open(&args.table)?;
+    let table = Table::new(source).map_err(refuse(name))?;
     if let Some(column) = table.missing_column() {
         terminal::note(format_args!("the table has no column named {column}"));
     }
     let tally = if args.json {
         let mut list = JsonList::open("rows", out)?;
-        let tally = tally(table, |row| list.push(&JsonRow::of(row), out));
+        let tally = tally(name, table, |row| list.push(&JsonRow::of(row), out));
         list.close(tally.as_ref().is_ok_and(all_complete), tally.as_ref().err(), out)?;
         tally?
     } else {
-        let tally = tally(table, |row| print_if_incomplete(row, out))?;
+        let tally = tally(name, table, |row| print_if_incomplete(row, out))?;
         print_summary(&tally, out)?;
         tally
     };
     Ok(Verdict::of(all_complete(&tally)))
 }
 
-fn refuse(error: TableError) -> Failure {
-    error.fault.hint().into_iter().fold(Failure::refused(&error), Failure::hint)
+/// For `map_err`: says that the table called `name` cannot be read.
+pub fn refuse(name: &Path) -> impl Fn(TableError) -> Failure {
+    move |error| {
+        let separator = if error.line.is_some() { ',' } else { ':' };
+        let refusal =
+            Failure::refused(format_args!("cannot read {}{separator} {error}", name.display()));
+        error.fault.hint().into_iter().fold(refusal, Failure::hint)
+    }
 }
 
-fn tally(table: Table, mut print: impl FnMut(&Row) -> io::Result<()>) -> Result<Tally, Failure> {
+fn tally(
+    name: &Path,
+    table: Table,
+    mut print: impl FnMut(&Row) -> io::Result<()>,
+) -> Result<Tally, Failure> {
     let mut tally = Tally::new();
     for row in table {
-        let row = row.map_err(refuse)?;
+        let row = row.map_err(refuse(name))?;
         print(&row)?;
         *tally.entry(row.verdict()).or_default() += 1;
     }
@@ -71,11 +79,6 @@ fn tally(table: Table, mut print: impl FnMut(&Row) -> io::Result<()>) -> Result<
 
 fn all_complete(tally: &Tally) -> bool {
     tally.keys().eq([&table::Verdict::Complete])
-}
-
-/// The target that the row should have.
-fn expected(row: &Row) -> Option<&str> {
-    row.binding()?.target().ok()
 }
 
 fn print_if_incomplete(row: &Row, out: &mut Out) -> io::Result<()> {
@@ -88,7 +91,7 @@ fn print_if_incomplete(row: &Row, out: &mut Out) -> io::Result<()> {
         ("reference", row.reference()),
         ("base", row.base()),
         ("target", row.target()),
-        ("expected", expected(row)),
+        ("expected", row.expected()),
         ("cause", cause.as_deref()),
     ];
     for (label, text) in details {
@@ -131,7 +134,7 @@ impl<'a> JsonRow<'a> {
             base: row.base(),
             target: row.target(),
             rules: row.rules(),
-            expected: expected(row),
+            expected: row.expected(),
             cause: cause.as_ref().map(Cause::name),
             message: cause.as_ref().map(Cause::to_string),
         }

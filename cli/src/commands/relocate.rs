@@ -1,18 +1,17 @@
 //! `refseal relocate`.
 
 use refseal_manifest::bundle::Bundle;
-use refseal_manifest::review::{self, Change, Changes, Effect, Lines};
 use refseal_manifest::seal::VerifiedSeal;
 use refseal_manifest::verify::{self, Report};
 use refseal_manifest::{Count, Location, Note};
+use refseal_review::{Change, Changes, Effect, Lines, relocate};
 use serde_json::json;
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
-use crate::report::changes::{self, Tense};
-use crate::report::{LimitArgs, excerpt};
+use crate::report::{self, LimitArgs, changes, excerpt};
 use crate::sealed::BundleArgs;
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
 use crate::verdict::{self, CheckArgs, Json, VerdictArgs, Worded};
@@ -25,7 +24,7 @@ Examples:
   refseal relocate site --to https://mirror.example/docs/ --json
 
 The bundle is verified first, and nothing is moved or fetched. It exits 1 if any reference would be
-retargeted.")]
+retargeted, or if that cannot be decided.")]
 pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
@@ -84,7 +83,7 @@ fn print_text(
     shown: LimitArgs,
     out: &mut Out,
 ) -> Outcome {
-    let changes = review::relocate(seal, to, |_| Ok::<_, Failure>(()))?;
+    let changes = relocate(seal, to, |_| ())?;
     out.labelled(LABEL, "from", seal.manifest().location().uri())?;
     out.labelled(LABEL, "to", to.uri())?;
     report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
@@ -93,14 +92,11 @@ fn print_text(
         out.labelled(CAUTION, "note", text)?;
     }
     verdict::notes(&notes(report), |line| out.labelled(CAUTION, "note", line))?;
-    let mut lines = Lines::new(bundle, seal.manifest())?;
-    let line = |it: &Change<String>| Ok(lines.find(&it.document, &it.reference, &it.old_base)?);
-    changes::print(&changes, Tense::Planned, shown.limit, line, out)?;
+    changes::print(&changes, Some(&Lines::new(bundle, seal.seal())?), shown, out)?;
 
-    let holds = changes.count(Effect::Retargeted) == 0;
-    let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
+    let (style, label) = if changes.passes() { (GOOD, "ok") } else { (BAD, "failed") };
     out.labelled(style, label, conclusion(&changes, seal.manifest().bindings()))?;
-    Ok(Verdict::of(holds))
+    Ok(Verdict::of(changes.passes()))
 }
 
 fn conclusion(changes: &Changes, total: u64) -> String {
@@ -108,39 +104,30 @@ fn conclusion(changes: &Changes, total: u64) -> String {
     let behind =
         if behind > 0 { format!(", {} left behind", Count(behind)) } else { String::new() };
     format!(
-        "of {}, {} would be retargeted{behind}; {} would follow the bundle, {} stay as before",
+        "of {}, {} would be retargeted{behind}{}; {} would follow the bundle, {} stay as before",
         Count::of(total, "reference"),
         Count(retargeted),
-        Count(changes.follow),
-        Count(changes.stay),
+        changes::undecided(changes),
+        Count(changes.count(Effect::Follows)),
+        Count(changes.count(Effect::Stays)),
     )
 }
 
 fn print_json(seal: &VerifiedSeal, to: &Location, report: &Report, out: &mut Out) -> Outcome {
     JsonList::fill("changes", out, |list, out| {
         // The seal is replayed once for each list, so that neither is held in memory.
-        let replay = |moves: bool, list: &mut JsonList, out: &mut Out| {
-            review::relocate(seal, to, |change| match change.moves() == moves {
-                true => list.push(change, out).map_err(Failure::from),
-                false => Ok(()),
-            })
-        };
-        let changes = replay(true, list, out)?;
+        let is_change = |change: &Change| change.effect != Effect::LeftBehind;
+        let changes = report::list((list, out), is_change, |each| relocate(seal, to, each))?;
         list.next("left_behind", out)?;
         if !changes.groups.is_empty() {
-            replay(false, list, out)?;
+            report::list((list, out), Change::is_left_behind, |each| relocate(seal, to, each))?;
         }
-        let holds = changes.count(Effect::Retargeted) == 0;
-        let mut fields = serde_json::to_value(Json::of(report, holds))?;
+        let mut fields = serde_json::to_value(Json::of(report, changes.passes()))?;
         fields["from"] = json!(seal.manifest().location().uri());
         fields["to"] = json!(to.uri());
         fields["notes"] = json!(Worded::all(&notes(report)));
-        fields["counts"] = json!({
-            "follows": changes.follow,
-            "stays": changes.stay,
-            "retargeted": changes.count(Effect::Retargeted),
-            "left-behind": changes.count(Effect::LeftBehind),
-        });
+        let effects = [Effect::Follows, Effect::Stays, Effect::LeftBehind];
+        fields["counts"] = changes::counts(&changes, &effects);
         Ok(fields)
     })
 }

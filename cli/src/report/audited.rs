@@ -1,90 +1,56 @@
-//! The outcome of an audit, and when it passes.
+//! The words for an audit's result, which the terminal and the HTML page share.
 
-use refseal_manifest::review::Groups;
-use refseal_manifest::review::audit::{Kind, Review};
-use refseal_manifest::verify::{Problem, Report};
-use refseal_manifest::{Count, Location, Note};
+use refseal_manifest::Count;
+use refseal_review::{Audited, Groups, Kind, Undecided};
 
-/// What became of verifying the bundle.
-pub enum Standing {
-    /// It was held against its seal.
-    Checked(Box<Report>),
-    /// Its seal does not open.
-    Damaged(Box<Problem>),
-    /// It has no seal.
-    Unsealed,
+/// What an audit of an excerpt cannot tell, if it is of one.
+pub fn excerpt(audited: &Audited) -> Option<String> {
+    let excerpt = super::excerpt(audited.verification.report()?)?;
+    Some(format!("{excerpt}; targets among the other files were not looked up"))
 }
 
-impl Standing {
-    pub fn report(&self) -> Option<&Report> {
-        if let Self::Checked(report) = self { Some(report) } else { None }
-    }
+/// Why verification fails, if it does.
+pub fn fault(audited: &Audited) -> Option<String> {
+    audited.fails_verification().then(|| match audited.verification.problems().len() {
+        0 => format!("{} under --strict", Count::of(audited.verification.notes().len(), "note")),
+        problems => Count::of(problems, "problem"),
+    })
+}
 
-    /// What an audit of an excerpt cannot tell, if it is of one.
-    pub fn excerpt(&self) -> Option<String> {
-        let excerpt = super::excerpt(self.report()?)?;
-        Some(format!("{excerpt}; targets among the other files were not looked up"))
-    }
+/// Why the findings fail the audit, if they do.
+pub fn denial(audited: &Audited) -> Option<String> {
+    let count: u64 = audited.denied().map(|kind| audited.findings[&kind].count()).sum();
+    let kinds: Vec<_> = audited.denied().map(Kind::name).collect();
+    let denied = format!("{} ({})", Count::of(count, "denied finding"), kinds.join(", "));
+    let unsure: Vec<_> = audited.may_be_denied().map(undecided).collect();
+    let hidden = format!("{}, which may hide denied findings", unsure.join(" and "));
+    let parts = [(count > 0).then_some(denied), (!unsure.is_empty()).then_some(hidden)];
+    parts.into_iter().flatten().reduce(|denied, hidden| format!("{denied}, and {hidden}"))
+}
 
-    pub fn problems(&self) -> &[Problem] {
-        match self {
-            Self::Checked(report) => report.problems(),
-            Self::Damaged(problem) => std::slice::from_ref(problem),
-            Self::Unsealed => &[],
-        }
-    }
-
-    pub fn notes(&self) -> &[Note] {
-        self.report().map_or(&[], Report::notes)
+/// How many findings there are, and what could not be decided.
+pub fn found(audited: &Audited) -> String {
+    let total: u64 = audited.findings.values().map(Groups::count).sum();
+    let unsure = audited.counts.undecided.iter().map(|(what, count)| undecided((*what, *count)));
+    match unsure.collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => Count::of(total, "finding"),
+        unsure => format!("{}; undecided: {unsure}", Count::of(total, "finding")),
     }
 }
 
-/// A finished audit.
-pub struct Audited<'a> {
-    /// The bundle, as the user named it.
-    pub name: &'a str,
-    pub location: &'a Location,
-    pub standing: &'a Standing,
-    pub review: Review,
-    pub deny: &'a [Kind],
-    pub strict: bool,
+fn undecided((what, count): (Undecided, u64)) -> String {
+    let references = Count::of(count, "reference");
+    match what {
+        Undecided::Unread => Count::of(count, "unread document"),
+        Undecided::NoBase => format!("{references} with no base"),
+        Undecided::NoTarget => format!("{references} with no target"),
+        Undecided::OutsideExcerpt => format!("{references} out of the excerpt"),
+    }
 }
 
-impl Audited<'_> {
-    /// Why verification fails, if it does.
-    pub fn fault(&self) -> Option<String> {
-        match (self.standing.problems().len(), self.standing.notes().len()) {
-            (0, notes @ 1..) if self.strict => {
-                Some(format!("{} under --strict", Count::of(notes, "note")))
-            }
-            (0, _) => None,
-            (problems, _) => Some(Count::of(problems, "problem")),
-        }
-    }
-
-    pub fn is_verified(&self) -> bool {
-        self.standing.report().is_some() && self.fault().is_none()
-    }
-
-    /// The kinds that were denied, and found.
-    pub fn denied(&self) -> impl Iterator<Item = Kind> {
-        self.review.findings.keys().copied().filter(|kind| self.deny.contains(kind))
-    }
-
-    /// The findings that fail the audit, if there are any.
-    pub fn denial(&self) -> Option<String> {
-        let count: u64 = self.denied().map(|kind| self.review.findings[&kind].count()).sum();
-        let kinds: Vec<_> = self.denied().map(Kind::name).collect();
-        (count > 0)
-            .then(|| format!("{} ({})", Count::of(count, "denied finding"), kinds.join(", ")))
-    }
-
-    pub fn passes(&self) -> bool {
-        self.fault().is_none() && self.denial().is_none()
-    }
-
-    /// The number of findings.
-    pub fn findings(&self) -> u64 {
-        self.review.findings.values().map(Groups::count).sum()
-    }
+/// What a signature over the bytes alone does not fix.
+pub fn relative(audited: &Audited) -> String {
+    let counts = &audited.counts;
+    let targets = Count::of(counts.bindings, "target");
+    format!("{} of {targets} depend on where the bundle is published", Count(counts.relative))
 }

@@ -1,56 +1,77 @@
 //! The references that do not follow their bundle, a line for each target.
 
-use refseal_manifest::Count;
-use refseal_manifest::review::audit::cut;
-use refseal_manifest::review::{Change, Changes, Effect, Reason};
+use std::collections::BTreeMap;
 
-use super::{extent, place};
+use refseal_manifest::Count;
+use refseal_manifest::verify::Retargeted;
+use refseal_review::{Change, Changes, Effect, Lines, Reason, cut};
+use serde_json::{Value, json};
+
+use super::{LimitArgs, extent, place};
 use crate::outcome::Failure;
 use crate::terminal::{BAD, CAUTION, Out};
 
-/// Whether the changes have been made.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tense {
-    Planned,
-    Done,
-}
-
-/// Prints up to `limit` targets for each effect and cause. `line` finds a change in its document.
+/// Prints the largest groups of each effect and cause. Only a move that is planned has `lines`.
 pub fn print(
     changes: &Changes,
-    tense: Tense,
-    limit: usize,
-    mut line: impl FnMut(&Change<String>) -> Result<Option<u32>, Failure>,
+    lines: Option<&Lines>,
+    shown: LimitArgs,
     out: &mut Out,
 ) -> Result<(), Failure> {
     for (&(effect, reason), groups) in &changes.groups {
-        let (style, label) = if effect == Effect::Retargeted {
-            (BAD, "retargeted")
-        } else {
-            (CAUTION, "left-behind")
+        let noun = if effect == Effect::Unread { "document" } else { "reference" };
+        let why = match reason {
+            Some(reason) => cause(reason),
+            None if effect == Effect::Unread => "whose references could not be compared",
+            None => "inside the bundle",
         };
-        let references = Count::of(groups.count(), "reference");
-        out.labelled(style, label, format_args!("{references} {}", cause(reason)))?;
-        let (shown, rest) = groups.largest(limit);
-        let mut bases = None;
-        for group in shown {
-            let change = &group.first;
+        let (style, label) = (if effect.fails() { BAD } else { CAUTION }, json!(effect));
+        let heading = format!("{} {why}", Count::of(groups.count(), noun));
+        out.labelled(style, label.as_str().unwrap_or_default(), heading)?;
+        // Any one of these may be a new script from a third party, and a seal does not say which.
+        let limit = match (effect, reason) {
+            (Effect::Added, Some(Reason::Outside)) => shown.limit.unwrap_or(usize::MAX),
+            _ => shown.limit(),
+        };
+        let (largest, rest) = groups.largest(limit);
+        let mut last_bases = None;
+        for group in largest {
+            let binding = &group.first.binding;
             let extent = extent(group).map(|extent| format!(" ({extent})")).unwrap_or_default();
-            let place = place(&change.document, line(change)?);
-            out.line(format_args!("  {place}: {}{extent}", sentence(change, tense)))?;
-            // In a move, the two addresses above the list are the whole story.
-            let pair = change.new_base.as_ref().map(|new| (&change.old_base, new));
-            if let Some((old, new)) = pair.filter(|(old, new)| tense == Tense::Done && old != new)
-                && bases.replace((old, new)) != Some((old, new))
+            let line = lines.map(|lines| lines.find(binding)).transpose()?.flatten();
+            let sentence = sentence(&group.first, lines.is_some());
+            out.line(format_args!("  {}{sentence}{extent}", place(&binding.document, line)))?;
+            // In a move, the two addresses above the list say it all.
+            let (old, new) = (&binding.old_base, &binding.new_base);
+            if lines.is_none()
+                && effect.fails()
+                && old != new
+                && last_bases.replace((old, new)) != Some((old, new))
             {
                 out.line(format_args!("    its base was {}, is now {}", cut(old), cut(new)))?;
             }
         }
         if rest > 0 && limit > 0 {
-            out.line(format_args!("  and {} more, with other targets", Count(rest)))?;
+            out.line(format_args!("  and {} more", Count(rest)))?;
         }
     }
     Ok(())
+}
+
+/// For JSON: the counts of the effects that fail, and of `others`.
+pub fn counts(changes: &Changes, others: &[Effect]) -> Value {
+    let effects = [Effect::Retargeted, Effect::Undecided, Effect::Unread].iter().chain(others);
+    json!(effects.map(|effect| (effect, changes.count(*effect))).collect::<BTreeMap<_, _>>())
+}
+
+/// The part of a last line that counts what could not be decided.
+pub fn undecided(changes: &Changes) -> String {
+    let [references, documents] = [Effect::Undecided, Effect::Unread].map(|it| changes.count(it));
+    let parts = [
+        (references > 0).then(|| format!(", {} undecided", Count(references))),
+        (documents > 0).then(|| format!(", {}", Count::of(documents, "unread document"))),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 fn cause(reason: Reason) -> &'static str {
@@ -63,19 +84,26 @@ fn cause(reason: Reason) -> &'static str {
         Reason::DeclaredBase => "under a base declaration that changed",
         Reason::DocumentMoved => "whose document moved",
         Reason::Rules => "under other rules or another encoding",
+        Reason::NoTarget => "with no target to compare, under a base that changes",
+        Reason::MaybeMoved => "whose text had another target in a document that may have moved",
+        Reason::Outside => "outside the bundle",
     }
 }
 
-fn sentence(change: &Change<String>, tense: Tense) -> String {
-    let reference = cut(&change.reference);
-    let [old, new] = [&change.old_target, &change.new_target]
-        .map(|target| cut(target.as_deref().unwrap_or("no target")));
-    match tense {
-        Tense::Done => format!("`{reference}` meant {old}, now means {new}"),
-        Tense::Planned if change.old_target != change.new_target => {
-            format!("`{reference}` means {old}, would mean {new}")
-        }
-        Tense::Planned if reference == old => format!("`{reference}` would stay in the old place"),
-        Tense::Planned => format!("`{reference}` would still mean {old}, in the old place"),
-    }
+fn sentence(change: &Change, is_planned: bool) -> String {
+    let Retargeted { reference, old_target, new_target, .. } = &change.binding;
+    let reference = cut(reference);
+    let [old, new] = [old_target, new_target].map(|it| cut(it.as_deref().unwrap_or("no target")));
+    let clause = match change.effect {
+        Effect::Unread => return String::new(),
+        _ if old_target.is_none() && new_target.is_none() => " has no target".to_owned(),
+        Effect::Added | Effect::Removed if reference == old || reference == new => String::new(),
+        Effect::Added => format!(" means {new}"),
+        Effect::Removed => format!(" meant {old}"),
+        _ if !is_planned => format!(" meant {old}, now means {new}"),
+        _ if old_target != new_target => format!(" means {old}, would mean {new}"),
+        _ if reference == old => " would stay in the old place".to_owned(),
+        _ => format!(" would still mean {old}, in the old place"),
+    };
+    format!(": `{reference}`{clause}")
 }

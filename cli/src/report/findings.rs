@@ -4,17 +4,16 @@ use std::io::{self, Write};
 
 use refseal_core::BaseSource;
 use refseal_manifest::Count;
-use refseal_manifest::review::Group;
-use refseal_manifest::review::audit::{Census, Finding, Kind, Review, Snippet, Zone, cut};
+use refseal_review::{Audited, Counts, Finding, Group, Snippet, Zone, cut};
 use unicode_width::UnicodeWidthStr;
 
 use super::{extent, place};
 use crate::terminal::{BAD, CAUTION, Out, Safe};
 
 /// Prints up to `limit` groups of each kind.
-pub fn print(review: &Review, denied: &[Kind], limit: usize, out: &mut Out) -> io::Result<()> {
-    for (kind, groups) in &review.findings {
-        let style = if denied.contains(kind) { BAD } else { CAUTION };
+pub fn print(audited: &Audited, limit: usize, out: &mut Out) -> io::Result<()> {
+    for (kind, groups) in &audited.findings {
+        let style = if audited.options.deny.contains(kind) { BAD } else { CAUTION };
         let (shown, rest) = groups.largest(limit);
         if limit > 0 {
             writeln!(out)?;
@@ -26,7 +25,7 @@ pub fn print(review: &Review, denied: &[Kind], limit: usize, out: &mut Out) -> i
             out.line(format_args!("  and {} more", Count(rest)))?;
         }
     }
-    if review.findings.is_empty() || limit == 0 { Ok(()) } else { writeln!(out) }
+    if audited.findings.is_empty() || limit == 0 { Ok(()) } else { writeln!(out) }
 }
 
 fn print_group(group: &Group<Finding>, out: &mut Out) -> io::Result<()> {
@@ -72,29 +71,10 @@ fn why(source: BaseSource) -> &'static str {
     }
 }
 
-/// Every zone, from the nearest to the farthest, with where its targets lie.
-pub(super) const ZONES: [(Zone, &str); 6] = [
-    (Zone::SameDocument, "within their document"),
-    (Zone::Inside, "inside the bundle"),
-    (Zone::Leaving, "elsewhere on its host"),
-    (Zone::OtherHost, "on other hosts"),
-    (Zone::OtherScheme, "with no host"),
-    (Zone::NoTarget, "with no target"),
-];
-
 /// Where the references go, in one line.
-pub fn zones(census: &Census) -> String {
-    let used = ZONES.iter().filter(|(zone, _)| census.of(*zone) > 0);
+pub fn zones(counts: &Counts) -> String {
+    let used = Zone::ALL.iter().filter(|(zone, _)| counts.of(*zone) > 0);
     let parts: Vec<_> =
-        used.map(|(zone, place)| format!("{} {place}", Count(census.of(*zone)))).collect();
+        used.map(|(zone, place)| format!("{} {place}", Count(counts.of(*zone)))).collect();
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
-}
-
-/// What a signature over the bytes alone does not fix.
-pub fn open(census: &Census) -> String {
-    format!(
-        "a signature over the bytes alone would leave {} of {} open",
-        Count(census.open),
-        Count::of(census.bindings, "target")
-    )
 }

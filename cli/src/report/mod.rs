@@ -1,21 +1,47 @@
 //! What reviews print: changes and findings for the terminal, and an audit's HTML page.
 
-mod audited;
+pub mod audited;
 pub mod changes;
 pub mod findings;
 mod limits;
 pub mod page;
 
-pub use audited::{Audited, Standing};
 use refseal_manifest::Count;
-use refseal_manifest::review::Group;
 use refseal_manifest::verify::Report;
+use refseal_review::Group;
+
+use crate::json_list::JsonList;
+use crate::outcome::Failure;
+use crate::terminal::Out;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct LimitArgs {
     /// Print at most this many groups of each kind, the largest first; --json lists everything
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    pub limit: usize,
+    /// [default: 5]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl LimitArgs {
+    pub fn limit(self) -> usize {
+        self.limit.unwrap_or(5)
+    }
+}
+
+/// Runs `review`, and adds to `list` each of its results that is `wanted`.
+pub fn list<T: serde::Serialize, R, E: Into<Failure>>(
+    (list, out): (&mut JsonList, &mut Out),
+    wanted: impl Fn(&T) -> bool + Sync,
+    review: impl FnOnce(&mut (dyn FnMut(&T) + Send)) -> Result<R, E>,
+) -> Result<R, Failure> {
+    let mut written = Ok(());
+    let result = review(&mut |item| {
+        if written.is_ok() && wanted(item) {
+            written = list.push(item, out);
+        }
+    });
+    written?;
+    result.map_err(Into::into)
 }
 
 /// Says that a review is of an excerpt, if it is.

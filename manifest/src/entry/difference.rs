@@ -1,20 +1,46 @@
-//! How the bindings of two entries differ.
+//! Which entries of two versions of a file belong together, and how their bindings differ.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use super::{Entry, SignedBinding};
 
+/// The entries of a file's old version that have no partner yet, by their numbers. Members are paired
+/// by name, and those of one name in order.
+#[derive(Debug, Default)]
+pub struct Members(HashMap<Option<String>, VecDeque<usize>>);
+
+impl Members {
+    /// Adds an old entry.
+    pub fn add(&mut self, old: &Entry, number: usize) {
+        self.0.entry(old.header.member.map(str::to_owned)).or_default().push_back(number);
+    }
+
+    /// Takes out the partner of a new entry.
+    pub fn take(&mut self, new: &Entry) -> Option<usize> {
+        self.0.get_mut(&new.header.member.map(str::to_owned))?.pop_front()
+    }
+
+    /// Those that are left, in order.
+    pub fn rest(self) -> Vec<usize> {
+        let mut rest: Vec<_> = self.0.into_values().flatten().collect();
+        rest.sort_unstable();
+        rest
+    }
+}
+
 /// The bindings of one reference that only one of two entries has.
 #[derive(Debug, Default)]
-pub struct Difference<'a> {
+pub(crate) struct Difference<'a> {
     /// Those that only the old entry has.
     pub old: Vec<SignedBinding<'a>>,
     /// Those that only the new entry has.
     pub new: Vec<SignedBinding<'a>>,
+    /// One that both have.
+    kept: Option<SignedBinding<'a>>,
 }
 
 impl<'a> Difference<'a> {
-    /// Old and new bindings side by side, in the order of their bases. The shorter side repeats its
+    /// Old and new bindings side by side, in the order of their declarations. The shorter side repeats its
     /// last; if either is empty there are no pairs.
     pub fn pairs(&self) -> impl Iterator<Item = (SignedBinding<'a>, SignedBinding<'a>)> {
         let at = |side: &[SignedBinding<'a>], index| side.get(index).or(side.last()).copied();
@@ -25,21 +51,10 @@ impl<'a> Difference<'a> {
 
 /// Each reference whose bindings differ in base, base source, encoding or target. An entry that is
 /// absent has no bindings.
-pub fn differences<'a>(
+pub(crate) fn differences<'a>(
     old: Option<&'a Entry>,
     new: Option<&'a Entry>,
 ) -> BTreeMap<&'a str, Difference<'a>> {
-    let mut found = BTreeMap::<_, Difference>::new();
-    only_in(old, new, |binding| found.entry(binding.reference).or_default().old.push(binding));
-    only_in(new, old, |binding| found.entry(binding.reference).or_default().new.push(binding));
-    found
-}
-
-fn only_in<'a>(
-    one: Option<&'a Entry>,
-    other: Option<&'a Entry>,
-    each: impl FnMut(SignedBinding<'a>),
-) {
     let identity = |binding: SignedBinding<'a>| {
         (
             binding.reference,
@@ -49,9 +64,35 @@ fn only_in<'a>(
             binding.target,
         )
     };
-    let known: HashSet<_> = other.into_iter().flat_map(Entry::bindings).map(identity).collect();
-    one.into_iter()
-        .flat_map(Entry::bindings)
-        .filter(|binding| !known.contains(&identity(*binding)))
-        .for_each(each);
+    let bindings = |entry: Option<&'a Entry>| entry.into_iter().flat_map(Entry::bindings);
+    let [in_old, in_new] = [old, new].map(|it| bindings(it).map(identity).collect::<HashSet<_>>());
+    let mut found = BTreeMap::<_, Difference>::new();
+    for binding in bindings(old).filter(|it| !in_new.contains(&identity(*it))) {
+        found.entry(binding.reference).or_default().old.push(binding);
+    }
+    for binding in bindings(new).filter(|it| !in_old.contains(&identity(*it))) {
+        found.entry(binding.reference).or_default().new.push(binding);
+    }
+    for binding in bindings(old).filter(|it| in_new.contains(&identity(*it))) {
+        found.entry(binding.reference).and_modify(|it| it.kept = Some(binding));
+    }
+    for side in found.values_mut().flat_map(|it| [&mut it.old, &mut it.new]) {
+        side.sort_by_key(|binding| binding.group.declared);
+    }
+    found
+}
+
+/// The old and the new binding of each reference that differs. One side is `None` only if its entry
+/// does not have that text at all: a seal does not say which occurrence is which, so a text that
+/// gains or loses one of several meanings has changed its meaning.
+pub fn changed_bindings<'a>(
+    old: Option<&'a Entry>,
+    new: Option<&'a Entry>,
+) -> impl Iterator<Item = (Option<SignedBinding<'a>>, Option<SignedBinding<'a>>)> {
+    differences(old, new).into_values().flat_map(|Difference { old, new, kept }| {
+        (0..old.len().max(new.len())).map(move |index| {
+            let at = |side: &[SignedBinding<'a>]| side.get(index).or(side.last()).copied().or(kept);
+            (at(&old), at(&new))
+        })
+    })
 }

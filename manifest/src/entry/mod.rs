@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 pub(crate) use binder::Binder;
-pub use difference::{Difference, differences};
+pub(crate) use difference::differences;
+pub use difference::{Members, changed_bindings};
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 pub use replay::Move;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ mod survey;
 use std::io;
 
 use refseal_core::Rules;
-pub use survey::{Settings, survey};
+pub use survey::{Settings, Survey, survey};
 
 use crate::bundle::{Listed, Opened, Unfollowed, What};
 use crate::containers::{self, Kind};

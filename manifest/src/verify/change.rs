@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use refseal_core::BaseSource;
 
 use super::{BaseChange, Cause, Problem, Retargeted};
-use crate::entry::{Content, Entry, Group, differences};
+use crate::entry::{Content, Entry, Group, changed_bindings};
 use crate::pipeline::Open;
 use crate::{Fixity, limits};
 
-/// What the change did to the file's bindings.
+/// What the edit did to the file's bindings.
 #[derive(Default)]
-pub(super) struct Change {
+pub(super) struct Edit {
     members: Vec<String>,
     bases: Vec<BaseChange>,
     targets: Vec<Retargeted>,
@@ -19,7 +19,7 @@ pub(super) struct Change {
     removed: Vec<String>,
 }
 
-impl Change {
+impl Edit {
     /// Takes in the file's own entry, or a member's.
     pub fn add(&mut self, signed: Option<&Entry>, rebuilt: Option<&Entry>) {
         let Some(name) = signed.or(rebuilt).map(Entry::name) else { return };
@@ -27,21 +27,17 @@ impl Change {
         self.members.extend(name.member.map(str::to_owned));
 
         let mut bases = BTreeSet::new();
-        for (reference, difference) in differences(signed, rebuilt) {
-            match (difference.old.is_empty(), difference.new.is_empty()) {
-                (true, _) => self.added.push(reference.to_owned()),
-                (_, true) => self.removed.push(reference.to_owned()),
-                _ => {}
-            }
-            for (old, new) in difference.pairs() {
-                bases.extend(base_change(old.group, new.group));
-                if old.target.uri() != new.target.uri() {
-                    self.targets.push(Retargeted::new(
-                        &document,
-                        old,
-                        new.group.base,
-                        new.target.uri(),
-                    ));
+        for pair in changed_bindings(signed, rebuilt) {
+            match pair {
+                (Some(old), Some(new)) => {
+                    bases.extend(base_change(old.group, new.group));
+                    let (base, target) = (new.group.base, new.target.uri());
+                    let retargeted = || Retargeted::new(&document, old, base, target);
+                    self.targets.extend((old.target.uri() != target).then(retargeted));
+                }
+                (old, new) => {
+                    self.removed.extend(old.map(|it| it.reference.to_owned()));
+                    self.added.extend(new.map(|it| it.reference.to_owned()));
                 }
             }
         }

@@ -1,13 +1,13 @@
 //! Holds one file against its signed entries.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 
-use super::change::{self, Change};
+use super::change::{self, Edit};
 use super::dishonesty::Comparison;
 use super::{Cause, Checks, Problem};
 use crate::bundle::{Listed, What, archive};
 use crate::disk::FileError;
-use crate::entry::{Binder, Content, Entry};
+use crate::entry::{Binder, Content, Entry, Members};
 use crate::note::Coverage;
 use crate::pipeline::{Item, Open, Pipeline};
 use crate::seal::{self, Cursor, Manifest, READER_REVISION, SealError, SealedFile};
@@ -124,9 +124,9 @@ impl<'a> Checker<'a> {
         let explained = if content == Some(file.sealed.content) {
             self.explain_entries(file, &digests, findings)
         } else {
-            let mut change = Change::default();
-            let paired = self.pair(file, &digests, |signed, rebuilt| change.add(signed, rebuilt));
-            findings.problems.push(change.into_problem(
+            let mut edit = Edit::default();
+            let paired = self.pair(file, &digests, |signed, rebuilt| edit.add(signed, rebuilt));
+            findings.problems.push(edit.into_problem(
                 file.listed.path.clone(),
                 change::cause(file.sealed.content, file.open),
             ));
@@ -202,31 +202,23 @@ impl<'a> Checker<'a> {
         mut each: impl FnMut(Option<&Entry>, Option<&Entry>),
     ) -> Result<(), Error> {
         let rebuilt: HashSet<_> = rebuilt.iter().collect();
-        let (mut shared, mut unmatched) = (HashSet::new(), HashMap::<_, VecDeque<_>>::new());
+        let (mut shared, mut unmatched) = (HashSet::new(), Members::default());
         for number in file.sealed.entries.clone() {
             let digest = self.manifest.entry_digest(number);
             if rebuilt.contains(&digest) {
                 shared.insert(digest);
             } else {
-                let member = decode(&mut self.cursor, number)?.header.member.map(str::to_owned);
-                unmatched.entry(member).or_default().push_back(number);
+                unmatched.add(&decode(&mut self.cursor, number)?, number);
             }
         }
         self.builder.rebuild(file, |_, entry, digest| {
             if !shared.contains(&digest) {
-                let partner = unmatched
-                    .get_mut(&entry.header.member.map(str::to_owned))
-                    .and_then(VecDeque::pop_front);
-                each(
-                    partner.map(|number| decode(&mut self.cursor, number)).transpose()?.as_ref(),
-                    Some(entry),
-                );
+                let partner = unmatched.take(entry).map(|number| decode(&mut self.cursor, number));
+                each(partner.transpose()?.as_ref(), Some(entry));
             }
             Ok(())
         })?;
-        let mut left: Vec<usize> = unmatched.into_values().flatten().collect();
-        left.sort_unstable();
-        for number in left {
+        for number in unmatched.rest() {
             each(Some(&decode(&mut self.cursor, number)?), None);
         }
         Ok(())

@@ -8,6 +8,7 @@ use super::{Cause, Problem};
 use crate::Digest;
 use crate::bundle::{Bundle, Listed, Listing, What};
 use crate::entry::Content;
+pub(crate) use crate::host::fold;
 use crate::seal::{Manifest, SealedFile};
 
 pub(super) fn missing_and_added(
@@ -45,11 +46,6 @@ pub(super) fn missing_and_added(
         .iter()
         .map(|file| Problem::Missing { path: file.path.to_string(), cause: cause(file) });
     missing.chain(added.iter().map(|file| Problem::Added { path: file.path.clone() })).collect()
-}
-
-/// A name without its letter case and Unicode form.
-pub(crate) fn fold(name: &str) -> String {
-    name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
 /// The added files that have the size of a missing one, by digest, last name first. One that cannot

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::change::Change;
+use super::change::Edit;
 use super::evidence::{Aim, BaseChange, Cause, Retargeted};
 use crate::seal::{Invented, SealError};
 use crate::trust::TrustProblem;
@@ -160,7 +160,7 @@ pub enum Problem {
 
 impl Problem {
     pub(super) fn changed(path: String, cause: Option<Cause>) -> Self {
-        Change::default().into_problem(path, cause)
+        Edit::default().into_problem(path, cause)
     }
 
     pub(super) fn invented(Invented { document, reference }: Invented) -> Self {

@@ -73,7 +73,7 @@ fn an_apostrophe_is_a_guard_only_if_the_target_then_follows() {
 
 #[test]
 fn what_show_writes_reads_back() {
-    let references = ["-a", "'=b", "c;@d", " e\n.html", "f\\new", "g,\u{202e}h", "?é"];
+    let references = ["", " ", "-a", "'=b", "c;@d", " e\n.html", "f\\new", "g,\u{202e}h", "?é"];
     let links: String = references.iter().map(|text| format!("<a href=\"{text}\">")).collect();
     let sandbox = Sandbox::with(&[("site/index.html", &links)]);
     sandbox.write("site/old.html", b"<meta charset=latin1><a href='?\xe9'>");
@@ -90,6 +90,30 @@ fn what_show_writes_reads_back() {
             "{format}"
         );
     }
+}
+
+#[test]
+fn a_blank_reference_is_the_empty_one_only_where_the_row_says_so() {
+    let json =
+        |reference, target| json!({"reference": reference, "base": "http://a/g", "target": target});
+    let csv = "reference,base,target,base_source\n,http://a/g,http://a/g,";
+    for (table, verdict) in [
+        (json(json!(""), "http://a/g").to_string(), "complete"),
+        (json(json!(""), "http://a/other").to_string(), "no-reference"),
+        (json(json!(null), "http://a/g").to_string(), "no-reference"),
+        (format!("{csv}retrieval"), "complete"),
+        (csv.to_owned(), "no-reference"),
+    ] {
+        assert_eq!(column(&check(&table, "--json"), "verdict"), json!([verdict]), "{table}");
+    }
+}
+
+#[test]
+fn the_empty_reference_goes_from_a_seal_into_a_log_and_back() {
+    let sandbox = Sandbox::with(&[("site/index.html", "<a href=''>")]);
+    sandbox.seal("site");
+    sandbox.shell("$REFSEAL show site --format csv | $REFSEAL log import log -").exits(0);
+    sandbox.shell("$REFSEAL log show log --format csv | $REFSEAL check -").exits(0);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn only_denied_kinds_and_failed_checks_fail() {
 }
 
 #[test]
-fn with_no_seal_it_counts_what_a_signature_over_bytes_leaves_open() {
+fn with_no_seal_it_counts_the_targets_that_depend_on_the_address() {
     let sandbox = site(&[
         ("a.html", &links(&["b.html", "b.html", "/x", "#top", "https://other.example/"])),
         ("b.html", "<base href=https://example.org/docs/><a href=a.html>"),
@@ -70,7 +70,7 @@ fn with_no_seal_it_counts_what_a_signature_over_bytes_leaves_open() {
     sandbox
         .run(&line)
         .exits(0)
-        .says("would leave 2 of 5 targets open")
+        .says("2 of 5 targets depend on where the bundle is published")
         .says("nothing was verified");
     let result = sandbox.run(&format!("{line} --json")).json();
     assert_eq!([&result["ok"], &result["verified"]], [true, false]);
@@ -100,6 +100,10 @@ fn an_excerpt_has_no_dangling_for_what_it_leaves_out() {
     let sandbox = sealed(&[("a.html", &links(&["b.html", "../out"])), ("b.html", "")]);
     sandbox.run("excerpt site a.html --output proof").exits(0);
     assert_eq!(sandbox.run("audit proof --excerpt --json").exits(0).kinds("findings"), ["escapes"]);
+    sandbox
+        .run("audit proof --excerpt --deny dangling")
+        .exits(1)
+        .says("1 reference out of the excerpt");
     let told = "this is an excerpt, 1 of 2 files";
     sandbox.run("audit proof --excerpt --html r.html").says(told).says("is an excerpt as sealed");
     let page = String::from_utf8(sandbox.read("r.html")).unwrap();
@@ -149,4 +153,36 @@ fn text_from_documents_cannot_steer_the_terminal() {
             );
         }
     }
+}
+
+#[test]
+fn what_may_hide_a_denied_finding_fails() {
+    let xml = |it: &str| format!("<a xmlns:l='http://www.w3.org/1999/xlink' {it}/>");
+    for (document, undecided, hidden, not_hidden) in [
+        (xml("l:href='../Annual Report.pdf'"), "no-target", "escapes", "foreign-base"),
+        (xml("l:href='https://example.org/docs/a b'"), "no-target", "dangling", "unread"),
+        (xml("xml:base='//other.example/a b/' l:href='x'"), "no-base", "foreign-base", "unread"),
+        ("<unclosed".to_owned(), "unread", "unsealed-resource", "name-clash"),
+    ] {
+        let sandbox = sealed(&[("a.xml", &document)]);
+        sandbox.run(&format!("audit site --deny {not_hidden}")).exits(0).says("; undecided: 1 ");
+        let line = format!("audit site --deny {hidden}");
+        sandbox.run(&line).exits(1).says("which may hide denied findings");
+        let result = sandbox.run(&format!("{line} --json")).exits(1).json();
+        assert_eq!(result["undecided"], json!({undecided: 1}));
+    }
+    let link_out = sealed(&[("a.xml", &xml("l:href='https://other.example/a b'"))]);
+    link_out.run("audit site --deny escapes,dangling").exits(0).says("as sealed; 1 finding\n");
+}
+
+#[test]
+fn the_limit_on_findings_counts_those_about_bases() {
+    // Each inner base has two findings, which hold the long one. There is no reference at all.
+    let bases: String = (0..200).map(|n| format!("<b xml:base='/%2e%2e/{n}/'/>")).collect();
+    let document = |bases| format!("<a xml:base='{}/'>{bases}</a>", "b".repeat(1 << 20));
+    let sandbox = site(&[("a.xml", &document(&*bases))]);
+    let line = format!("audit site --base {BASE} --limit 0");
+    sandbox.run(&line).exits(2).says("a.xml").says("bytes of findings");
+    sandbox.write("site/a.xml", document("<b xml:base='/0/'/>"));
+    sandbox.run(&line).exits(0).says("foreign-base: 1 finding");
 }

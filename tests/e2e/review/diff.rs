@@ -107,7 +107,7 @@ fn a_document_that_was_never_read_is_named_if_it_changed_or_moved() {
     assert_eq!(sandbox.run(JSON).json()["unread"], json!(["b.xml"]));
     sandbox.write("new/a.xml", "<a");
     sandbox.run("seal new --base https://mirror.example/ --seal new.seal --force").exits(0);
-    sandbox.run("diff old.seal new.seal").says("unread: a.xml").says("not compared");
+    sandbox.run("diff old.seal new.seal").says("could not be compared\n  a.xml\n").exits(1);
 }
 
 #[test]
@@ -133,4 +133,114 @@ fn both_seals_need_a_trusted_signer() {
     let result = sandbox.run(&format!("{JSON} --trust other.pub")).exits(1).json();
     assert_eq!(listed(&result["problems"], &["seal", "kind"]), ["old bad-signature"]);
     sandbox.run("diff absent.seal new.seal").exits(2).says("absent.seal");
+}
+
+/// The changes that fail, as `effect reference cause`. They alone decide the exit status.
+#[track_caller]
+fn failures(old: Files, new: Files, options: &str) -> Vec<String> {
+    let sandbox = seals(old, new, options);
+    let mut changes =
+        listed(&sandbox.run(JSON).json()["changes"], &["effect", "reference", "cause"]);
+    changes.retain(|change| !change.starts_with("follows"));
+    sandbox.run(JSON).exits((!changes.is_empty()).into());
+    sandbox.run("diff old.seal new.seal").exits((!changes.is_empty()).into());
+    changes
+}
+
+#[test]
+fn a_page_that_was_moved_and_edited_is_paired_by_its_name() {
+    let page = links(&["#top", "i.png", "../policy.txt"]);
+    let edited = format!("{page}<p>edited");
+    let old = [("a/p.html", &*page), ("a/i.png", "i"), ("policy.txt", "one")];
+    let new = [("b/c/p.html", &*edited), ("b/c/i.png", "i"), ("b/policy.txt", "another")];
+    assert_eq!(failures(&old, &new, ""), ["retargeted ../policy.txt document-moved"]);
+    let result = seals(&old, &new, "").run(JSON).json();
+    assert_eq!(listed(&result["renamed"], &["to"]), ["b/c/i.png", "b/c/p.html"]);
+    assert_eq!(result["changed"], json!(["b/c/p.html"]));
+}
+
+#[test]
+fn a_folder_of_edited_pages_may_be_renamed() {
+    let [top, inner] = [links(&["x/", "../logo.png"]), links(&["../", "../index.html#a"])];
+    let old = [("a/index.html", &*top), ("a/x/index.html", &inner)];
+    let new = [("b/index.html", &*format!("{top}!")), ("b/x/index.html", &format!("{inner}!"))];
+    assert_eq!(failures(&old, &new, ""), NONE);
+}
+
+#[test]
+fn where_no_partner_is_sure_references_are_compared_by_their_text() {
+    let page = links(&["#top", "../policy.txt", "https://other.example/"]);
+    let (old, edited) = ([("a/p.html", &*page)], format!("{page}<p>edited"));
+    let undecided = ["undecided ../policy.txt maybe-moved"];
+    assert_eq!(failures(&old, &[("b/c/q.html", &edited)], ""), undecided);
+    assert_eq!(failures(&old, &[("b/q.html", &edited)], ""), NONE);
+    let stub = "<meta http-equiv=refresh content='0;url=../b/c/p.html'>";
+    assert_eq!(failures(&old, &[("a/p.html", stub), ("b/c/p.html", &page)], ""), undecided);
+    let swapped = [("a/p.html", ""), ("b/c/q.html", &*page)];
+    assert_eq!(failures(&[old[0], ("b/c/q.html", "")], &swapped, ""), undecided);
+    let twins = [old[0], ("b/c/p.html", &page)];
+    assert_eq!(failures(&twins, &[("b/d/p.html", &edited)], ""), undecided);
+    seals(&old, &[("b/c/q.html", &edited)], "")
+        .run("diff old.seal new.seal")
+        .says("meant https://example.org/docs/policy.txt, now means https://example.org/docs/b/")
+        .says("failed: 0 references retargeted, 1 undecided;");
+}
+
+#[test]
+fn a_reference_with_no_target_is_undecided_if_its_base_changes() {
+    let page = "<a xmlns:l='http://www.w3.org/1999/xlink' l:href='../Annual Report.pdf'/>";
+    let old = [("a/p.xml", page)];
+    let undecided = ["undecided ../Annual Report.pdf no-target"];
+    assert_eq!(failures(&old, &[("b/c/p.xml", page)], ""), undecided);
+    assert_eq!(failures(&old, &[("a/p.xml", &format!("{page}\n"))], ""), NONE);
+}
+
+#[test]
+fn a_document_that_one_seal_does_not_read_fails_unless_it_is_untouched() {
+    let (page, broken) = ([("a.html", "<a href=x>")], [("a.xml", "<a")]);
+    let (based, unread) = ([("a.html", "<base href=/><a href=x>")], ["unread null null"]);
+    assert_eq!(failures(&page, &page, "--bytes-only a.html"), NONE);
+    assert_eq!(failures(&page, &based, "--bytes-only a.html"), unread);
+    assert_eq!(failures(&broken, &[("a.xml", "<b")], ""), unread);
+    assert_eq!(failures(&broken, &[("b/a.xml", "<a")], ""), unread);
+    assert_eq!(failures(&broken, &page, ""), unread);
+    assert_eq!(failures(&page, &[page[0], broken[0]], ""), unread);
+    assert_eq!(failures(&[page[0], broken[0]], &page, ""), NONE);
+}
+
+#[test]
+fn an_excerpt_passes_only_where_one_is_expected() {
+    let sandbox = super::sealed(&[("a.html", ""), ("b.html", "")]);
+    sandbox.run("excerpt site a.html --output proof").exits(0);
+    for line in ["diff site proof", "diff proof proof"] {
+        sandbox.run(line).exits(1).says("1 file outside an excerpt not compared").says("--excerpt");
+        assert_eq!(
+            sandbox.run(&format!("{line} --excerpt --json")).exits(0).json()["not_compared"],
+            1
+        );
+    }
+}
+
+#[test]
+fn added_and_removed_references_are_named() {
+    let many: String =
+        (0..9).map(|it| format!("<a href=https://{it}.example/><a href={it}>")).collect();
+    let script = |host| format!("{many}<script src=https://{host}.example/t></script>");
+    let new = [("a.html", &*script("tracker")), ("b.html", &script("z"))];
+    let sandbox = seals(&[("a.html", &links(&["gone"]))], &new, "");
+    sandbox
+        .run("diff old.seal new.seal")
+        .exits(0)
+        .says("a.html: `https://tracker.example/t`\n")
+        .says("b.html: `https://z.example/t`\n")
+        .says("a.html: `gone` meant https://example.org/docs/gone")
+        .says("38 added, 1 removed");
+    let named = listed(
+        &sandbox.run(JSON).json()["references"],
+        &["effect", "document", "new_target", "cause"],
+    );
+    assert_eq!(named.len(), 39);
+    for item in ["added b.html https://z.example/t outside", "removed a.html null null"] {
+        assert!(named.iter().any(|it| it == item), "{named:?}");
+    }
 }

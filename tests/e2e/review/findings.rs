@@ -108,6 +108,27 @@ fn a_resource_that_is_excluded_or_behind_a_symlink_is_unsealed_and_not_dangling(
 }
 
 #[test]
+fn an_audit_and_a_verdict_agree_on_which_targets_are_excluded() {
+    let frames =
+        ["v1.2", "lib.js", "v3", "gone.png"].map(|it| format!("<iframe src={it}></iframe>\n"));
+    let sandbox = site(&[("p.htm", &frames.concat())]);
+    for (patterns, excluded) in [
+        ("v1.2/ --exclude lib.js/ --exclude v3/", &["v1.2", "lib.js", "v3"][..]),
+        ("*.html", &["v1.2", "v3"]),
+    ] {
+        sandbox.run(&format!("seal site --base {BASE} --force --exclude {patterns}")).exits(0);
+        let notes =
+            sandbox.run(&format!("verify site --base {BASE} --json")).json()["notes"].take();
+        let mut noted = listed(&notes, &["reference"]);
+        noted.sort_by_key(|it| excluded.iter().position(|name| name == it));
+        let findings = found(&sandbox, "site");
+        let unsealed = findings.iter().filter_map(|it| it.strip_prefix("unsealed-resource "));
+        assert_eq!(noted, excluded);
+        assert_eq!(unsealed.collect::<Vec<_>>(), excluded);
+    }
+}
+
+#[test]
 fn foreign_base() {
     assert_eq!(
         of_page("<base href=https://evil.example/>\n<a href=p.html>"),
@@ -181,7 +202,8 @@ fn missing_fragment() {
         "https://other.example/#gone",
     ];
     assert_eq!(of_page(&links(&sound)), NONE);
-    assert_eq!(of_page("<script>go(location.hash)</script><a href=#route>"), NONE);
+    let scripted = "<script>go(location.hash)</script><a href=#gone><a href=#/route>";
+    assert_eq!(of_page(scripted), ["missing-fragment #gone"]);
 }
 
 #[test]

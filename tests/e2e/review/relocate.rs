@@ -29,7 +29,7 @@ fn each_reference_follows_stays_or_is_retargeted() {
     assert_eq!(result["changes"][0]["old_target"], "https://example.org/policy.txt");
     assert_eq!(
         result["counts"],
-        json!({"follows": 1, "stays": 2, "retargeted": 2, "left-behind": 0})
+        json!({"follows": 1, "stays": 2, "retargeted": 2, "left-behind": 0, "undecided": 0, "unread": 0})
     );
 
     let result =
@@ -43,9 +43,9 @@ fn each_reference_follows_stays_or_is_retargeted() {
 fn a_path_that_spells_the_old_place_loses_the_bundle_though_its_target_stays() {
     let sandbox = sealed(&[("a.html", &links(&["/docs/a.html", "../docs/a.html", "/other"]))]);
     let result = sandbox.run("relocate site --to https://example.org/new/ --json").exits(1).json();
-    assert_eq!(listed(&result["changes"], CHANGE), NONE);
+    assert_eq!(result["changes"], result["left_behind"]);
     assert_eq!(
-        listed(&result["left_behind"], &["effect", "reference", "cause"]),
+        listed(&result["changes"], &["effect", "reference", "cause"]),
         ["retargeted ../docs/a.html relative", "retargeted /docs/a.html root-relative"]
     );
 }
@@ -130,4 +130,28 @@ fn nothing_is_foretold_of_a_bundle_that_does_not_verify() {
     assert_eq!(sandbox.run(line).exits(1).kinds("problems"), ["changed"]);
     sandbox.write("site/manifest.seal", "no seal");
     assert_eq!(sandbox.run(line).exits(1).kinds("problems"), ["malformed"]);
+}
+
+#[test]
+fn what_cannot_be_decided_is_listed_and_fails() {
+    let link = |it| format!("<a xmlns:l='http://www.w3.org/1999/xlink' l:href='{it}'/>");
+    let sandbox = sealed(&[
+        ("a.xml", &link("../Annual Report.pdf")),
+        ("b.xml", &link("Report 2026: final.pdf")),
+        ("c.xml", &link("https://other.example/Annual Report.pdf")),
+        ("d.xml", "<unclosed"),
+    ]);
+    let line = "relocate site --to https://example.org/2027/docs/";
+    let result = sandbox.run(&format!("{line} --json")).exits(1).json();
+    assert_eq!(
+        listed(&result["changes"], &["effect", "document", "cause"]),
+        ["undecided a.xml no-target", "undecided b.xml no-target", "unread d.xml null"]
+    );
+    assert_eq!([&result["counts"]["undecided"], &result["counts"]["stays"]], [2, 1]);
+    sandbox
+        .run(line)
+        .exits(1)
+        .says("a.xml:1: `../Annual Report.pdf` has no target")
+        .says("0 would be retargeted, 2 undecided, 1 unread document;");
+    sandbox.run(&format!("relocate site --to {BASE}")).exits(0);
 }

@@ -58,7 +58,34 @@ fn a_report_replaces_only_a_report() {
     sandbox.run("verify site").exits(0);
     let unwritable = sandbox.run("audit site --html absent/r.html --json").exits(2);
     assert_eq!(unwritable.json()["ok"], false);
-    sandbox.run("audit site --html site/r.html").exits(0).says("lies in the bundle");
+}
+
+#[test]
+fn a_report_never_breaks_a_seal() {
+    let sandbox = sealed(&[("a/p.html", ""), ("empty.html", "")]);
+    report(&sandbox, "", 0);
+    let setup = "cp report.html one.html; cp -R site loose; mv loose/manifest.seal own.bin; \
+                 ln -s site/a folder; ln -s site/empty.html file.html; ln -s site/new.html new.html; \
+                 ln -s ../report.html loose/out.html; touch empty.seal";
+    sandbox.shell(setup).exits(0);
+    for (bundle, path) in [
+        ("site", "site/r.html"),
+        ("site", "site/a/../a/r.html"),
+        ("site", "folder/r.html"),
+        ("site", "file.html"),
+        ("site", "new.html"),
+        ("site --seal empty.seal", "empty.seal"),
+        ("loose --seal own.bin", "loose/r.html"),
+        ("loose --seal own.bin", "loose/out.html"),
+        ("one.html", "one.html"),
+        ("one.html", "one.html.seal"),
+        ("one.html", "site/r.html"),
+    ] {
+        sandbox.run(&format!("audit {bundle} --html {path}")).exits(2).says("outside the bundle");
+    }
+    sandbox.shell("cd site; $REFSEAL audit . --html r.html").exits(2).says("is in the bundle");
+    sandbox.run("verify site").exits(0);
+    sandbox.shell("cd site; $REFSEAL audit . --html ../r.html").exits(0);
 }
 
 #[test]

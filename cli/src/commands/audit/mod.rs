@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use refseal_manifest::bundle::Bundle;
-use refseal_manifest::review::audit::{Audit, Finding, Kind, Review};
+use refseal_review::{Audit, AuditOptions, Finding, Kind};
 
 use super::seal::ReadingArgs;
 use crate::json_list::JsonList;
@@ -14,7 +14,7 @@ use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::report::page::{self, Destination};
-use crate::report::{Audited, LimitArgs, Standing};
+use crate::report::{self, LimitArgs};
 use crate::sealed::{BundleArgs, NoSeal};
 use crate::site;
 use crate::terminal::Out;
@@ -28,7 +28,7 @@ Examples:
   refseal audit site --trust signer.pub --deny dangling,foreign-base
   refseal audit unsealed-site --base https://example.org/docs/
 
-It exits 1 only if verification fails, or on a finding of a kind given to --deny.")]
+It exits 1 only if verification fails, or if there is, or may be, a finding of a kind given to --deny.")]
 pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     base: Option<String>,
 
-    /// Also write a self-contained report to this file
+    /// Also write a self-contained report to this file, outside the bundle
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
@@ -76,40 +76,36 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         ));
     }
     let bundle = Bundle::open(&args.bundle.bundle)?;
-    let html = args.html.as_deref().map(|path| Destination::new(path, &bundle)).transpose()?;
-    let (standing, audit) = read(&args, &bundle)?;
+    let destination = |path| Destination::new(path, &args.bundle, &bundle.seal_path());
+    let html = args.html.as_deref().map(destination).transpose()?;
+    let audit = read(&args, &bundle)?;
 
-    let examine = |each: &mut dyn FnMut(&Finding) -> Result<(), Failure>| {
-        let review: Review = audit.examine(html.is_some(), &Bar::new("auditing", "files"), each)?;
-        let (location, strict) = (audit.location(), args.verdict.strict);
-        let audited = Audited {
-            name: &name,
-            location,
-            standing: &standing,
-            review,
-            deny: &args.deny,
-            strict,
-        };
-        html.as_ref().map(|html| html.write(&page::render(&audited)?)).transpose()?;
+    let options =
+        AuditOptions { deny: args.deny, strict: args.verdict.strict, rows: html.is_some() };
+    let mut hints = Vec::new();
+    let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
+        let audited = audit.examine(options, &Bar::new("auditing", "files"), each)?;
+        hints.extend(audited.verification.problems().iter().flat_map(verdict::hints));
+        html.map(|html| html.write(&page::render(&name, &audited)?)).transpose()?;
         Ok::<_, Failure>(audited)
     };
     let outcome = if args.verdict.json {
         JsonList::fill("findings", out, |list, out| {
-            print::fields(&examine(&mut |finding| Ok(list.push(finding, out)?))?)
+            print::fields(&report::list((list, out), |_| true, examine)?)
         })
     } else {
-        print::text(&examine(&mut |_| Ok(()))?, args.shown.limit, args.html.as_deref(), out)
+        print::text(&name, &examine(&mut |_| ())?, args.shown.limit(), args.html.as_deref(), out)
     };
     std::io::Write::flush(out)?;
-    verdict::give_hints(standing.problems().iter().flat_map(verdict::hints));
+    verdict::give_hints(hints.into_iter());
     outcome
 }
 
 /// Reads the bundle once: against its seal if it has one that opens, else as sealing would.
-fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<(Standing, Audit<'a>), Failure> {
+fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let base = args.base.as_deref();
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;
-    let standing = match args.bundle.find_seal(bundle) {
+    let damage = match args.bundle.find_seal(bundle) {
         Ok(seal) => {
             let ReadingArgs { exclude, bytes_only, rules } = &args.reading;
             if !exclude.is_empty() || !bytes_only.is_empty() || rules.is_some() {
@@ -117,14 +113,12 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<(Standing, Audit<'a>), Fa
                     .hint("--exclude, --bytes-only and --rules are for a bundle with no seal"));
             }
             let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
-            let (report, audit) =
-                Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), &bar)?;
-            return Ok((Standing::Checked(report.into()), audit));
+            return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), &bar)?);
         }
         // Deleting the seal must not turn a job that names its signer green.
-        Err(NoSeal::Absent(_)) if !expects_seal => Standing::Unsealed,
-        Err(reason) => Standing::Damaged(reason.into_problem()?.into()),
+        Err(NoSeal::Absent(_)) if !expects_seal => None,
+        Err(reason) => Some(reason.into_problem()?),
     };
     let settings = args.reading.settings(bundle.location(base)?)?;
-    Ok((standing, Audit::unsealed(bundle, settings, &Bar::new("reading", "files"))?))
+    Ok(Audit::unsealed(bundle, settings, damage, &Bar::new("reading", "files"))?)
 }

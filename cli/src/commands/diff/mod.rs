@@ -4,17 +4,16 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::review::Effect;
-use refseal_manifest::review::diff::diff;
 use refseal_manifest::seal::{Seal, VerifiedSeal};
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{Problem, Summary};
+use refseal_review::{Change, Effect, Order, diff};
 use serde_json::{Value, json};
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::report::LimitArgs;
+use crate::report::{self, LimitArgs, changes};
 use crate::sealed;
 use crate::terminal::{BAD, Out};
 use crate::verdict::{self, Worded};
@@ -27,7 +26,7 @@ Examples:
   refseal diff live.seal site --trust allowed_signers --json
 
 It reads the two seals alone, and both need a trusted signer. It exits 1 if any reference is
-retargeted.")]
+retargeted, or if that cannot be decided.")]
 pub struct Args {
     /// The earlier seal, or a folder that holds it
     old: PathBuf,
@@ -37,6 +36,10 @@ pub struct Args {
 
     #[command(flatten)]
     trust: TrustArgs,
+
+    /// Accept an excerpt, whose other files cannot be compared
+    #[arg(long)]
+    excerpt: bool,
 
     #[command(flatten)]
     shown: LimitArgs,
@@ -50,8 +53,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let (old, new) = (open(&args.old)?, open(&args.new)?);
     match [trusted(&old, &policy), trusted(&new, &policy)] {
-        [Ok(old), Ok(new)] if args.json => print_json(&old, &new, out),
-        [Ok(old), Ok(new)] => text::print(&old, &new, args.shown.limit, out),
+        [Ok(old), Ok(new)] if args.json => print_json(&old, &new, args.excerpt, out),
+        [Ok(old), Ok(new)] => text::print(&old, &new, &args, out),
         [old, new] => {
             let [old, new] = [old, new].map(|side| side.err().unwrap_or_default());
             print_problems([("old", &args.old, old), ("new", &args.new, new)], args.json, out)
@@ -95,16 +98,22 @@ fn print_problems(sides: [(&str, &Path, Vec<Problem>); 2], json: bool, out: &mut
     Ok(Verdict::Fails)
 }
 
-fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, out: &mut Out) -> Outcome {
+fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, excerpt: bool, out: &mut Out) -> Outcome {
     JsonList::fill("changes", out, |list, out| {
-        let diff = diff(old, new, |change| Ok::<_, Failure>(list.push(change, out)?))?;
-        let retargeted = diff.changes.count(Effect::Retargeted);
-        let mut fields = serde_json::to_value(&diff)?;
-        fields["ok"] = json!(retargeted == 0);
+        // The seals are compared once for each list, so that neither is held in memory.
+        let is_in_one = |change: &Change| matches!(change.effect, Effect::Added | Effect::Removed);
+        let found = report::list((list, out), |it| !is_in_one(it), |each| diff(old, new, each))?;
+        let [added, removed] = [Effect::Added, Effect::Removed].map(|it| found.changes.count(it));
+        list.next("references", out)?;
+        if added + removed > 0 {
+            report::list((list, out), is_in_one, |each| diff(old, new, each))?;
+        }
+        let mut fields = serde_json::to_value(&found)?;
+        fields["ok"] = json!(found.passes(excerpt));
         fields["problems"] = json!([]);
-        fields["counts"] = json!({"follows": diff.changes.follow, "retargeted": retargeted});
-        fields["supersedes"] =
-            json!(new.manifest().statement().supersedes == Some(old.seal().id()));
+        fields["counts"] = changes::counts(&found.changes, &[Effect::Follows]);
+        (fields["references_added"], fields["references_removed"]) = (json!(added), json!(removed));
+        fields["supersedes"] = json!(found.order == Order::Supersedes);
         (fields["old"], fields["new"]) = (side(old), side(new));
         Ok(fields)
     })

@@ -1,25 +1,23 @@
 //! The difference between two seals, for people.
 
-use std::fmt::Display;
 use std::io;
 
-use anstyle::Style;
 use refseal_manifest::Count;
-use refseal_manifest::review::Effect;
-use refseal_manifest::review::diff::{Diff, diff};
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
+use refseal_review::{Diff, Effect, Order, diff};
 
-use crate::outcome::{Failure, Outcome, Verdict};
-use crate::report::changes::{self, Tense};
-use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
+use super::Args;
+use crate::outcome::{Outcome, Verdict};
+use crate::report::changes;
+use crate::terminal::{self, BAD, CAUTION, GOOD, LABEL, Out};
 
-pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, limit: usize, out: &mut Out) -> Outcome {
-    let diff = diff(old, new, |_| Ok::<_, Failure>(()))?;
+pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out) -> Outcome {
+    let diff = diff(old, new, |_| ())?;
     for (label, seal) in [("old", old), ("new", new)] {
         let (id, created) = (seal.seal().id(), seal.manifest().statement().created);
         out.labelled(LABEL, label, format_args!("{id}, dated {created} by its signer"))?;
     }
-    out.labelled(LABEL, "order", order(old, new))?;
+    out.labelled(LABEL, "order", order(diff.order))?;
     signers(old, new, out)?;
     settings(old.manifest(), new.manifest(), out)?;
     for (side, seal) in [("old", old), ("new", new)] {
@@ -27,35 +25,35 @@ pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, limit: usize, out: &mut Out
             out.labelled(CAUTION, "note", format_args!("in the {side} seal, {note}"))?;
         }
     }
-    files(&diff, limit, out)?;
-    changes::print(&diff.changes, Tense::Done, limit, |_| Ok(None), out)?;
+    files(&diff, args.shown.limit(), out)?;
+    changes::print(&diff.changes, None, args.shown, out)?;
 
-    let retargeted = diff.changes.count(Effect::Retargeted);
-    let (style, label) = if retargeted == 0 { (GOOD, "ok") } else { (BAD, "failed") };
-    let conclusion = format!(
-        "{} retargeted; {} followed the bundle, {} added and {} removed in files of both seals",
-        Count::of(retargeted, "reference"),
-        Count(diff.changes.follow),
-        Count(diff.references_added),
-        Count(diff.references_removed),
-    );
-    out.labelled(style, label, conclusion)?;
-    Ok(Verdict::of(retargeted == 0))
+    let passes = diff.passes(args.excerpt);
+    let (style, label) = if passes { (GOOD, "ok") } else { (BAD, "failed") };
+    let [followed, added, removed] =
+        [Effect::Follows, Effect::Added, Effect::Removed].map(|it| Count(diff.changes.count(it)));
+    let retargeted = Count::of(diff.changes.count(Effect::Retargeted), "reference");
+    let mut undecided = changes::undecided(&diff.changes);
+    if diff.not_compared > 0 {
+        undecided +=
+            &format!(", {} outside an excerpt not compared", Count::of(diff.not_compared, "file"));
+    }
+    let others = format!("{followed} followed the bundle, {added} added, {removed} removed");
+    out.labelled(style, label, format_args!("{retargeted} retargeted{undecided}; {others}"))?;
+    if diff.not_compared > 0 && !args.excerpt {
+        io::Write::flush(out)?;
+        terminal::hint("if an excerpt is what you expect, pass --excerpt");
+    }
+    Ok(Verdict::of(passes))
 }
 
-fn order(old: &VerifiedSeal, new: &VerifiedSeal) -> String {
-    let [old, new] =
-        [old, new].map(|seal| (seal.seal().id(), seal.manifest().statement().supersedes));
-    match (old, new) {
-        ((old, _), (new, _)) if old == new => "they are the same seal".to_owned(),
-        ((old, _), (_, Some(named))) if named == old => {
-            "the new seal supersedes the old".to_owned()
-        }
-        ((_, Some(named)), (new, _)) if named == new => {
-            "reversed: the old seal supersedes the new".to_owned()
-        }
-        (_, (_, Some(named))) => format!("the new seal does not supersede the old, but {named}"),
-        _ => "the new seal does not supersede the old".to_owned(),
+fn order(order: Order) -> String {
+    match order {
+        Order::Same => "they are the same seal".to_owned(),
+        Order::Supersedes => "the new seal supersedes the old".to_owned(),
+        Order::Reversed => "reversed: the old seal supersedes the new".to_owned(),
+        Order::Other(named) => format!("the new seal does not supersede the old, but {named}"),
+        Order::Unrelated => "the new seal does not supersede the old".to_owned(),
     }
 }
 
@@ -97,43 +95,23 @@ fn settings(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
 fn files(diff: &Diff, limit: usize, out: &mut Out) -> io::Result<()> {
     let renamed: Vec<_> =
         diff.renamed.iter().map(|it| format!("{} to {}", it.from, it.to)).collect();
-    let lists = [
-        ("added", &diff.added),
-        ("removed", &diff.removed),
-        ("changed", &diff.changed),
-        ("renamed", &renamed),
-    ];
-    for (label, paths) in lists {
-        list(LABEL, label, paths, "", limit, out)?;
-    }
-    list(CAUTION, "uncovered", &diff.uncovered, ": its references are no longer read", limit, out)?;
-    let remark = ": the old seal does not hold its references, so they were not compared";
-    list(CAUTION, "unread", &diff.unread, remark, limit, out)?;
-    if diff.not_compared > 0 {
-        let files = Count::of(diff.not_compared, "file");
-        out.labelled(
-            CAUTION,
-            "note",
-            format_args!("{files} not compared, for lying outside an excerpt"),
-        )?;
+    for (style, label, paths, remark) in [
+        (LABEL, "added", &diff.added, ""),
+        (LABEL, "removed", &diff.removed, ""),
+        (LABEL, "changed", &diff.changed, ""),
+        (LABEL, "renamed", &renamed, ""),
+        (CAUTION, "uncovered", &diff.uncovered, ": its references are no longer read"),
+    ] {
+        for path in paths.iter().take(limit) {
+            out.labelled(style, label, format_args!("{path}{remark}"))?;
+        }
+        if let rest @ 1.. = paths.len().saturating_sub(limit) {
+            out.labelled(
+                style,
+                label,
+                Count::of(rest, if limit == 0 { "file" } else { "more file" }),
+            )?;
+        }
     }
     Ok(())
-}
-
-fn list(
-    style: Style,
-    label: &str,
-    paths: &[impl Display],
-    remark: &str,
-    limit: usize,
-    out: &mut Out,
-) -> io::Result<()> {
-    for path in paths.iter().take(limit) {
-        out.labelled(style, label, format_args!("{path}{remark}"))?;
-    }
-    match paths.len().saturating_sub(limit) {
-        0 => Ok(()),
-        rest if limit == 0 => out.labelled(style, label, Count::of(rest, "file")),
-        rest => out.labelled(style, label, Count::of(rest, "more file")),
-    }
 }

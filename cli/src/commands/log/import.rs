@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use refseal_core::has_password;
 use refseal_manifest::disk::FileError;
 use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
-use refseal_manifest::table::{self, Row, Table, TableError};
 use refseal_manifest::{Count, Fixity, Hashing};
+use refseal_review::{self as table, Row, Table, TableError};
 use serde::Serialize;
 
 use super::limits::{IMPORTED_BYTES, IMPORTED_ROWS};
 use super::{input, wording};
+use crate::commands::check::refuse;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};
@@ -87,12 +88,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 
 /// Every row, and the size and digest of the bytes that they were read from.
 fn read(path: &Path) -> Result<(Vec<Row>, Fixity), Failure> {
-    let refuse = |error: TableError| {
-        error.fault.hint().into_iter().fold(Failure::refused(&error), Failure::hint)
-    };
     let (name, source) = input::open(path)?;
     let mut source = Hashing::new(source.take(IMPORTED_BYTES.most + 1));
-    let rows: Result<Vec<_>, _> = Table::from_reader(name, &mut source)
+    let rows: Result<Vec<_>, _> = Table::new(&mut source)
         .and_then(|table| table.take(IMPORTED_ROWS.most as usize + 1).collect());
     let table = source.finish().map_err(FileError::at("read", name))?;
     let past = |limit| {
@@ -100,7 +98,7 @@ fn read(path: &Path) -> Result<(Vec<Row>, Fixity), Failure> {
             .hint("split the table, and import its parts one after another")
     };
     IMPORTED_BYTES.check(table.size).map_err(past)?;
-    let rows = rows.map_err(refuse)?;
+    let rows = rows.map_err(refuse(name))?;
     IMPORTED_ROWS.check(rows.len()).map_err(past)?;
     Ok((rows, table))
 }

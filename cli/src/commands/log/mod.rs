@@ -6,7 +6,7 @@ mod checkpoint;
 mod cited;
 mod excerpt;
 mod import;
-mod input;
+pub mod input;
 mod limits;
 mod line;
 mod pin;

@@ -3,42 +3,62 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::bundle::Bundle;
+use refseal_manifest::bundle::SEAL_NAME;
 use refseal_manifest::disk::{self, Lock};
 
 use crate::outcome::Failure;
-use crate::terminal;
+use crate::sealed::BundleArgs;
 
 /// How every report starts.
 const START: &[u8] = b"<!doctype html>\n<!-- refseal audit report -->";
 
 /// A path at which nothing is lost by writing a report.
-pub struct Destination {
-    path: PathBuf,
-    is_in_bundle: bool,
-}
+pub struct Destination(PathBuf);
 
 impl Destination {
-    /// Refuses any file but an earlier report: one slip would replace a sealed page, or the seal.
-    pub fn new(path: &Path, bundle: &Bundle) -> Result<Self, Failure> {
+    /// Refuses any place where a report would break a seal, and any file but an earlier report.
+    /// `seal_path` is where the bundle's seal is by default.
+    pub fn new(path: &Path, args: &BundleArgs, seal_path: &Path) -> Result<Self, Failure> {
+        let refuse = |why: String| {
+            Err(Failure::refused(format_args!("{} {why}", path.display()))
+                .hint("give --html the name of a new file outside the bundle"))
+        };
         let start = || {
             let mut start = Vec::new();
             disk::open_regular(path)?.0.take(START.len() as u64).read_to_end(&mut start)?;
             Ok::<_, std::io::Error>(start)
         };
-        if path.exists() && !start().is_ok_and(|start| start.is_empty() || start == START) {
-            let message = format!("{} is not a report, so it is not replaced", path.display());
-            return Err(Failure::refused(message).hint("give --html the name of a new file"));
+        if path.symlink_metadata().is_ok() && !start().is_ok_and(|it| it.is_empty() || it == START)
+        {
+            return refuse("is not a report, so it is not replaced".to_owned());
         }
-        Ok(Self { path: path.to_owned(), is_in_bundle: bundle.path_within(path).is_some() })
+        let own = [&args.bundle, seal_path].into_iter().chain(args.seal.as_deref());
+        let own: Vec<_> = own.flat_map(real_paths).collect();
+        for real in real_paths(path) {
+            let is_sealed = |it: &&Path| {
+                it.join(SEAL_NAME).exists() || it.with_added_extension("seal").is_file()
+            };
+            if own.iter().any(|it| real.starts_with(it)) {
+                return refuse(
+                    "is in the bundle or is its seal, which a report would change".to_owned(),
+                );
+            } else if let Some(sealed) = real.ancestors().find(is_sealed) {
+                return refuse(format!("would break the seal of {}", sealed.display()));
+            }
+        }
+        Ok(Self(path.to_owned()))
     }
 
     pub fn write(&self, page: &str) -> Result<(), Failure> {
-        Lock::acquire(&self.path)?.replace(|file| file.write_all(page.as_bytes()))?;
-        if self.is_in_bundle {
-            let path = self.path.display();
-            terminal::note(format_args!("{path} lies in the bundle, and is now one of its files"));
-        }
-        Ok(())
+        Ok(Lock::acquire(&self.0)?.replace(|file| file.write_all(page.as_bytes()))?)
     }
+}
+
+/// Where the name `path` is, with the symlinks above it followed, and where it leads if it exists.
+fn real_paths(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let name = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    name().into_iter().chain(path.canonicalize())
 }

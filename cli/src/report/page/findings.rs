@@ -1,12 +1,11 @@
 //! The findings, a section for each kind.
 
 use refseal_manifest::Count;
-use refseal_manifest::review::Group;
-use refseal_manifest::review::audit::{Finding, Kind, cut};
+use refseal_review::{Audited, Finding, Group, Kind, cut};
 
 use super::Text;
 use crate::report::limits::GROUPS;
-use crate::report::{Audited, extent, findings, place};
+use crate::report::{extent, findings, place};
 
 /// How many groups of a kind are in view before the reader unfolds the rest.
 const UNFOLDED: usize = 3;
@@ -34,15 +33,14 @@ pub struct Card {
 }
 
 pub fn sections(audited: &Audited) -> Vec<Section> {
-    let review = &audited.review;
-    let sections = review.findings.iter().map(|(&kind, groups)| {
+    let sections = audited.findings.iter().map(|(&kind, groups)| {
         let (shown, rest) = groups.largest(GROUPS.most as usize);
         let mut cards = shown.into_iter().map(card);
         Section {
             kind,
             count: Count(groups.count()),
-            is_denied: audited.deny.contains(&kind),
-            has_rows: review.table.iter().any(|row| row.kinds.contains(&kind)),
+            is_denied: audited.options.deny.contains(&kind),
+            has_rows: audited.rows.iter().any(|row| row.kinds.contains(&kind)),
             cards: cards.by_ref().take(UNFOLDED).collect(),
             folded: cards.collect(),
             rest: Count(rest),

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use refseal_core::BaseSource;
-use refseal_manifest::review::audit::cut;
 use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Count, Note};
+use refseal_review::{Audited, Verification, cut};
 
 use super::Text;
 use crate::keys::OWN_KEY;
 use crate::outcome::Failure;
+use crate::report::audited::{denial, excerpt, fault, found};
 use crate::report::limits::PROBLEMS;
-use crate::report::{Audited, Standing};
 use crate::{clock, verdict};
 
 pub struct Head {
@@ -44,8 +44,8 @@ pub struct Fault {
 }
 
 impl Head {
-    pub fn of(audited: &Audited) -> Result<Self, Failure> {
-        let (problems, notes) = (audited.standing.problems(), audited.standing.notes());
+    pub fn of(name: &str, audited: &Audited) -> Result<Self, Failure> {
+        let (problems, notes) = (audited.verification.problems(), audited.verification.notes());
         let (tone, verdict, reason) = conclusion(audited);
         let most = PROBLEMS.most as usize;
         let fault = |problem| Fault {
@@ -55,7 +55,7 @@ impl Head {
         };
         let worded = notes.iter().take(most).map(|note| cut(&note.to_string()));
         // The folders above the bundle are the auditor's own business.
-        let path = std::path::absolute(audited.name)?;
+        let path = std::path::absolute(name)?;
         Ok(Self {
             name: Text::of(path.file_name().map_or(Path::new(".."), Path::new).display()),
             tone,
@@ -64,7 +64,7 @@ impl Head {
             facts: facts(audited),
             problems: problems.iter().take(most).map(fault).collect(),
             more_problems: Count(problems.len().saturating_sub(most) as u64),
-            notes: audited.standing.excerpt().into_iter().chain(worded).map(Text::of).collect(),
+            notes: excerpt(audited).into_iter().chain(worded).map(Text::of).collect(),
             more_notes: Count(notes.len().saturating_sub(most) as u64),
             made: format!(
                 "refseal {}, {}",
@@ -80,23 +80,23 @@ fn time(time: Timestamp) -> String {
 }
 
 fn conclusion(audited: &Audited) -> (&'static str, &'static str, String) {
-    let found = match (audited.denial(), audited.findings()) {
-        (Some(denial), _) => format!("The audit fails on {denial}."),
-        (None, 0) => "There are no findings.".to_owned(),
-        (None, count) => format!("{} to review.", Count::of(count, "finding")),
+    let found = match denial(audited) {
+        Some(denial) => format!("The audit fails on {denial}."),
+        None => format!("It has {}.", found(audited)),
     };
-    let of = if audited.standing.excerpt().is_some() { " of this excerpt" } else { "" };
+    let of = if audited.verification.is_excerpt() { " of this excerpt" } else { "" };
     let as_sealed = format!("Every file{of} is as a trusted signer sealed it. {found}");
-    match (audited.fault(), audited.standing) {
+    match (fault(audited), &audited.verification) {
         (Some(fault), _) => {
             ("bad", "Verification failed", format!("It fails on {fault}, listed below. {found}"))
         }
-        (None, Standing::Unsealed) => (
+        (None, Verification::Unsealed) => (
             if audited.passes() { "caution" } else { "bad" },
             "Not sealed",
             format!("The bundle has no seal, so nothing was verified. {found}"),
         ),
         _ if audited.passes() => ("good", "Verified", as_sealed),
+        _ if audited.denied().count() == 0 => ("bad", "Verified, but undecided", as_sealed),
         _ => ("bad", "Verified, with denied findings", as_sealed),
     }
 }
@@ -106,14 +106,14 @@ fn fact(name: &'static str, value: impl std::fmt::Display, remark: &str) -> Fact
 }
 
 fn facts(audited: &Audited) -> Vec<Fact> {
-    let Audited { location, review, .. } = audited;
-    let (files, bindings) = (review.census.files, review.census.bindings);
+    let Audited { location, counts, .. } = audited;
+    let (files, bindings) = (counts.files, counts.bindings);
     let size = format!("{}, {}", Count::of(files, "file"), Count::of(bindings, "binding"));
     let base = |remark| match location.source() {
         BaseSource::Default => fact("Base", location.uri(), "a stand-in, as none was given"),
         _ => fact("Base", location.uri(), remark),
     };
-    let Some(report) = audited.standing.report() else {
+    let Some(report) = audited.verification.report() else {
         return vec![
             base("as given for this audit; no signature covers it"),
             fact("Contents", "", &size),
@@ -159,7 +159,7 @@ fn location_check(report: &Report) -> &'static str {
     if report.problems().iter().any(|problem| matches!(problem, Problem::Trust(_))) {
         "as the seal claims; its signers do not meet the policy"
     } else if report.problems().iter().any(is_elsewhere) {
-        "signed, but the bundle was found elsewhere; the targets below hold at this base"
+        "signed, but the bundle was found elsewhere; the targets below are those at this base"
     } else if report.notes().iter().any(|note| matches!(note, Note::UncheckedLocation { .. })) {
         "signed; the auditor did not say where the bundle was found"
     } else {

@@ -13,8 +13,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 pub use destination::Destination;
 use refseal_manifest::{Count, Digest};
+use refseal_review::Audited;
 
-use super::Audited;
 use crate::outcome::Failure;
 use crate::terminal::Safe;
 
@@ -48,7 +48,8 @@ impl Display for Text {
     }
 }
 
-pub fn render(audited: &Audited) -> Result<String, Failure> {
+/// The page for the bundle that the user calls `name`.
+pub fn render(name: &str, audited: &Audited) -> Result<String, Failure> {
     // The page's own style and script are all that a browser will take, should an escape ever fail.
     let [style, script] =
         [STYLE, SCRIPT].map(|text| BASE64_STANDARD.encode(Digest::of(text.as_bytes()).0));
@@ -57,10 +58,10 @@ pub fn render(audited: &Audited) -> Result<String, Failure> {
             "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; \
              img-src data:; base-uri 'none'; form-action 'none'"
         ),
-        head: head::Head::of(audited)?,
-        picture: picture::Picture::of(&audited.review.census),
+        head: head::Head::of(name, audited)?,
+        picture: picture::Picture::of(audited),
         sections: findings::sections(audited),
-        table: table::Table::of(&audited.review)?,
+        table: table::Table::of(audited)?,
     };
     Ok(page.render()?)
 }

@@ -1,10 +1,10 @@
 //! Where references go: one bar, and the most used places outside the bundle.
 
 use refseal_manifest::Count;
-use refseal_manifest::review::audit::{Census, Zone, cut};
+use refseal_review::{Audited, Zone, cut};
 
 use super::Text;
-use crate::report::findings::{ZONES, open};
+use crate::report::audited::relative;
 
 /// How many places of a zone are named.
 const NAMED: usize = 5;
@@ -14,11 +14,11 @@ const SLIVER: f64 = 0.8;
 
 pub struct Picture {
     pub parts: Vec<Part>,
-    pub open: String,
+    pub relative: String,
 }
 
 pub struct Part {
-    /// The zone's position in [`ZONES`].
+    /// The zone's position in [`Zone::ALL`].
     pub zone: usize,
     pub name: &'static str,
     pub count: Count,
@@ -31,21 +31,23 @@ pub struct Part {
 }
 
 impl Picture {
-    pub fn of(census: &Census) -> Self {
-        let share = |zone| 100.0 * census.of(zone) as f64 / census.bindings as f64;
-        let used = || ZONES.into_iter().enumerate().filter(|(_, (zone, _))| census.of(*zone) > 0);
+    pub fn of(audited: &Audited) -> Self {
+        let counts = &audited.counts;
+        let share = |zone| 100.0 * counts.of(zone) as f64 / counts.bindings as f64;
+        let used =
+            || Zone::ALL.into_iter().enumerate().filter(|(_, (zone, _))| counts.of(*zone) > 0);
         let whole: f64 = used().map(|(_, (zone, _))| share(zone).max(SLIVER)).sum();
         let mut end = 0.0;
         let part = |(position, (zone, name)): (usize, (Zone, &'static str))| {
             let (start, width) = (end, 100.0 * share(zone).max(SLIVER) / whole);
             end += width;
-            let mut places = census.destinations(zone);
+            let mut places = counts.destinations(zone);
             places.truncate(NAMED);
             let named: u64 = places.iter().map(|(_, count)| count).sum();
             Part {
                 zone: position,
                 name,
-                count: Count(census.of(zone)),
+                count: Count(counts.of(zone)),
                 share: if share(zone) < 0.1 {
                     "<0.1%".to_owned()
                 } else {
@@ -57,9 +59,9 @@ impl Picture {
                     .iter()
                     .map(|(name, count)| (Text::of(cut(name)), Count(*count)))
                     .collect(),
-                rest: Count(if places.is_empty() { 0 } else { census.of(zone) - named }),
+                rest: Count(if places.is_empty() { 0 } else { counts.of(zone) - named }),
             }
         };
-        Self { parts: used().map(part).collect(), open: open(census) }
+        Self { parts: used().map(part).collect(), relative: relative(audited) }
     }
 }

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use refseal_manifest::Count;
-use refseal_manifest::review::audit::{Review, Row};
+use refseal_review::{Audited, ReportRow, Zone};
 use serde_json::json;
 
 use super::Text;
-use crate::report::findings::ZONES;
 
 pub struct Table {
     /// JSON that is safe inside a `<script>` element.
@@ -17,7 +16,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn of(review: &Review) -> serde_json::Result<Self> {
+    pub fn of(audited: &Audited) -> serde_json::Result<Self> {
         // Documents and bases repeat in row after row, so each text is stored once.
         let (mut texts, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |text: &str| {
@@ -26,8 +25,8 @@ impl Table {
                 texts.len() - 1
             })
         };
-        let row = |row: &Row| {
-            let zone = ZONES.iter().position(|(zone, _)| *zone == row.zone);
+        let row = |row: &ReportRow| {
+            let zone = Zone::ALL.iter().position(|(zone, _)| *zone == row.zone);
             let source = row.base_source.name();
             let cells = [
                 &*row.document,
@@ -39,13 +38,13 @@ impl Table {
             ];
             json!([cells.map(&mut number), row.line, zone, row.kinds])
         };
-        let rows: Vec<_> = review.table.iter().map(row).collect();
+        let rows: Vec<_> = audited.rows.iter().map(row).collect();
         let data = json!({"texts": texts, "rows": rows});
         Ok(Self {
             // Only `</script` and `<!--` mean anything there (HTML §4.12.1.3).
             data: serde_json::to_string(&data)?.replace('<', r"\u003c"),
-            held: Count(review.table.len() as u64),
-            total: Count(review.census.bindings),
+            held: Count(audited.rows.len() as u64),
+            total: Count(audited.counts.bindings),
         })
     }
 }

@@ -1,0 +1,93 @@
+//! The second reading: examines many files at once, and hands on their findings in order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Mutex;
+
+use refseal_manifest::disk::FileError;
+use refseal_manifest::{Error, Item, Progress};
+
+use super::examine::{Examined, examine};
+use super::rows::{RowCounts, share_out};
+use super::{Audit, AuditOptions, Audited, Counts, Finding, lock};
+
+/// The weight of the files whose findings wait for those of earlier files.
+const BATCH_WEIGHT: usize = 64 << 20;
+
+impl Audit<'_> {
+    /// Judges every reference, and calls `each` with every finding, by path and line.
+    pub fn examine(
+        self,
+        options: AuditOptions,
+        progress: &dyn Progress,
+        mut each: impl FnMut(&Finding) + Send,
+    ) -> Result<Audited, Error> {
+        let (mut findings, mut counts, mut rows) = (BTreeMap::new(), Counts::default(), Vec::new());
+        let row_counts = Mutex::new(options.rows.then(RowCounts::default));
+        let take = Mutex::new(|examined: Examined| {
+            for finding in examined.findings {
+                each(&finding);
+                let groups: &mut crate::Groups<_> = findings.entry(finding.kind).or_default();
+                groups
+                    .add(&finding.subject, &finding.document, finding.bytes(), || finding.clone());
+            }
+            counts.add(examined.counts);
+            if let Some(held) = &mut *lock(&row_counts) {
+                rows.extend(
+                    examined.rows.into_iter().filter(|row| held.admit(row.zone, &row.kinds)),
+                );
+            }
+        });
+        let files: Vec<_> =
+            self.survey.paths().filter_map(|path| Some((path, self.index.file(path)?))).collect();
+        progress.start(files.iter().filter(|(_, file)| file.has_references).count() as u64);
+
+        // The findings of a batch's first file wait for nothing, so that one may be of any weight.
+        let mut weight = 0;
+        let batches = files.chunk_by(|_, (_, next)| {
+            weight += next.weight;
+            let fits = weight <= BATCH_WEIGHT;
+            weight = if fits { weight } else { 0 };
+            fits
+        });
+        for batch in batches {
+            let waiting = Mutex::new(Vec::new());
+            let put = |path: &str, examined| match batch.partition_point(|(it, _)| *it < path) {
+                0 => lock(&take)(examined),
+                position => lock(&waiting).push((position, examined)),
+            };
+            for (path, _) in batch {
+                let findings = self.names.clash(path).into_iter().collect();
+                put(path, Examined { findings, ..Examined::default() });
+            }
+            let documents = batch.iter().filter(|(_, file)| file.has_references);
+            let documents: Vec<_> = documents.map(|(path, _)| *path).collect();
+            self.survey.read(&documents, true, progress, &|item| {
+                let held = lock(&row_counts).clone();
+                put(item.name.path, self.examine_item(item, held)?);
+                Ok(())
+            })?;
+            let mut waiting = std::mem::take(&mut *lock(&waiting));
+            waiting.sort_by_key(|(position, _)| *position);
+            waiting.into_iter().for_each(|(_, examined)| lock(&take)(examined));
+        }
+        counts.files = files.len() as u64;
+        let (location, rows) = (self.survey.location().clone(), share_out(rows));
+        Ok(Audited { location, options, verification: self.verification, findings, counts, rows })
+    }
+
+    fn examine_item(&self, item: &Item, held: Option<RowCounts>) -> Result<Examined, Error> {
+        let (path, member) = (item.name.path, item.name.member);
+        // Findings must be about the very bytes that were verified.
+        if member.is_none() && self.index.file(path).and_then(|it| it.content) != Some(item.content)
+        {
+            let cause = io::Error::other("it changed while it was being read");
+            return Err(FileError::at("read", path)(cause).into());
+        }
+        examine(self, item, held).map_err(|exceeded| Error::Document {
+            path: path.to_owned(),
+            member: member.map(str::to_owned),
+            exceeded,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Counts of where a bundle's references go, and of what could not be decided.
+
+use std::collections::{BTreeMap, HashMap};
+
+use refseal_core::Components;
+use serde::Serialize;
+
+use super::Kind;
+use crate::limits::GROUP_BYTES;
+use refseal_manifest::host::before;
+
+/// Roughly what a destination takes beside its name.
+const NAME_OVERHEAD: usize = 64;
+
+/// Where a target lies, seen from its document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Zone {
+    /// In the document itself.
+    SameDocument,
+    /// Elsewhere in the bundle, whether or not a file is there.
+    Inside,
+    /// Outside the bundle, on its host.
+    Leaving,
+    /// On another host.
+    OtherHost,
+    /// At no host, as with `mailto:`.
+    OtherScheme,
+    /// Nowhere.
+    NoTarget,
+}
+
+impl Zone {
+    /// Every zone, from the nearest to the farthest, with where its targets lie.
+    pub const ALL: [(Self, &str); 6] = [
+        (Self::SameDocument, "within their document"),
+        (Self::Inside, "inside the bundle"),
+        (Self::Leaving, "elsewhere on its host"),
+        (Self::OtherHost, "on other hosts"),
+        (Self::OtherScheme, "with no host"),
+        (Self::NoTarget, "with no target"),
+    ];
+
+    /// The zone of a `target` outside the bundle, and the path, host or scheme that it counts under.
+    pub(super) fn outside<'a>(target: &'a str, own: &Components) -> (Self, &'a str) {
+        let parts = Components::split(target);
+        match host(&parts) {
+            None | Some("") => (Self::OtherScheme, before(target, &[':'])),
+            found if found == host(own) => (Self::Leaving, parts.path),
+            Some(host) => (Self::OtherHost, host),
+        }
+    }
+}
+
+fn host<'a>(parts: &Components<'a>) -> Option<&'a str> {
+    parts.authority?.rsplit('@').next()
+}
+
+/// Something of which an audit cannot tell what findings it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Undecided {
+    /// A document whose references were not read.
+    Unread,
+    /// A reference under a declared base that does not resolve.
+    NoBase,
+    /// A reference that has no target, but that a program may still open.
+    NoTarget,
+    /// A reference to a path that the excerpt does not list.
+    OutsideExcerpt,
+}
+
+impl Undecided {
+    /// Whether it may hide a finding of this kind.
+    pub fn may_hide(self, kind: Kind) -> bool {
+        // Each hides what the later ones do, and more.
+        match kind {
+            Kind::Unread | Kind::NameClash => false,
+            Kind::Unresolvable => self == Self::Unread,
+            Kind::ForeignBase => self <= Self::NoBase,
+            Kind::Escapes | Kind::Ambiguous => self <= Self::NoTarget,
+            Kind::UnsealedResource | Kind::Dangling | Kind::NearMiss | Kind::MissingFragment => {
+                true
+            }
+        }
+    }
+}
+
+/// Counts of a bundle's bindings.
+#[derive(Clone, Debug, Default)]
+pub struct Counts {
+    /// The number of files.
+    pub files: u64,
+    /// The number of bindings.
+    pub bindings: u64,
+    /// How many have a target that depends on where the bundle is published. Those that only name a
+    /// part of their own document are not counted.
+    pub relative: u64,
+    /// How much could not be decided, by cause.
+    pub undecided: BTreeMap<Undecided, u64>,
+    /// How many lead to each zone.
+    pub zones: BTreeMap<Zone, u64>,
+    destinations: BTreeMap<Zone, HashMap<String, u64>>,
+    bytes: usize,
+}
+
+impl Counts {
+    pub(super) fn count(&mut self, zone: Zone, destination: Option<&str>, is_relative: bool) {
+        self.bindings += 1;
+        self.relative += u64::from(is_relative);
+        *self.zones.entry(zone).or_default() += 1;
+        destination.into_iter().for_each(|name| self.note(zone, name, 1));
+    }
+
+    pub(super) fn count_undecided(&mut self, what: Option<Undecided>) {
+        what.into_iter().for_each(|what| *self.undecided.entry(what).or_default() += 1);
+    }
+
+    fn note(&mut self, zone: Zone, name: &str, count: u64) {
+        let known = self.destinations.entry(zone).or_default();
+        if let Some(total) = known.get_mut(name) {
+            *total += count;
+        } else if GROUP_BYTES.check(self.bytes).is_ok() {
+            self.bytes += name.len() + NAME_OVERHEAD;
+            known.insert(name.to_owned(), count);
+        }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.bindings += other.bindings;
+        self.relative += other.relative;
+        for (&what, count) in &other.undecided {
+            *self.undecided.entry(what).or_default() += count;
+        }
+        for (&zone, count) in &other.zones {
+            *self.zones.entry(zone).or_default() += count;
+            for (name, count) in other.destinations(zone) {
+                self.note(zone, name, count);
+            }
+        }
+    }
+
+    /// How many bindings lead to `zone`.
+    pub fn of(&self, zone: Zone) -> u64 {
+        self.zones.get(&zone).copied().unwrap_or_default()
+    }
+
+    /// The paths, hosts or schemes of a zone outside the bundle, the most used first.
+    pub fn destinations(&self, zone: Zone) -> Vec<(&str, u64)> {
+        let known = self.destinations.get(&zone).into_iter().flatten();
+        let mut all: Vec<_> = known.map(|(name, count)| (&**name, *count)).collect();
+        all.sort_unstable_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
+        all
+    }
+}

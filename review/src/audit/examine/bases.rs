@@ -1,0 +1,70 @@
+//! Judges the bases that a document declares.
+
+use refseal_core::Reach;
+
+use super::uses::position;
+use super::{BaseState, Examiner, Written};
+use crate::audit::Kind;
+use crate::audit::lookup::Boundary;
+use refseal_manifest::limits::Exceeded;
+use refseal_manifest::readers::ScopeId;
+
+impl Examiner<'_> {
+    pub(super) fn judge_bases(&mut self) -> Result<(), Exceeded> {
+        let (document, reading) = (self.document, self.document.reading());
+        for scope in (0..reading.scopes.len() as u32).map(ScopeId) {
+            let base = document.base_of(scope);
+            // A base is numbered when the first scope comes to it.
+            let is_new = position(document, base) == self.states.len();
+            let Some(outer) = base.parent.filter(|_| is_new) else { continue };
+            let state = base.declared.as_deref().map_or(self.states[outer], |text| {
+                let (line, target) = (reading.declaration_line(scope), base.base.uri());
+                self.judge_declaration(
+                    Written { text, line, base: outer, target: Some(target) },
+                    target,
+                )
+            });
+            self.states.push(state);
+            self.check_findings()?;
+        }
+        for ambiguity in &reading.ambiguities {
+            let target = self.base(0).resolve(&ambiguity.declaration).ok();
+            let (text, line) = (&*ambiguity.declaration, ambiguity.line);
+            let written = Written { text, line, base: 0, target: target.as_deref() };
+            self.report(Kind::Ambiguous, written, ambiguity.cause.to_string());
+            self.check_findings()?;
+        }
+        Ok(())
+    }
+
+    fn judge_declaration(&mut self, written: Written, declared: &str) -> BaseState {
+        let (outer, base) = (self.states[written.base], self.base(written.base));
+        let absolute = base.reach(written.text) == Reach::Absolute;
+        let unknown =
+            !absolute && (outer.unknown || self.audit.needs_real_base(base, written.text));
+        let foreign = unknown || !self.is_inside(declared);
+        if foreign {
+            let place = if unknown { written.text } else { declared };
+            let noun = self.boundary.noun();
+            let message = format!("its references resolve against {place}, outside the {noun}");
+            self.report(Kind::ForeignBase, written, message);
+        }
+        self.compare_rules(written, declared);
+        BaseState { foreign, fixed: outer.fixed || absolute, unknown, line: written.line }
+    }
+
+    fn is_inside(&self, declared: &str) -> bool {
+        let (own, location) = (self.base(0), self.audit.survey.location());
+        let from_own = |reference| own.resolve(reference).unwrap_or_default();
+        match &self.boundary {
+            Boundary::Package(_, root) => declared.starts_with(root),
+            Boundary::Capture(_) => declared.starts_with(&from_own("/")),
+            // A single document has no inside, but a base in its own folder moves nothing.
+            Boundary::Bundle if location.document().is_some() => {
+                let declared = own.embedded(declared).and_then(|base| base.resolve("./"));
+                declared.is_ok_and(|folder| folder == from_own("./"))
+            }
+            Boundary::Bundle => declared.starts_with(location.uri()),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Judges the bases and the bindings of one document.
+
+mod bases;
+mod other_rules;
+mod targets;
+mod uses;
+
+use refseal_core::{Base, Reach, is_same_document};
+
+use self::uses::Uses;
+use super::lookup::Boundary;
+use super::rows::RowCounts;
+use super::snippet::Source;
+use super::{Audit, Counts, Finding, Kind, ReportRow, Undecided, Zone, cut};
+use crate::limits::{FINDING_BYTES, SNIPPETS};
+use refseal_manifest::Item;
+use refseal_manifest::document::Document;
+use refseal_manifest::entry::{Name, Treatment};
+use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
+use refseal_manifest::readers::Reading;
+
+/// What one file or member adds to an audit.
+#[derive(Default)]
+pub(super) struct Examined {
+    pub findings: Vec<Finding>,
+    pub counts: Counts,
+    pub rows: Vec<ReportRow>,
+}
+
+struct Examiner<'a> {
+    audit: &'a Audit<'a>,
+    name: Name<'a>,
+    document: &'a Document,
+    boundary: Boundary<'a>,
+    /// One for each of the document's bases.
+    states: Vec<BaseState>,
+    examined: Examined,
+    /// `None` if no rows are wanted.
+    held: Option<RowCounts>,
+    /// How many findings have been measured, and their bytes.
+    measured: (usize, usize),
+}
+
+#[derive(Clone, Copy, Default)]
+struct BaseState {
+    /// It lies outside the document's boundary.
+    foreign: bool,
+    /// It owes nothing to where the bundle is.
+    fixed: bool,
+    /// Only the default base gives it an address.
+    unknown: bool,
+    /// The line that declares it.
+    line: Option<u32>,
+}
+
+/// A reference or a base declaration, where it is written.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    text: &'a str,
+    line: Option<u32>,
+    /// The position of its base.
+    base: usize,
+    target: Option<&'a str>,
+}
+
+/// `held` counts the rows that earlier files gave.
+pub(super) fn examine(
+    audit: &Audit,
+    item: &Item,
+    held: Option<RowCounts>,
+) -> Result<Examined, Exceeded> {
+    let Some(document) = item.document else { return Ok(unread(item)) };
+    let boundary = audit.boundary(item, document.bases()[0].base.uri());
+    let own = BaseState { fixed: matches!(boundary, Boundary::Capture(_)), ..BaseState::default() };
+    let (name, states, examined) = (item.name, vec![own], Examined::default());
+    let mut examiner =
+        Examiner { audit, name, document, boundary, states, examined, held, measured: (0, 0) };
+    examiner.judge_bases()?;
+    // With no seal, nothing has yet checked the limit on the document's bindings.
+    let mut target_bytes = 0;
+    for uses in uses::of(document) {
+        target_bytes += examiner.judge_binding(&uses);
+        BINDING_BYTES.check(target_bytes).and(examiner.check_findings())?;
+    }
+    let mut examined = examiner.examined;
+    examined.findings.sort_by_key(|finding| finding.line);
+    add_snippets(&mut examined.findings, item.source, document.reading());
+    Ok(examined)
+}
+
+impl<'a> Examiner<'a> {
+    fn check_findings(&mut self) -> Result<(), Exceeded> {
+        let ((count, bytes), findings) = (&mut self.measured, &self.examined.findings);
+        *bytes += findings[*count..].iter().map(Finding::bytes).sum::<usize>();
+        *count = findings.len();
+        FINDING_BYTES.check(*bytes)
+    }
+
+    fn base(&self, position: usize) -> &'a Base {
+        &self.document.bases()[position].base
+    }
+
+    /// Gives the length of its target.
+    fn judge_binding(&mut self, uses: &Uses) -> usize {
+        let (earlier, text, base) =
+            (self.examined.findings.len(), uses.first.text, self.base(uses.base));
+        let target = uses.first.target();
+        let line = uses.first.occurrence.line;
+        let written = Written { text, line, base: uses.base, target: target.as_deref().ok() };
+        let (zone, destination) = match &target {
+            Ok(target) => self.judge_target(uses, written, target),
+            Err(reason) => {
+                self.judge_no_target(uses, written, *reason);
+                (Zone::NoTarget, None)
+            }
+        };
+        let is_relative = target.is_ok()
+            && !self.states[uses.base].fixed
+            && !(zone == Zone::SameDocument && is_same_document(text))
+            && base.reach(text) != Reach::Absolute;
+        self.examined.counts.count(zone, destination, is_relative);
+
+        let mut kinds: Vec<_> =
+            self.examined.findings[earlier..].iter().map(|found| found.kind).collect();
+        kinds.sort_unstable();
+        if self.held.as_mut().is_some_and(|held| held.admit(zone, &kinds)) {
+            let binding = base.bind(text);
+            let parts = binding.target_parts().ok().filter(|_| target.is_ok()).unwrap_or_default();
+            self.examined.rows.push(ReportRow {
+                document: cut(&self.name.to_string()),
+                line,
+                reference: cut(text),
+                base: cut(base.uri()),
+                base_source: base.source(),
+                from_base: cut(parts.0),
+                from_reference: cut(parts.1),
+                zone,
+                kinds,
+            });
+        }
+        written.target.map_or(0, str::len)
+    }
+
+    /// Adds a finding. Those with the same message are one group, unless the caller adds to its subject.
+    fn report(&mut self, kind: Kind, written: Written, message: String) -> &mut Finding {
+        let base = self.base(written.base);
+        self.examined.findings.push_mut(Finding {
+            line: written.line,
+            reference: Some(written.text.to_owned()),
+            base: Some(base.uri().to_owned()),
+            base_source: Some(base.source()),
+            base_line: self.states[written.base].line,
+            rules: Some(base.rules()),
+            target: written.target.map(str::to_owned),
+            ..Finding::of_file(kind, self.name, message)
+        })
+    }
+}
+
+fn unread(item: &Item) -> Examined {
+    let mut examined = Examined::default();
+    let message = match &item.treatment {
+        Treatment::Unread(reason) => reason.to_string(),
+        Treatment::BytesOnly => "it is taken as bytes only, on request".to_owned(),
+        _ => return examined,
+    };
+    examined.findings.push(Finding::of_file(Kind::Unread, item.name, message));
+    examined.counts.count_undecided(Some(Undecided::Unread));
+    examined
+}
+
+/// Each kind gets its turn, so that many findings of one leave the others their snippets.
+fn add_snippets(findings: &mut [Finding], bytes: &[u8], reading: &Reading) {
+    let mut source = None;
+    let mut given = [0; Kind::ALL.len()];
+    for finding in findings {
+        let Some((line, reference)) = finding.line.zip(finding.reference.as_ref()) else {
+            continue;
+        };
+        given[finding.kind as usize] += 1;
+        if SNIPPETS.check(given[finding.kind as usize]).is_ok() {
+            let source =
+                source.get_or_insert_with(|| Source::new(bytes, reading.scopes[0].encoding));
+            finding.snippet = source.snippet(line, reference);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Judges where a reference leads.
+
+use refseal_core::{Components, Reach, Rules, Unresolvable};
+
+use super::uses::Uses;
+use super::{Examiner, Written, other_rules};
+use crate::audit::lookup::{Boundary, Found, climbs_past_root};
+use crate::audit::names::difference;
+use crate::audit::{Kind, Undecided, Zone};
+use crate::change::browser_base;
+use refseal_manifest::document::Reference;
+use refseal_manifest::host::{before, candidates};
+
+impl Examiner<'_> {
+    /// Gives the target's zone, and what it counts under there.
+    pub(super) fn judge_target<'t>(
+        &mut self,
+        uses: &Uses,
+        written: Written,
+        target: &'t str,
+    ) -> (Zone, Option<&'t str>) {
+        let (base, state) = (self.base(uses.base), self.states[uses.base]);
+        let relative = base.reach(written.text) != Reach::Absolute;
+        let unknown = relative && (state.unknown || self.audit.needs_real_base(base, written.text));
+        let is_own = before(target, &['#']) == self.base(0).uri() && !unknown;
+        let found = match self.audit.look_up(&self.boundary, target) {
+            _ if unknown => Found::Outside,
+            // A part of a message may have no address of its own, and still refer to itself.
+            Found::Outside | Found::NoMember(_) if is_own => Found::Unknown,
+            found => found,
+        };
+        let outside = matches!(found, Found::Outside);
+
+        self.compare_rules(written, target);
+        if relative {
+            self.judge_reach(written, outside, unknown);
+        }
+        let at = |reference: Reference| Written { line: reference.occurrence.line, ..written };
+        if let Some(loaded) = uses.loaded.filter(|_| !is_own) {
+            self.judge_resource(at(loaded), &found, target);
+        }
+        if let Some(fetched) = uses.fetched {
+            self.judge_found(at(fetched), &found, target);
+        }
+        if outside {
+            let (zone, destination) = Zone::outside(target, &self.base(0).components());
+            (zone, Some(destination))
+        } else {
+            (if is_own { Zone::SameDocument } else { Zone::Inside }, None)
+        }
+    }
+
+    /// Programs open many references that have no target here, so it may hide other findings.
+    pub(super) fn judge_no_target(&mut self, uses: &Uses, written: Written, why: Unresolvable) {
+        self.report(Kind::Unresolvable, written, why.to_string()).subject += written.text;
+        let is_harmless = browser_base(self.base(uses.base).uri()).is_some_and(|base| {
+            let is_link_out = |target: String| {
+                let found = self.audit.look_up(&self.boundary, &target);
+                uses.loaded.is_none() && matches!(found, Found::Outside)
+            };
+            base.reach(written.text) == Reach::Absolute
+                && base.resolve(written.text).map_or(true, is_link_out)
+        });
+        self.examined.counts.count_undecided(match why {
+            Unresolvable::UnresolvableBase => Some(Undecided::NoBase),
+            _ => (!is_harmless).then_some(Undecided::NoTarget),
+        });
+    }
+
+    pub(super) fn compare_rules(&mut self, written: Written, target: &str) {
+        let base = self.base(written.base);
+        if let Some((rules, theirs)) = other_rules::disagreement(base, written.text, target) {
+            let who = if rules == Rules::Whatwg { "browsers" } else { "RFC 3986 tools" };
+            self.report(Kind::Ambiguous, written, format!("{who} take it to {theirs}"));
+        }
+    }
+
+    fn judge_reach(&mut self, written: Written, outside: bool, unknown: bool) {
+        let (base, noun) = (self.base(written.base), self.boundary.noun());
+        let target = before(written.target.unwrap_or_default(), &['#']);
+        let is_declared = self.states[written.base].foreign;
+        // A captured page brings its address along, so its other links are as good as absolute.
+        if matches!(self.boundary, Boundary::Capture(_)) && !is_declared {
+            return;
+        }
+        let (message, subject) = match base.reach(written.text) {
+            _ if !outside && climbs_past_root(base, written.text) => {
+                let message = "it climbs past the root of the host; browsers drop the surplus `..`, \
+                               and RFC 2396 tools keep it";
+                self.report(Kind::Ambiguous, written, message.to_owned()).subject += target;
+                return;
+            }
+            _ if !outside => return,
+            _ if is_declared => {
+                (format!("the declared base takes it out of the {noun}"), base.uri())
+            }
+            _ if unknown => ("it leaves the bundle, and no base says for where".to_owned(), target),
+            Reach::Network => {
+                ("it names a host, and takes its scheme from the base".to_owned(), target)
+            }
+            Reach::Root => {
+                (format!("it starts at the root of the host, outside the {noun}"), target)
+            }
+            _ => (format!("its path leads out of the {noun}"), target),
+        };
+        self.report(Kind::Escapes, written, message).subject += subject;
+    }
+
+    fn judge_resource(&mut self, written: Written, found: &Found, target: &str) {
+        let is_fetched = !matches!(Components::split(target).scheme, Some("about" | "blob"));
+        let message = match found {
+            Found::Uncovered(reason) => format!("it is loaded, but {reason}"),
+            Found::Outside if is_fetched => {
+                format!("it is loaded from outside the {}", self.boundary.noun())
+            }
+            _ => return,
+        };
+        self.report(Kind::UnsealedResource, written, message).subject += before(target, &['#']);
+    }
+
+    fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
+        let is_markdown = self.document.reading().reader == "markdown";
+        match (found, target.split_once('#')) {
+            (Found::Sealed(anchors), Some((_, fragment))) if anchors.lack(fragment) => {
+                let message = format!("the target's document has no anchor `{fragment}`");
+                self.report(Kind::MissingFragment, written, message).subject += target;
+            }
+            (Found::OutsideExcerpt, _) => {
+                self.examined.counts.count_undecided(Some(Undecided::OutsideExcerpt));
+            }
+            (Found::NoMember(path), _) => {
+                let message = format!("{} has no member {path}", self.name.path);
+                self.report(Kind::Dangling, written, message);
+            }
+            // Where Markdown is read as it is, a folder is shown as a list of its files.
+            (Found::Folder(path), _) if !is_markdown => {
+                let folder = if path.is_empty() { "the bundle" } else { path };
+                self.report(Kind::Dangling, written, format!("{folder} has no index page"));
+            }
+            (Found::Absent(path), _) if is_markdown && self.audit.has_source(path) => {}
+            (Found::Absent(path), _) => {
+                let cause = if is_mailbox(written.text) { "; it may lack `mailto:`" } else { "" };
+                self.report(
+                    Kind::Dangling,
+                    written,
+                    format!("the bundle has no file {path}{cause}"),
+                );
+                let audit = self.audit;
+                let near =
+                    |name: &str| audit.names.similar(name).map(|it| (it, difference(name, it)));
+                if let Some((file, how)) = candidates(path).find_map(|name| near(&name)) {
+                    let message = format!("it misses {file} only by {how}");
+                    self.report(Kind::NearMiss, written, message);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether `text` reads as an e-mail address, and not as a name such as `logo@2x.png`.
+fn is_mailbox(text: &str) -> bool {
+    let is_domain = |host: &str| host.starts_with(char::is_alphabetic) && host.contains('.');
+    !text.contains('/') && text.split_once('@').is_some_and(|(_, host)| is_domain(host))
+}

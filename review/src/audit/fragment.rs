@@ -1,0 +1,65 @@
+//! Whether a fragment names something in its document.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use percent_encoding::percent_decode_str;
+use refseal_core::Rules;
+
+use refseal_manifest::Item;
+
+/// The anchors of a document, as sorted hashes. By default they are unknown, and lack nothing.
+#[derive(Clone, Default)]
+pub(super) struct Anchors(Option<Box<[u64]>>);
+
+impl Anchors {
+    pub(super) fn of(item: &Item) -> Self {
+        // In other XML it takes a schema to know an id.
+        let reading = item.document.map(|it| it.reading()).filter(|it| it.rules == Rules::Whatwg);
+        Self(reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
+            let mut hashes: Box<[u64]> = anchors.iter().map(|name| hash(name)).collect();
+            hashes.sort_unstable();
+            hashes
+        }))
+    }
+
+    /// Whether `fragment` is meant as the name of an anchor, and the document has none of that name.
+    /// The steps are HTML's "select the indicated part".
+    pub(super) fn lack(&self, fragment: &str) -> bool {
+        let Some(hashes) = &self.0 else { return false };
+        let has = |name: &str| hashes.binary_search(&hash(name)).is_ok();
+        // A browser takes a text directive off before it looks.
+        let fragment = fragment.split(":~:").next().unwrap_or_default();
+        if fragment.is_empty() || has(fragment) {
+            return false;
+        }
+        let name = percent_decode_str(fragment).decode_utf8_lossy();
+        let found = has(&name) || name.eq_ignore_ascii_case("top");
+        // A script takes the reader on from the anchor that a range or a path starts at.
+        let starts = [first_line(&name), first_step(&name), first_step(fragment)];
+        !(found || is_instruction(&name) || starts.into_iter().flatten().any(has))
+    }
+}
+
+fn hash(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(name)
+}
+
+/// A script's route or parameters (`#/page`, `#!page`, `#q=word`), a media fragment (`#xywh=…`), an
+/// SVG view or an XPointer (`#svgView(…)`, `#element(…)`).
+fn is_instruction(name: &str) -> bool {
+    const SCHEMES: [&str; 5] = ["svgView(", "xpointer(", "element(", "xmlns(", "epubcfi("];
+    name.starts_with(['/', '!', '?'])
+        || name.contains('=')
+        || SCHEMES.iter().any(|scheme| name.starts_with(scheme))
+}
+
+/// The start of a range of lines in a source listing: `12-34` or `L12-L34`.
+fn first_line(name: &str) -> Option<&str> {
+    let is_line = |text: &str| text.trim_start_matches('L').parse::<u32>().is_ok();
+    name.split_once('-').filter(|(from, to)| is_line(from) && is_line(to)).map(|(from, _)| from)
+}
+
+/// The start of a path from an anchor, such as rustdoc's `impl-str/method.len`.
+fn first_step(name: &str) -> Option<&str> {
+    name.split_once('/').map(|(first, _)| first)
+}

@@ -1,0 +1,166 @@
+//! Looks up what is at a target.
+
+use std::borrow::Cow;
+
+use refseal_core::{Base, BaseSource, Reach};
+
+use super::Audit;
+use super::fragment::Anchors;
+use super::index::File;
+use refseal_manifest::DEFAULT_BASE;
+use refseal_manifest::Item;
+use refseal_manifest::entry::Content;
+use refseal_manifest::host::{before, candidates};
+
+/// The endings of files that hosts serve, run or render as a folder's index.
+const PAGES: [&str; 12] =
+    ["htm", "xhtml", "shtml", "php", "asp", "jsp", "cgi", "md", "markdown", "rst", "xml", "txt"];
+
+pub(super) enum Found<'a> {
+    /// A file or member that the seal covers.
+    Sealed(&'a Anchors),
+    /// Something whose anchors are not known: the seal itself, or a page that a server makes.
+    Unknown,
+    /// A path in the bundle that the excerpt does not list.
+    OutsideExcerpt,
+    /// A folder of the bundle that has no index page.
+    Folder(String),
+    /// A path in the bundle whose content the seal does not cover, and why.
+    Uncovered(String),
+    /// A path in the bundle at which nothing is.
+    Absent(String),
+    /// A path in the document's container at which no member is.
+    NoMember(String),
+    Outside,
+}
+
+/// What a document lies in, and so what its references can stay inside of.
+pub(super) enum Boundary<'a> {
+    Bundle,
+    /// A container whose members lie under this address, such as an EPUB.
+    Package(&'a File, String),
+    /// A container whose members keep the addresses that they were captured from, such as a WARC.
+    Capture(&'a File),
+}
+
+impl Boundary<'_> {
+    /// What a reference that does not stay inside has left.
+    pub(super) fn noun(&self) -> &'static str {
+        if matches!(self, Self::Bundle) { "bundle" } else { "container" }
+    }
+}
+
+impl Audit<'_> {
+    /// The boundary of the document `item`, whose outermost base is `base`.
+    pub(super) fn boundary(&self, item: &Item, base: &str) -> Boundary<'_> {
+        let Some((member, file)) = item.name.member.zip(self.index.file(item.name.path)) else {
+            return Boundary::Bundle;
+        };
+        let book_root = |path: &str| {
+            let address = item.address?;
+            Some(&address[..=address.rmatch_indices('/').nth(path.matches('/').count())?.0])
+        };
+        let root = self.survey.location().container_root(item.name.path);
+        match file.path_in_book(member).and_then(book_root) {
+            Some(root) => Boundary::Package(file, root.to_owned()),
+            None if base.starts_with(&root) => Boundary::Package(file, root),
+            // The parts of an Office file speak for the file.
+            None if item.address.is_none()
+                && base == self.survey.location().address(item.name.path) =>
+            {
+                Boundary::Bundle
+            }
+            None => Boundary::Capture(file),
+        }
+    }
+
+    /// Whether only the default base puts the target of `reference` inside the bundle.
+    pub(super) fn needs_real_base(&self, base: &Base, reference: &str) -> bool {
+        self.survey.location().source() == BaseSource::Default
+            && base.uri().starts_with(DEFAULT_BASE)
+            && (base.reach(reference) == Reach::Root || climbs_past_root(base, reference))
+    }
+
+    pub(super) fn look_up<'s>(&'s self, boundary: &Boundary<'s>, target: &str) -> Found<'s> {
+        match boundary {
+            Boundary::Package(file, root) => match before(target, &['?', '#']) {
+                address if !address.starts_with(root) => Found::Outside,
+                address => file.member(address).map_or_else(
+                    || Found::NoMember(address[root.len()..].to_owned()),
+                    Found::Sealed,
+                ),
+            },
+            Boundary::Capture(file) => match (file.member(target), before(target, &[':'])) {
+                (Some(anchors), _) => Found::Sealed(anchors),
+                // RFC 2392, RFC 2557 §5: these name a part of the same message, or nothing.
+                (None, "cid" | "thismessage") => Found::NoMember(before(target, &['#']).into()),
+                (None, _) => Found::Outside,
+            },
+            Boundary::Bundle => match self.survey.location().path_of(target) {
+                Some(path) => self.look_up_path(&merge_slashes(&path)),
+                None => Found::Outside,
+            },
+        }
+    }
+
+    fn look_up_path(&self, path: &str) -> Found<'_> {
+        for name in candidates(path) {
+            match self.index.file(&name) {
+                Some(File { content: Some(Content::Link(_)), .. }) => return behind_link(&name),
+                Some(file) => return Found::Sealed(&file.anchors),
+                None if self.names.has(&name) => {
+                    return Found::Uncovered(format!("{name} is not a file that was sealed"));
+                }
+                None => {}
+            }
+        }
+        let is_link = |folder: &&str| {
+            self.index
+                .file(folder)
+                .is_some_and(|file| matches!(file.content, Some(Content::Link(_))))
+        };
+        let slash = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
+        let in_folder = |name| format!("{path}{slash}{name}");
+        if let Some(link) = path.match_indices('/').map(|(at, _)| &path[..at]).find(is_link) {
+            behind_link(link)
+        } else if self.survey.is_seal(path) || self.has_page(&in_folder("index.")) {
+            Found::Unknown
+        } else if self.verification.is_excerpt() {
+            Found::OutsideExcerpt
+        } else if self.survey.is_excluded(path) {
+            Found::Uncovered(format!("{path} is excluded from the seal"))
+        } else if self.names.has_prefix(&in_folder("")) {
+            Found::Folder(in_folder(""))
+        } else {
+            Found::Absent(path.to_owned())
+        }
+    }
+
+    /// Whether a file is `stem` and one of [`PAGES`], with or without more, as in `index.html.en`.
+    fn has_page(&self, stem: &str) -> bool {
+        PAGES.iter().any(|ending| self.names.has_prefix(&format!("{stem}{ending}")))
+    }
+
+    /// Whether a wiki or a site generator has a text from which to make the page at `path`.
+    pub(super) fn has_source(&self, path: &str) -> bool {
+        ["md", "markdown", "rst"].iter().any(|it| self.names.has(&format!("{path}.{it}")))
+    }
+}
+
+fn behind_link(link: &str) -> Found<'static> {
+    Found::Uncovered(format!("{link} is a symlink whose content the seal does not cover"))
+}
+
+/// Web servers read `a//b` as `a/b`.
+fn merge_slashes(path: &str) -> Cow<'_, str> {
+    if !path.starts_with('/') && !path.contains("//") {
+        return path.into();
+    }
+    path.split_inclusive('/').filter(|segment| *segment != "/").collect::<String>().into()
+}
+
+/// Whether `reference` has more `..` than `base` has folders, which its target does not show.
+pub(super) fn climbs_past_root(base: &Base, reference: &str) -> bool {
+    let folders = || base.components().path.matches('/').count().saturating_sub(1);
+    matches!(base.reach(reference), Reach::Path { up: up @ 1.. } if up > folders())
+}

@@ -1,0 +1,104 @@
+//! The result of an audit, and when it passes.
+
+use std::collections::BTreeMap;
+
+use refseal_manifest::verify::{Problem, Report};
+use refseal_manifest::{Location, Note};
+
+use super::{Counts, Finding, Kind, ReportRow, Undecided};
+use crate::Groups;
+
+/// What an audit demands and keeps.
+#[derive(Clone, Debug, Default)]
+pub struct AuditOptions {
+    /// The kinds of finding that fail it.
+    pub deny: Vec<Kind>,
+    /// Whether a note from verification fails it.
+    pub strict: bool,
+    /// Whether to keep [`Audited::rows`].
+    pub rows: bool,
+}
+
+/// What became of verifying the bundle.
+#[derive(Clone, Debug)]
+pub enum Verification {
+    /// It was compared with its seal.
+    Checked(Box<Report>),
+    /// Its seal does not open.
+    Damaged(Box<Problem>),
+    /// It has no seal.
+    Unsealed,
+}
+
+impl Verification {
+    /// The report, if the bundle was compared with its seal.
+    pub fn report(&self) -> Option<&Report> {
+        if let Self::Checked(report) = self { Some(report) } else { None }
+    }
+
+    /// Every check that failed.
+    pub fn problems(&self) -> &[Problem] {
+        match self {
+            Self::Checked(report) => report.problems(),
+            Self::Damaged(problem) => std::slice::from_ref(problem),
+            Self::Unsealed => &[],
+        }
+    }
+
+    /// What verification does not cover.
+    pub fn notes(&self) -> &[Note] {
+        self.report().map_or(&[], Report::notes)
+    }
+
+    /// Whether the seal is an excerpt.
+    pub fn is_excerpt(&self) -> bool {
+        self.report().is_some_and(|report| report.unverified_summary().excerpt)
+    }
+}
+
+/// A finished audit.
+#[must_use = "an audit can fail"]
+#[non_exhaustive]
+pub struct Audited {
+    /// Where the bundle is taken to be published.
+    pub location: Location,
+    /// What was asked for.
+    pub options: AuditOptions,
+    /// What became of verifying it.
+    pub verification: Verification,
+    /// The findings of each kind that has any, grouped by what they are about.
+    pub findings: BTreeMap<Kind, Groups<Finding>>,
+    /// Where the references go.
+    pub counts: Counts,
+    /// Up to 20,000 bindings, if they were asked for.
+    pub rows: Vec<ReportRow>,
+}
+
+impl Audited {
+    /// Whether verification found a problem, or a note in a strict audit.
+    pub fn fails_verification(&self) -> bool {
+        !self.verification.problems().is_empty()
+            || (self.options.strict && !self.verification.notes().is_empty())
+    }
+
+    /// Whether the bundle is as trusted signers sealed it.
+    pub fn is_verified(&self) -> bool {
+        self.verification.report().is_some() && !self.fails_verification()
+    }
+
+    /// The kinds that were denied, and found.
+    pub fn denied(&self) -> impl Iterator<Item = Kind> {
+        self.findings.keys().copied().filter(|kind| self.options.deny.contains(kind))
+    }
+
+    /// What was not decided and may hide a denied finding, with how much of it there is.
+    pub fn may_be_denied(&self) -> impl Iterator<Item = (Undecided, u64)> {
+        let all = self.counts.undecided.iter().map(|(what, count)| (*what, *count));
+        all.filter(|(what, _)| self.options.deny.iter().any(|kind| what.may_hide(*kind)))
+    }
+
+    /// Whether verification does not fail, and there is certainly no denied finding.
+    pub fn passes(&self) -> bool {
+        !self.fails_verification() && self.denied().count() + self.may_be_denied().count() == 0
+    }
+}

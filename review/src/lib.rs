@@ -1,0 +1,52 @@
+//! Reviews of a bundle's references. This crate uses no network or disk, and prints nothing.
+//!
+//! | question | answer |
+//! |---|---|
+//! | What should a reviewer know of a bundle? | [`Audit`] |
+//! | What differs between two seals? | [`diff()`] |
+//! | What would a move do? | [`relocate()`] |
+//! | Do the targets in a table follow from their bases? | [`Table`] |
+//!
+//! A review hands each result to a closure and keeps only [`Groups`] of them, so its memory does not
+//! grow with the bundle. What it cannot decide is counted under a name of its own.
+//!
+//! ```
+//! use refseal_manifest::Settings;
+//! use refseal_manifest::bundle::Bundle;
+//! use refseal_review::{Audit, AuditOptions, Kind};
+//!
+//! # let site = tempfile::tempdir()?;
+//! std::fs::write(site.path().join("index.html"), r#"<a href="../source">source</a>"#)?;
+//! let bundle = Bundle::open(site.path())?;
+//! let settings = Settings::at(bundle.location(Some("https://example.org/2026/report/"))?);
+//! let options = AuditOptions { deny: vec![Kind::Escapes], ..AuditOptions::default() };
+//!
+//! let mut targets = Vec::new();
+//! let audited = Audit::unsealed(&bundle, settings, None, &())?
+//!     .examine(options, &(), |finding| targets.extend(finding.target.clone()))?;
+//! assert_eq!(targets, ["https://example.org/2026/source"]);
+//! assert!(!audited.passes());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(unreachable_pub)]
+
+mod audit;
+mod change;
+mod diff;
+mod groups;
+mod limits;
+mod lines;
+mod relocate;
+mod table;
+
+pub use audit::{
+    Audit, AuditOptions, Audited, Counts, Finding, Kind, ReportRow, Snippet, Undecided,
+    Verification, Zone, cut,
+};
+pub use change::{Change, Changes, Effect, Reason};
+pub use diff::{Diff, Order, Renamed, diff};
+pub use groups::{Group, Groups};
+pub use lines::Lines;
+pub use relocate::relocate;
+pub use table::{Cause, Fault, Row, Table, TableError, Verdict};

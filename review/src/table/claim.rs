@@ -1,0 +1,97 @@
+//! What a row says, and whether that is right.
+
+use std::fmt;
+
+use encoding_rs::Encoding;
+use refseal_core::{Base, BaseError, BaseSource, Binding, Components, Reach, Rules, host_steps};
+use serde::Serialize;
+
+/// What a row amounts to: the first of these that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The row gives no reference.
+    NoReference,
+    /// The reference is relative, and the base is empty or no absolute URI.
+    NoBase,
+    /// The target is empty.
+    NoTarget,
+    /// The target is not what the reference resolves to.
+    TargetMismatch,
+    /// The target follows from the base and the reference.
+    Complete,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::NoReference => "no-reference",
+            Self::NoBase => "no-base",
+            Self::NoTarget => "no-target",
+            Self::TargetMismatch => "target-mismatch",
+            Self::Complete => "complete",
+        })
+    }
+}
+
+/// The cells that a verdict rests on.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Claim {
+    pub reference: Option<String>,
+    pub base: Option<String>,
+    pub target: Option<String>,
+    pub source: BaseSource,
+    pub rules: Rules,
+    pub encoding: &'static Encoding,
+}
+
+impl Claim {
+    /// The same claim with its three URIs rewritten.
+    pub(super) fn map(&self, rewrite: fn(&str) -> String) -> Self {
+        let [reference, base, target] =
+            [&self.reference, &self.base, &self.target].map(|cell| cell.as_deref().map(rewrite));
+        Self { reference, base, target, ..*self }
+    }
+
+    /// The verdict, and the binding that the reference and the base make, if they make one.
+    pub(super) fn judge(&self) -> (Verdict, Option<Binding>) {
+        let binding = self.bind();
+        let verdict = match (&binding, self.target.as_deref()) {
+            (None, _) if self.reference.is_none() => Verdict::NoReference,
+            (None, _) => Verdict::NoBase,
+            (Some(_), None) => Verdict::NoTarget,
+            (Some(binding), Some(target)) if binding.target() == Ok(target) => Verdict::Complete,
+            (Some(_), Some(_)) => Verdict::TargetMismatch,
+        };
+        (verdict, binding)
+    }
+
+    pub(super) fn bind(&self) -> Option<Binding> {
+        let reference = self.reference.as_deref()?;
+        let base = match self.parse_base() {
+            Some(Ok(base)) => base,
+            _ if is_absolute(reference, self.rules) => {
+                Base::located("about:blank", BaseSource::Default, self.rules).ok()?
+            }
+            _ => return None,
+        };
+        Some(base.with_encoding(self.encoding).bind(reference))
+    }
+
+    /// What binding it once may cost. A cause is sought under every rule set, so its own is no guide.
+    pub(super) fn host_steps(&self) -> u64 {
+        [&self.reference, &self.base].into_iter().flatten().map(|uri| host_steps(uri)).sum()
+    }
+
+    pub(super) fn parse_base(&self) -> Option<Result<Base, BaseError>> {
+        Some(Base::located(self.base.as_deref()?, self.source, self.rules))
+    }
+}
+
+/// Whether every base gives the same target. A scheme is not enough: to a browser, `https:x` is relative
+/// on a page served over HTTPS.
+fn is_absolute(reference: &str, rules: Rules) -> bool {
+    let Some(scheme) = Components::split(reference.trim_ascii()).scheme else { return false };
+    Base::located(&format!("{scheme}://host/"), BaseSource::Default, rules)
+        .is_ok_and(|base| matches!(base.reach(reference), Reach::Absolute | Reach::Network))
+}

@@ -1,0 +1,100 @@
+//! Why a table cannot be read. A row that is merely wrong gets a verdict instead.
+
+use std::io;
+
+use refseal_core::UnknownName;
+
+use refseal_manifest::limits::Exceeded;
+
+/// A table that cannot be read, or not beyond some line.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{fault}", line.map(|n| format!("line {n}: ")).unwrap_or_default())]
+pub struct TableError {
+    /// The line, from 1, if the fault is in one.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub fault: Fault,
+}
+
+/// What keeps a table from being read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is past a limit.
+    #[error(transparent)]
+    Limit(#[from] Exceeded),
+    /// There is nothing to judge.
+    #[error("it has no rows")]
+    NoRows,
+    /// No row near the top names the columns.
+    #[error("no row near its top names the columns reference, base and target")]
+    NoHeader,
+    /// It is a spreadsheet in its program's own format.
+    #[error("it is a workbook, not text")]
+    Workbook,
+    /// It is one JSON array.
+    #[error("it is a JSON array, not JSON Lines")]
+    JsonArray,
+    /// It is JSON Lines but for its start.
+    #[error("other text stands above its JSON Lines")]
+    TextAboveJson,
+    /// Two columns have the same name, and that name is needed.
+    #[error("more than one column is named {0}")]
+    RepeatedColumn(String),
+    /// A quote would swallow the rows below it.
+    #[error("a cell opens a quote and does not close it")]
+    UnclosedQuote,
+    /// The row's cells cannot be matched to the columns.
+    #[error("the row has more cells than the header")]
+    SurplusCells,
+    /// The cell in this column is in another encoding.
+    #[error("the {0} is not UTF-8")]
+    NotUtf8(String),
+    /// The JSON value under this key is no string.
+    #[error("the {0} is neither a string nor null")]
+    NotText(String),
+    /// The line is not a JSON object.
+    #[error("it is not one JSON object on one line (column {column})")]
+    Json {
+        /// Where the parser gave up.
+        column: usize,
+    },
+    /// The `rules` or `base_source` column holds an unknown name.
+    #[error(transparent)]
+    Name(#[from] UnknownName),
+    /// The `encoding` column holds an unknown label.
+    #[error("unknown encoding {0:?}")]
+    Encoding(String),
+}
+
+impl Fault {
+    /// What the user could do about it.
+    pub fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::NoHeader => "start the table with the line: reference,base,target",
+            Self::Workbook | Self::NotUtf8(_) => "save the table as \"CSV UTF-8\"",
+            Self::JsonArray | Self::Json { .. } => {
+                "give each row a JSON object on a line of its own"
+            }
+            Self::TextAboveJson => "remove every line that is not a JSON object",
+            Self::RepeatedColumn(_) => "rename or remove all but one of them",
+            Self::UnclosedQuote | Self::SurplusCells => {
+                "put quotes around a cell that holds a separator or a quote, and double the quotes in it"
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn on(self, line: u64) -> TableError {
+        TableError { line: Some(line), fault: self }
+    }
+}
+
+impl<F: Into<Fault>> From<F> for TableError {
+    fn from(fault: F) -> Self {
+        Self { line: None, fault: fault.into() }
+    }
+}
