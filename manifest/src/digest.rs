@@ -20,10 +20,15 @@ impl Fixity {
     pub fn of(bytes: &[u8]) -> Self {
         Self { size: bytes.len() as u64, sha256: Digest::of(bytes) }
     }
+
+    /// The size and digest of all that `reader` gives.
+    pub fn of_reader(reader: impl Read) -> io::Result<Self> {
+        Hashing::new(reader).finish()
+    }
 }
 
 /// A reader or writer that hashes what passes through it.
-pub struct Hashing<R> {
+pub(crate) struct Hashing<R> {
     inner: R,
     hasher: Sha256,
     size: u64,
@@ -31,12 +36,12 @@ pub struct Hashing<R> {
 
 impl<R> Hashing<R> {
     /// Wraps `inner`.
-    pub fn new(inner: R) -> Self {
+    pub(crate) fn new(inner: R) -> Self {
         Self { inner, hasher: Sha256::new(), size: 0 }
     }
 
     /// The size and digest of what has passed so far.
-    pub fn fixity(self) -> Fixity {
+    pub(crate) fn fixity(self) -> Fixity {
         Fixity { size: self.size, sha256: Digest(self.hasher.finalize().into()) }
     }
 
@@ -49,7 +54,7 @@ impl<R> Hashing<R> {
 
 impl<R: Read> Hashing<R> {
     /// Reads whatever is left, and gives the size and digest of the whole stream.
-    pub fn finish(mut self) -> io::Result<Fixity> {
+    pub(crate) fn finish(mut self) -> io::Result<Fixity> {
         io::copy(&mut io::BufReader::with_capacity(1 << 16, &mut self), &mut io::sink())?;
         Ok(self.fixity())
     }

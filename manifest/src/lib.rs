@@ -50,7 +50,8 @@ mod turn;
 pub mod verify;
 
 pub use count::Count;
-pub use digest::{Digest, Fixity, Hashing, NotADigest};
+use digest::Hashing;
+pub use digest::{Digest, Fixity, NotADigest};
 pub use error::Error;
 pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base};
 pub use note::Note;

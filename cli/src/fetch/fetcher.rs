@@ -12,7 +12,7 @@ use refseal_manifest::log::{
     FailureKind, Fetch, FetchFailure, KeepError, Log, Record, RecordError, RecordedBinding,
     Redirect,
 };
-use refseal_manifest::{Count, Fixity, Hashing};
+use refseal_manifest::{Count, Fixity};
 use ureq::http::{HeaderName, Response, Uri, header};
 use ureq::{Agent, Body, Error, Proxy};
 
@@ -35,7 +35,7 @@ impl Sink<'_> {
     fn take(self, body: impl Read) -> Result<Fixity, KeepError> {
         match self {
             Self::Keep(log) => log.keep(body),
-            Self::Discard => Hashing::new(body).finish().map_err(KeepError::Source),
+            Self::Discard => Fixity::of_reader(body).map_err(KeepError::Source),
         }
     }
 }

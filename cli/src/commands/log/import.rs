@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use refseal_core::has_password;
 use refseal_manifest::disk::FileError;
 use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
-use refseal_manifest::{Count, Fixity, Hashing};
+use refseal_manifest::{Count, Fixity};
 use refseal_review::{self as table, Row, Table, TableError};
 use serde::Serialize;
 
@@ -89,18 +89,18 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 /// Every row, and the size and digest of the bytes that they were read from.
 fn read(path: &Path) -> Result<(Vec<Row>, Fixity), Failure> {
     let (name, source) = input::open(path)?;
-    let mut source = Hashing::new(source.take(IMPORTED_BYTES.most + 1));
-    let rows: Result<Vec<_>, _> = Table::new(&mut source)
-        .and_then(|table| table.take(IMPORTED_ROWS.most as usize + 1).collect());
-    let table = source.finish().map_err(FileError::at("read", name))?;
+    let (mut source, mut bytes) = (source.take(IMPORTED_BYTES.most + 1), Vec::new());
+    source.read_to_end(&mut bytes).map_err(FileError::at("read", name))?;
     let past = |limit| {
         Failure::refused(format_args!("cannot import {}: {limit}", name.display()))
             .hint("split the table, and import its parts one after another")
     };
-    IMPORTED_BYTES.check(table.size).map_err(past)?;
-    let rows = rows.map_err(refuse(name))?;
+    IMPORTED_BYTES.check(bytes.len()).map_err(past)?;
+    let rows: Vec<_> = Table::new(&*bytes)
+        .and_then(|table| table.take(IMPORTED_ROWS.most as usize + 1).collect())
+        .map_err(refuse(name))?;
     IMPORTED_ROWS.check(rows.len()).map_err(past)?;
-    Ok((rows, table))
+    Ok((rows, Fixity::of(&bytes)))
 }
 
 fn record(row: &Row, table: Fixity, default_action: &Action) -> Result<Record, LeftOut> {
