@@ -1,6 +1,9 @@
 //! A URI reference, split into its five components.
 
+use std::borrow::Cow;
 use std::fmt;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 /// The components of a URI reference (RFC 3986 §3), without their delimiters.
 ///
@@ -64,6 +67,26 @@ impl fmt::Display for Components<'_> {
         self.write(&mut text);
         f.pad(&text)
     }
+}
+
+/// The URL standard's path percent-encode set, and the two more that a name must not pass as syntax.
+const NAME: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'<')
+    .add(b'>')
+    .add(b'?')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'}')
+    .add(b'%')
+    .add(b'\\');
+
+/// The `/`-separated path of a file, as it stands in an address.
+pub fn encode_path(path: &str) -> Cow<'_, str> {
+    utf8_percent_encode(path, NAME).into()
 }
 
 /// The text before the first ASCII `delimiter`, and the text after it if there is one.

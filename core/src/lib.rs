@@ -32,7 +32,7 @@ mod whatwg;
 
 pub use base::Base;
 pub use binding::{Binding, is_same_document};
-pub use components::Components;
+pub use components::{Components, encode_path};
 pub use derivation::Derivation;
 pub use encoding_rs::Encoding;
 pub use error::{BaseError, SyntaxError, Unresolvable};

@@ -27,7 +27,6 @@
 //! ```
 
 pub mod bundle;
-mod containers;
 mod count;
 mod digest;
 pub mod disk;
@@ -46,7 +45,6 @@ pub mod seal;
 pub mod signing;
 pub mod timestamp;
 pub mod trust;
-mod turn;
 pub mod verify;
 
 pub use count::Count;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use refseal_core::{Base, BaseSource, Binding, Derivation, Reach, Rules, Unresolvable};
 
+use crate::container::{Method, ReadText};
 use crate::limits::{self, Exceeded};
 use crate::{Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId};
 
@@ -54,7 +55,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads `bytes`, and chooses the base of each reference.
+    /// Reads `bytes` of a [text](Format::is_text) format, and chooses the base of each reference.
     pub fn read(
         format: Format,
         bytes: &[u8],
@@ -62,18 +63,44 @@ impl Document {
         address: Address,
     ) -> Result<Self, ReadError> {
         let mut document = Self::default();
-        crate::read(format, bytes, options, &mut document.reading)?;
-        document.place(address)?;
-        Ok(document)
+        document.read_another(format, bytes, options, address).map(|()| document)
+    }
+
+    /// As [`read`](Self::read), in place of what it held. One value can serve many documents in turn
+    /// with next to no allocation. After an error, what it holds means nothing.
+    pub fn read_another(
+        &mut self,
+        format: Format,
+        bytes: &[u8],
+        options: ReadOptions,
+        address: Address,
+    ) -> Result<(), ReadError> {
+        match format.reader().method {
+            Method::Text(read) => self.read_text(read, bytes, options, address),
+            _ => Err(ReadError::Unsupported("it is not of a text format".into())),
+        }
+    }
+
+    pub(crate) fn read_text(
+        &mut self,
+        read: ReadText,
+        bytes: &[u8],
+        options: ReadOptions,
+        address: Address,
+    ) -> Result<(), ReadError> {
+        limits::DOCUMENT_BYTES.check(bytes.len())?;
+        read(bytes, options, &mut self.reading)?;
+        self.reading.check_resolving_work()?;
+        self.place(address)
     }
 
     /// Works out the bases of a reading that has just been filled.
-    pub fn place(&mut self, address: Address) -> Result<(), ReadError> {
+    pub(crate) fn place(&mut self, address: Address) -> Result<(), ReadError> {
         let rules = address.rules.unwrap_or(self.reading.rules);
         let encoding = self.reading.scopes[0].encoding;
         let own = Derivation { source: address.source, declared: None, encoding }
             .outermost(address.uri, rules)
-            .map_err(|_| ReadError::Unreadable("its address is not an absolute URL".to_owned()))?;
+            .map_err(|_| ReadError::damaged("its address is not an absolute URL"))?;
         self.bases.clear();
         self.bases.push(DocumentBase { base: own, parent: None, declared: None });
         self.scopes.clear();
@@ -145,6 +172,7 @@ impl Document {
             text: self.reading.reference(occurrence),
             occurrence,
             base: &self.bases[base],
+            base_index: base,
             broken,
         }
     }
@@ -187,6 +215,8 @@ pub struct Reference<'a> {
     pub occurrence: &'a Occurrence,
     /// Its base.
     pub base: &'a DocumentBase,
+    /// The position of that in [`Document::bases`].
+    pub base_index: usize,
     broken: bool,
 }
 

@@ -1,67 +1,44 @@
-//! Readers turn one document into its references and base declarations. They know nothing of
-//! files, addresses or signatures. `spec/readers.md` says what each one yields.
+//! Finds the references in a document, each under the base that the document's readers would use.
+//! It touches no disk and knows nothing of keys or seals. `spec/readers.md` and `spec/containers.md`
+//! say what each format yields.
+//!
+//! [`Document::read`] reads a text format. [`read_parts`] reads a PDF, or a container with all its
+//! members. [`archive`] lists the files of a ZIP or a tar.
+//!
+//! ```
+//! use refseal_core::BaseSource;
+//! use refseal_readers::{Address, Document, Format, ReadOptions};
+//!
+//! let feed = br#"<feed xml:base="2026/"><link href="report.html"/></feed>"#;
+//! let format = Format::from_path("news.atom").unwrap();
+//! let address = Address { uri: "https://example.org/", source: BaseSource::Retrieval, rules: None };
+//! let document = Document::read(format, feed, ReadOptions::default(), address)?;
+//!
+//! let link = document.references().next().unwrap();
+//! assert_eq!((link.text, &*link.target()?), ("report.html", "https://example.org/2026/report.html"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(unreachable_pub)]
 
 pub mod archive;
-mod cost;
-mod css;
-mod decode;
-mod detail;
+mod container;
 mod document;
-mod format;
-mod html;
+mod error;
+mod formats;
 pub mod limits;
-mod markdown;
+mod memory;
 mod reading;
-mod source;
-mod xml;
+mod walk;
 
-use encoding_rs::Encoding;
-
-pub use detail::{Ambiguity, AmbiguityCause};
+pub use container::{Checksum, SMALL_BYTES, container_root};
 pub use document::{Address, Document, DocumentBase, Placed, Reference};
-pub use format::Format;
+pub use error::ReadError;
+pub use formats::Format;
 #[cfg(feature = "fuzzing")]
-pub use html::tests::compare_html_parsers;
-pub use reading::{Declaration, Occurrence, Reading, Role, Scope, ScopeId};
-#[doc(hidden)]
-pub use xml::XmlText;
-
-use crate::limits::{DOCUMENT_BYTES, Exceeded};
-
-/// How to read a document.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ReadOptions {
-    /// The encoding that a container or an HTTP header gives. It yields to a byte order mark, and
-    /// overrides the document's own declaration.
-    pub charset: Option<&'static Encoding>,
-    /// Whether to gather lines, anchors and ambiguities. It changes no reference and no base.
-    pub detail: bool,
-}
-
-/// Why a document was not read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ReadError {
-    /// It cannot be parsed. The reason is signed, so its words are ours and do not change.
-    #[error("{0}")]
-    Unreadable(String),
-    /// It is past a limit.
-    #[error(transparent)]
-    Limit(#[from] Exceeded),
-}
-
-/// Reads one document into `out`, in place of what that held.
-pub fn read(
-    format: Format,
-    bytes: &[u8],
-    options: ReadOptions,
-    out: &mut Reading,
-) -> Result<(), ReadError> {
-    DOCUMENT_BYTES.check(bytes.len())?;
-    match format {
-        Format::Html => html::read(bytes, options, out),
-        Format::Css => css::read(bytes, options, out),
-        Format::Markdown => markdown::read(bytes, options, out),
-        Format::Xhtml | Format::Svg | Format::Xml => xml::read(format, bytes, options, out),
-    }?;
-    Ok(cost::check(out)?)
-}
+pub use formats::html::tests::compare_html_parsers;
+pub use memory::MemoryLock;
+pub use reading::{
+    Ambiguity, AmbiguityCause, Declaration, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
+};
+pub use walk::{Found, Input, Part, read_parts};

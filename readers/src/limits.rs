@@ -42,8 +42,7 @@ pub const URL_BYTES: Limit = Limit { what: "bytes in a URL", most: 2 << 20 };
 pub const BINDING_BYTES: Limit =
     Limit { what: "bytes of bindings from one document", most: 128 << 20 };
 
-/// Decoding can treble a document, and readers hold a few copies of parts of it. This is the
-/// largest document with the most that XML entities may add.
+/// Decoding can treble a document, and readers hold a few copies of parts of it.
 pub const TEXT_BYTES: Limit = Limit { what: "bytes in a document once decoded", most: 80 << 20 };
 
 /// Each takes memory until the document is bound. The one-page HTML standard has about 60,000.
@@ -87,14 +86,12 @@ pub const CSS_DEPTH: Limit = Limit { what: "levels of nesting in CSS", most: 200
 /// Chromium refuses deeper XML too.
 pub const XML_DEPTH: Limit = Limit { what: "levels of nesting in XML", most: 5_000 };
 
-/// Elements, attributes, texts and comments each take about 80 bytes of a tree in memory.
-pub const XML_NODES: Limit = Limit { what: "nodes in an XML tree", most: 3_000_000 };
+/// The children of an element whose text is read wait in memory until it ends, at about 100 bytes each.
+pub const XML_HELD_NODES: Limit =
+    Limit { what: "XML elements and attributes held at once", most: 3_000_000 };
 
-/// Each is searched for every name, and copied wherever another is declared. Word declares 40.
+/// Each is searched for every name. Word declares 40.
 pub const XML_NAMESPACES: Limit = Limit { what: "XML namespaces in scope", most: 256 };
-
-/// The parser compares attributes and namespaces one by one. This is a few seconds.
-pub const XML_STEPS: Limit = Limit { what: "steps to match names in XML", most: 300_000_000 };
 
 /// Entities that name entities multiply. Real ones abbreviate a name, an address or a style.
 pub const XML_ENTITY_BYTES: Limit = Limit { what: "bytes from XML entities", most: 16 << 20 };

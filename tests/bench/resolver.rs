@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use refseal_core::{Base, BaseSource, Rules};
 use refseal_manifest::Count;
-use refseal_manifest::readers::{self, Format, ReadOptions, Reading};
+use refseal_manifest::readers::{Address, Document, Format, ReadOptions};
 
 const DOCUMENTS: &str = "/usr/share/doc/python3.11/html";
 const PUBLISHED_AT: &str = "https://docs.python.org/3.11/";
@@ -111,15 +111,15 @@ fn url(pages: &[Page]) -> Pass<'_> {
 }
 
 fn pages() -> Vec<Page> {
-    let mut reading = Reading::default();
     let page = |path: PathBuf| {
         let name = path.strip_prefix(DOCUMENTS).ok()?.to_str()?;
         let format = Format::from_path(name)?;
-        readers::read(format, &std::fs::read(&path).ok()?, ReadOptions::default(), &mut reading)
-            .ok()?;
-        let references =
-            reading.occurrences.iter().map(|it| reading.reference(it).to_owned()).collect();
-        Some(Page { address: format!("{PUBLISHED_AT}{name}"), references })
+        let uri = format!("{PUBLISHED_AT}{name}");
+        let address = Address { uri: &uri, source: BaseSource::Retrieval, rules: None };
+        let bytes = std::fs::read(&path).ok()?;
+        let document = Document::read(format, &bytes, ReadOptions::default(), address).ok()?;
+        let references = document.references().map(|found| found.text.to_owned()).collect();
+        Some(Page { address: uri, references })
     };
     files(Path::new(DOCUMENTS)).into_iter().filter_map(page).collect()
 }

@@ -1,16 +1,14 @@
 //! An entry: one file or member of a container, with its bindings, as a seal signs it.
 
-mod binder;
 mod difference;
 mod replay;
 
-use std::borrow::Cow;
 use std::fmt;
 
-pub(crate) use binder::Binder;
 pub(crate) use difference::differences;
 pub use difference::{Members, changed_bindings};
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
+use refseal_readers::ReadError;
 pub use replay::Move;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +25,7 @@ pub enum Content {
 }
 
 /// How an entry's content was read, or why it was not.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Treatment<'a> {
     /// It is of no format that holds references.
@@ -35,7 +33,7 @@ pub enum Treatment<'a> {
     /// The signer asked that it not be read.
     BytesOnly,
     /// It could not be parsed, for this reason.
-    Unread(#[serde(borrow)] Cow<'a, str>),
+    Unread(#[serde(borrow)] Reason<'a>),
     /// It was read as a document.
     Read {
         /// The rules that its references were resolved by.
@@ -45,6 +43,43 @@ pub enum Treatment<'a> {
     },
     /// It was opened as a container of this kind. The entries of its members come just before it.
     Container(&'a str),
+}
+
+/// Why a document is unread. It displays as the most that is known.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Reason<'a> {
+    /// A [code](ReadError::code), or in format 1 a sentence.
+    pub signed: &'a str,
+    /// What the reader said, if the document has just been read. It is neither signed nor compared.
+    #[serde(skip)]
+    pub detail: Option<&'a ReadError>,
+}
+
+impl<'a> Reason<'a> {
+    pub(crate) fn of(error: &'a ReadError) -> Self {
+        Self {
+            signed: error.code().expect("only such an error leaves a document unread"),
+            detail: Some(error),
+        }
+    }
+}
+
+impl PartialEq for Reason<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.signed == other.signed
+    }
+}
+
+impl Eq for Reason<'_> {}
+
+impl fmt::Display for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.detail {
+            Some(error) => error.fmt(f),
+            None => f.write_str(self.signed),
+        }
+    }
 }
 
 /// The part of an entry that can be decoded without its bindings.

@@ -1,10 +1,10 @@
 //! Replays the choice of bases from an entry alone, to see what another address would do.
 
 use refseal_core::{Base, Unresolvable};
+use refseal_readers::Format;
 
 use super::{Entry, SignedBinding, Target};
 use crate::Location;
-use crate::containers::Kind;
 
 /// One binding, and what it would resolve to at another address.
 pub struct Move<'a> {
@@ -24,7 +24,9 @@ impl Entry<'_> {
         Some(match (self.header.member, signed.strip_prefix(&from.container_root(path))) {
             (None, _) => to.address(path),
             // The parts of an Office file have the file's own address.
-            _ if Kind::of_path(path) == Some(Kind::Office) && signed == from.address(path) => {
+            _ if Format::from_path(path) == Some(Format::Office)
+                && signed == from.address(path) =>
+            {
                 to.address(path)
             }
             (Some(_), Some(inner)) => to.container_root(path) + inner,

@@ -6,31 +6,12 @@ use std::borrow::Cow;
 
 pub(crate) use mistakes::check_names_no_file;
 pub use mistakes::{BaseMistake, check_base};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use refseal_core::{Base, BaseError, BaseSource, Rules};
+use percent_encoding::percent_decode_str;
+use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path};
+use refseal_readers::container_root;
 
 /// The base of a bundle for which none is given. RFC 6761 §6.4 keeps `.invalid` from ever resolving.
 pub const DEFAULT_BASE: &str = "https://bundle.invalid/";
-
-/// The URL standard's path percent-encode set, and the two more that a name must not pass as syntax.
-const NAME: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'#')
-    .add(b'<')
-    .add(b'>')
-    .add(b'?')
-    .add(b'^')
-    .add(b'`')
-    .add(b'{')
-    .add(b'}')
-    .add(b'%')
-    .add(b'\\');
-
-/// A path as it stands in an address.
-pub(crate) fn encode_path(path: &str) -> Cow<'_, str> {
-    utf8_percent_encode(path, NAME).into()
-}
 
 /// Why a URL cannot be a bundle's base. No variant repeats a URL that holds a password.
 #[derive(Debug, thiserror::Error)]
@@ -113,7 +94,7 @@ impl Location {
 
     /// The address under which the members of the container at `path` lie.
     pub fn container_root(&self, path: &str) -> String {
-        root_under(&self.address(path))
+        container_root(&self.address(path))
     }
 
     /// The path in the bundle that `target` spells, decoded once and without query or fragment.
@@ -145,11 +126,6 @@ fn after<'a>(target: &'a str, address: &str) -> Option<&'a str> {
         }
         (!address.contains('?')).then(|| &target[length - 1..])
     })
-}
-
-/// The address under which the members of the container at `address` lie.
-pub(crate) fn root_under(address: &str) -> String {
-    format!("{}!/", before_query(address))
 }
 
 fn before_query(text: &str) -> &str {

@@ -42,7 +42,7 @@ pub fn read_source(
         // The file itself comes after its members.
         *outcome = match (&item.treatment, item.content) {
             (Treatment::Read { .. } | Treatment::Container(_), Content::File(file)) => Ok(file),
-            (Treatment::Unread(reason), _) => Err(refuse(reason)),
+            (Treatment::Unread(reason), _) => Err(refuse(&reason.to_string())),
             _ => Err(refuse("its extension names no format that holds references")),
         };
     };

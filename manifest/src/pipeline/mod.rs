@@ -1,26 +1,27 @@
 //! From a file to what it holds. Sealing, verifying and auditing all read files through here.
 
+mod binder;
 mod survey;
 
 use std::io;
 
+pub(crate) use binder::Binder;
 use refseal_core::Rules;
+use refseal_readers::archive::Span;
+use refseal_readers::{
+    Address, Document, Format, Found, Input, MemoryLock, Part, ReadError, ReadOptions, SMALL_BYTES,
+    read_parts,
+};
 pub use survey::{Settings, Survey, survey};
 
 use crate::bundle::{Listed, Opened, Unfollowed, What};
-use crate::containers::{self, Kind};
 use crate::disk::FileError;
-use crate::document::{Address, Document};
-use crate::entry::{Content, Name, Treatment};
+use crate::entry::{Content, Name, Reason, Treatment};
 use crate::limits::{self, Exceeded};
-use crate::readers::{self, ReadError, ReadOptions};
-use crate::turn::Turn;
 use crate::{Digest, Error, Fixity, Location};
 
-/// Whoever seals looks for private keys in files of up to this size.
-pub(crate) const SMALL_BYTES: u64 = 64 << 10;
-
 /// One file, or one member of a container, as it has just been read.
+#[derive(Clone, Copy)]
 pub struct Item<'a> {
     /// Its path, and its path inside a container.
     pub name: Name<'a>,
@@ -42,18 +43,18 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// An item that was not read as a document.
-    pub(crate) fn bare(name: Name<'a>, content: Content, treatment: Treatment<'a>) -> Self {
-        Self {
-            name,
-            content,
-            treatment,
-            document: None,
-            source: &[],
-            unfollowed: None,
-            address: None,
-            content_id: None,
-        }
+    fn new(name: Name<'a>, content: Content, found: Found<'a>, source: &'a [u8]) -> Self {
+        let (treatment, document) = match found {
+            Found::Bytes => (Treatment::Bytes, None),
+            Found::Unread(error) => (Treatment::Unread(Reason::of(error)), None),
+            Found::Container(name) => (Treatment::Container(name), None),
+            Found::Document(document) => {
+                let reader = document.reading().reader;
+                (Treatment::Read { reader, rules: document.rules() }, Some(document))
+            }
+        };
+        let (unfollowed, address, content_id) = Default::default();
+        Self { name, content, treatment, document, source, unfollowed, address, content_id }
     }
 }
 
@@ -100,7 +101,7 @@ impl<'a> Pipeline<'a> {
                 let name = Name { path: &file.path, member: None };
                 sink(&Item {
                     unfollowed: Some(*why),
-                    ..Item::bare(name, Content::Link(Digest::of(text)), Treatment::Bytes)
+                    ..Item::new(name, Content::Link(Digest::of(text)), Found::Bytes, &[])
                 })
             }
             What::Special(_) => file.check_sealable(),
@@ -111,60 +112,85 @@ impl<'a> Pipeline<'a> {
         let name = Name { path, member: None };
         let unreadable = FileError::at("read", path);
         let mut opened = open().map_err(&unreadable)?;
-        let kind = Kind::of_path(path);
-        let Some(kind) = kind.filter(|_| !bytes_only) else {
-            let treatment = if kind.is_some() { Treatment::BytesOnly } else { Treatment::Bytes };
-            let (fixity, source) = if opened.size() <= SMALL_BYTES {
+        let (size, format) = (opened.size(), Format::from_path(path));
+        let Some(format) = format.filter(|_| !bytes_only) else {
+            let treatment = if format.is_some() { Treatment::BytesOnly } else { Treatment::Bytes };
+            let (fixity, source) = if size <= SMALL_BYTES {
                 let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
                 (Fixity::of(bytes), bytes)
             } else {
                 (opened.fixity().map_err(unreadable)?, &[][..])
             };
-            return sink(&Item { source, ..Item::bare(name, Content::File(fixity), treatment) });
+            return sink(&Item {
+                treatment,
+                ..Item::new(name, Content::File(fixity), Found::Bytes, source)
+            });
         };
         let address = Address {
             uri: &self.location.address(path),
             source: self.location.source(),
             rules: self.rules,
         };
-        let Kind::Text(format) = kind else {
-            // A container's documents may be of any size, so their working space is not kept.
-            return containers::read(path, kind, opened, address, self.detail, sink);
-        };
+        if !format.is_text() {
+            let mut each = |part: Part| {
+                let fixity =
+                    Fixity { size: part.checksum.size, sha256: Digest(part.checksum.sha256) };
+                let item = Item::new(
+                    Name { path, member: part.member },
+                    Content::File(fixity),
+                    part.found,
+                    part.bytes,
+                );
+                let item = Item { address: part.address, content_id: part.content_id, ..item };
+                sink(&item).map_err(|error| ReadError::Stop(Box::new(error)))
+            };
+            return read_parts(format, &mut opened, address, self.detail, &mut each)
+                .map_err(refusal(path));
+        }
 
-        let size = opened.size();
         limits::DOCUMENT_BYTES.check(size).map_err(past(name))?;
-        let turn = Turn::for_size(size);
+        let lock = MemoryLock::for_size(size);
         let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
         let options = ReadOptions { charset: None, detail: self.detail };
-        let read = readers::read(format, bytes, options, &mut self.document.reading);
-        let item = Item::bare(name, Content::File(Fixity::of(bytes)), Treatment::Bytes);
-        let result = emit(Item { source: bytes, ..item }, read, &mut self.document, address, sink);
-        if turn.is_some() {
+        let mut emit =
+            |found: Found| sink(&Item::new(name, Content::File(Fixity::of(bytes)), found, bytes));
+        let result = match self.document.read_another(format, bytes, options, address) {
+            Ok(()) => emit(Found::Document(&self.document)),
+            Err(error) if error.code().is_some() => emit(Found::Unread(&error)),
+            Err(error) => Err(refusal(path)(error)),
+        };
+        if lock.is_some() {
             (self.buffer, self.document) = Default::default();
         }
         result
     }
 }
 
-/// Hands `sink` the `item` of a document whose reader has just filled `document` and said `read`.
-pub(crate) fn emit(
-    item: Item,
-    read: Result<(), ReadError>,
-    document: &mut Document,
-    address: Address,
-    sink: Sink,
-) -> Result<(), Error> {
-    match read.and_then(|()| document.place(address)) {
-        Ok(()) => {
-            let treatment =
-                Treatment::Read { reader: document.reading().reader, rules: document.rules() };
-            sink(&Item { document: Some(document), treatment, ..item })
+impl Input for Opened<'_> {
+    fn size(&self) -> u64 {
+        self.size()
+    }
+
+    fn span(&self) -> Option<Span<'_>> {
+        self.span()
+    }
+
+    fn allowance(&self) -> u64 {
+        self.allowance()
+    }
+}
+
+/// For `map_err`: why the file at `path` gets no entry.
+fn refusal(path: &str) -> impl Fn(ReadError) -> Error {
+    move |error| match error {
+        ReadError::Limit(exceeded) => past(Name { path, member: None })(exceeded),
+        ReadError::LimitInMember(member, exceeded) => {
+            past(Name { path, member: Some(&member) })(exceeded)
         }
-        Err(ReadError::Unreadable(reason)) => {
-            sink(&Item { treatment: Treatment::Unread(reason.into()), ..item })
-        }
-        Err(ReadError::Limit(exceeded)) => Err(past(item.name)(exceeded)),
+        ReadError::Ambiguous(reason) => Error::Ambiguous { path: path.to_owned(), reason },
+        ReadError::Stop(error) => *error.downcast().expect("only a sink stops the work"),
+        ReadError::Io(error) => FileError::at("read", path)(error).into(),
+        error => FileError::at("read", path)(error.into()).into(),
     }
 }
 

@@ -13,7 +13,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use super::leaf::{Commitment, Leaf, Salter};
 use super::storage::Storage;
 use super::{SealError, Statement};
-use crate::turn::LARGE;
+use crate::readers::MemoryLock;
 use crate::{Digest, Hashing, cbor, limits};
 
 /// A block is closed once it has this many bytes: enough to compress well, and little to
@@ -113,7 +113,7 @@ impl<'a> BlockWriter<'a> {
         cbor::append(&mut self.plain, &Bytes::new(&self.frame));
         self.run.blocks.push(self.spool.add(&self.plain)?);
         self.plain.clear();
-        if self.plain.capacity() as u64 > LARGE {
+        if self.plain.capacity() as u64 > MemoryLock::LARGE {
             (self.plain, self.frame) = Default::default();
         }
         Ok(())
@@ -187,7 +187,7 @@ pub(super) struct BlockReader {
 impl BlockReader {
     /// Frees the block if it is large, and says whether it was.
     pub fn shed(&mut self) -> bool {
-        let large = self.plain.capacity() as u64 > LARGE;
+        let large = self.plain.capacity() as u64 > MemoryLock::LARGE;
         if large {
             (self.plain, self.frame) = Default::default();
         }

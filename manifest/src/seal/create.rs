@@ -10,11 +10,10 @@ use super::statement::{FORMAT_VERSION, READER_REVISION, Statement};
 use super::{Invented, invented, own_key, replaced};
 use crate::bundle::{self, Bundle, Listed, Listing, SEAL_NAME};
 use crate::disk::{self, FileError, Lock};
-use crate::entry::Binder;
 use crate::limits::{self, Limit};
 use crate::merkle::Tree;
 use crate::note::Coverage;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Binder, Pipeline};
 use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
 use crate::{Digest, Error, Hashing, Note, Progress, Settings, cbor, parallel};
 

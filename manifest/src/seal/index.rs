@@ -10,7 +10,7 @@ use super::{SealError, SealedFile, Statement};
 use crate::bundle::Exclusions;
 use crate::entry::{Content, Header, Treatment};
 use crate::merkle::Tree;
-use crate::turn::Turn;
+use crate::readers::MemoryLock;
 use crate::{cbor, limits, parallel};
 
 /// What is kept of one entry.
@@ -91,7 +91,7 @@ impl Index {
             blocks.len(),
             BlockReader::default,
             |reader, index| {
-                let _turn = Turn::for_size(blocks[index].size as u64);
+                let _lock = MemoryLock::for_size(blocks[index].size as u64);
                 reader.read(storage, &blocks[index])?;
                 let (mut exclusions, mut rows) = (None, Vec::new());
                 for_each_leaf(&reader.plain, |leaf, _| {

@@ -10,7 +10,7 @@ use super::storage::Storage;
 use super::{SealError, Statement, excerpt};
 use crate::bundle::Exclusions;
 use crate::entry::{Content, Entry};
-use crate::turn::Turn;
+use crate::readers::MemoryLock;
 use crate::{Digest, Location};
 
 /// One file that a seal lists.
@@ -135,11 +135,11 @@ impl Manifest {
         self.leaves[number].digest
     }
 
-    /// Waits for the turn if reading the entries of `file` takes a large block.
-    pub(crate) fn turn_for(&self, file: &SealedFile) -> Option<Turn> {
+    /// Waits for the lock if reading the entries of `file` takes a large block.
+    pub(crate) fn lock_for(&self, file: &SealedFile) -> Option<MemoryLock> {
         let Body::Blocks(blocks, starts) = &self.body else { return None };
         let held = block_of(starts, file.entries.start)..=block_of(starts, file.entries.end - 1);
-        Turn::for_size(blocks[held].iter().map(|block| block.size as u64).max()?)
+        MemoryLock::for_size(blocks[held].iter().map(|block| block.size as u64).max()?)
     }
 
     /// A way to read entries. It keeps one block, so reading in order is cheapest.

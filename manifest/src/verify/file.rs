@@ -1,15 +1,15 @@
 //! Holds one file against its signed entries.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::change::{self, Edit};
 use super::dishonesty::Comparison;
 use super::{Cause, Checks, Problem};
 use crate::bundle::{Listed, What, archive};
 use crate::disk::FileError;
-use crate::entry::{Binder, Content, Entry, Members};
+use crate::entry::{Content, Entry, Members, Treatment};
 use crate::note::Coverage;
-use crate::pipeline::{Item, Open, Pipeline};
+use crate::pipeline::{Binder, Item, Open, Pipeline};
 use crate::seal::{self, Cursor, Manifest, READER_REVISION, SealError, SealedFile};
 use crate::{Digest, Error, Hashing, Note};
 
@@ -32,6 +32,8 @@ pub(super) struct Checker<'a> {
 struct Builder<'a> {
     pipeline: Pipeline<'a>,
     binder: Binder,
+    /// Present if the seal is of format 1, which signs a sentence for each unread document.
+    sentences: Option<Cursor<'a>>,
 }
 
 /// A file as it was found.
@@ -49,17 +51,52 @@ impl Builder<'_> {
         file: Found,
         mut each: impl FnMut(&Item, &Entry, Digest) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let mut sentences = None;
         self.pipeline.read(file.listed, file.open, file.sealed.bytes_only, &mut |item| {
-            self.binder.bind(item, |entry, encoded| each(item, entry, Digest::of(encoded)))
+            let sentence;
+            let mut item = *item;
+            // The wording of a sentence is never compared, so the entry is built with the signed one.
+            if let (Treatment::Unread(reason), Some(cursor)) =
+                (&mut item.treatment, &mut self.sentences)
+            {
+                let sentences =
+                    sentences.get_or_insert_with(|| signed_sentences(cursor, file.sealed));
+                let signed = sentences.get_mut(&item.name.member.map(str::to_owned));
+                sentence = signed.and_then(VecDeque::pop_front).unwrap_or_default();
+                reason.signed = &sentence;
+            }
+            self.binder.bind(&item, |entry, encoded| each(&item, entry, Digest::of(encoded)))
         })
     }
+}
+
+/// The sentences of the unread entries of `file`, by member. An entry that does not decode has none,
+/// and is reported when it is compared.
+fn signed_sentences(
+    cursor: &mut Cursor,
+    file: &SealedFile,
+) -> HashMap<Option<String>, VecDeque<String>> {
+    let mut sentences = HashMap::<_, VecDeque<_>>::new();
+    for number in file.entries.clone() {
+        if let Ok(Entry { header, .. }) = decode(cursor, number)
+            && let Treatment::Unread(reason) = header.treatment
+        {
+            sentences
+                .entry(header.member.map(str::to_owned))
+                .or_default()
+                .push_back(reason.signed.to_owned());
+        }
+    }
+    cursor.shed();
+    sentences
 }
 
 impl<'a> Checker<'a> {
     pub fn new(manifest: &'a Manifest, checks: &'a Checks<'a>, coverage: &'a Coverage<'a>) -> Self {
         let detail = checks.observer.is_some_and(|observer| observer.detail);
         let pipeline = Pipeline::new(manifest.location(), manifest.statement().rules, detail);
-        let builder = Builder { pipeline, binder: Binder::default() };
+        let sentences = (manifest.statement().version == 1).then(|| manifest.cursor());
+        let builder = Builder { pipeline, binder: Binder::default(), sentences };
         Self { manifest, checks, coverage, cursor: manifest.cursor(), builder }
     }
 
@@ -120,7 +157,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
 
-        let _turn = self.manifest.turn_for(file.sealed);
+        let _lock = self.manifest.lock_for(file.sealed);
         let explained = if content == Some(file.sealed.content) {
             self.explain_entries(file, &digests, findings)
         } else {

@@ -2,7 +2,6 @@
 
 mod apple_double;
 mod data;
-mod fault;
 mod gzip;
 pub mod limits;
 mod members;
@@ -12,9 +11,9 @@ mod zip;
 
 pub use self::tar::read_tar;
 pub use self::zip::{NameEncoding, UnknownEncoding, read_container, read_zip};
+pub use crate::error::{CUT_SHORT, ReadError as Fault, is_damage};
 pub use apple_double::{has_apple_name, is_apple_double};
 pub use data::Data;
-pub use fault::{CUT_SHORT, Fault, is_damage};
 pub use gzip::{GZIP_MAGIC, gunzip};
 pub use members::{Body, Member, Members};
 pub use span::{ReadAt, Span};

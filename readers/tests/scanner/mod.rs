@@ -5,15 +5,14 @@ mod generated;
 #[cfg(test)]
 mod real;
 
-use super::{Kind, Lines, Page, Source, charset, decode, tree};
-use crate::{Declaration, Format, ReadError, ReadOptions, Reading, ScopeId, read};
+use super::{Kind, Source, charset, page, tree};
+use crate::{Declaration, ReadError, ReadOptions, Reading, ScopeId};
 
 fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
-    let (mut out, decoded) = (Reading::default(), decode(bytes, None, charset::declared)?);
-    out.begin("html", refseal_core::Rules::Whatwg);
-    (out.detail, out.lossy, out.scopes[0].encoding) = (true, decoded.lossy, decoded.query_encoding);
-    let source = Source::new(&decoded.text, Lines::of(&decoded.text, true));
-    let mut page = Page::new(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
+    let (mut out, options) = (Reading::default(), ReadOptions { charset: None, detail: true });
+    let text = out.begin_text("html", bytes, options, charset::declared)?;
+    let source = Source::whole(&text, true);
+    let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
     tree::read(&mut page)?;
     page.finish();
     Ok(out)
@@ -25,10 +24,11 @@ fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
 /// # Panics
 ///
 /// If the readings differ, or if the tree builder alone can read the page.
+#[cfg_attr(not(feature = "fuzzing"), expect(unreachable_pub))]
 pub fn compare_html_parsers(bytes: &[u8]) -> bool {
     let reading = |detail| -> Result<Reading, ReadError> {
         let mut out = Reading::default();
-        read(Format::Html, bytes, ReadOptions { charset: None, detail }, &mut out).map(|()| out)
+        super::read(bytes, ReadOptions { charset: None, detail }, &mut out).map(|()| out)
     };
     let Ok(tree) = read_with_tree_builder(bytes) else { return false };
     let [plain, detailed] = [false, true].map(|detail| reading(detail).expect("a reading"));

@@ -2,13 +2,15 @@
 
 use refseal_core::BaseSource;
 use refseal_manifest::document::{Address, Document};
-use refseal_manifest::readers::{AmbiguityCause, Format, ReadOptions, Reading, ScopeId, read};
+use refseal_manifest::readers::{AmbiguityCause, Format, ReadOptions, Reading, ScopeId};
 
 fn detailed(format: Format, text: &str) -> Reading {
-    let mut reading = Reading::default();
-    read(format, text.as_bytes(), ReadOptions { charset: None, detail: true }, &mut reading)
-        .unwrap();
-    reading
+    read(format, text, true).reading().clone()
+}
+
+fn read(format: Format, text: &str, detail: bool) -> Document {
+    let address = Address { uri: "https://a.test/", source: BaseSource::Retrieval, rules: None };
+    Document::read(format, text.as_bytes(), ReadOptions { charset: None, detail }, address).unwrap()
 }
 
 /// Checks that there are `count` references, and that each is the number of its own line.
@@ -46,7 +48,6 @@ fn a_base_has_its_line() {
 
 #[test]
 fn the_canonical_link_is_the_first_of_the_page_itself() {
-    let address = Address { uri: "https://a.test/", source: BaseSource::Retrieval, rules: None };
     let link = |name| format!("<link rel=Canonical href={name}>");
     let (x, y) = (link("x"), link("y"));
     for (format, page, expected) in [
@@ -55,8 +56,7 @@ fn the_canonical_link_is_the_first_of_the_page_itself() {
         (Format::Html, format!("<template>{x}</template>{}", link("data:")), None),
         (Format::Markdown, x.clone(), None),
     ] {
-        let document = Document::read(format, page.as_bytes(), ReadOptions::default(), address);
-        let target = document.unwrap().canonical().map(|link| link.target().unwrap());
+        let target = read(format, &page, false).canonical().map(|link| link.target().unwrap());
         assert_eq!(target.as_deref(), expected, "{page}");
     }
 }

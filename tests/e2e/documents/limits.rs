@@ -72,7 +72,7 @@ fn attributes_and_declarations_are_limited() {
     assert_refused(
         XML_DECLARATIONS,
         "a.xml",
-        format!("<!DOCTYPE a [{}", past(XML_DECLARATIONS, "<!ENTITY e ''>")),
+        format!("<!DOCTYPE a [{}]>", past(XML_DECLARATIONS, "<!ENTITY e ''>")),
     );
 }
 
@@ -83,12 +83,6 @@ fn multiplication_is_limited() {
         XML_ENTITY_BYTES,
         "a.xml",
         format!("<!DOCTYPE a [<!ENTITY e '<!--{long}-->'>]><a>{uses}</a>"),
-    );
-    let namespaces = numbered(XML_NAMESPACES.most - 1, &format!(" xmlns:n#='{}'", &long[..2_000]));
-    assert_refused(
-        XML_STEPS,
-        "a.xml",
-        format!("<a{namespaces}>{}", "<b xmlns='u'/>".repeat(10_000)),
     );
     let host: String = ('\u{4E00}'..).take(5_000).collect();
     assert_refused(HOST_STEPS, "a.html", numbered(100, &format!("<a href=//{host}/#>")));
@@ -141,6 +135,17 @@ fn a_long_name_with_many_declared_attributes_is_read() {
 }
 
 #[test]
+fn many_long_namespaces_are_read() {
+    let long = "x".repeat(20_000);
+    let declared = numbered(XML_NAMESPACES.most - 1, &format!(" xmlns:n#='{long}#'"));
+    let element = format!("<b xmlns='u'{}/>", numbered(XML_NAMESPACES.most - 1, " n#:a=''"));
+    assert_targets(
+        "xml",
+        &[(format!("<rss{declared}>{}<link>x</link></rss>", element.repeat(100)), "x")],
+    );
+}
+
+#[test]
 #[ignore = "needs a minute, or a release build"]
 fn size_and_work_are_limited() {
     assert_refused(
@@ -157,7 +162,15 @@ fn size_and_work_are_limited() {
     assert_refused(HTML_STEPS, "a.html", TANGLE.to_owned() + &numbered(15_000, "<b id=#>"));
     let reopened = numbered(1_000, "<b id=#>") + &"<p>a".repeat(2_001);
     assert_refused(HTML_ELEMENTS, "a.html", format!("{TANGLE}<p>{reopened}"));
-    assert_refused(XML_NODES, "a.xml", past(XML_NODES, "<a/>"));
+    assert_refused(
+        XML_HELD_NODES,
+        "a.xml",
+        "<rss><link>".to_owned() + &past(XML_HELD_NODES, "<a/>"),
+    );
+    assert_targets(
+        "xml",
+        &[(format!("<rss>{}<link>x</link></rss>", past(XML_HELD_NODES, "<a/>")), "x")],
+    );
     assert_refused(MARKDOWN_MARKS, "a.md", past(MARKDOWN_MARKS, "["));
     let definition = format!("[a]: {}\n\n", "x".repeat(100_000));
     assert_refused(MARKDOWN_DEFINITION_BYTES, "a.md", definition + &"[a] ".repeat(300));

@@ -212,11 +212,30 @@ fn nothing_external_is_read() {
 fn malformed_xml_is_sealed_unread_with_the_reason() {
     for (text, reason) in [
         ("<a>\n<b></a>", "an end tag that does not match at line 2, column 4"),
-        ("<!DOCTYPE a [\n<!ENTITY e '1\n2'>\n]><a>&e;\n&f;</a>", "an undeclared entity on line 5"),
+        (
+            "<!DOCTYPE a [\n<!ENTITY e '1\n2'>\n]><a>&e;\n&f;</a>",
+            "an undeclared entity at line 5, column 1",
+        ),
         ("<a>&nbsp;</a>", "an undeclared entity at line 1, column 4"),
-        ("<!DOCTYPE a [<!ENTITY", "its doctype is malformed"),
+        ("<!DOCTYPE a [<!ENTITY", "a syntax error at line 1, column 1"),
         ("<svg><use href='x'/></svg>", "its root element has no namespace"),
-        ("", "it has no root element"),
+        ("", "no root element"),
+        ("<!DOCTYPE a [<!WORD>]><a/>", "a damaged doctype"),
+        (" <?xml version='1.0'?><a/>", "an XML declaration that is not at the start"),
+        ("<?xml encoding='utf-8'?><a/>", "a damaged XML declaration"),
+        ("<a/><!DOCTYPE a>", "a misplaced or misspelt doctype"),
+        ("<a><b/>", "an element that does not end"),
+        ("<a/><a/>", "a second root element"),
+        ("<a/>&amp;", "text outside the root element"),
+        ("<a>]]></a>", "a ]]> in text"),
+        ("<a>&#1;</a>", "a character that XML forbids"),
+        ("<a b='x&y'/>", "an & that starts no entity"),
+        ("<a b='<'/>", "a < in the value"),
+        ("<a b=''c=''/>", "a damaged attribute"),
+        ("<1/>", "a name that XML forbids"),
+        ("<p:a/>", "an undeclared namespace prefix"),
+        ("<a xmlns:xml='u'/>", "a reserved namespace"),
+        ("<a xmlns:p='u' xmlns:q='u' p:b='' q:b=''/>", "a repeated attribute"),
     ] {
         let sandbox = Sandbox::with(&[("site/a.svg", text)]);
         sandbox.seal("site").says(reason);

@@ -39,11 +39,14 @@ fn an_encrypted_or_ill_formed_chapter_is_unread_and_the_others_are_read() {
     let files = [
         ("META-INF/encryption.xml", encryption),
         ("a.xhtml", "noise"),
-        ("b.xhtml", "<html>"),
+        ("b.xhtml", "<html"),
         ("c.xhtml", CHAPTER),
     ];
     let subject = Subject::sealed("a.epub", epub("", &files));
-    let unread = ["a.xhtml: it is encrypted", "b.xhtml: not well-formed XML: it ends too soon"];
+    let unread = [
+        "a.xhtml: it is encrypted",
+        "b.xhtml: it is not well-formed XML: a syntax error at line 1, column 1",
+    ];
     assert_eq!(subject.unread(), unread);
     assert_eq!(chapters(&subject).len(), 1);
 }

@@ -12,8 +12,8 @@ pub(crate) use refseal_readers::archive::*;
 use root::Root;
 
 use super::{Exclusions, Listed, Node, NodeKind, Opened, SEAL_NAME, Store, What};
-use crate::containers::Kind;
 use crate::disk::FileError;
+use crate::readers::Format;
 use crate::{Error, Fixity, Hashing};
 
 /// Bytes that all threads can read.
@@ -151,8 +151,11 @@ impl Store for Archive {
                     exceeded,
                 }
             })?;
-            containers +=
-                if Kind::of_path(&file.path).is_some_and(Kind::expands) { size } else { 0 };
+            containers += if Format::from_path(&file.path).is_some_and(|format| !format.is_text()) {
+                size
+            } else {
+                0
+            };
         }
         self.container_bytes.store(containers, Ordering::Relaxed);
         self.check_all_but(&read).map_err(|fault| self.error(fault))

@@ -129,7 +129,7 @@ fn forbids_sniffing(head: &Head) -> bool {
 
 /// Whether the body has other text or other targets in `charset` than in its own encoding.
 fn changes_text(path: &str, response: &Response, charset: &'static Encoding) -> bool {
-    let format = Format::from_path(path);
+    let format = Format::from_path(path).filter(|format| format.is_text());
     if format.is_none() && charset == UTF_8 {
         return false;
     }

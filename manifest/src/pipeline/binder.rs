@@ -1,0 +1,154 @@
+//! Makes the sorted set of bindings of a document.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry::Vacant;
+use refseal_core::Unresolvable;
+use refseal_readers::{Document, DocumentBase, MemoryLock};
+
+use super::{Item, past};
+use crate::Error;
+use crate::entry::{Entry, Group, Header, Target};
+use crate::limits::{self, Exceeded};
+
+/// What a binding or a base adds to an entry beside its text, at most.
+const BINDING_FRAMING: usize = 32;
+const BASE_FRAMING: usize = 128;
+
+/// Working space that serves many documents in turn.
+#[derive(Default)]
+pub(crate) struct Binder {
+    targets: Targets,
+    encoded: Vec<u8>,
+}
+
+/// The targets of one document.
+#[derive(Default)]
+struct Targets {
+    /// All of them, end to end.
+    text: String,
+    spans: Vec<Result<Range<u32>, Unresolvable>>,
+}
+
+/// Fields in the order of sorting.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Key<'a> {
+    base: u32,
+    reference: &'a str,
+    /// One reference can resolve in one place and not in another: with a target first, then under
+    /// an unresolvable base, then undecodable.
+    obstacle: u8,
+}
+
+impl Binder {
+    /// Calls `take` with the entry of `item` and its encoding.
+    pub fn bind(
+        &mut self,
+        item: &Item,
+        take: impl FnOnce(&Entry, &[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut lock = None;
+        let groups = item.document.map(|document| self.targets.groups(document, &mut lock));
+        let taken = groups.transpose().map_err(past(item.name)).and_then(|groups| {
+            let groups = groups.unwrap_or_default();
+            let header = Header {
+                path: item.name.path,
+                member: item.name.member,
+                content: item.content,
+                treatment: item.treatment,
+                bindings: groups.iter().map(|group| group.bindings.len() as u64).sum(),
+            };
+            let entry = Entry { header, groups };
+            entry.encode(&mut self.encoded);
+            take(&entry, &self.encoded)
+        });
+        if lock.is_some() {
+            *self = Self::default();
+        }
+        taken
+    }
+}
+
+impl Targets {
+    /// Resolves every distinct reference. It takes the `lock` once they grow large.
+    fn groups<'a>(
+        &'a mut self,
+        document: &'a Document,
+        lock: &mut Option<MemoryLock>,
+    ) -> Result<Vec<Group<'a>>, Exceeded> {
+        let keys = distinct(document);
+        let bases = document.bases();
+        let base_bytes = |base: &DocumentBase| {
+            base.base.uri().len() + base.declared.as_ref().map_or(0, String::len) + BASE_FRAMING
+        };
+        let mut bytes: usize = bases.iter().map(base_bytes).sum();
+
+        self.text.clear();
+        self.spans.clear();
+        for key in &keys {
+            let start = self.text.len();
+            let resolved = match key.obstacle {
+                0 => bases[key.base as usize].base.resolve_into(key.reference, &mut self.text),
+                1 => Err(Unresolvable::UnresolvableBase),
+                _ => Err(Unresolvable::Undecodable),
+            };
+            bytes += key.reference.len() + (self.text.len() - start) + BINDING_FRAMING;
+            limits::BINDING_BYTES.check(bytes)?;
+            if lock.is_none() {
+                *lock = MemoryLock::for_size(bytes as u64);
+            }
+            self.spans.push(resolved.map(|()| start as u32..self.text.len() as u32));
+        }
+
+        let mut groups: Vec<Group> = bases.iter().map(empty_group).collect();
+        let mut targets = self.spans.iter().map(|target| match target {
+            Ok(range) => Target::Resolved(&self.text[range.start as usize..range.end as usize]),
+            Err(reason) => Target::None { reason: *reason },
+        });
+        for run in keys.chunk_by(|a, b| a.base == b.base) {
+            let bindings = &mut groups[run[0].base as usize].bindings;
+            bindings.reserve_exact(run.len());
+            bindings.extend(run.iter().map(|key| key.reference).zip(&mut targets));
+        }
+        Ok(groups)
+    }
+}
+
+/// Pages repeat their references, and hashing finds a repeat sooner than sorting does.
+fn distinct(document: &Document) -> Vec<Key<'_>> {
+    let (hasher, most) = (RandomState::default(), document.reading().occurrences.len());
+    let (mut keys, mut seen) = (Vec::<Key>::new(), HashTable::<u32>::with_capacity(most));
+    for reference in document.references() {
+        let key = Key {
+            base: reference.base_index as u32,
+            reference: reference.text,
+            obstacle: match reference.obstacle() {
+                None => 0,
+                Some(Unresolvable::UnresolvableBase) => 1,
+                Some(_) => 2,
+            },
+        };
+        let same = |&index: &u32| keys[index as usize] == key;
+        let hash = |&index: &u32| hasher.hash_one(&keys[index as usize]);
+        if let Vacant(slot) = seen.entry(hasher.hash_one(&key), same, hash) {
+            slot.insert(keys.len() as u32);
+            keys.push(key);
+        }
+    }
+    keys.sort_unstable();
+    keys
+}
+
+fn empty_group(base: &DocumentBase) -> Group<'_> {
+    Group {
+        base: base.base.uri(),
+        source: base.base.source(),
+        parent: base.parent,
+        declared: base.declared.as_deref(),
+        encoding: base.base.encoding_name(),
+        bindings: Vec::new(),
+    }
+}

@@ -1,0 +1,206 @@
+//! A container, its members and their readers. A member may be of any format, so the table of
+//! formats is handed to each container's reader.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::Read;
+
+use encoding_rs::Encoding;
+use refseal_core::{Base, BaseSource, Rules};
+use sha2::{Digest, Sha256};
+
+use super::budget::Budget;
+use super::hashed::Checksum;
+use super::header::Structured;
+use super::package::Package;
+use crate::archive::Data;
+use crate::limits::Limit;
+use crate::{ReadError, ReadOptions, Reading};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reader {
+    /// A container's entry is signed with this name.
+    pub name: &'static str,
+    pub method: Method,
+}
+
+pub(crate) type ReadText = fn(&[u8], ReadOptions, &mut Reading) -> Result<(), ReadError>;
+
+/// What a reader is given, and what it makes of that.
+#[derive(Clone, Copy)]
+pub(crate) enum Method {
+    /// A document that people can read as it is.
+    Text(ReadText),
+    /// Any other document, up to this size.
+    Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),
+    /// A container that is read from its start.
+    Stream(fn(&mut Container, &mut dyn Read) -> Result<(), ReadError>),
+    /// A container that is a ZIP.
+    Zip(fn(&mut Container, &Package) -> Result<(), ReadError>),
+}
+
+impl Reader {
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self.method, Method::Text(_))
+    }
+}
+
+/// One format. Both lists are separated by spaces, and `*` in a media type stands for any text.
+pub(crate) struct Row {
+    pub reader: Reader,
+    pub extensions: &'static str,
+    pub media_types: &'static str,
+}
+
+impl Row {
+    pub(crate) fn matches_path(&self, path: &str) -> bool {
+        self.extensions.split(' ').any(|extension| {
+            let end = &path.as_bytes()[path.len().saturating_sub(extension.len() + 1)..];
+            end.strip_prefix(b".").is_some_and(|end| end.eq_ignore_ascii_case(extension.as_bytes()))
+        })
+    }
+
+    pub(crate) fn matches_media_type(&self, media_type: &str) -> bool {
+        let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        self.media_types.split(' ').any(|pattern| match pattern.split_once('*') {
+            Some((start, end)) => essence.starts_with(start) && essence.ends_with(end),
+            None => essence == pattern,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Table(pub &'static [Row]);
+
+impl Table {
+    pub(crate) fn by_path(self, path: &str) -> Option<Reader> {
+        self.0.iter().find(|row| row.matches_path(path)).map(|row| row.reader)
+    }
+
+    pub(crate) fn by_media_type(self, media_type: &str) -> Option<Reader> {
+        self.0.iter().find(|row| row.matches_media_type(media_type)).map(|row| row.reader)
+    }
+
+    /// The reader that a `Content-Type` calls for. Where it says nothing, the extension of `name` does.
+    pub(crate) fn by_header(self, content_type: &Structured, name: Option<&str>) -> Option<Reader> {
+        match &*content_type.essence() {
+            "" | "application/octet-stream" => self.by_path(name?),
+            essence => self.by_media_type(essence),
+        }
+    }
+}
+
+/// A member, or the file of the bundle that holds them all.
+#[derive(Clone, Copy)]
+pub(crate) struct Member<'a> {
+    /// Its name within its own container.
+    pub name: &'a str,
+    /// None if it is only bytes.
+    pub reader: Option<Reader>,
+    /// Its outermost base.
+    pub base: &'a str,
+    pub source: BaseSource,
+    /// The rules that the container sets for all its documents.
+    pub rules: Option<Rules>,
+    /// The base that the container declares for it: an Office file's hyperlink base.
+    pub declared: Option<&'a str>,
+    /// The URLs that references name it by.
+    pub address: Option<&'a str>,
+    pub content_id: Option<&'a str>,
+    pub charset: Option<&'static Encoding>,
+    /// Its size, if that is known before it is read.
+    pub size: Option<u64>,
+    /// Why it is unread, if the container already tells.
+    pub unread: Option<&'a ReadError>,
+}
+
+impl<'a> Member<'a> {
+    pub(crate) fn new(
+        name: &'a str,
+        reader: Option<Reader>,
+        base: &'a str,
+        source: BaseSource,
+    ) -> Self {
+        let (rules, declared, address, content_id, charset, size, unread) = Default::default();
+        Self {
+            name,
+            reader,
+            base,
+            source,
+            rules,
+            declared,
+            address,
+            content_id,
+            charset,
+            size,
+            unread,
+        }
+    }
+}
+
+/// Takes the members that a container's reader finds.
+pub(crate) trait Sink {
+    /// Reads a member to its end. Damage in its own format leaves it unread. If `content` fails,
+    /// the member is not listed, and the error is the caller's to judge.
+    fn add(&mut self, member: &Member, content: &mut dyn Read) -> Result<(), ReadError>;
+
+    /// Lists a member whose content cannot be got at, by the bytes that are stored for it.
+    fn add_unread(
+        &mut self,
+        member: &Member,
+        stored: Checksum,
+        why: &ReadError,
+    ) -> Result<(), ReadError>;
+}
+
+/// A container that is being read.
+pub(crate) struct Container<'a> {
+    pub own: Member<'a>,
+    /// Whether it is itself a member.
+    pub is_nested: bool,
+    pub formats: Table,
+    pub budget: &'a Budget,
+    /// The base of the latest page, as it hands it on to a part that was split from it.
+    pub latest_page: &'a RefCell<Option<Base>>,
+    pub members: &'a mut dyn Sink,
+}
+
+impl Container<'_> {
+    /// Adds one of the files of `package` as `member`.
+    pub(crate) fn add_file(
+        &mut self,
+        member: Member,
+        package: &Package,
+        data: &Data,
+    ) -> Result<(), ReadError> {
+        let member = Member { size: Some(data.size), ..member };
+        self.members
+            .add(&member, &mut data.open(package.span))
+            .map_err(ReadError::in_member(member.name))
+    }
+}
+
+/// The address under which the members of the container at `address` lie.
+pub fn container_root(address: &str) -> String {
+    format!("{}!/", address.split(['?', '#']).next().unwrap_or_default())
+}
+
+/// Tells apart the members of a container that may repeat an address.
+#[derive(Default)]
+pub(crate) struct Names(HashMap<[u8; 32], u32>);
+
+impl Names {
+    /// `name` the first time, then `name (2)` and so on.
+    pub(crate) fn unique(&mut self, name: &str) -> String {
+        let mut name = name.to_owned();
+        // An attachment may itself be called `name (2)`.
+        loop {
+            let count = self.0.entry(Sha256::digest(&name).into()).or_default();
+            *count += 1;
+            if *count == 1 {
+                return name;
+            }
+            name = format!("{name} ({count})");
+        }
+    }
+}

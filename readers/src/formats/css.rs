@@ -1,0 +1,158 @@
+//! CSS: `url()`, `@import` and `image-set()`.
+
+use cssparser::{ParseError, Parser, Token};
+use encoding_rs::Encoding;
+
+use crate::limits::{CSS_DEPTH, Exceeded};
+use crate::reading::{Source, declared_encoding};
+use crate::{ReadError, ReadOptions, Reading, Role, ScopeId};
+
+/// Reads a stylesheet file.
+pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
+    let text = out.begin_text("css", bytes, options, charset_rule)?;
+    Ok(references(
+        &Source::whole(&text, options.detail),
+        Context::Stylesheet,
+        ScopeId::DOCUMENT,
+        out,
+    )?)
+}
+
+/// CSS Syntax §3.2 takes `@charset` only in exactly this spelling.
+fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
+    let rest = bytes[..bytes.len().min(1024)].strip_prefix(b"@charset \"")?;
+    let (label, after) = rest.split_at(memchr::memchr(b'"', rest)?);
+    after.starts_with(b"\";").then(|| declared_encoding(label))?
+}
+
+/// What a run of tokens is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    /// The top level of a stylesheet, the only place where `@import` means anything.
+    Stylesheet,
+    /// Declarations and nested rules, or a value.
+    Block,
+    /// The arguments of `image-set()`, or of `url()` with quotes: a string is a URL.
+    Addresses,
+}
+
+/// Where in a statement a token stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Start,
+    /// Just after `@import`.
+    Import,
+    /// In an at-rule's prelude, whose URLs are names (`@namespace`) or tests (`@supports`).
+    Prelude,
+    Value,
+}
+
+/// Whether `css` may hold a reference: each needs a function or an at-rule.
+#[inline]
+pub(super) fn may_refer(css: &str) -> bool {
+    memchr::memchr2(b'(', b'@', css.as_bytes()).is_some()
+}
+
+/// Adds the references of some CSS to `out`.
+pub(super) fn references(
+    source: &Source,
+    context: Context,
+    scope: ScopeId,
+    out: &mut Reading,
+) -> Result<(), Exceeded> {
+    let mut parser = Parser::new(source.text);
+    parser.set_nested_block_limit(0);
+    Walk { source, scope, out }.tokens(&mut parser, context, 0)
+}
+
+struct Walk<'a> {
+    source: &'a Source<'a>,
+    scope: ScopeId,
+    out: &'a mut Reading,
+}
+
+impl Walk<'_> {
+    fn tokens(
+        &mut self,
+        parser: &mut Parser,
+        context: Context,
+        depth: u32,
+    ) -> Result<(), Exceeded> {
+        CSS_DEPTH.check(depth)?;
+        let mut place = Place::Start;
+        loop {
+            parser.skip_whitespace();
+            let at = parser.position().byte_index();
+            let Ok(token) = parser.next() else { return Ok(()) };
+            match token {
+                _ if place == Place::Prelude => {}
+                Token::UnquotedUrl(url) => self.found(url, at)?,
+                Token::QuotedString(url) if place == Place::Import => self.found(url, at)?,
+                Token::QuotedString(url) if context == Context::Addresses => self.found(url, at)?,
+                _ => {}
+            }
+            let inner = opened_block(token, context)
+                .filter(|_| place != Place::Prelude || matches!(token, Token::CurlyBracketBlock));
+            place = place.after(token, context);
+            if let Some(inner) = inner {
+                self.block(parser, inner, depth + 1)?;
+            }
+        }
+    }
+
+    fn block(&mut self, parser: &mut Parser, context: Context, depth: u32) -> Result<(), Exceeded> {
+        let mut result = Ok(());
+        let _: Result<(), ParseError<()>> = parser.parse_nested_block(|parser| {
+            result = self.tokens(parser, context, depth);
+            Ok(())
+        });
+        result
+    }
+
+    /// CSS Values §4.5: an empty URL is invalid, and a fragment alone never leaves the document.
+    fn found(&mut self, url: &str, at: usize) -> Result<(), Exceeded> {
+        if url.is_empty() || url.starts_with('#') {
+            return Ok(());
+        }
+        self.out.push_at(url, self.scope, Role::Resource, self.source.line(at))
+    }
+}
+
+/// What is inside the block that `token` opens, if it opens one.
+fn opened_block(token: &Token, outer: Context) -> Option<Context> {
+    const ADDRESSES: [&str; 3] = ["url", "image-set", "-webkit-image-set"];
+    /// These stand for one of their own arguments.
+    const SUBSTITUTED: [&str; 4] = ["var", "env", "attr", "if"];
+    let is_any = |name: &str, set: &[&str]| set.iter().any(|one| name.eq_ignore_ascii_case(one));
+    match token {
+        Token::Function(name) if is_any(name, &ADDRESSES) => Some(Context::Addresses),
+        Token::Function(name) if outer == Context::Addresses && is_any(name, &SUBSTITUTED) => {
+            Some(Context::Addresses)
+        }
+        Token::Function(_)
+        | Token::ParenthesisBlock
+        | Token::SquareBracketBlock
+        | Token::CurlyBracketBlock => Some(Context::Block),
+        _ => None,
+    }
+}
+
+impl Place {
+    fn after(self, token: &Token, context: Context) -> Self {
+        match (self, token) {
+            (_, Token::Semicolon | Token::CurlyBracketBlock) => Self::Start,
+            (Self::Start, Token::CDO | Token::CDC) => Self::Start,
+            (Self::Start, Token::AtKeyword(name))
+                if context == Context::Stylesheet && name.eq_ignore_ascii_case("import") =>
+            {
+                Self::Import
+            }
+            // Its prelude holds the default values of its parameters.
+            (Self::Start, Token::AtKeyword(name)) if name.eq_ignore_ascii_case("function") => {
+                Self::Value
+            }
+            (Self::Start, Token::AtKeyword(_)) | (Self::Import | Self::Prelude, _) => Self::Prelude,
+            (Self::Start | Self::Value, _) => Self::Value,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Which attributes of HTML and SVG hold references, in what syntax and for what purpose.
+
+use super::element::{Attribute, Element, Space};
+use super::name::Name;
+use crate::Role;
+
+/// How a value holds its references.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Url,
+    /// A URL that the page gives as its own address.
+    Canonical,
+    SpaceSeparated,
+    Srcset,
+    Refresh,
+    Css,
+    Srcdoc,
+}
+
+/// When a browser resolves a reference, which decides whether a later `<base>` governs it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Timing {
+    WhileParsing,
+    Later,
+    /// It is not resolved at all, and means the document's own address.
+    Never,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub syntax: Syntax,
+    pub role: Role,
+    pub timing: Timing,
+}
+
+const LINK: Usage = Usage { syntax: Syntax::Url, role: Role::Link, timing: Timing::Later };
+const LOADED: Usage = Usage { role: Role::Resource, timing: Timing::WhileParsing, ..LINK };
+pub(crate) const CSS: Usage = Usage { syntax: Syntax::Css, ..LOADED };
+
+/// What `attribute` of `element` is, if it holds references.
+#[inline]
+pub(crate) fn usage(element: &Element, attribute: &Attribute) -> Option<Usage> {
+    match (element.space, attribute.name) {
+        (_, Name::Style) => Some(CSS),
+        (Space::Html, name) => in_html(element, name, attribute.value.is_empty()),
+        (Space::Svg, name) => in_svg(element, name),
+        (Space::MathMl, name) => (name == Name::XlinkHref).then_some(LINK),
+    }
+}
+
+/// The HTML standard's index of attributes, with `background` and `longdesc` from its §16.
+#[inline]
+fn in_html(element: &Element, name: Name, empty: bool) -> Option<Usage> {
+    Some(match (name, element.name) {
+        (Name::Href, b"a" | b"area")
+        | (Name::Cite, b"blockquote" | b"del" | b"ins" | b"q")
+        | (Name::LongDesc, b"frame" | b"iframe" | b"img") => LINK,
+        (Name::ItemId, _) if !empty => LINK,
+        (Name::Href, b"link") => link_relation(element),
+        (Name::Src, b"audio" | b"embed" | b"frame" | b"iframe" | b"img" | b"input")
+        | (Name::Src, b"script" | b"source" | b"track" | b"video")
+        | (Name::Poster, b"video")
+        | (Name::Data, b"object") => LOADED,
+        (Name::Background, b"body" | b"table" | b"thead" | b"tbody" | b"tfoot" | b"tr")
+        | (Name::Background, b"td" | b"th" | b"col" | b"colgroup")
+            if !empty =>
+        {
+            LOADED
+        }
+        (Name::Srcset, b"img" | b"source") | (Name::ImageSrcset, b"link") => {
+            Usage { syntax: Syntax::Srcset, ..LOADED }
+        }
+        (Name::Srcdoc, b"iframe") => Usage { syntax: Syntax::Srcdoc, ..LOADED },
+        (Name::Action, b"form") | (Name::FormAction, b"button" | b"input") => {
+            let timing = if empty { Timing::Never } else { Timing::Later };
+            Usage { role: Role::FormAction, timing, ..LINK }
+        }
+        (Name::Ping, b"a" | b"area") => {
+            Usage { syntax: Syntax::SpaceSeparated, role: Role::Ping, ..LINK }
+        }
+        (Name::Content, b"meta") if element.has(Name::HttpEquiv, "refresh") => {
+            Usage { syntax: Syntax::Refresh, role: Role::Link, ..LOADED }
+        }
+        _ => return None,
+    })
+}
+
+fn link_relation(element: &Element) -> Usage {
+    let relations = element.attribute(Name::Rel).map_or("", |rel| &rel.value);
+    let any_of = |names: &[&str]| {
+        let mut relations = relations.split_ascii_whitespace();
+        relations.any(|relation| names.iter().any(|name| name.eq_ignore_ascii_case(relation)))
+    };
+    if any_of(&["stylesheet", "preload", "modulepreload", "prefetch", "compression-dictionary"]) {
+        LOADED
+    } else if any_of(&["icon", "apple-touch-icon", "mask-icon", "manifest"]) {
+        Usage { timing: Timing::Later, ..LOADED }
+    } else if any_of(&["canonical"]) {
+        Usage { syntax: Syntax::Canonical, ..LINK }
+    } else {
+        LINK
+    }
+}
+
+/// The SVG elements that define `href` and use what it names.
+const SVG_USERS: [&str; 14] = [
+    "use",
+    "image",
+    "feImage",
+    "script",
+    "linearGradient",
+    "radialGradient",
+    "pattern",
+    "filter",
+    "textPath",
+    "mpath",
+    "animate",
+    "animateMotion",
+    "animateTransform",
+    "set",
+];
+
+fn in_svg(element: &Element, name: Name) -> Option<Usage> {
+    let href = || {
+        let uses = SVG_USERS.iter().any(|user| element.name.eq_ignore_ascii_case(user.as_bytes()));
+        if uses { Some(LOADED) } else { (element.name == b"a").then_some(LINK) }
+    };
+    match name {
+        Name::Href => href(),
+        // SVG 2 §16.1.5: `xlink:href` is ignored where there is an `href`.
+        Name::XlinkHref => href()
+            .map_or(Some(LINK), |usage| element.attribute(Name::Href).is_none().then_some(usage)),
+        Name::Fill | Name::Stroke | Name::Filter | Name::Mask | Name::ClipPath | Name::Cursor => {
+            Some(CSS)
+        }
+        Name::MarkerStart | Name::MarkerMid | Name::MarkerEnd => Some(CSS),
+        _ => None,
+    }
+}

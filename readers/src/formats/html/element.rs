@@ -1,0 +1,65 @@
+//! An element as the readers see it, whichever parser found it.
+
+use std::borrow::Cow;
+
+use super::name::Name;
+
+/// An element's namespace, as far as it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Space {
+    Html,
+    Svg,
+    MathMl,
+}
+
+/// An attribute with its value unescaped.
+pub(crate) struct Attribute<'a> {
+    pub name: Name,
+    pub value: Cow<'a, str>,
+    /// The offset of the value as written.
+    pub at: usize,
+}
+
+impl Attribute<'_> {
+    pub(crate) fn to_static(&self) -> Attribute<'static> {
+        Attribute { name: self.name, value: self.value.to_string().into(), at: self.at }
+    }
+}
+
+pub(crate) struct Element<'a> {
+    pub space: Space,
+    /// The local name. HTML's parsers give it in lower case.
+    pub name: &'a [u8],
+    /// The offset of the start tag.
+    pub at: usize,
+    /// Whether it is inside a `<template>`, where no base is set.
+    pub inert: bool,
+    /// Whether it is inside one that declares no shadow tree, where nothing is loaded either.
+    pub dormant: bool,
+    pub attributes: &'a [Attribute<'a>],
+}
+
+impl Element<'_> {
+    pub(crate) fn attribute(&self, name: Name) -> Option<&Attribute<'_>> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Whether the attribute is there, and is `keyword` in any letter case.
+    pub(crate) fn has(&self, name: Name, keyword: &str) -> bool {
+        self.attribute(name).is_some_and(|found| found.value.eq_ignore_ascii_case(keyword))
+    }
+
+    /// The `href` of a `<base>` that can set the document's base.
+    pub(crate) fn base(&self) -> Option<&Attribute<'_>> {
+        let is_base = self.space == Space::Html && self.name == b"base" && !self.inert;
+        self.attribute(Name::Href).filter(|_| is_base)
+    }
+
+    /// Whether this is a `<style>` whose text is CSS.
+    pub(crate) fn is_stylesheet(&self) -> bool {
+        let is_css = |kind: &Attribute| kind.value.is_empty() || self.has(Name::Type, "text/css");
+        self.name == b"style"
+            && self.space != Space::MathMl
+            && self.attribute(Name::Type).is_none_or(is_css)
+    }
+}

@@ -1,0 +1,92 @@
+//! HTML. The [`scanner`] reads the pages on which it is sure of the tree builder's result, and
+//! [`tree`] reads the rest. Both hand their elements to a [`Page`], as the XML reader does.
+
+mod attributes;
+mod charset;
+mod element;
+mod lexer;
+mod name;
+mod page;
+mod scanner;
+mod skip;
+mod tags;
+#[cfg(any(test, feature = "fuzzing"))]
+#[path = "../../../tests/scanner/mod.rs"]
+pub(crate) mod tests;
+mod tree;
+mod unescape;
+mod values;
+
+use std::collections::BTreeSet;
+
+pub(crate) use element::{Attribute, Element, Space};
+use encoding_rs::UTF_8;
+pub(crate) use name::Name;
+pub(crate) use page::{Kind, Page};
+use scanner::Stop;
+pub(crate) use unescape::named_characters;
+
+use crate::limits::{Exceeded, SRCDOC_BYTES, SRCDOC_DEPTH};
+use crate::reading::Source;
+use crate::{Declaration, ReadError, ReadOptions, Reading, Scope, ScopeId};
+
+/// Reads an HTML file.
+pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
+    let text = out.begin_text("html", bytes, options, charset::declared)?;
+    out.anchors = options.detail.then(BTreeSet::new);
+    Ok(read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?)
+}
+
+/// A page that is ready for its elements.
+pub(crate) fn page<'a>(
+    source: &'a Source<'a>,
+    own: ScopeId,
+    kind: Kind,
+    out: &'a mut Reading,
+) -> Page<'a> {
+    Page::new(source, own, kind, read_srcdoc, out)
+}
+
+/// Reads the HTML that Markdown renders to, or that a feed carries.
+pub(super) fn read_fragment(
+    source: &Source,
+    scope: ScopeId,
+    out: &mut Reading,
+) -> Result<(), Exceeded> {
+    read_page(source, scope, Kind::Fragment, out)
+}
+
+/// A `srcdoc` is text already, and counts as UTF-8 whatever it or its parent declares.
+fn read_srcdoc(source: &Source, parent: ScopeId, out: &mut Reading) -> Result<(), Exceeded> {
+    out.html_work.srcdoc_depth += 1;
+    out.html_work.srcdoc_bytes += source.text.len();
+    SRCDOC_DEPTH.check(out.html_work.srcdoc_depth)?;
+    SRCDOC_BYTES.check(out.html_work.srcdoc_bytes)?;
+    let scope = out.declare(Scope { parent, declaration: Declaration::Inherited, encoding: UTF_8 });
+    read_page(source, scope, Kind::Frame, out)?;
+    out.html_work.srcdoc_depth -= 1;
+    Ok(())
+}
+
+fn read_page(source: &Source, own: ScopeId, kind: Kind, out: &mut Reading) -> Result<(), Exceeded> {
+    let checkpoint = out.checkpoint();
+    let mut next = None;
+    loop {
+        let mut page = page(source, own, kind, out);
+        let outcome = match next {
+            None => scanner::scan(None, &mut page),
+            Some(Stop::Base(href)) => (page.set_base(&href).map_err(Stop::from))
+                .and_then(|()| scanner::scan(Some(href.at), &mut page)),
+            Some(Stop::HandOver) => Ok(tree::read(&mut page)?),
+        };
+        let Err(stop) = outcome else {
+            page.finish();
+            return Ok(());
+        };
+        out.rewind(checkpoint);
+        if kind == Kind::Document && out.detail {
+            out.anchors = Some(BTreeSet::new());
+        }
+        next = Some(stop);
+    }
+}

@@ -1,0 +1,136 @@
+//! The attribute names that matter, and how to recognise one without a branch for each letter.
+
+use std::ops::Range;
+
+use wide::u8x16;
+
+use super::lexer::within;
+
+/// The attributes that hold a reference or an anchor, or that say what another attribute means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Name {
+    Action,
+    Background,
+    Cite,
+    ClipPath,
+    Content,
+    Cursor,
+    Data,
+    Fill,
+    Filter,
+    FormAction,
+    Href,
+    HttpEquiv,
+    Id,
+    ImageSrcset,
+    ItemId,
+    LongDesc,
+    MarkerEnd,
+    MarkerMid,
+    MarkerStart,
+    Mask,
+    /// `name`, which makes an anchor of `<a>`.
+    Anchor,
+    Ping,
+    Poster,
+    Rel,
+    Src,
+    Srcdoc,
+    Srcset,
+    Stroke,
+    Style,
+    Type,
+    XlinkHref,
+}
+
+const NAMES: &[(&str, Name)] = &[
+    ("action", Name::Action),
+    ("background", Name::Background),
+    ("cite", Name::Cite),
+    ("clip-path", Name::ClipPath),
+    ("content", Name::Content),
+    ("cursor", Name::Cursor),
+    ("data", Name::Data),
+    ("fill", Name::Fill),
+    ("filter", Name::Filter),
+    ("formaction", Name::FormAction),
+    ("href", Name::Href),
+    ("http-equiv", Name::HttpEquiv),
+    ("id", Name::Id),
+    ("imagesrcset", Name::ImageSrcset),
+    ("itemid", Name::ItemId),
+    ("longdesc", Name::LongDesc),
+    ("marker-end", Name::MarkerEnd),
+    ("marker-mid", Name::MarkerMid),
+    ("marker-start", Name::MarkerStart),
+    ("mask", Name::Mask),
+    ("name", Name::Anchor),
+    ("ping", Name::Ping),
+    ("poster", Name::Poster),
+    ("rel", Name::Rel),
+    ("src", Name::Src),
+    ("srcdoc", Name::Srcdoc),
+    ("srcset", Name::Srcset),
+    ("stroke", Name::Stroke),
+    ("style", Name::Style),
+    ("type", Name::Type),
+    ("xlink:href", Name::XlinkHref),
+];
+
+/// A name is looked up as one number: its bytes, and its length in the highest byte.
+type Word = u128;
+
+const fn word(bytes: [u8; 16], length: usize) -> Word {
+    Word::from_le_bytes(bytes) & ((1 << (8 * length)) - 1) | (length as Word) << 120
+}
+
+/// Any multiplier will do that gives each name a slot of its own, which [`SLOTS`] checks.
+const fn slot(word: Word) -> usize {
+    let folded = word as u64 ^ (word << 8 >> 72) as u64;
+    (folded.wrapping_mul(0xE198_8AD9_F06C_144B) >> 57) as usize
+}
+
+static SLOTS: [(Word, Option<Name>); 128] = {
+    let mut slots = [(0, None); 128];
+    let mut index = 0;
+    while index < NAMES.len() {
+        let (text, name) = NAMES[index];
+        let mut bytes = [0; 16];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        let word = word(bytes, text.len());
+        assert!(slots[slot(word)].1.is_none(), "two names share a slot");
+        slots[slot(word)] = (word, Some(name));
+        index += 1;
+    }
+    slots
+};
+
+impl Name {
+    /// Recognises a name in lower case.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        let is_lower = !name.bytes().any(|byte| byte.is_ascii_uppercase());
+        Self::in_any_case(name.as_bytes(), 0..name.len()).filter(|_| is_lower)
+    }
+
+    /// Recognises the name at `span` of `bytes`, in any letter case.
+    #[inline(always)]
+    pub(crate) fn in_any_case(bytes: &[u8], span: Range<usize>) -> Option<Self> {
+        let length = Some(span.len()).filter(|&length| length < 16)?;
+        let chunk = bytes[span.start..].first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 16];
+            padded[..length].copy_from_slice(&bytes[span]);
+            padded
+        });
+        let chunk = u8x16::from_array(chunk);
+        let lower = chunk | within(chunk, b'A', b'Z') & u8x16::splat(0x20);
+        let word = word(lower.to_array(), length);
+        let (known, name) = SLOTS[slot(word)];
+        name.filter(|_| known == word)
+    }
+
+    /// This name's place in a set of names.
+    #[inline]
+    pub(crate) fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}

@@ -1,0 +1,227 @@
+//! Turns the elements of one page into references, each under the base that a browser gives it.
+
+use encoding_rs::UTF_8;
+
+use super::attributes::{self, Syntax, Timing, Usage};
+use super::element::{Attribute, Element, Space};
+use super::name::Name;
+use super::values;
+use crate::formats::css::{self, Context};
+use crate::limits::Exceeded;
+use crate::reading::Source;
+use crate::{AmbiguityCause, Declaration, Reading, Scope, ScopeId};
+
+/// What some HTML is to the document that is being read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// The document itself.
+    Document,
+    /// A `srcdoc`: it may have a base of its own, and its anchors are not the document's.
+    Frame,
+    /// Content that some program will put into a page of its own, in Markdown or a feed.
+    Fragment,
+}
+
+/// Reads the document in a `srcdoc`, under the scope of its frame.
+type ReadFrame = fn(&Source, ScopeId, &mut Reading) -> Result<(), Exceeded>;
+
+pub(crate) struct Page<'a> {
+    pub out: &'a mut Reading,
+    pub source: &'a Source<'a>,
+    /// The scope without any `<base>`.
+    pub own: ScopeId,
+    pub kind: Kind,
+    read_frame: ReadFrame,
+    /// Each `<base>` that was the first in the tree for a time, by offset. The last one stays.
+    bases: Vec<(usize, ScopeId)>,
+    /// The text and offset of the one that stays.
+    declaration: Option<(String, usize)>,
+    policy_limits_base: bool,
+    resource_before_base: bool,
+}
+
+impl<'a> Page<'a> {
+    pub(crate) fn new(
+        source: &'a Source<'a>,
+        own: ScopeId,
+        kind: Kind,
+        read_frame: ReadFrame,
+        out: &'a mut Reading,
+    ) -> Self {
+        Self {
+            out,
+            source,
+            own,
+            kind,
+            read_frame,
+            bases: Vec::new(),
+            declaration: None,
+            policy_limits_base: false,
+            resource_before_base: false,
+        }
+    }
+
+    /// Makes `href` the base from its offset on. Every base is set before any element is read.
+    pub(crate) fn set_base(&mut self, href: &Attribute) -> Result<(), Exceeded> {
+        if self.kind != Kind::Fragment {
+            let line = self.source.line(href.at);
+            let scope = self.out.declare_base(self.own, Declaration::Html, &href.value, line)?;
+            self.bases.push((href.at, scope));
+        }
+        self.declaration = Some((href.value.to_string(), href.at));
+        Ok(())
+    }
+
+    /// Reads the attributes of an element.
+    #[inline]
+    pub(crate) fn element(&mut self, element: &Element) -> Result<(), Exceeded> {
+        for attribute in element.attributes {
+            let Some(usage) = attributes::usage(element, attribute) else { continue };
+            let scope = self.scope(usage, element);
+            let before = self.out.occurrences.len();
+            if usage.syntax == Syntax::Url {
+                let line = self.source.line(attribute.at);
+                self.out.push_at(&attribute.value, scope, usage.role, line)?;
+            } else {
+                self.compound(attribute, usage, scope)?;
+                if usage.syntax == Syntax::Canonical
+                    && self.kind == Kind::Document
+                    && !element.inert
+                {
+                    let added = (self.out.occurrences.len() > before).then_some(before);
+                    self.out.canonical = self.out.canonical.or(added);
+                }
+            }
+            self.note_resources(usage, element, before);
+        }
+        if self.out.detail {
+            self.note_details(element);
+        }
+        Ok(())
+    }
+
+    /// Reads the text, written at `at`, of an element that may be a stylesheet.
+    pub(crate) fn style(
+        &mut self,
+        element: &Element,
+        text: &str,
+        at: usize,
+    ) -> Result<(), Exceeded> {
+        if element.is_stylesheet() && css::may_refer(text) {
+            let (scope, before) =
+                (self.scope(attributes::CSS, element), self.out.occurrences.len());
+            css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
+            self.note_resources(attributes::CSS, element, before);
+        }
+        Ok(())
+    }
+
+    /// The scope of what a browser loads as it parses the text at `at`.
+    #[inline]
+    pub(crate) fn scope_at(&self, at: usize) -> ScopeId {
+        self.under_bases(self.bases.partition_point(|&(base, _)| base < at))
+    }
+
+    /// Reports how other programs would differ about the base.
+    pub(crate) fn finish(self) {
+        let Some((text, at)) = self.declaration else { return };
+        let causes = [
+            (AmbiguityCause::BaseInFragment, self.kind == Kind::Fragment),
+            (AmbiguityCause::ContentSecurityPolicy, self.policy_limits_base),
+            (AmbiguityCause::ResourceBeforeBase, self.resource_before_base),
+        ];
+        for (cause, _) in causes.into_iter().filter(|&(_, applies)| applies) {
+            self.out.ambiguous(cause, &text, self.source.line(at));
+        }
+    }
+
+    #[inline]
+    fn scope(&self, usage: Usage, element: &Element) -> ScopeId {
+        match usage.timing {
+            Timing::Never => self.own,
+            Timing::WhileParsing if !element.dormant => self.scope_at(element.at),
+            _ => self.under_bases(self.bases.len()),
+        }
+    }
+
+    #[inline]
+    fn under_bases(&self, known: usize) -> ScopeId {
+        self.bases[..known].last().map_or(self.own, |&(_, scope)| scope)
+    }
+
+    /// Reads a value that is more than one URL.
+    fn compound(
+        &mut self,
+        attribute: &Attribute,
+        usage: Usage,
+        scope: ScopeId,
+    ) -> Result<(), Exceeded> {
+        let value = &*attribute.value;
+        if usage.syntax == Syntax::Css && !css::may_refer(value) {
+            return Ok(());
+        }
+        let source = self.source.part(attribute.at, value);
+        let mut push = |(at, url)| self.out.push_at(url, scope, usage.role, source.line(at));
+        match usage.syntax {
+            Syntax::Url | Syntax::Canonical => push((0, value)),
+            Syntax::SpaceSeparated => values::space_separated(value).try_for_each(push),
+            Syntax::Srcset => values::srcset(value).try_for_each(push),
+            Syntax::Refresh => values::refresh(value).map_or(Ok(()), push),
+            Syntax::Srcdoc => (self.read_frame)(&source, scope, self.out),
+            Syntax::Css => {
+                let (checkpoint, before) = (self.out.checkpoint(), self.out.occurrences.len());
+                let scope = self.in_utf8(scope);
+                css::references(&source, Context::Block, scope, self.out)?;
+                // A scope becomes a group of the seal, which `rgb()` is no reason for.
+                if self.out.occurrences.len() == before {
+                    self.out.rewind(checkpoint);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Chromium encodes the queries of CSS in attributes as UTF-8, whatever the page is in.
+    fn in_utf8(&mut self, parent: ScopeId) -> ScopeId {
+        let scopes = &self.out.scopes;
+        let wanted = Scope { parent, declaration: Declaration::Same, encoding: UTF_8 };
+        if scopes[parent.0 as usize].encoding == UTF_8 {
+            parent
+        } else if scopes.last() == Some(&wanted) {
+            ScopeId(scopes.len() as u32 - 1)
+        } else {
+            self.out.declare(wanted)
+        }
+    }
+
+    /// Notices whether the occurrences from `first` on missed the base, and depend on one.
+    #[inline]
+    fn note_resources(&mut self, usage: Usage, element: &Element, first: usize) {
+        let early = usage.timing == Timing::WhileParsing && !element.dormant;
+        if self.out.detail && early && self.bases.last().is_some_and(|&(at, _)| element.at < at) {
+            let has_scheme = |reference: &str| {
+                reference.split(['/', '?', '#']).next().is_some_and(|first| first.contains(':'))
+            };
+            let mut added = self.out.occurrences[first..].iter();
+            self.resource_before_base |= added.any(|found| !has_scheme(self.out.reference(found)));
+        }
+    }
+
+    fn note_details(&mut self, element: &Element) {
+        if element.inert {
+            return;
+        }
+        let is_html = |name: &[u8]| element.space == Space::Html && element.name == name;
+        for Attribute { name, value, .. } in element.attributes {
+            let is_anchor = *name == Name::Id || *name == Name::Anchor && is_html(b"a");
+            if is_anchor && self.kind == Kind::Document {
+                self.out.anchor(value);
+            }
+            if *name == Name::Content && is_html(b"meta") {
+                self.policy_limits_base |= element.has(Name::HttpEquiv, "content-security-policy")
+                    && (value.split(';').filter_map(|rule| rule.split_ascii_whitespace().next()))
+                        .any(|directive| directive.eq_ignore_ascii_case("base-uri"));
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! PDF's tokens and values (ISO 32000 §7.2, §7.3).
+
+use std::cell::Cell;
+
+use lopdf::{Dictionary, Object};
+
+use crate::ReadError;
+use crate::container::limits::{PDF_DEPTH, PDF_STEPS, PDF_VALUES};
+
+/// About how many bytes are scanned in the time that it takes to make a value.
+const STEPS_PER_TOKEN: u64 = 16;
+
+pub(super) fn damaged() -> ReadError {
+    ReadError::damaged("an object in it is damaged")
+}
+
+pub(super) struct Parser<'a> {
+    pub rest: &'a [u8],
+    /// The work done on the whole file so far.
+    steps: &'a Cell<u64>,
+    values: u64,
+}
+
+fn is_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0
+}
+
+fn is_regular(byte: u8) -> bool {
+    !is_space(byte) && !matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'/' | b'%')
+}
+
+impl<'a> Parser<'a> {
+    /// A parser at `offset`, or at the end if there is no such place.
+    pub(crate) fn at(bytes: &'a [u8], offset: u64, steps: &'a Cell<u64>) -> Self {
+        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));
+        Self { rest: rest.unwrap_or_default(), steps, values: 0 }
+    }
+
+    /// Takes `count` bytes, or as many as are left.
+    pub(crate) fn take(&mut self, count: usize) -> Result<&'a [u8], ReadError> {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(count.min(self.rest.len()));
+        self.steps.set(self.steps.get() + taken.len() as u64 + STEPS_PER_TOKEN);
+        PDF_STEPS.check(self.steps.get())?;
+        Ok(taken)
+    }
+
+    fn take_while(&mut self, mut wanted: impl FnMut(u8) -> bool) -> Result<&'a [u8], ReadError> {
+        self.take(self.rest.iter().take_while(|&&byte| wanted(byte)).count())
+    }
+
+    fn skip_space(&mut self) -> Result<(), ReadError> {
+        let mut in_comment = false;
+        let is_skipped = |byte| {
+            in_comment = (in_comment || byte == b'%') && !matches!(byte, b'\r' | b'\n');
+            in_comment || is_space(byte)
+        };
+        match self.rest.first() {
+            Some(&byte) if byte == b'%' || is_space(byte) => self.take_while(is_skipped).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// The next keyword or number, which is empty before a delimiter.
+    pub(crate) fn word(&mut self) -> Result<&'a [u8], ReadError> {
+        self.skip_space()?;
+        self.take_while(is_regular)
+    }
+
+    /// Takes `text` if it comes next.
+    pub(crate) fn eat(&mut self, text: &[u8]) -> Result<bool, ReadError> {
+        self.skip_space()?;
+        Ok(self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some())
+    }
+
+    /// Takes a whole number if one comes next.
+    pub(crate) fn number(&mut self) -> Result<Option<u64>, ReadError> {
+        self.skip_space()?;
+        if !self.rest.first().is_some_and(u8::is_ascii_digit) {
+            return Ok(None);
+        }
+        let digits = self.take_while(|byte| byte.is_ascii_digit())?;
+        Ok(str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()))
+    }
+
+    /// Takes `N G obj`, and gives N.
+    pub(crate) fn object_header(&mut self) -> Result<Option<u64>, ReadError> {
+        let (id, generation, keyword) = (self.number()?, self.number()?, self.eat(b"obj")?);
+        Ok(id.filter(|_| generation.is_some() && keyword))
+    }
+
+    pub(crate) fn object(&mut self) -> Result<Object, ReadError> {
+        self.value(0)
+    }
+
+    fn value(&mut self, depth: u32) -> Result<Object, ReadError> {
+        self.values += 1;
+        PDF_VALUES.check(self.values)?;
+        PDF_DEPTH.check(depth)?;
+        self.skip_space()?;
+        let opener = match self.rest {
+            [b'<', b'<', ..] => self.take(2)?,
+            [b'<' | b'[' | b'(' | b'/', ..] => self.take(1)?,
+            _ => return self.plain_value(),
+        };
+        Ok(match opener {
+            b"<<" => {
+                let mut dictionary = Dictionary::new();
+                while !self.eat(b">>")? {
+                    let Object::Name(key) = self.value(depth + 1)? else { return Err(damaged()) };
+                    dictionary.set(key, self.value(depth + 1)?);
+                }
+                Object::Dictionary(dictionary)
+            }
+            b"[" => {
+                let mut values = Vec::new();
+                while !self.eat(b"]")? {
+                    values.push(self.value(depth + 1)?);
+                }
+                Object::Array(values)
+            }
+            b"/" => Object::Name(name(self.take_while(is_regular)?)),
+            b"(" => Object::string_literal(self.literal_string()?),
+            _ => Object::string_literal(self.hex_string()?),
+        })
+    }
+
+    /// A reference or a whole number. No other number or keyword matters here, so each is null.
+    fn plain_value(&mut self) -> Result<Object, ReadError> {
+        let word = self.word()?;
+        let Some(number) = str::from_utf8(word).ok().and_then(|word| word.parse::<i64>().ok())
+        else {
+            return match word {
+                b"true" | b"false" | b"null" | [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => {
+                    Ok(Object::Null)
+                }
+                _ => Err(damaged()),
+            };
+        };
+        let after = self.rest;
+        if let (Ok(id), Some(_)) = (u32::try_from(number), self.number()?)
+            && self.eat(b"R")?
+        {
+            return Ok(Object::Reference((id, 0)));
+        }
+        self.rest = after;
+        Ok(Object::Integer(number))
+    }
+
+    fn literal_string(&mut self) -> Result<Vec<u8>, ReadError> {
+        let (mut depth, mut escaped) = (1_u64, false);
+        let raw = self.take_while(|byte| {
+            match byte {
+                b'(' if !escaped => depth += 1,
+                b')' if !escaped => depth -= 1,
+                _ => {}
+            }
+            escaped = !escaped && byte == b'\\';
+            depth > 0
+        })?;
+        if self.take(1)? == b")" { Ok(unescape(raw)) } else { Err(damaged()) }
+    }
+
+    fn hex_string(&mut self) -> Result<Vec<u8>, ReadError> {
+        let mut digits = self.take_while(|byte| byte != b'>')?.to_vec();
+        digits.retain(|&byte| !is_space(byte));
+        digits.resize(digits.len().next_multiple_of(2), b'0');
+        hex::decode(digits)
+            .ok()
+            .filter(|_| self.take(1).is_ok_and(|end| end == b">"))
+            .ok_or_else(damaged)
+    }
+}
+
+fn name(mut raw: &[u8]) -> Vec<u8> {
+    let mut name = Vec::with_capacity(raw.len());
+    while let Some((&byte, rest)) = raw.split_first() {
+        let mut decoded = [byte];
+        let is_escape = byte == b'#'
+            && rest
+                .get(..2)
+                .is_some_and(|digits| hex::decode_to_slice(digits, &mut decoded).is_ok());
+        name.extend(decoded);
+        raw = if is_escape { &rest[2..] } else { rest };
+    }
+    name
+}
+
+/// §7.3.4.2.
+fn unescape(raw: &[u8]) -> Vec<u8> {
+    let (mut rest, mut text) = (raw.iter().copied().peekable(), Vec::with_capacity(raw.len()));
+    while let Some(first) = rest.next() {
+        let escaped = rest.next_if(|_| first == b'\\');
+        if escaped.unwrap_or(first) == b'\r' {
+            rest.next_if_eq(&b'\n');
+        }
+        text.push(match escaped {
+            None if first == b'\r' => b'\n',
+            None => first,
+            Some(b'\r' | b'\n') => continue,
+            Some(b'n') => b'\n',
+            Some(b'r') => b'\r',
+            Some(b't') => b'\t',
+            Some(b'b') => 0x08,
+            Some(b'f') => 0x0c,
+            Some(digit @ b'0'..=b'7') => {
+                let more = (0..2).map_while(|_| rest.next_if(|next| matches!(next, b'0'..=b'7')));
+                more.fold(digit - b'0', |code, digit| code << 3 | (digit - b'0'))
+            }
+            Some(other) => other,
+        });
+    }
+    text
+}

@@ -1,0 +1,183 @@
+//! A captured HTTP response: its `Location`, and its body as the client got it.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
+use refseal_core::Rules;
+
+use crate::container::header::{self, Header};
+use crate::container::limits::{CODINGS, HEADER_BYTES};
+use crate::container::{Budget, Container, Hashed, Member, Method, Reader};
+use crate::limits::DOCUMENT_BYTES;
+use crate::{ReadError, Reading, Role, ScopeId};
+
+/// RFC 9659 §3 lets a client refuse a larger window, which it would have to allocate.
+const ZSTD_WINDOW_LOG: u32 = 23;
+
+/// The first seven bits of brotli's large-window form, which is not part of `br` (RFC 7932 §9.1).
+const BROTLI_LARGE_WINDOW: u8 = 0x11;
+
+pub(super) fn truncated() -> ReadError {
+    ReadError::Incomplete("only a part of it was captured".into())
+}
+
+/// Adds the response in `block`: its header if that holds a reference, and then its body.
+pub(super) fn response(
+    warc: &mut Container,
+    capture: Member,
+    is_revisit: bool,
+    block: &mut dyn Read,
+) -> Result<(), ReadError> {
+    let (mut block, mut size) = (BufReader::new(block), capture.size.unwrap_or_default());
+    let (header, status) = loop {
+        let header = Header::read(&mut block)?;
+        size = size.saturating_sub(header.bytes.len() as u64);
+        match status(&header) {
+            Some(100..=199) if size > 0 => {}
+            status => break (header, status),
+        }
+    };
+    if status.is_none() && !is_revisit {
+        let unread = Some(&ReadError::damaged("it is not an HTTP response"));
+        return warc.members.add(&Member { unread, ..capture }, &mut header.bytes.chain(block));
+    }
+    if header.get("Location").is_some() {
+        let name = format!("{} (header)", capture.name);
+        let reader = Reader { name: "http", method: Method::Binary(DOCUMENT_BYTES, read_header) };
+        let member = Member::new(&name, Some(reader), capture.base, capture.source);
+        warc.members.add(
+            &Member { size: Some(header.bytes.len() as u64), ..member },
+            &mut &*header.bytes,
+        )?;
+    }
+
+    let media_type = header.structured("Content-Type");
+    let reader = warc.formats.by_header(&media_type, Some(header::path_in(capture.base)));
+    let codings = if size == 0 { Vec::new() } else { codings(&header)? };
+    let stated = header.get("Content-Length").and_then(|length| length.parse::<u64>().ok());
+    let is_short = codings.is_empty() && size > 0 && stated.is_some_and(|stated| size < stated);
+    let partial = (is_short || status == Some(206)).then(truncated);
+    let unread = capture.unread.or(partial.as_ref());
+    let body = Member {
+        reader: reader.filter(|_| size > 0 && !is_revisit),
+        charset: media_type.charset(),
+        size: codings.is_empty().then_some(size),
+        unread: unread.filter(|_| reader.is_some()),
+        ..capture
+    };
+    if codings.is_empty() {
+        return warc.members.add(&body, &mut block);
+    }
+    let mut stored = Hashed::new(block);
+    let decoded = decode(&mut stored, &codings, warc.budget);
+    match decoded.and_then(|mut content| warc.members.add(&body, &mut content)) {
+        Err(why) if why.code().is_some() => {
+            warc.members.add_unread(&body, stored.finish()?.0, unread.unwrap_or(&why))
+        }
+        result => result,
+    }
+}
+
+/// The reader of a header. `Location` is resolved against the request's target, which no base in
+/// the body affects (RFC 9110 §10.2.2). `Content-Location` is neither a base nor followed.
+fn read_header(
+    mut bytes: &[u8],
+    _: &Member,
+    _: &Budget,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    out.begin("http", Rules::Whatwg);
+    for location in Header::read(&mut bytes)?.all("Location") {
+        out.push(&header::text(location), ScopeId::DOCUMENT, Role::Link)?;
+    }
+    Ok(())
+}
+
+fn status(header: &Header) -> Option<u16> {
+    let mut words = header.bytes.strip_prefix(b"HTTP/")?.split(u8::is_ascii_whitespace);
+    str::from_utf8(words.by_ref().filter(|word| !word.is_empty()).nth(1)?).ok()?.parse().ok()
+}
+
+/// The body's codings, in the order in which they were applied.
+fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
+    let values = header.all("Content-Encoding").chain(header.all("Transfer-Encoding"));
+    let names = values.flat_map(|value| value.split(|&byte| byte == b',')).map(header::text);
+    let mut codings: Vec<_> = names.map(|name| name.to_ascii_lowercase()).collect();
+    codings.retain(|name| !matches!(&**name, "" | "identity" | "none"));
+    CODINGS.check(codings.len())?;
+    Ok(codings)
+}
+
+fn decode<'a>(
+    stored: impl Read + 'a,
+    codings: &[String],
+    budget: &'a Budget,
+) -> Result<Box<dyn Read + 'a>, ReadError> {
+    let mut content: Box<dyn Read> = Box::new(stored);
+    for (layer, coding) in codings.iter().rev().enumerate() {
+        // The walk counts what the last layer yields. A bomb may just as well lie between two.
+        let is_expanded = layer > usize::from(codings.last().is_some_and(|last| last == "chunked"));
+        if is_expanded {
+            content = Box::new(budget.spending(content));
+        }
+        let mut input = BufReader::new(content);
+        let first = input.fill_buf()?.first().copied().unwrap_or_default();
+        content = match &**coding {
+            "chunked" => Box::new(Chunked { input, left: Some(0) }),
+            "gzip" | "x-gzip" => Box::new(GzDecoder::new(input)),
+            // Servers send this with and without zlib's header, and browsers take both.
+            "deflate" if first & 0x8f == 8 => Box::new(ZlibDecoder::new(input)),
+            "deflate" => Box::new(DeflateDecoder::new(input)),
+            "br" if first & 0x7f != BROTLI_LARGE_WINDOW => {
+                Box::new(brotli_decompressor::Decompressor::new(input, 1 << 13))
+            }
+            "zstd" => {
+                let mut decoder = zstd::Decoder::with_buffer(input)?;
+                decoder.window_log_max(ZSTD_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
+            _ => return Err(ReadError::Unsupported("its content coding is unknown".into())),
+        };
+    }
+    Ok(content)
+}
+
+/// RFC 9112 §7.1. Extensions and trailers are passed over. Kept decoders live inside HTTP clients,
+/// and refuse the bare line feeds and empty lines that browsers accept.
+struct Chunked<R> {
+    input: R,
+    /// What is left of this chunk. None after the last.
+    left: Option<u64>,
+}
+
+impl<R: BufRead> Chunked<R> {
+    fn next_size(&mut self) -> io::Result<u64> {
+        let (mut input, mut line) = (self.input.by_ref().take(HEADER_BYTES.most), Vec::new());
+        while line.trim_ascii().is_empty() {
+            line.clear();
+            if input.read_until(b'\n', &mut line)? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+        }
+        let digits = line.split(|&byte| byte == b';').next().unwrap_or_default().trim_ascii();
+        let size =
+            str::from_utf8(digits).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        size.ok_or_else(|| ReadError::damaged("its chunks are damaged").into())
+    }
+}
+
+impl<R: BufRead> Read for Chunked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.left == Some(0) {
+            self.left = Some(self.next_size()?).filter(|size| *size > 0);
+        }
+        let Some(left) = self.left.as_mut().filter(|_| !buffer.is_empty()) else { return Ok(0) };
+        match self.input.by_ref().take(*left).read(buffer)? {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            count => {
+                *left -= count as u64;
+                Ok(count)
+            }
+        }
+    }
+}

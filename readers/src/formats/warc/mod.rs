@@ -1,0 +1,139 @@
+//! WARC 1.0 and 1.1 (ISO 28500), plain or gzipped, a record at a time: each capture has the
+//! address that it was retrieved from.
+
+mod http;
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use flate2::bufread::MultiGzDecoder;
+use refseal_core::{Base, BaseSource, Rules};
+
+use crate::ReadError;
+use crate::archive::{CUT_SHORT, GZIP_MAGIC};
+use crate::container::header::{self, Header};
+use crate::container::{Container, Member, Names};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub(super) fn read(warc: &mut Container, content: &mut dyn Read) -> Result<(), ReadError> {
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, content);
+    if !input.fill_buf()?.starts_with(&GZIP_MAGIC) {
+        return records(warc, &mut input);
+    }
+    let budget = warc.budget;
+    let inflated = budget.spending(MultiGzDecoder::new(input));
+    records(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated))
+}
+
+fn records(warc: &mut Container, input: &mut dyn BufRead) -> Result<(), ReadError> {
+    let (mut names, mut number) = (Names::default(), 0_u64);
+    while skip_line_breaks(input)? || number == 0 {
+        number += 1;
+        let header = Header::read(input)?;
+        let length = header.get("Content-Length").and_then(|length| length.parse().ok());
+        let length = match (header.bytes.starts_with(b"WARC/"), length) {
+            (false, _) if number == 1 => return Err(ReadError::damaged("it is not a WARC file")),
+            _ if !header.is_whole => return Err(ReadError::damaged(CUT_SHORT)),
+            (true, Some(length)) => length,
+            _ => {
+                return Err(ReadError::Damaged(format!(
+                    "its record {number} has a damaged header"
+                )));
+            }
+        };
+        let mut block = Block { input: input.take(length), failure: None };
+        let outcome = record(warc, &header, length, &mut block, &mut names);
+        if outcome.as_ref().err().is_none_or(|error| error.code().is_some()) {
+            block.finish()?;
+        }
+        outcome?;
+    }
+    Ok(())
+}
+
+/// Passes over what ends a record, and says whether more follows.
+fn skip_line_breaks(input: &mut dyn BufRead) -> io::Result<bool> {
+    loop {
+        let bytes = input.fill_buf()?;
+        match bytes.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count() {
+            0 => return Ok(!bytes.is_empty()),
+            breaks => input.consume(breaks),
+        }
+    }
+}
+
+fn record(
+    warc: &mut Container,
+    header: &Header,
+    length: u64,
+    block: &mut dyn Read,
+    names: &mut Names,
+) -> Result<(), ReadError> {
+    let record_type = header.get("WARC-Type").unwrap_or_default().to_ascii_lowercase();
+    if !matches!(&*record_type, "response" | "resource" | "revisit") {
+        return Ok(());
+    }
+    let uri = |name| header.get(name).map(|uri| header::unwrapped(&uri).to_owned());
+    let target = uri("WARC-Target-URI").filter(|target| !target.is_empty());
+    let target =
+        target.ok_or_else(|| ReadError::damaged("a capture in it has no WARC-Target-URI"))?;
+    warc.budget.spend_on_url(&target)?;
+    let address = Base::located(&target, BaseSource::Retrieval, Rules::Whatwg).ok();
+    let address = address.as_ref().map(Base::uri);
+    let name = names.unique(&target);
+    let media_type = header.structured("Content-Type");
+    let is_revisit = record_type == "revisit";
+    let is_partial =
+        ["WARC-Truncated", "WARC-Segment-Number"].iter().any(|name| header.get(name).is_some());
+    let unread = if is_revisit {
+        // The same content under another address has other targets, which nothing binds.
+        let is_moved = uri("WARC-Refers-To-Target-URI").is_some_and(|original| original != target);
+        is_moved.then(|| {
+            ReadError::Incomplete("its content is stored only under another address".into())
+        })
+    } else {
+        is_partial.then(http::truncated)
+    };
+    let capture = Member {
+        address,
+        size: Some(length),
+        unread: unread.as_ref(),
+        ..Member::new(&name, None, address.unwrap_or(&target), BaseSource::Retrieval)
+    };
+    let is_web = address.is_some_and(|uri| uri.starts_with("http:") || uri.starts_with("https:"));
+    if media_type.essence() == "application/http" || (is_web && record_type != "resource") {
+        return http::response(warc, capture, is_revisit, block);
+    }
+    let reader = warc.formats.by_header(&media_type, Some(header::path_in(&target)));
+    let (unread, reader) =
+        (capture.unread.filter(|_| reader.is_some()), reader.filter(|_| length > 0));
+    warc.members.add(&Member { reader, unread, charset: media_type.charset(), ..capture }, block)
+}
+
+/// A record's block. It keeps the failure of the WARC apart from that of a body inside it.
+struct Block<R> {
+    input: io::Take<R>,
+    failure: Option<io::Error>,
+}
+
+impl<R: Read> Block<R> {
+    fn finish(mut self) -> io::Result<()> {
+        let drained = io::copy(&mut self, &mut io::sink());
+        self.failure.map_or(drained.map(drop), Err)
+    }
+}
+
+impl<R: Read> Read for Block<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.failure.is_none() {
+            match self.input.read(buffer) {
+                Ok(0) if self.input.limit() > 0 && !buffer.is_empty() => {
+                    self.failure = Some(io::ErrorKind::UnexpectedEof.into());
+                }
+                Ok(count) => return Ok(count),
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}

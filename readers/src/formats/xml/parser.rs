@@ -1,0 +1,322 @@
+//! The elements of an XML document, one at a time, with no tree in memory. quick-xml splits the
+//! markup, and leaves names, entities and most checks to its caller. Nothing outside the text is read.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::{self, BufRead, Cursor, Read};
+use std::mem;
+use std::rc::Rc;
+
+use quick_xml::errors::IllFormedError;
+use quick_xml::events::attributes::Attributes;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Error, Reader};
+
+use super::doctype::Doctype;
+use super::element::{
+    Attribute, Element, Text, XML_NAMESPACE, check_characters, continues_name, malformed, require,
+    split_name, starts_name,
+};
+use crate::ReadError;
+use crate::limits::{ATTRIBUTES, XML_DEPTH, XML_HELD_NODES, XML_NAMESPACES};
+
+const XMLNS_NAMESPACE: &str = "http://www.w3.org/2000/xmlns/";
+
+pub(crate) struct Parser<'a> {
+    reader: Reader<Input<'a>>,
+    buffer: Vec<u8>,
+    pub(super) doctype: Doctype,
+    /// Each `xml-stylesheet` instruction outside the root element so far, with its offset.
+    pub(super) stylesheets: Vec<(String, usize)>,
+    /// The prefixes in scope, innermost last. The first gives unprefixed elements no namespace.
+    prefixes: Vec<(Box<str>, Rc<str>)>,
+    open: Vec<Open>,
+    /// Elements that were read ahead, to get at the text of the first.
+    held: VecDeque<Element>,
+    held_nodes: usize,
+    has_root: bool,
+}
+
+struct Open {
+    /// How many prefixes were in scope around it.
+    prefixes: usize,
+    /// Its position in `held`.
+    held: Option<usize>,
+    has_markup: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let mut reader = Reader::from_reader(Input { text, at: 0, entities: Vec::new() });
+        reader.config_mut().check_comments = true;
+        reader.config_mut().expand_empty_elements = true;
+        let (buffer, doctype, stylesheets, open, held) = Default::default();
+        let prefixes = vec![("".into(), "".into())];
+        Self {
+            reader,
+            buffer,
+            doctype,
+            stylesheets,
+            prefixes,
+            open,
+            held,
+            held_nodes: 0,
+            has_root: false,
+        }
+    }
+
+    /// The next element in document order, with its text if `wants_text` says so.
+    pub(crate) fn next(
+        &mut self,
+        wants_text: impl FnOnce(&Element) -> bool,
+    ) -> Result<Option<Element>, ReadError> {
+        if self.held.is_empty() {
+            self.held_nodes = 0;
+            while self.held.is_empty() && self.step()? {}
+            match self.held.front() {
+                Some(element @ &Element { depth, .. }) if wants_text(element) => {
+                    while self.open.len() > depth && self.step()? {}
+                }
+                _ => self.open.last_mut().map_or((), |open| open.held = None),
+            }
+        }
+        Ok(self.held.pop_front())
+    }
+
+    /// Reads one piece of markup or text, unless the document has ended.
+    fn step(&mut self) -> Result<bool, ReadError> {
+        let (mut buffer, at) = (mem::take(&mut self.buffer), self.reader.get_ref().at);
+        buffer.clear();
+        let goes_on = self.event(&mut buffer, at).map_err(|error| {
+            let before = &self.reader.get_ref().text[..at];
+            let (line, column) = (
+                before.split('\n').count(),
+                before.chars().rev().take_while(|&c| c != '\n').count() + 1,
+            );
+            error.reworded(|detail| format!("{detail} at line {line}, column {column}"))
+        });
+        self.buffer = buffer;
+        goes_on
+    }
+
+    fn event(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<bool, ReadError> {
+        let event = self.reader.read_event_into(buffer).map_err(|error| {
+            malformed(match error {
+                Error::IllFormed(IllFormedError::UnclosedReference) => "an & that starts no entity",
+                Error::IllFormed(IllFormedError::MismatchedEndTag { .. }) => {
+                    "an end tag that does not match"
+                }
+                _ => "a syntax error",
+            })
+        })?;
+        if let Some(open) = self.open.last_mut() {
+            open.has_markup |= matches!(event, Event::Start(_) | Event::Comment(_) | Event::PI(_));
+        }
+        if !matches!(event, Event::DocType(_)) {
+            check_characters(&event)?;
+        }
+        match event {
+            Event::Start(tag) | Event::Empty(tag) => self.start(&tag, at)?,
+            Event::End(_) => {
+                self.prefixes.truncate(self.open.pop().map_or(1, |open| open.prefixes))
+            }
+            Event::Text(text) if self.open.is_empty() && text.trim_ascii().is_empty() => {}
+            Event::Text(text) => {
+                require(!text.contains("]]>"), "a ]]> in text")?;
+                self.text(&text.xml10_content(), at)?;
+            }
+            Event::CData(text) => self.text(&text.xml10_content(), at)?,
+            Event::GeneralRef(name) => {
+                let (input, mut characters) = (self.reader.get_mut(), String::new());
+                match self.doctype.expand(&name, input.entities.len(), &mut characters)? {
+                    Some(markup) => input.entities.push(Cursor::new(markup.into())),
+                    None => self.text(&characters, at)?,
+                }
+            }
+            Event::Comment(_) => {}
+            Event::Decl(declaration) => {
+                require(at == 0, "an XML declaration that is not at the start")?;
+                require(is_declaration(&declaration), "a damaged XML declaration")?;
+            }
+            Event::PI(instruction) => {
+                let target = instruction.split(|c| !continues_name(c)).next().unwrap_or_default();
+                require(
+                    target.starts_with(starts_name) && !target.eq_ignore_ascii_case("xml"),
+                    "a name that XML forbids",
+                )?;
+                if target == "xml-stylesheet" && self.open.is_empty() {
+                    self.stylesheets.push((format!("<?{}?>", &*instruction), at));
+                }
+            }
+            Event::DocType(_) => {
+                let is_first = !self.has_root && !self.doctype.is_present;
+                require(
+                    is_first && buffer.starts_with(b"<!DOCTYPE"),
+                    "a misplaced or misspelt doctype",
+                )?;
+                self.doctype = Doctype::parse(&String::from_utf8_lossy(buffer))?;
+            }
+            Event::Eof => {
+                require(self.has_root, "no root element")?;
+                return require(self.open.is_empty(), "an element that does not end")
+                    .map(|()| false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn text(&mut self, text: &str, at: usize) -> Result<(), ReadError> {
+        let open = self.open.last().ok_or_else(|| malformed("text outside the root element"))?;
+        if let Some(index) = open.held {
+            let empty = || Box::new(Text { all: String::new(), leading: 0, at });
+            let own = self.held[index].text.get_or_insert_with(empty);
+            own.all.push_str(text);
+            own.leading += if open.has_markup { 0 } else { text.len() };
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, tag: &BytesStart, at: usize) -> Result<(), ReadError> {
+        let (depth, name, end) = (self.open.len(), tag.name().0, self.reader.get_ref().at);
+        require(!mem::replace(&mut self.has_root, true) || depth > 0, "a second root element")?;
+        XML_DEPTH.check(depth + 1)?;
+        self.open.push(Open {
+            prefixes: self.prefixes.len(),
+            held: Some(self.held.len()),
+            has_markup: false,
+        });
+
+        let defaults = self.doctype.defaults.get(name).cloned();
+        let mut written = written_attributes(tag, name.len())?;
+        if let Some(defaults) = &defaults {
+            let given: HashSet<_> = written.iter().map(|(name, ..)| *name).collect();
+            for (name, value) in defaults.iter().filter(|(name, _)| !given.contains(name.as_str()))
+            {
+                self.doctype.count_added(name.len() + value.len(), 0)?;
+                check_characters(value)?;
+                written.push((name, value, 0));
+            }
+        }
+        let mut attributes = Vec::with_capacity(written.len());
+        for (name, text, offset) in written {
+            let mut value = String::with_capacity(text.len());
+            self.doctype.attribute_value(text, 0, &mut value)?;
+            match split_name(name)? {
+                ("xmlns", prefix) => self.declare(prefix, &value)?,
+                (_, "xmlns") => self.declare("", &value)?,
+                // What an entity gives stands where the entity does.
+                name => attributes.push((name, value, end.min(at + "<".len() + offset))),
+            }
+        }
+
+        let attributes = attributes.into_iter().map(|((prefix, name), value, at)| {
+            let namespace = match prefix {
+                "" => None,
+                "xml" => Some(XML_NAMESPACE.into()),
+                _ => Some(self.namespace(prefix)?),
+            };
+            Ok(Attribute { namespace, name: name.into(), value, at })
+        });
+        let attributes: Box<[_]> = attributes.collect::<Result<_, ReadError>>()?;
+        require(!has_repeat(&attributes), "a repeated attribute")?;
+        self.held_nodes += 1 + attributes.len();
+        XML_HELD_NODES.check(self.held_nodes)?;
+        let (prefix, name) = split_name(name)?;
+        let namespace = self.namespace(prefix)?;
+        self.held.push_back(Element {
+            namespace,
+            name: name.into(),
+            attributes,
+            depth,
+            at,
+            text: None,
+        });
+        Ok(())
+    }
+
+    /// Namespaces in XML §3.
+    fn declare(&mut self, prefix: &str, uri: &str) -> Result<(), ReadError> {
+        require(
+            uri != XMLNS_NAMESPACE && (prefix == "xml") == (uri == XML_NAMESPACE),
+            "a reserved namespace",
+        )?;
+        let own = &self.prefixes[self.open.last().map_or(0, |open| open.prefixes)..];
+        require(own.iter().all(|(other, _)| **other != *prefix), "a repeated attribute")?;
+        XML_NAMESPACES.check(self.prefixes.len())?;
+        if prefix != "xml" {
+            let shared = self.prefixes.iter().find(|(_, other)| **other == *uri);
+            self.prefixes
+                .push((prefix.into(), shared.map_or_else(|| uri.into(), |(_, uri)| uri.clone())));
+        }
+        Ok(())
+    }
+
+    fn namespace(&self, prefix: &str) -> Result<Rc<str>, ReadError> {
+        let found = self.prefixes.iter().rfind(|(other, _)| **other == *prefix);
+        found.map(|(_, uri)| uri.clone()).ok_or_else(|| malformed("an undeclared namespace prefix"))
+    }
+}
+
+/// The name, the value as written, and the offset of that value, of each attribute from `from` on.
+fn written_attributes(tag: &str, from: usize) -> Result<Vec<(&str, &str, usize)>, ReadError> {
+    let offset = |part: &str| part.as_ptr().addr() - tag.as_ptr().addr();
+    let mut written = Vec::new();
+    for attribute in Attributes::new(tag, from).with_checks(false) {
+        let is_apart = |name| tag[..offset(name)].ends_with(|c: char| c.is_ascii_whitespace());
+        let attribute = attribute.ok().filter(|attribute| is_apart(attribute.key.0));
+        let attribute = attribute.ok_or_else(|| malformed("a damaged attribute"))?;
+        let at = offset(&attribute.value);
+        written.push((attribute.key.0, &tag[at..at + attribute.value.len()], at));
+        ATTRIBUTES.check(written.len())?;
+    }
+    Ok(written)
+}
+
+/// XML §2.8, for the text between `<?` and `?>`.
+fn is_declaration(text: &str) -> bool {
+    let mut expected = ["version", "encoding", "standalone"].into_iter();
+    let mut is_next =
+        |name: &str| split_name(name).is_ok() && expected.any(|word| name.starts_with(word));
+    let found = written_attributes(text, "xml".len()).unwrap_or_default();
+    text.starts_with("xml ")
+        && !text.contains('<')
+        && found.first().is_some_and(|(name, ..)| name.starts_with("version"))
+        && found.iter().all(|(name, ..)| is_next(name))
+}
+
+fn has_repeat(attributes: &[Attribute]) -> bool {
+    // Declared namespaces may be long, so they are told apart by address.
+    let identity = |uri: &Rc<str>| if **uri == *XML_NAMESPACE { 0 } else { uri.as_ptr().addr() };
+    let mut names: Vec<_> =
+        attributes.iter().map(|one| (&one.name, one.namespace.as_ref().map(identity))).collect();
+    names.sort_unstable();
+    names.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+/// The document, with the text of each entity that is being expanded in front of the rest.
+struct Input<'a> {
+    text: &'a str,
+    at: usize,
+    entities: Vec<Cursor<Rc<[u8]>>>,
+}
+
+impl BufRead for Input<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.entities.pop_if(|text| text.position() == text.get_ref().len() as u64).is_some()
+        {
+        }
+        self.entities.last_mut().map_or(Ok(&self.text.as_bytes()[self.at..]), BufRead::fill_buf)
+    }
+
+    fn consume(&mut self, count: usize) {
+        match self.entities.last_mut() {
+            Some(text) => text.consume(count),
+            None => self.at += count,
+        }
+    }
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds the references among the elements of an XML document.
+
+use std::rc::Rc;
+
+use encoding_rs::UTF_8;
+use quick_xml::escape::resolve_xml_entity;
+use refseal_core::Rules;
+
+use super::doctype::{replace_references, unquoted, words};
+use super::element::{Element, XML_NAMESPACE};
+use super::parser::Parser;
+use super::vocabulary::{self, ATOM, ATOM_03, Content, MATHML, RSS_1, Root, SVG, XHTML, XLINK};
+use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
+use crate::limits::Exceeded;
+use crate::reading::Source;
+use crate::{AmbiguityCause, Declaration, ReadError, Reading, Role, ScopeId};
+
+/// What an element hands down to its children.
+#[derive(Clone)]
+struct Context {
+    scope: ScopeId,
+    inert: bool,
+    /// Inside a feed's HTML, the vocabulary that elements fall into if their author left out XHTML's
+    /// namespace. Feed readers show them as HTML all the same.
+    meant_as_html: Option<Rc<str>>,
+}
+
+/// Reads every element, under `base` if one is known. Otherwise it stops at the first `<base>` that
+/// browsers would follow, and returns it.
+pub(super) fn walk(
+    source: &Source,
+    base: Option<Attribute<'static>>,
+    out: &mut Reading,
+) -> Result<Option<Attribute<'static>>, ReadError> {
+    let mut parser = Parser::new(source.text);
+    let mut next = parser.next(|first| wants_text(first, &Root::of(first)))?;
+    let Some(root) = next.as_ref().map(Root::of) else { return Ok(None) };
+    let kind = choose_reader(&root, out)?;
+    let mut page = html::page(source, ScopeId::DOCUMENT, kind, out);
+    let mut has_base = base.map(|href| page.set_base(&href)).transpose()?.is_some();
+    let mut around = vec![Context { scope: ScopeId::DOCUMENT, inert: false, meant_as_html: None }];
+    while let Some(element) = next {
+        around.truncate(element.depth + 1);
+        let outer = &around[element.depth];
+        page.out.lossy |= parser.doctype.lossy;
+        if !has_base
+            && !outer.inert
+            && element.is(XHTML, "base")
+            && let Some(href) = element.attribute(None, "href")
+        {
+            let href =
+                Attribute { name: Name::Href, value: href.value.clone().into(), at: href.at };
+            if kind == Kind::Document {
+                return Ok(Some(href));
+            }
+            has_base = page.set_base(&href).map(|()| true)?;
+        }
+        match read_element(&element, &root, outer, &mut page) {
+            Ok(inner) => around.push(inner),
+            Err(exceeded) => {
+                // No limit on references applies to a document that turns out to have none.
+                while parser.next(|_| false)?.is_some() {}
+                return Err(exceeded.into());
+            }
+        }
+        next = parser.next(|element| wants_text(element, &root))?;
+    }
+    // The standard allows these only before the root, but Chromium also follows one after it.
+    page.own = ScopeId::DOCUMENT;
+    for (instruction, at) in &parser.stylesheets {
+        let mut words = words(instruction);
+        if let Some(href) = words.find(|&word| word == "href").and_then(|_| unquoted(words.next()?))
+        {
+            let href = replace_references(href, resolve_xml_entity);
+            page.out.push_at(&href, page.scope_at(*at), Role::Resource, source.line(*at))?;
+        }
+    }
+    page.finish();
+    Ok(None)
+}
+
+/// Browsers read a [`Kind::Document`], so `<base>` holds in it and `xml:base` does not. In any other
+/// it is the other way round.
+fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
+    out.reader = match (&*root.namespace, &*root.name, out.reader) {
+        (XHTML, ..) => "xhtml",
+        (SVG, ..) => "svg",
+        // Browsers draw nothing for these, but pasted into a page their references would be live.
+        ("", "svg" | "html", "xhtml" | "svg") => {
+            return Err(ReadError::damaged("its root element has no namespace (xmlns)"));
+        }
+        (.., named @ ("xhtml" | "svg")) => named,
+        (ATOM | ATOM_03, ..) | ("", "feed", _) => "atom",
+        (_, "rss", _) => "rss",
+        _ => "xml",
+    };
+    if matches!(out.reader, "xhtml" | "svg") {
+        return Ok(Kind::Document);
+    }
+    (out.rules, out.scopes[0].encoding) = (Rules::Rfc3986, UTF_8);
+    Ok(Kind::Fragment)
+}
+
+fn wants_text(element: &Element, root: &Root) -> bool {
+    &*element.name == "style" || vocabulary::content(root.vocabulary(element), element).is_some()
+}
+
+fn read_element(
+    element: &Element,
+    root: &Root,
+    outer: &Context,
+    page: &mut Page,
+) -> Result<Context, Exceeded> {
+    let mut inner = Context { scope: xml_base(element, outer.scope, page)?, ..outer.clone() };
+    page.own = inner.scope;
+    let namespace = root.vocabulary(element);
+    if (page.out.reader, &*root.name, element.depth, namespace) == ("xml", "RDF", 1, RSS_1) {
+        page.out.reader = "rss";
+    }
+    let is_html =
+        outer.meant_as_html.as_deref().is_some_and(|stray| [stray, ""].contains(&namespace));
+    match &*element.namespace {
+        SVG => web_element(element, Space::Svg, outer.inert, page)?,
+        MATHML => web_element(element, Space::MathMl, outer.inert, page)?,
+        own if own == XHTML || is_html => web_element(element, Space::Html, outer.inert, page)?,
+        _ => {
+            let content = vocabulary::content(namespace, element);
+            if matches!(content, Some(Content::Html | Content::Xhtml)) {
+                inner.meant_as_html = Some(namespace.into());
+            }
+            other_element(element, namespace, content, page)?;
+        }
+    }
+    if let Some(id) = element.attribute(Some(XML_NAMESPACE), "id") {
+        page.out.anchor(&id.value);
+    }
+    inner.inert |= element.is(XHTML, "template");
+    Ok(inner)
+}
+
+fn xml_base(element: &Element, outer: ScopeId, page: &mut Page) -> Result<ScopeId, Exceeded> {
+    let Some(base) = element.attribute(Some(XML_NAMESPACE), "base") else { return Ok(outer) };
+    let line = page.source.line(base.at);
+    if page.kind == Kind::Document {
+        page.out.ambiguous(AmbiguityCause::XmlBaseIgnored, &base.value, line);
+        return Ok(outer);
+    }
+    page.out.declare_base(outer, Declaration::Strict, &base.value, line)
+}
+
+fn web_element(
+    element: &Element,
+    space: Space,
+    inert: bool,
+    page: &mut Page,
+) -> Result<(), Exceeded> {
+    let known = element.attributes.iter().filter_map(|attribute| {
+        let name = match (attribute.namespace.as_deref(), &*attribute.name) {
+            (None, name) => Name::of(name)?,
+            (Some(XLINK), "href") => Name::XlinkHref,
+            _ => return None,
+        };
+        Some(Attribute { name, value: (&attribute.value).into(), at: attribute.at })
+    });
+    let (name, attributes) = (element.name.as_bytes(), &known.collect::<Vec<_>>());
+    let web = html::Element { space, name, at: element.at, inert, dormant: inert, attributes };
+    page.element(&web)?;
+    element.text.as_ref().map_or(Ok(()), |text| page.style(&web, &text.all, text.at))
+}
+
+fn other_element(
+    element: &Element,
+    namespace: &str,
+    content: Option<Content>,
+    page: &mut Page,
+) -> Result<(), Exceeded> {
+    for (attribute, role) in vocabulary::references(namespace, element) {
+        page.out.push_at(&attribute.value, page.own, role, page.source.line(attribute.at))?;
+    }
+    if let Some(id) = element.attribute(None, "id") {
+        page.out.anchor(&id.value);
+    }
+    let Some((content, text)) = content.zip(element.text.as_ref()) else { return Ok(()) };
+    let (source, text) = (page.source.part(text.at, &text.all), &text.all);
+    match content {
+        Content::Html => html::read_fragment(&source, page.own, page.out),
+        Content::Xhtml => Ok(()),
+        Content::Url(_) if text.trim_ascii().is_empty() => Ok(()),
+        // The whitespace around a URL in element text is layout, as in `xs:anyURI`.
+        Content::Url(role) => {
+            let line = source.line(text.len() - text.trim_ascii_start().len());
+            page.out.push_at(text.trim_ascii(), page.own, role, line)
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! What a reader finds in one document.
+
+mod ambiguity;
+mod decode;
+mod source;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+pub use ambiguity::{Ambiguity, AmbiguityCause};
+pub(crate) use decode::{UNDECODED, declared_encoding, decode, xml_encoding};
+use encoding_rs::{Encoding, UTF_8};
+use refseal_core::{Rules, idna_bytes};
+pub(crate) use source::{Lines, Source};
+
+use crate::ReadError;
+use crate::limits::{self, BASE_STEPS, Exceeded, HOST_BYTES, HOST_STEPS, REFERENCES};
+
+/// Past this many, a document's anchors count as unknown, which bounds an audit's memory.
+const MOST_ANCHORS: usize = 1_000_000;
+
+/// How to read a document.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    /// The encoding that a container or an HTTP header gives. It yields to a byte order mark, and
+    /// overrides the document's own declaration.
+    pub charset: Option<&'static Encoding>,
+    /// Whether to gather lines, anchors and ambiguities. It changes no reference and no base.
+    pub detail: bool,
+}
+
+/// Names a [`Scope`] of one [`Reading`], by its position in [`Reading::scopes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ScopeId(pub u32);
+
+impl ScopeId {
+    /// The scope whose base is the document's own address.
+    pub const DOCUMENT: Self = Self(0);
+}
+
+/// A part of a document in which one base and one encoding hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// The scope that this one derives from. It always comes earlier, but for the first scope's.
+    pub parent: ScopeId,
+    /// How the base derives from the parent's.
+    pub declaration: Declaration,
+    /// The encoding of queries under WHATWG rules.
+    pub encoding: &'static Encoding,
+}
+
+/// How a scope's base derives from its parent's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Declaration {
+    /// It is the parent's base, with the parent's source.
+    Same,
+    /// It is the parent's base, handed to a document inside the document (`srcdoc`).
+    Inherited,
+    /// HTML's `<base href>`: one that is unparsable, `data:` or `javascript:` leaves the parent's.
+    Html(String),
+    /// `xml:base` and its like: under one that does not resolve, no relative reference does.
+    Strict(String),
+    /// A declaration that holds undecodable bytes: no relative reference under it resolves.
+    Undecodable,
+}
+
+/// What a reader of the document does with a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// It is followed on request, or only cited.
+    Link,
+    /// It is loaded as a part of the document: a script, style, image, font, medium or frame.
+    Resource,
+    /// A form is submitted to it.
+    FormAction,
+    /// It is notified when a link is followed.
+    Ping,
+}
+
+/// One occurrence of a reference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occurrence {
+    text: Range<u32>,
+    /// Where it takes its base from.
+    pub scope: ScopeId,
+    /// What it is for.
+    pub role: Role,
+    /// Whether it holds bytes that the document's encoding does not define.
+    pub undecodable: bool,
+    /// Its line, from 1, where the reader was asked for detail and the format has lines.
+    pub line: Option<u32>,
+}
+
+/// The references and bases of one document. One value serves many documents in turn, so that
+/// reading allocates nothing per reference.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The reader's name, as a seal records it.
+    pub reader: &'static str,
+    /// The rules that this format's own readers use.
+    pub rules: Rules,
+    /// The scopes, the document's own first.
+    pub scopes: Vec<Scope>,
+    /// Every occurrence, repeats included.
+    pub occurrences: Vec<Occurrence>,
+    /// With detail, the fragment identifiers that the document defines, if they can be known.
+    pub anchors: Option<BTreeSet<String>>,
+    /// With detail, where programs would choose different bases.
+    pub ambiguities: Vec<Ambiguity>,
+    /// Whether lines, anchors and ambiguities are wanted.
+    pub(crate) detail: bool,
+    /// Whether the text may hold [`UNDECODED`].
+    pub(crate) lossy: bool,
+    pub(crate) html_work: HtmlWork,
+    /// The position in `occurrences` of the page's canonical link.
+    pub(crate) canonical: Option<usize>,
+    /// The lines of base declarations, in the order of their scopes.
+    declared_on: Vec<(ScopeId, u32)>,
+    /// What converting its international host names will take.
+    pub(crate) host_steps: u64,
+    text: String,
+}
+
+/// What all the HTML in one document has taken, which the limits apply to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HtmlWork {
+    pub tree_steps: u64,
+    pub srcdoc_depth: u32,
+    pub srcdoc_bytes: usize,
+}
+
+/// How much a [`Reading`] held at one moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    host_steps: u64,
+    text: usize,
+    occurrences: usize,
+    scopes: usize,
+    declared_on: usize,
+    ambiguities: usize,
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Self {
+            reader: "",
+            rules: Rules::Whatwg,
+            scopes: Vec::new(),
+            occurrences: Vec::new(),
+            anchors: None,
+            ambiguities: Vec::new(),
+            detail: false,
+            lossy: false,
+            html_work: HtmlWork::default(),
+            canonical: None,
+            declared_on: Vec::new(),
+            host_steps: 0,
+            text: String::new(),
+        }
+    }
+}
+
+impl Reading {
+    /// Empties the reading for a new document.
+    pub(crate) fn begin(&mut self, reader: &'static str, rules: Rules) {
+        (self.reader, self.rules) = (reader, rules);
+        (self.anchors, self.detail, self.lossy) = (None, false, false);
+        (self.html_work, self.canonical) = (HtmlWork::default(), None);
+        self.ambiguities.clear();
+        self.declared_on.clear();
+        self.host_steps = 0;
+        self.text.clear();
+        self.occurrences.clear();
+        self.scopes.clear();
+        self.scopes.push(Scope {
+            parent: ScopeId::DOCUMENT,
+            declaration: Declaration::Same,
+            encoding: UTF_8,
+        });
+    }
+
+    /// Begins a text document under browsers' rules, and decodes it. `declared` finds the encoding
+    /// that the document itself names.
+    pub(crate) fn begin_text<'a>(
+        &mut self,
+        reader: &'static str,
+        bytes: &'a [u8],
+        options: ReadOptions,
+        declared: fn(&[u8]) -> Option<&'static Encoding>,
+    ) -> Result<Cow<'a, str>, ReadError> {
+        self.begin(reader, Rules::Whatwg);
+        let decoded = decode(bytes, options.charset, declared)?;
+        (self.detail, self.lossy) = (options.detail, decoded.lossy);
+        self.scopes[0].encoding = decoded.query_encoding;
+        Ok(decoded.text)
+    }
+
+    /// Adds a scope.
+    pub(crate) fn declare(&mut self, scope: Scope) -> ScopeId {
+        self.scopes.push(scope);
+        ScopeId(self.scopes.len() as u32 - 1)
+    }
+
+    /// Adds the scope of a base that the document declares as `text`.
+    pub(crate) fn declare_base(
+        &mut self,
+        parent: ScopeId,
+        kind: fn(String) -> Declaration,
+        text: &str,
+        line: Option<u32>,
+    ) -> Result<ScopeId, Exceeded> {
+        self.admit(text)?;
+        let undecodable = self.lossy && text.contains(UNDECODED);
+        let declaration = if undecodable { Declaration::Undecodable } else { kind(text.into()) };
+        let encoding = self.scopes[parent.0 as usize].encoding;
+        let scope = self.declare(Scope { parent, declaration, encoding });
+        self.declared_on.extend(line.map(|line| (scope, line)));
+        Ok(scope)
+    }
+
+    /// Adds an occurrence of a reference. `data:` and `javascript:` URLs are none, and are dropped.
+    pub(crate) fn push(
+        &mut self,
+        reference: &str,
+        scope: ScopeId,
+        role: Role,
+    ) -> Result<(), Exceeded> {
+        self.push_at(reference, scope, role, None)
+    }
+
+    /// As [`Self::push`], with the line.
+    #[inline]
+    pub(crate) fn push_at(
+        &mut self,
+        reference: &str,
+        scope: ScopeId,
+        role: Role,
+        line: Option<u32>,
+    ) -> Result<(), Exceeded> {
+        if is_inline_content(reference) {
+            return Ok(());
+        }
+        self.admit(reference)?;
+        limits::BINDING_BYTES.check(self.text.len() + reference.len())?;
+        REFERENCES.check(self.occurrences.len() + 1)?;
+        let start = self.text.len() as u32;
+        let undecodable = self.lossy && reference.contains(UNDECODED);
+        if undecodable {
+            self.text.push_str(&reference.replace(UNDECODED, "\u{FFFD}"));
+        } else {
+            self.text.push_str(reference);
+        }
+        let text = start..self.text.len() as u32;
+        self.occurrences.push(Occurrence { text, scope, role, undecodable, line });
+        Ok(())
+    }
+
+    /// Checks what resolving this URL will cost.
+    #[inline]
+    fn admit(&mut self, url: &str) -> Result<(), Exceeded> {
+        limits::URL_BYTES.check(url.len())?;
+        self.host_steps += refseal_core::host_steps(url);
+        HOST_STEPS.check(self.host_steps)
+    }
+
+    /// Notes a fragment identifier, if anchors are being gathered.
+    pub(crate) fn anchor(&mut self, name: &str) {
+        match &mut self.anchors {
+            Some(anchors) if anchors.len() < MOST_ANCHORS => _ = anchors.insert(name.into()),
+            anchors => *anchors = None,
+        }
+    }
+
+    /// Notes an ambiguity, if detail is wanted.
+    pub(crate) fn ambiguous(&mut self, cause: AmbiguityCause, text: &str, line: Option<u32>) {
+        if self.detail {
+            let declaration = text.replace(UNDECODED, "\u{FFFD}");
+            self.ambiguities.push(Ambiguity { cause, line, declaration });
+        }
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            host_steps: self.host_steps,
+            text: self.text.len(),
+            occurrences: self.occurrences.len(),
+            scopes: self.scopes.len(),
+            declared_on: self.declared_on.len(),
+            ambiguities: self.ambiguities.len(),
+        }
+    }
+
+    /// Forgets the references, scopes and ambiguities that were added since `checkpoint`.
+    pub(crate) fn rewind(&mut self, checkpoint: Checkpoint) {
+        self.host_steps = checkpoint.host_steps;
+        self.text.truncate(checkpoint.text);
+        self.occurrences.truncate(checkpoint.occurrences);
+        self.canonical.take_if(|index| *index >= checkpoint.occurrences);
+        self.scopes.truncate(checkpoint.scopes);
+        self.declared_on.truncate(checkpoint.declared_on);
+        self.ambiguities.truncate(checkpoint.ambiguities);
+    }
+
+    /// With detail, the line of the `<base>` or `xml:base` that opens `scope`.
+    pub fn declaration_line(&self, scope: ScopeId) -> Option<u32> {
+        let found = self.declared_on.binary_search_by_key(&scope, |&(scope, _)| scope);
+        found.ok().map(|index| self.declared_on[index].1)
+    }
+
+    /// Checks the work of resolving all references. A page of usual size with no base of its own
+    /// takes no time here.
+    pub(crate) fn check_resolving_work(&self) -> Result<(), Exceeded> {
+        let declarations = self.scopes.iter().map(|scope| match &scope.declaration {
+            Declaration::Html(text) | Declaration::Strict(text) => text.as_str(),
+            _ => "",
+        });
+        let hosts: usize = declarations.clone().map(idna_bytes).sum();
+        if HOST_BYTES.check(hosts + self.text.len()).is_err() {
+            let references = self.occurrences.iter().map(|found| self.reference(found));
+            HOST_BYTES.check(hosts + references.map(idna_bytes).sum::<usize>())?;
+        }
+        if self.scopes.len() == 1 {
+            return Ok(());
+        }
+        // Each reference and each scope takes the length of all the declarations that make up its base.
+        let mut lengths = vec![0];
+        for (scope, declared) in self.scopes.iter().zip(declarations).skip(1) {
+            lengths.push(lengths[scope.parent.0 as usize] + declared.len() as u64);
+        }
+        let references = self.occurrences.iter().map(|found| lengths[found.scope.0 as usize]);
+        BASE_STEPS.check(references.chain(lengths.iter().copied()).sum::<u64>())
+    }
+
+    /// The reference as the document gives it, after the format's own unescaping.
+    pub fn reference(&self, occurrence: &Occurrence) -> &str {
+        &self.text[occurrence.text.start as usize..occurrence.text.end as usize]
+    }
+}
+
+/// Whether the scheme is `data` or `javascript` to the URL parser, which skips leading controls and
+/// spaces, and tabs and newlines anywhere.
+#[inline]
+fn is_inline_content(reference: &str) -> bool {
+    let mut bytes = reference.bytes().skip_while(|&byte| byte <= b' ');
+    let rest: &[u8] = match bytes.next() {
+        Some(b'd' | b'D') => b"ata:",
+        Some(b'j' | b'J') => b"avascript:",
+        _ => return false,
+    };
+    let mut bytes = bytes.filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'));
+    rest.iter().all(|expected| bytes.next().is_some_and(|byte| byte.eq_ignore_ascii_case(expected)))
+}

@@ -1,0 +1,260 @@
+//! Takes one file apart, level by level, and reads each member by its own format.
+
+use std::cell::RefCell;
+use std::io::Read;
+
+use refseal_core::{Base, BaseSource, Rules};
+
+use crate::archive::Span;
+use crate::container::limits::{HELD_BYTES, MEMBERS, NESTING};
+use crate::container::{
+    Budget, Checksum, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink,
+};
+use crate::formats::TABLE;
+use crate::limits::DOCUMENT_BYTES;
+use crate::{Address, Declaration, Document, Format, ReadError, ReadOptions, Scope, ScopeId};
+
+/// A member takes about as long to list as this many bytes of a document take to read.
+const BYTES_PER_MEMBER: usize = 1024;
+
+/// A file, open at its start.
+pub trait Input: Read {
+    /// How many bytes it has.
+    fn size(&self) -> u64;
+
+    /// Its bytes for random access, if it has that. Otherwise a ZIP is held in memory.
+    fn span(&self) -> Option<Span<'_>> {
+        None
+    }
+
+    /// The most that it may expand to, where an archive around it sets a bound of its own.
+    fn allowance(&self) -> u64 {
+        u64::MAX
+    }
+}
+
+/// A member of a file, or the file itself, as it has just been read.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Part<'a> {
+    /// Its path inside the file, with `!/` between the levels. The file itself has none.
+    pub member: Option<&'a str>,
+    /// Of its content once decoded, or as it is stored if it cannot be decoded.
+    pub checksum: Checksum,
+    /// What reading it gave.
+    pub found: Found<'a>,
+    /// Its content, if it is a text document, or no document and at most [`SMALL_BYTES`](crate::SMALL_BYTES).
+    pub bytes: &'a [u8],
+    /// The absolute address that references name it by, if it has one.
+    pub address: Option<&'a str>,
+    /// The `cid:` URL, not percent-encoded, that also names it, if it is a part of a message.
+    pub content_id: Option<&'a str>,
+}
+
+/// What reading a [`Part`] gave.
+#[derive(Clone, Copy)]
+pub enum Found<'a> {
+    /// It is of no format that holds references.
+    Bytes,
+    /// It could not be read. The error has a [code](ReadError::code).
+    Unread(&'a ReadError),
+    /// Its references and bases.
+    Document(&'a Document),
+    /// It is a container with this name in a seal. Its members came just before it.
+    Container(&'static str),
+}
+
+/// Reads `file` to its end, and calls `each` with its members in their own order, and then with the
+/// file itself. `detail` is that of [`ReadOptions`].
+pub fn read_parts(
+    format: Format,
+    file: &mut dyn Input,
+    address: Address,
+    detail: bool,
+    each: &mut dyn FnMut(Part) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    let (budget, latest_page) = (&Budget::new(file.size(), file.allowance()), &RefCell::new(None));
+    let (member, depth, members, document) = Default::default();
+    let mut walk = Walk {
+        budget,
+        latest_page,
+        member,
+        depth,
+        members,
+        rules: address.rules,
+        detail,
+        document,
+        each,
+    };
+    let reader = format.reader();
+    let own = Member {
+        size: Some(file.size()),
+        ..Member::new("", Some(reader), address.uri, address.source)
+    };
+    // A ZIP is read where it lies, and hashed afterwards.
+    let outcome = match (reader.method, file.span()) {
+        (Method::Zip(read), Some(span)) => Some(walk.zip(&own, span, read).map(|()| None)),
+        _ => None,
+    };
+    let mut content = Hashed::new(file);
+    let outcome = outcome.unwrap_or_else(|| match reader.method {
+        Method::Zip(_) => walk.read(&own, &mut content),
+        _ => walk.read(&own, &mut budget.earning(&mut content)),
+    });
+    // The file's own failure is no damage, however it is worded.
+    walk.conclude(&own, outcome, || content.finish().map_err(ReadError::Io))
+}
+
+/// What came of reading a member. The bytes of text are kept for its part.
+type Outcome<'a> = Result<Option<Held<'a>>, ReadError>;
+
+struct Walk<'a> {
+    budget: &'a Budget,
+    latest_page: &'a RefCell<Option<Base>>,
+    /// The names of the members that are open, joined by `!/`.
+    member: String,
+    depth: u32,
+    members: u64,
+    /// The rules that the signer chose for everything.
+    rules: Option<Rules>,
+    detail: bool,
+    document: Document,
+    each: &'a mut dyn FnMut(Part) -> Result<(), ReadError>,
+}
+
+impl Sink for Walk<'_> {
+    fn add(&mut self, member: &Member, content: &mut dyn Read) -> Result<(), ReadError> {
+        let mut content = Hashed::new(self.budget.spending(content));
+        self.within(member, |walk| {
+            let outcome = walk.read(member, &mut content);
+            walk.conclude(member, outcome, || Ok(content.finish()?))
+        })
+    }
+
+    fn add_unread(
+        &mut self,
+        member: &Member,
+        stored: Checksum,
+        why: &ReadError,
+    ) -> Result<(), ReadError> {
+        let member = &Member { unread: Some(why), ..*member };
+        self.within(member, |walk| walk.conclude(member, Ok(None), || Ok((stored, Vec::new()))))
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn within(
+        &mut self,
+        member: &Member,
+        read: impl FnOnce(&mut Self) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        self.members += 1;
+        MEMBERS.check(self.members)?;
+        NESTING.check(self.depth + 1)?;
+        let outer = self.member.len();
+        self.member.extend([if self.depth > 0 { "!/" } else { "" }, member.name]);
+        // Names and bases can be long, inherited, and so repeated at no cost to the file.
+        let declared = member.declared.unwrap_or_default();
+        self.budget
+            .spend(BYTES_PER_MEMBER + self.member.len() + member.base.len() + declared.len())?;
+        self.depth += 1;
+        let result = read(self).map_err(|error| match error {
+            ReadError::Limit(exceeded) => ReadError::LimitInMember(self.member.clone(), exceeded),
+            error => error,
+        });
+        self.depth -= 1;
+        self.member.truncate(outer);
+        result
+    }
+
+    /// Runs the reader of `member`, which fills `self.document` or adds members.
+    fn read(&mut self, member: &Member, content: &mut dyn Read) -> Outcome<'a> {
+        let Some(reader) = member.reader.filter(|_| member.unread.is_none()) else {
+            return Ok(None);
+        };
+        let (budget, rules) = (self.budget, self.rules.or(member.rules));
+        let address = Address { uri: member.base, source: member.source, rules };
+        let mut hold = |limit| budget.hold(&mut *content, member.size, limit);
+        match reader.method {
+            Method::Text(read) => {
+                let (text, options) = (
+                    hold(DOCUMENT_BYTES)?,
+                    ReadOptions { charset: member.charset, detail: self.detail },
+                );
+                self.document.read_text(read, &text.bytes, options, address)?;
+                return Ok(Some(text));
+            }
+            Method::Binary(limit, read) => {
+                read(&hold(limit)?.bytes, member, budget, &mut self.document.reading)?;
+                self.document.place(address)?;
+            }
+            Method::Stream(read) => read(&mut self.container(member), content)?,
+            Method::Zip(read) => self.zip(member, Span::new(&hold(HELD_BYTES)?.bytes), read)?,
+        }
+        Ok(None)
+    }
+
+    fn zip(
+        &mut self,
+        member: &Member,
+        span: Span,
+        read: fn(&mut Container, &Package) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let own = Earning(span, self.budget);
+        let package =
+            Package::open(if self.depth > 0 { span } else { Span::new(&own) }, self.budget)?;
+        read(&mut self.container(member), &package)
+    }
+
+    fn container<'b>(&'b mut self, own: &Member<'b>) -> Container<'b> {
+        let (budget, latest_page, is_nested) = (self.budget, self.latest_page, self.depth > 0);
+        Container { own: *own, is_nested, formats: TABLE, budget, latest_page, members: self }
+    }
+
+    /// Hands on the part of `member` itself. `finish` gives its checksum, and its bytes if it is small.
+    fn conclude(
+        &mut self,
+        member: &Member,
+        outcome: Outcome,
+        finish: impl FnOnce() -> Result<(Checksum, Vec<u8>), ReadError>,
+    ) -> Result<(), ReadError> {
+        let (text, failure) = match outcome {
+            Ok(text) => (text, None),
+            // The signer can mend a file of the bundle, but not what others put in a capture or a message.
+            Err(error @ ReadError::Ambiguous(_)) if self.depth == 0 => return Err(error),
+            Err(error) if error.code().is_some() => (None, Some(error)),
+            Err(error) => return Err(error),
+        };
+        let (checksum, small) = finish()?;
+        let (found, bytes) = match (member.unread.or(failure.as_ref()), member.reader) {
+            (Some(why), _) => (Found::Unread(why), &*small),
+            (None, None) => (Found::Bytes, &*small),
+            (None, Some(Reader { name, method: Method::Stream(_) | Method::Zip(_) })) => {
+                (Found::Container(name), &*small)
+            }
+            (None, Some(Reader { name, .. })) => {
+                // Many small documents must not each take the most that one may. Each target repeats its base.
+                self.budget.spend_steps(self.document.reading.host_steps)?;
+                self.budget.spend(
+                    self.document.references().map(|found| found.base.base.uri().len()).sum(),
+                )?;
+                if matches!(name, "html" | "xhtml") {
+                    self.latest_page.replace(Some(handed_on(&self.document)));
+                }
+                (Found::Document(&self.document), text.as_ref().map_or(&[][..], |text| &text.bytes))
+            }
+        };
+        let Member { address, content_id, .. } = *member;
+        let member = (self.depth > 0).then_some(&*self.member);
+        (self.each)(Part { member, checksum, found, bytes, address, content_id })
+    }
+}
+
+/// A page's `<base>`, or else its own.
+fn handed_on(page: &Document) -> Base {
+    let is_base = |scope: &Scope| {
+        scope.parent == ScopeId::DOCUMENT && matches!(scope.declaration, Declaration::Html(_))
+    };
+    let scope = page.reading().scopes.iter().position(is_base).unwrap_or_default();
+    page.base_of(ScopeId(scope as u32)).base.clone().with_source(BaseSource::Encapsulating)
+}
