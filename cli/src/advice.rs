@@ -34,6 +34,9 @@ fn of_bundle(error: &Error) -> Failure {
         Error::Archive { .. } => {
             refusal.hint("an archive that lies inside a folder is sealed as bytes, unopened")
         }
+        Error::NameEncoding { .. } => refusal.hint(
+            "--name-encoding names it: cp437 or cp850 (Western), cp852, cp866, shift_jis, gbk, big5, euc-kr",
+        ),
         Error::Links { .. } => refusal
             .hint("--exclude GLOB leaves symlinks out; --bytes-only does not lift this limit"),
         Error::Unsealable { .. } | Error::Bundle { .. } => {

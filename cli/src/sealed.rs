@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::bundle::{Bundle, SEAL_NAME};
+use refseal_manifest::bundle::{Bundle, NameEncoding, SEAL_NAME};
 use refseal_manifest::seal::{Seal, SealError};
 use refseal_manifest::verify::Problem;
 
@@ -18,6 +18,10 @@ pub struct BundleArgs {
     /// The seal [default: manifest.seal inside a folder, BUNDLE.seal beside a file]
     #[arg(long, value_name = "FILE")]
     pub seal: Option<PathBuf>,
+
+    /// The encoding of a ZIP's names that are not UTF-8, such as cp850 or shift_jis
+    #[arg(long, value_name = "ENCODING")]
+    pub name_encoding: Option<NameEncoding>,
 }
 
 /// Why there is no seal to work with.
@@ -31,9 +35,16 @@ pub enum NoSeal {
 }
 
 impl BundleArgs {
+    /// Opens the bundle alone.
+    pub fn open_bundle(&self) -> Result<Bundle, Failure> {
+        let bundle = Bundle::open(&self.bundle)?;
+        self.name_encoding.inspect(|&encoding| bundle.read_names_as(encoding));
+        Ok(bundle)
+    }
+
     /// Opens the bundle and its seal, whose signatures and root are checked but not its signers.
     pub fn open(&self) -> Result<(Bundle, Seal), Failure> {
-        let bundle = Bundle::open(&self.bundle)?;
+        let bundle = self.open_bundle()?;
         let seal = self.find_seal(&bundle)?;
         Ok((bundle, seal))
     }
@@ -63,7 +74,8 @@ pub fn open_seal(path: &Path) -> Result<Seal, NoSeal> {
         bundle.is_archive() || (!is_named_as_seal(path) && bundle.seal_path().exists())
     };
     if let Some(bundle) = Bundle::open(path).ok().filter(has_own_seal) {
-        return BundleArgs { bundle: path.to_owned(), seal: None }.find_seal(&bundle);
+        return BundleArgs { bundle: path.to_owned(), seal: None, name_encoding: None }
+            .find_seal(&bundle);
     }
     let path = if path.is_dir() { path.join(SEAL_NAME) } else { path.to_owned() };
     Seal::open(&path).map_err(|error| NoSeal::Unreadable(path, error))

@@ -57,6 +57,14 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// A ZIP has a name that is not UTF-8, and no encoding was given.
+    #[error("cannot seal {}: the name `{name}` is not UTF-8, and a ZIP does not say which encoding it is in", path.display())]
+    NameEncoding {
+        /// The archive.
+        path: PathBuf,
+        /// The first such name, with escapes.
+        name: String,
+    },
     /// A container's members differ by the program that opens it; it can still be sealed as bytes.
     #[error("cannot read {path}: {reason}")]
     Ambiguous {

@@ -61,6 +61,7 @@ def read_statement(payload: bytes) -> Map:
     check("statement", with_base(statement | {"version": 1} if later else statement))
     if later or statement["revision"] > REVISION:
         raise CannotJudgeError(f"version {version}, revision {statement['revision']}")
+    require("names" not in statement, "format 1 has no encoding of names")
     form = r"[^#]*" if "document" in statement else r"[^#?]*/"
     base = statement.get("base", "")
     sound = re.fullmatch(r"[a-z][a-z0-9+.-]*:(?!//[^/?@]*:[^/?@]+@)" + form, base)

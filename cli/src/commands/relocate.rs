@@ -50,7 +50,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (policy, name) = (args.trust.policy()?, args.bundle.bundle.display().to_string());
     let verdict = VerdictArgs { json: args.json, strict: false };
-    let bundle = Bundle::open(&args.bundle.bundle)?;
+    let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
         Err(reason) => return Ok(verdict.print_damage(&name, &reason.into_problem()?, out)?),

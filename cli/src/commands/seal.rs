@@ -4,7 +4,7 @@ use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules};
-use refseal_manifest::bundle::{Bundle, Exclusions, Globs};
+use refseal_manifest::bundle::{Exclusions, Globs};
 use refseal_manifest::seal::{self, Request, Sealed};
 use refseal_manifest::{Count, Error, Location, Settings};
 
@@ -76,7 +76,7 @@ impl ReadingArgs {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let bundle = Bundle::open(&args.bundle.bundle)?;
+    let bundle = args.bundle.open_bundle()?;
     let output = args.bundle.seal.unwrap_or_else(|| bundle.seal_path());
     let replaced = args.force.then(keys::home).transpose()?.map(|home| home.join("replaced"));
     let request = Request {
@@ -101,7 +101,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         return Err(Error::HoldsKey(path).into());
     }
     let signer = args.key.signer()?;
-    let Sealed { id, statement, unresolved, excluded, notes, canonical_base, kept } =
+    let Sealed { id, statement, unresolved, excluded, apple_double, notes, canonical_base, kept } =
         seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
             .map_err(with_advice)?;
 
@@ -113,6 +113,10 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         terminal::note(
             "no --base was given, so the seal does not say where the bundle is published",
         );
+    }
+    if apple_double > 0 {
+        let files = Count::of(apple_double, "AppleDouble file");
+        terminal::note(format_args!("the packing of macOS has no entries in the seal: {files}"));
     }
     if let Some(other) = canonical_base {
         terminal::note(format_args!(

@@ -1,6 +1,5 @@
 //! `refseal verify`.
 
-use refseal_manifest::bundle::Bundle;
 use refseal_manifest::verify;
 
 use crate::keys::TrustArgs;
@@ -49,7 +48,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     if site::is_url(&name) {
         return args.site.verify(&name, args.bundle.seal.as_deref(), &checks, args.verdict, out);
     }
-    let bundle = Bundle::open(&args.bundle.bundle)?;
+    let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
         Err(reason) => {

@@ -39,6 +39,7 @@ pub struct Json<'a> {
     rules: Option<Rules>,
     exclusions: Option<&'a [String]>,
     excluded: Option<u64>,
+    apple_double: Option<u64>,
     excerpt: Option<Excerpt>,
 }
 
@@ -67,6 +68,7 @@ impl<'a> Json<'a> {
             rules: statement.rules,
             exclusions: summary.exclusions.as_deref(),
             excluded: Some(report.excluded()),
+            apple_double: Some(report.apple_double()),
             excerpt: summary
                 .excerpt
                 .then_some(Excerpt { files: summary.files, of: statement.files }),

@@ -83,8 +83,12 @@ fn conclusion(name: &str, report: &Report, holds: bool, out: &mut Out) -> io::Re
         0 => String::new(),
         count => format!("; {} excluded and not checked", Count::of(count, "file")),
     };
+    let packing = match report.apple_double() {
+        0 => String::new(),
+        count => format!("; {} from macOS not checked", Count::of(count, "AppleDouble file")),
+    };
     let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
-    out.labelled(style, label, format_args!("{said}{excluded}"))
+    out.labelled(style, label, format_args!("{said}{excluded}{packing}"))
 }
 
 /// Gives each of `hints` once.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::symlinks::{Tree, Unfollowed};
-use super::{Bundle, Exclusions, Node, NodeKind, Opened, SEAL_NAME, Shape};
+use super::{Archive, Bundle, Exclusions, Node, NodeKind, Opened, SEAL_NAME, Shape};
 use crate::seal::Seal;
 use crate::signing::Head;
 use crate::{Error, limits};
@@ -30,6 +30,8 @@ pub(crate) struct Listing {
     pub files: Vec<Listed>,
     /// How many files the exclusions left out.
     pub excluded: u64,
+    /// How many AppleDouble files of an archive were taken for its packing.
+    pub apple_double: u64,
     /// Whether a seal lies in the default place, and is not the one that it is being listed for.
     pub has_other_seal: bool,
     /// The folder that each followed symlink to one stands for, by the symlink's path.
@@ -39,8 +41,11 @@ pub(crate) struct Listing {
 impl Bundle {
     /// Lists the bundle as it was listed for `seal`.
     pub(crate) fn list_for(&self, seal: &Seal, exclusions: &Exclusions) -> Result<Listing, Error> {
-        let files = seal.unverified_manifest().files();
-        self.store.align(&files.iter().map(|file| &*file.path).collect::<Vec<_>>())?;
+        if let Some(archive) = self.archive() {
+            let manifest = seal.unverified_manifest();
+            manifest.statement().name_encoding().inspect(|&stated| archive.read_names_as(stated));
+            archive.align(&manifest.files().iter().map(|file| &*file.path).collect::<Vec<_>>())?;
+        }
         self.list(exclusions, seal.path())
     }
 
@@ -51,7 +56,8 @@ impl Bundle {
         seal: Option<&Path>,
     ) -> Result<Listing, Error> {
         let mut nodes = self.store.nodes(exclusions)?;
-        let mut listing = Listing::default();
+        let apple_double = self.archive().map_or(Ok(0), Archive::apple_double_files)?;
+        let mut listing = Listing { apple_double, ..Listing::default() };
         if matches!(self.shape, Shape::Document(_)) {
             listing
                 .files

@@ -12,6 +12,7 @@ mod symlinks;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use archive::Archive;
 use disk_file::DiskFile;
@@ -19,6 +20,7 @@ pub use exclusions::Exclusions;
 pub use globs::Globs;
 pub(crate) use listing::{Listed, Listing, What, starts_as_seal};
 pub(crate) use opened::Opened;
+pub use refseal_readers::archive::{NameEncoding, UnknownEncoding};
 pub use symlinks::Unfollowed;
 
 use crate::disk::FileError;
@@ -57,27 +59,11 @@ pub(crate) trait Store: Send + Sync {
 
     /// Opens the [`NodeKind::File`] at `path`.
     fn open(&self, path: &str) -> io::Result<Opened<'_>>;
-
-    /// Lets an archive of one folder be that folder, if that is where the `sealed` files are.
-    fn align(&self, _sealed: &[&str]) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// The size and digest of the archive that the files are read from, if they are.
-    fn archive(&self) -> Result<Option<Fixity>, Error> {
-        Ok(None)
-    }
-
-    /// The bytes of the seal that an archive carries inside it.
-    fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
-        Ok(None)
-    }
 }
 
-#[derive(PartialEq, Eq)]
 enum Shape {
     Folder,
-    Archive,
+    Archive(Arc<Archive>),
     Document(String),
 }
 
@@ -85,24 +71,25 @@ enum Shape {
 pub struct Bundle {
     path: PathBuf,
     shape: Shape,
-    pub(crate) store: Box<dyn Store>,
+    pub(crate) store: Arc<dyn Store>,
 }
 
 impl Bundle {
     /// Opens whatever is at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (shape, store): (_, Box<dyn Store>) =
+        let (shape, store): (_, Arc<dyn Store>) =
             if path.metadata().map_err(FileError::at("read", path))?.is_dir() {
-                (Shape::Folder, Box::new(folder::Folder::open(path)?))
+                (Shape::Folder, Arc::new(folder::Folder::open(path)?))
             } else if Archive::is_named(path) {
                 let (file, metadata) =
                     crate::disk::open_regular(path).map_err(FileError::at("read", path))?;
                 let bytes = Box::new(DiskFile::new(file, &metadata));
-                (Shape::Archive, Box::new(Archive::new(path, bytes, DiskFile::scratch)))
+                let archive = Arc::new(Archive::new(path, bytes, DiskFile::scratch));
+                (Shape::Archive(archive.clone()), archive)
             } else {
                 let single = single::Single::open(path)?;
-                (Shape::Document(single.name().to_owned()), Box::new(single))
+                (Shape::Document(single.name().to_owned()), Arc::new(single))
             };
         Ok(Self { path: path.to_owned(), shape, store })
     }
@@ -122,7 +109,22 @@ impl Bundle {
 
     /// Whether it is a ZIP or a tar, whose members are its files.
     pub fn is_archive(&self) -> bool {
-        self.shape == Shape::Archive
+        self.archive().is_some()
+    }
+
+    pub(crate) fn archive(&self) -> Option<&Archive> {
+        if let Shape::Archive(archive) = &self.shape { Some(archive) } else { None }
+    }
+
+    /// The size and digest of the archive that the files are read from, if they are.
+    pub(crate) fn archive_fixity(&self) -> Result<Option<Fixity>, FileError> {
+        self.archive().map(Archive::fixity).transpose()
+    }
+
+    /// Says which encoding the names of a ZIP are in, where they are not UTF-8. Sealing such a ZIP
+    /// needs this, and its seal then states it.
+    pub fn read_names_as(&self, encoding: NameEncoding) {
+        self.archive().inspect(|archive| archive.read_names_as(encoding));
     }
 
     /// The bundle's location if it is published at `url`, or its default one. A URL that is plainly
@@ -145,7 +147,7 @@ impl Bundle {
     /// An archive of one folder may carry it in that folder. The seal's paths start there, so from
     /// this call on the bundle is that folder.
     pub fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
-        self.store.inner_seal()
+        self.archive().map_or(Ok(None), Archive::inner_seal)
     }
 
     /// The path in the bundle of a file on disk, which need not exist yet.

@@ -90,6 +90,8 @@ pub struct Sealed {
     pub unresolved: u64,
     /// How many files the exclusions left out.
     pub excluded: u64,
+    /// How many AppleDouble files of an archive were left out as its packing.
+    pub apple_double: u64,
     /// What it does not cover.
     pub notes: Vec<Note>,
     /// The base that the pages' canonical links name, if none of them names the signed one.
@@ -110,6 +112,7 @@ pub fn create(
     request.check(bundle)?;
     let unwritable = FileError::at("write", output);
     let spool = Spool::new(disk::folder_of(output)).map_err(&unwritable)?;
+    let names = bundle.archive().map_or(Ok(None), |archive| archive.encoding_to_seal())?;
     let listing = bundle.list(&settings.exclusions, Some(output))?;
     if listing.files.is_empty() {
         return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
@@ -131,12 +134,14 @@ pub fn create(
     let mut body = Hashing::new(io::sink());
     spool.copy(&whole.spooled.blocks, &mut body).map_err(&unwritable)?;
     let statement = Statement {
-        version: FORMAT_VERSION,
+        // A seal that needs nothing of format 2 stays readable by every release.
+        version: if names.is_some() { FORMAT_VERSION } else { 1 },
+        names: names.map(|encoding| encoding.to_string()),
         revision: READER_REVISION,
         base: settings.location.uri.clone(),
         source: settings.location.source,
         document: settings.location.document.clone(),
-        archive: bundle.store.archive()?,
+        archive: bundle.archive_fixity()?,
         rules: settings.rules,
         created: *created,
         supersedes: *supersedes,
@@ -171,6 +176,7 @@ pub fn create(
         statement,
         unresolved: whole.unresolved,
         excluded: listing.excluded,
+        apple_double: listing.apple_double,
         notes,
         canonical_base: whole.canonical.other_than(&settings.location),
         kept,

@@ -4,9 +4,10 @@ use refseal_core::{BaseSource, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::SealError;
+use crate::bundle::NameEncoding;
 use crate::{Digest, Fixity, Location, cbor, limits};
 
-pub(super) const FORMAT_VERSION: u64 = 1;
+pub(super) const FORMAT_VERSION: u64 = 2;
 
 /// Rises whenever a release gives any document other bindings than the release before it did.
 pub const READER_REVISION: u64 = 1;
@@ -24,6 +25,9 @@ pub struct Statement {
     pub size: u64,
     /// The number of files.
     pub files: u64,
+    /// The encoding of a ZIP's names that are not UTF-8, unless it is code page 437. Format 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub names: Option<String>,
     /// The rules, if the signer overrode those of the formats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<Rules>,
@@ -66,10 +70,18 @@ impl Statement {
         if statement.version == 0 || statement.revision == 0 {
             return Err(SealError::malformed("it states a version or revision that never existed"));
         }
+        let is_allowed = statement.version >= 2 && statement.archive.is_some();
+        if statement.names.is_some() && !(is_allowed && statement.name_encoding().is_some()) {
+            return Err(SealError::malformed("it states an encoding of names that it cannot have"));
+        }
         limits::SEAL_BYTES.check(statement.size)?;
         limits::SEAL_LEAVES.check(statement.leaves)?;
         let location = statement.location().ok_or(SealError::NoBase)?;
         Ok((statement, location))
+    }
+
+    pub(crate) fn name_encoding(&self) -> Option<NameEncoding> {
+        self.names.as_ref()?.parse().ok()
     }
 
     /// The base, if it is one that sealing could have stored.

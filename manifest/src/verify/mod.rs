@@ -106,13 +106,14 @@ pub fn verify(
         report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
     }
     report.excluded = listing.excluded;
+    report.apple_double = listing.apple_double;
     Ok(report)
 }
 
 /// An archive whose files are all as sealed can still differ in its own bytes.
 fn check_archive(bundle: &Bundle, seal: &Seal, report: &mut Report) -> Result<(), Error> {
     let Some(signed) = seal.unverified_manifest().statement().archive else { return Ok(()) };
-    match bundle.store.archive()? {
+    match bundle.archive_fixity()? {
         None => report.notes.push(Note::UncheckedArchive),
         Some(found) if found == signed => {}
         Some(_) => report.problems.push(changed_archive(bundle, Cause::Repacked)),
@@ -122,7 +123,7 @@ fn check_archive(bundle: &Bundle, seal: &Seal, report: &mut Report) -> Result<()
 
 fn is_other_archive(bundle: &Bundle, seal: &Seal) -> Result<bool, Error> {
     let signed = seal.unverified_manifest().statement().archive;
-    Ok(signed.is_some() && bundle.store.archive()? != signed)
+    Ok(signed.is_some() && bundle.archive_fixity()? != signed)
 }
 
 fn changed_archive(bundle: &Bundle, cause: Cause) -> Problem {

@@ -47,6 +47,7 @@ pub struct Report {
     pub(super) problems: Vec<Problem>,
     pub(super) notes: Vec<Note>,
     pub(super) excluded: u64,
+    pub(super) apple_double: u64,
     signers: Vec<SignerReport>,
     summary: Summary,
 }
@@ -73,7 +74,14 @@ impl Report {
         }
         notes.extend(judgement.notes.into_iter().map(Note::Trust));
         notes.extend(statement.rules.map(|rules| Note::OverriddenRules { rules }));
-        Ok(Self { problems, notes, excluded: 0, signers: judgement.signers, summary })
+        Ok(Self {
+            problems,
+            notes,
+            excluded: 0,
+            apple_double: 0,
+            signers: judgement.signers,
+            summary,
+        })
     }
 
     pub(super) fn add(&mut self, findings: Findings) {
@@ -109,6 +117,11 @@ impl Report {
     /// How many excluded files were met.
     pub fn excluded(&self) -> u64 {
         self.excluded
+    }
+
+    /// How many AppleDouble files an archive has as its packing. Their content is not checked.
+    pub fn apple_double(&self) -> u64 {
+        self.apple_double
     }
 
     /// What the seal states, whether or not that turned out to be so.

@@ -7,6 +7,13 @@ use crate::support::{BASE, Sandbox};
 
 const PYTHON_DOCS: &str = "/usr/share/doc/python3.11/html";
 
+const PYTHON_TO_A_PIPE: &str = "import pathlib, sys, zipfile
+with zipfile.ZipFile(sys.stdout.buffer, \"w\") as out:
+    for path in pathlib.Path().rglob(\"*\"): out.write(path)";
+
+const GIT_ARCHIVE: &str = "export GIT_DIR=../git GIT_WORK_TREE=.; git init -q; git add -A
+    git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m a; git archive HEAD";
+
 /// The digest of every binding and file digest in a seal.
 fn contents(sandbox: &Sandbox, seal: &str) -> String {
     let show = format!(
@@ -36,14 +43,17 @@ fn an_archive_of_the_python_docs_gives_the_bindings_of_the_folder() {
 }
 
 #[test]
-#[ignore = "needs python3, zip and GNU tar"]
+#[ignore = "needs python3, zip, GNU tar, bsdtar, jar, 7z and git"]
 fn each_programs_archive_of_odd_files_gives_the_bindings_of_the_folder() {
     let (sandbox, long) = (Sandbox::new(), format!("{0}/{0}/page.html", "long".repeat(30)));
     for name in ["café 表#?%41.html", "new\nline.html", ".hidden/a.html", &long] {
         sandbox.write(&format!("site/{name}"), "<a href=next.html>");
     }
+    sandbox.write("site/report.docx", super::fixture("report.docx"));
     let odd = format!(
         "cd site; mkdir empty; : > nothing.html; ln {long} hard.html; ln -s {long} soft.html
+         printf PK > pk; zip -q0 stored.zip pk; jar cf a.jar pk; zip -q0 - pk a.jar | cat > piped.zip
+         python3 -c 'import os; os.setxattr(\"pk\", \"user.note\", b\"a\\n9 path=b\")' || true
          for n in 1 2 3 4 5 6; do truncate -s ${{n}}00K sparse; echo $n >> sparse; done"
     );
     sandbox.shell(&odd).exits(0);
@@ -59,6 +69,38 @@ fn each_programs_archive_of_odd_files_gives_the_bindings_of_the_folder() {
             ("gnu.tar", "tar --format=gnu --sparse -cf \"$OUT\" ."),
             ("pax.tgz", "tar --format=pax --sparse -czf \"$OUT\" ."),
             ("python.tar.gz", "python3 -m tarfile -c \"$OUT\" ."),
+            ("stored-piped.zip", "zip -qr0 - . | cat > \"$OUT\""),
+            ("python-piped.zip", &format!("python3 -c '{PYTHON_TO_A_PIPE}' | cat > \"$OUT\"")),
+            ("jar.zip", "LC_ALL=C.UTF-8 jar cMf \"$OUT\" ."),
+            ("stored-jar.zip", "LC_ALL=C.UTF-8 jar c0Mf \"$OUT\" ."),
+            ("7z.zip", "7z a -bso0 \"$OUT\" ."),
+            ("deflate64.zip", "7z a -bso0 -mm=Deflate64 \"$OUT\" ."),
+            ("7z.tar", "7z a -bso0 \"$OUT\" ."),
+            ("bsd.zip", "LC_ALL=C.UTF-8 bsdtar -a -cf \"$OUT\" ."),
+            (
+                "bsd-piped.zip",
+                "LC_ALL=C.UTF-8 bsdtar --format zip --options zip64,compression=store -cf - . > \"$OUT\"",
+            ),
+            ("bsd.tgz", "LC_ALL=C.UTF-8 bsdtar -czf - . > \"$OUT\""),
+            ("bsd-pax.tar", "LC_ALL=C.UTF-8 bsdtar --format pax -cf \"$OUT\" ."),
+            ("bsd-gnu.tar", "bsdtar --format gnutar -cf \"$OUT\" ."),
+            ("oldgnu.tar", "tar --format=oldgnu --sparse -cf \"$OUT\" ."),
+            ("xattrs.tar", "tar --xattrs --acls --sparse -cf \"$OUT\" ."),
+            ("git.zip", &format!("{GIT_ARCHIVE} -o \"$OUT\"")),
+            ("git.tar.gz", &format!("{GIT_ARCHIVE} -o \"$OUT\"")),
+        ],
+    );
+    // The oldest forms have no room for long names.
+    sandbox.shell("cd site; rm -r long* soft.html").exits(0);
+    std::fs::remove_file(sandbox.path("folder.seal")).unwrap();
+    compare(
+        &sandbox,
+        "site",
+        &[
+            ("v7.tar", "tar --format=v7 -cf \"$OUT\" ."),
+            ("ustar.tar", "tar --format=ustar -cf \"$OUT\" ."),
+            ("bsd-v7.tar", "bsdtar --format v7 -cf \"$OUT\" ."),
+            ("bsd-ustar.tar", "bsdtar --format ustar -cf \"$OUT\" ."),
         ],
     );
 }

@@ -102,13 +102,13 @@ fn a_seal_inside_an_archive_that_cannot_be_read_is_named() {
 
 #[test]
 fn a_member_that_cannot_be_read_is_named_and_can_be_excluded() {
-    let mut encrypted = zip_with(Stored, &[("odd", "")]);
+    let mut encrypted = zip_with(Stored, &[("odd", ""), ("a", "")]);
     let central = find(&encrypted, "PK\x01\x02").unwrap();
     encrypted[6] |= 1;
     encrypted[central + 8] |= 1;
     for (name, bytes, reason) in [
         ("a.zip", encrypted, "it is encrypted"),
-        ("a.tar", tar(&[(b'6', "odd", "")]), "it is a FIFO"),
+        ("a.tar", tar(&[(b'6', "odd", ""), (b'0', "a", "")]), "it is a FIFO"),
     ] {
         let subject = Subject::of(name, bytes);
         subject.seal().exits(2).says(&format!("odd: {reason}"));

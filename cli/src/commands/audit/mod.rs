@@ -75,7 +75,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             "audit the site's folder; `refseal verify URL` shows that the site is the same",
         ));
     }
-    let bundle = Bundle::open(&args.bundle.bundle)?;
+    let bundle = args.bundle.open_bundle()?;
     let destination = |path| Destination::new(path, &args.bundle, &bundle.seal_path());
     let html = args.html.as_deref().map(destination).transpose()?;
     let audit = read(&args, &bundle)?;

@@ -22,15 +22,20 @@ pub(super) type Shared = Box<dyn ReadAt + Send + Sync>;
 /// Keeps all that its argument writes, to be read again. A gzipped tar is inflated into this.
 pub(super) type Scratch = fn(&dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<Shared>;
 
-pub(super) struct Archive {
+pub(crate) struct Archive {
     /// Its name says whether it is a ZIP.
     path: PathBuf,
     bytes: Shared,
     scratch: Scratch,
     /// Read on first use, so that a damaged archive still has a digest to compare.
     index: OnceLock<Index>,
+    /// The encoding of its names, and the index that takes the other's place once that is known.
+    encoding: OnceLock<NameEncoding>,
+    decoded_index: OnceLock<Index>,
     /// Chosen by the first seal that it is read for.
     root: OnceLock<Root>,
+    /// The members that this seal lists and that may be AppleDouble files.
+    sealed_doubles: OnceLock<HashSet<String>>,
     /// The total size of the files that may expand further, which share one allowance.
     container_bytes: AtomicU64,
 }
@@ -38,6 +43,7 @@ pub(super) struct Archive {
 struct Index {
     members: Members,
     inflated: Option<Shared>,
+    apple_doubles: HashSet<String>,
 }
 
 fn ends_with(path: &Path, ending: &str) -> bool {
@@ -51,28 +57,46 @@ impl Archive {
         [".zip", ".tar", ".tar.gz", ".tgz"].iter().any(|ending| ends_with(path, ending))
     }
 
-    pub fn new(path: &Path, bytes: Shared, scratch: Scratch) -> Self {
-        let (index, root, container_bytes) = Default::default();
-        Self { path: path.to_owned(), bytes, scratch, index, root, container_bytes }
+    pub(super) fn new(path: &Path, bytes: Shared, scratch: Scratch) -> Self {
+        let (index, encoding, decoded_index, root, sealed_doubles, container_bytes) =
+            Default::default();
+        Self {
+            path: path.to_owned(),
+            bytes,
+            scratch,
+            index,
+            encoding,
+            decoded_index,
+            root,
+            sealed_doubles,
+            container_bytes,
+        }
     }
 
     fn index(&self) -> Result<&Index, Fault> {
-        match self.index.get() {
+        let kept = if self.encoding.get().is_some() { &self.decoded_index } else { &self.index };
+        match kept.get() {
             Some(index) => Ok(index),
-            None => self.read_index().map(|index| self.index.get_or_init(|| index)),
+            None => self.read_index().map(|index| kept.get_or_init(|| index)),
         }
     }
 
+    fn checked_index(&self) -> Result<&Index, Error> {
+        self.index().map_err(|fault| self.error(fault))
+    }
+
     fn read_index(&self) -> Result<Index, Fault> {
-        let whole = Span::new(&*self.bytes);
-        if ends_with(&self.path, ".zip") {
-            return Ok(Index { members: read_zip(whole, None)?, inflated: None });
-        }
+        let (whole, is_zip) = (Span::new(&*self.bytes), ends_with(&self.path, ".zip"));
         // Browsers inflate a download and keep its name, so the bytes say whether a tar is gzipped.
         let inflate = || (self.scratch)(&|scratch| Ok(gunzip(whole, scratch)?));
-        let inflated = (whole.bytes_in(0..2)? == GZIP_MAGIC).then(inflate).transpose()?;
-        let members = read_tar(Span::new(&**inflated.as_ref().unwrap_or(&self.bytes)))?;
-        Ok(Index { members, inflated })
+        let inflated =
+            (!is_zip && whole.bytes_in(0..2)? == GZIP_MAGIC).then(inflate).transpose()?;
+        let span = Span::new(&**inflated.as_ref().unwrap_or(&self.bytes));
+        let members =
+            if is_zip { read_zip(span, self.encoding.get().copied()) } else { read_tar(span) }?;
+        let doubles = members.all().iter().filter(|member| is_apple_double(member, &members, span));
+        let apple_doubles = doubles.map(|member| member.path.clone()).collect();
+        Ok(Index { members, inflated, apple_doubles })
     }
 
     /// The bytes that the members lie in.
@@ -99,6 +123,64 @@ impl Archive {
         }
     }
 
+    /// Reads the names of a ZIP in `encoding`, if they are not UTF-8. The first call counts.
+    pub fn read_names_as(&self, encoding: NameEncoding) {
+        if ends_with(&self.path, ".zip") {
+            self.encoding.get_or_init(|| encoding);
+        }
+    }
+
+    /// The encoding that a seal of it must state. Names that are not UTF-8 are never signed on a
+    /// guess, and code page 437 is what a seal that states none means.
+    pub fn encoding_to_seal(&self) -> Result<Option<NameEncoding>, Error> {
+        match (&self.checked_index()?.members.legacy_name, self.encoding.get()) {
+            (Some(name), None) => {
+                Err(Error::NameEncoding { path: self.path.clone(), name: name.clone() })
+            }
+            (Some(_), Some(&encoding)) if encoding != NameEncoding::CP437 => Ok(Some(encoding)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Lets an archive of one folder be that folder, if that is where the `sealed` paths are.
+    /// AppleDouble files among them are files like any other.
+    pub fn align(&self, sealed: &[&str]) -> Result<(), Error> {
+        let index = self.checked_index()?;
+        let root = self.root.get_or_init(|| Root::of_files(&index.members, sealed));
+        let named = sealed.iter().filter(|path| path.contains("._"));
+        self.sealed_doubles.get_or_init(|| named.map(|path| root.member(path)).collect());
+        Ok(())
+    }
+
+    /// How many AppleDouble files are taken for packing, and are thus no files of the bundle.
+    pub fn apple_double_files(&self) -> Result<u64, Error> {
+        let index = self.checked_index()?;
+        Ok(index.apple_doubles.iter().filter(|path| self.is_packing(index, path)).count() as u64)
+    }
+
+    fn is_packing(&self, index: &Index, member: &str) -> bool {
+        index.apple_doubles.contains(member)
+            && !self.sealed_doubles.get().is_some_and(|sealed| sealed.contains(member))
+    }
+
+    /// The size and digest of its own bytes.
+    pub fn fixity(&self) -> Result<Fixity, FileError> {
+        Hashing::new(Span::new(&*self.bytes)).finish().map_err(FileError::at("read", &self.path))
+    }
+
+    /// The bytes of the seal that it carries.
+    pub fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
+        let read = || -> Result<_, Fault> {
+            let Some(root) = Root::of_seal(&self.index()?.members) else { return Ok(None) };
+            self.root.get_or_init(|| root);
+            let (mut seal, mut bytes) = (self.open(SEAL_NAME)?, Vec::new());
+            limits::HELD_BYTES.check(seal.size())?;
+            seal.read_to_end(&mut bytes).map_err(Fault::in_member(SEAL_NAME))?;
+            Ok(Some(bytes))
+        };
+        read().map_err(|fault| self.error(fault))
+    }
+
     /// Reads the members that are no files of the bundle, since another could hide in them.
     fn check_all_but(&self, files: &HashSet<&str>) -> Result<(), Fault> {
         let (index, mut total) = (self.index()?, 0_u64);
@@ -118,10 +200,11 @@ impl Archive {
 
 impl Store for Archive {
     fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, Error> {
-        let members = &self.index().map_err(|fault| self.error(fault))?.members;
-        let nodes = members.all().iter().filter_map(|member| {
+        let index = self.checked_index()?;
+        let nodes = index.members.all().iter().filter_map(|member| {
             let inside = self.root().path(&member.path);
             let kind = match (&member.body, inside) {
+                _ if self.is_packing(index, &member.path) => return None,
                 (Body::Folder, None) => return None,
                 (_, None) => NodeKind::Special("it lies beside the sealed folder"),
                 (Body::File(_), _) => NodeKind::File,
@@ -167,28 +250,5 @@ impl Store for Archive {
         let allowance = u128::from(limits::expanded_from(self.bytes.size()).most);
         let share = (allowance * u128::from(data.size) / all) as u64;
         Ok(Opened::member(data.size, data.open(span), data.span(span), share))
-    }
-
-    fn align(&self, sealed: &[&str]) -> Result<(), Error> {
-        let members = &self.index().map_err(|fault| self.error(fault))?.members;
-        self.root.get_or_init(|| Root::of_files(members, sealed));
-        Ok(())
-    }
-
-    fn archive(&self) -> Result<Option<Fixity>, Error> {
-        let fixity = Hashing::new(Span::new(&*self.bytes)).finish();
-        Ok(Some(fixity.map_err(FileError::at("read", &self.path))?))
-    }
-
-    fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
-        let read = || -> Result<_, Fault> {
-            let Some(root) = Root::of_seal(&self.index()?.members) else { return Ok(None) };
-            self.root.get_or_init(|| root);
-            let (mut seal, mut bytes) = (self.open(SEAL_NAME)?, Vec::new());
-            limits::HELD_BYTES.check(seal.size())?;
-            seal.read_to_end(&mut bytes).map_err(Fault::in_member(SEAL_NAME))?;
-            Ok(Some(bytes))
-        };
-        read().map_err(|fault| self.error(fault))
     }
 }
