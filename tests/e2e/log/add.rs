@@ -101,7 +101,7 @@ fn what_is_refused_leaves_no_log() {
         ("--reference a|b", "--rules whatwg"),
         ("--reference mailto:a@example.org --fetch", "only http and https"),
         ("--reference b --allow-private", "--fetch"),
-        ("--reference b --key absent", "absent"),
+        ("--reference b --key absent", "the file that --key names"),
     ] {
         sandbox.run(&format!("log add log --base {BASE} {arguments}")).exits(2).says(cause);
         assert!(!sandbox.path("log").exists(), "{arguments}");
