@@ -1,6 +1,7 @@
 //! The exit status and the hints that go with each of the library's errors.
 
 use refseal_manifest::bundle::Globs;
+use refseal_manifest::log::LogError;
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::{BaseMistake, Count, Error, LocationError};
@@ -17,8 +18,23 @@ pub fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
         of_seal(error)
     } else if let Some(error) = error.downcast_ref() {
         of_location(error)
+    } else if let Some(error) = error.downcast_ref() {
+        of_log(error)
     } else {
         Failure::refused(error)
+    }
+}
+
+fn of_log(error: &LogError) -> Failure {
+    let refusal = Failure::refused(error);
+    match error {
+        LogError::Failed { .. } => Failure::check_failed(error),
+        LogError::NoSuchReference { remarks, .. } => remarks.iter().fold(refusal, Failure::hint),
+        LogError::UnclearBase(_, bases) => bases
+            .iter()
+            .map(|base| format!("--under {base} chooses one"))
+            .fold(refusal, Failure::hint),
+        _ => refusal,
     }
 }
 

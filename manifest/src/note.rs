@@ -1,14 +1,14 @@
-//! What a seal, or a verdict on it, does not cover.
+//! What a seal, or a verdict on a seal or a log, does not cover.
 
 use refseal_core::Rules;
 use serde::Serialize;
 
-use crate::Location;
 use crate::bundle::{Exclusions, Listing, Unfollowed};
 use crate::entry::{Entry, SignedBinding, Treatment};
 use crate::host;
 use crate::trust::TrustNote;
 use crate::verify::Retargeted;
+use crate::{Count, Location};
 
 /// Something that a passing verdict does not cover.
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
@@ -124,6 +124,48 @@ pub enum Note {
         #[serde(flatten)]
         change: Retargeted,
     },
+    /// No checkpoint covers the last records of a log.
+    #[error("{}, so refseal cannot tell whether records were removed from the end", match checkpointed {
+        0 => "there is no checkpoint".to_owned(),
+        _ => format!("no checkpoint covers the last {}", Count::of(*later, "record")),
+    })]
+    NoCheckpoint {
+        /// The number of records that one covers.
+        checkpointed: u64,
+        /// The number after those.
+        later: u64,
+    },
+    /// A log ends in an interrupted write.
+    #[error("the log ends in {} of an interrupted write, not a record", Count::of(*bytes, "byte"))]
+    TornWrite {
+        /// Its size.
+        bytes: u64,
+    },
+    /// A log's folder holds an earlier interrupted write.
+    #[error("an interrupted write was moved aside ({path})")]
+    #[serde(rename = "torn-write")]
+    MovedTornWrite {
+        /// The file that holds it.
+        path: String,
+    },
+    /// Only one record of a log was read.
+    #[error("this is an excerpt: it shows record {number} of {}, and no other", Count(*of))]
+    Excerpt {
+        /// The record's number.
+        number: u64,
+        /// The number of records under its checkpoint.
+        of: u64,
+    },
+    /// Something about the signatures of a checkpoint.
+    #[error("{note} ({path})")]
+    #[serde(untagged)]
+    OnCheckpoint {
+        /// The checkpoint.
+        path: String,
+        /// What is not covered.
+        #[serde(flatten)]
+        note: TrustNote,
+    },
     /// Something about the signatures.
     #[error("{0}")]
     #[serde(untagged)]
@@ -131,10 +173,10 @@ pub enum Note {
 }
 
 impl Note {
-    /// Whether a change to the bundle, its host or the checks could end it. No site can be listed,
-    /// so a strict verdict fails on every note but that one.
+    /// Whether a change to the bundle, its host or the checks could end it, and so whether a strict
+    /// verdict fails on it. No site can be listed, and an excerpt passes only if it was asked for.
     pub fn is_avoidable(&self) -> bool {
-        !matches!(self, Self::UnseenAdditions)
+        !matches!(self, Self::UnseenAdditions | Self::Excerpt { .. })
     }
 }
 

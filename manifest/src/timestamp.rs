@@ -6,7 +6,7 @@ pub use refseal_signing::{Request, Stamp, TimestampError};
 
 use crate::bundle::SEAL_NAME;
 use crate::disk::{self, FileError};
-use crate::log::{Checkpoint, Excerpt, LogError};
+use crate::log::{Checkpoint, LogError};
 use crate::seal::{Seal, SealError};
 use crate::signing::{self, Envelope, Head, Kind};
 use crate::trust::{Policy, TrustProblem};
@@ -39,7 +39,7 @@ pub enum AddError {
 
 /// The file that holds the signatures of a bundle's or an excerpt's folder. A file stands for itself.
 pub fn signed_file(path: &Path) -> PathBuf {
-    match Excerpt::checkpoint_in(path) {
+    match Checkpoint::path_in(path) {
         _ if !path.is_dir() => path.to_owned(),
         Some(checkpoint) if !path.join(SEAL_NAME).exists() => checkpoint,
         _ => path.join(SEAL_NAME),

@@ -5,9 +5,10 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use refseal_manifest::Progress;
+use refseal_manifest::log::Log;
 
 use super::limits::HOSTS_AT_ONCE;
-use super::{Fetched, Fetcher, Sink, url};
+use super::{Fetched, Fetcher, url};
 use crate::outcome::Failure;
 use crate::progress::Bar;
 
@@ -17,7 +18,7 @@ impl Fetcher {
     pub fn fetch_all(
         &self,
         targets: &[(&str, &[String])],
-        sink: Sink,
+        log: Option<&Log>,
         mut done: impl FnMut(usize, Fetched) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let mut by_host = BTreeMap::<_, Vec<_>>::new();
@@ -35,7 +36,7 @@ impl Fetcher {
                 thread::Builder::new().spawn_scoped(scope, move || {
                     std::iter::from_fn(next_queue).flatten().try_for_each(|position| {
                         let (target, typed_hosts) = targets[position];
-                        sender.send((position, self.fetch(target, typed_hosts, sink))).ok()
+                        sender.send((position, self.fetch(target, typed_hosts, log))).ok()
                     })
                 })?;
             }

@@ -9,6 +9,6 @@ mod options;
 mod url;
 
 pub use agent::watched;
-pub use fetcher::{Fetched, Fetcher, Sink};
+pub use fetcher::{Fetched, Fetcher};
 pub use options::FetchArgs;
-pub use url::{host, is_http, request, without_fragment};
+pub use url::{host, request};

@@ -1,21 +1,8 @@
 //! The parts of a URL that fetching depends on.
 
 use refseal_core::Components;
-use refseal_manifest::log::Fetch;
+use refseal_manifest::http::{is_http, request_url};
 use ureq::http::Uri;
-
-/// Whether `url` is an `http` or `https` URL with a host. Browsers would find one in `http:g` and
-/// `http:///g` too, which is not what those say under the RFCs.
-pub fn is_http(url: &str) -> bool {
-    let Components { scheme, authority, .. } = Components::split(url);
-    let is_named = |name| scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(name));
-    (is_named("http") || is_named("https")) && authority.is_some_and(|found| !found.is_empty())
-}
-
-/// `url` as far as a server learns of it.
-pub fn without_fragment(url: &str) -> &str {
-    url.split_once('#').map_or(url, |(before, _)| before)
-}
 
 /// The host that a request for `url` goes to, as a browser spells it.
 pub fn host(url: &str) -> Option<String> {
@@ -27,7 +14,7 @@ pub fn request(url: &str) -> Result<Uri, &'static str> {
     if !is_http(url) {
         return Err("only http and https URLs are fetched");
     }
-    let url = Fetch::request_url(url).ok_or("the URL's host or port is not valid")?;
+    let url = request_url(url).ok_or("the URL's host or port is not valid")?;
     let parts = url.components();
     let authority = parts.authority.and_then(|authority| authority.rsplit('@').next());
     let text = Components { authority, ..parts }.to_string();

@@ -67,8 +67,8 @@ impl<'a> Json<'a> {
             supersedes: statement.supersedes,
             rules: statement.rules,
             exclusions: summary.exclusions.as_deref(),
-            excluded: Some(report.excluded()),
-            apple_double: Some(report.apple_double()),
+            excluded: Some(summary.excluded),
+            apple_double: Some(summary.apple_double),
             excerpt: summary
                 .excerpt
                 .then_some(Excerpt { files: summary.files, of: statement.files }),

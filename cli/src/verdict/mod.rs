@@ -1,20 +1,24 @@
-//! Words the outcome of verifying a bundle, for people and for scripts.
+//! Words the outcome of verifying a bundle or a log, for people and for scripts.
 
 mod checks;
+mod hints;
 mod json;
+mod subject;
 mod text;
 
 pub use checks::CheckArgs;
+pub use hints::{give_hints, hints};
 pub use json::{Json, Worded};
 pub use text::{evidence, facts, kind, notes, problem};
 
 use std::io::{self, Write};
 
+use refseal_manifest::Count;
 use refseal_manifest::verify::{Problem, Report};
-use refseal_manifest::{Count, Note};
 
+use self::subject::Subject;
 use crate::outcome::Verdict;
-use crate::terminal::{self, BAD, GOOD, Out};
+use crate::terminal::{BAD, CAUTION, GOOD, Out};
 
 /// How a report is judged and printed.
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -29,23 +33,34 @@ pub struct VerdictArgs {
 }
 
 impl VerdictArgs {
-    /// Prints `report` on the bundle called `name`.
-    pub fn print(self, name: &str, report: &Report, out: &mut Out) -> io::Result<Verdict> {
-        let holds =
-            report.holds() && (!self.strict || !report.notes().iter().any(Note::is_avoidable));
+    /// Prints `report` on the bundle or log called `name`.
+    pub fn print<S: Subject>(
+        self,
+        name: &str,
+        report: &Report<S>,
+        out: &mut Out,
+    ) -> io::Result<Verdict> {
+        let problems = report.problems().len() as u64 + report.unverified_summary().unlisted();
+        let gaps = report.notes().iter().filter(|note| self.strict && note.is_avoidable()).count();
+        let failure = match (problems, gaps) {
+            (0, 0) => None,
+            (0, _) => Some(format!("{} under --strict", Count::of(gaps, "note"))),
+            _ => Some(Count::of(problems, "problem")),
+        };
+        let holds = failure.is_none();
         if self.json {
-            out.json(&Json::of(report, holds))?;
+            out.json(&S::json(report, holds))?;
         } else {
-            // A site has no listing in which to meet excluded files.
-            let met = (!crate::site::is_url(name)).then_some(report.excluded());
-            facts(report.unverified_summary(), report.signers(), met, out)?;
-            notes(report.notes(), |line| out.labelled(terminal::CAUTION, "note", line))?;
+            S::print_facts(name, report, out)?;
+            notes(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
             report.problems().iter().try_for_each(|found| problem(found, out))?;
-            conclusion(name, report, holds, out)?;
+            let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
+            out.labelled(style, label, S::conclusion(name, report, failure))?;
         }
         out.flush()?;
-        let strict_notes = report.notes().iter().filter(|_| self.strict).flat_map(note_hints);
-        give_hints(report.problems().iter().flat_map(hints).chain(strict_notes));
+        let noted = report.notes().iter().filter(|_| self.strict || holds);
+        let note_hints = noted.filter_map(|note| hints::note_hint(note, self.strict));
+        give_hints(report.problems().iter().flat_map(hints).chain(note_hints));
         Ok(Verdict::of(holds))
     }
 
@@ -58,77 +73,5 @@ impl VerdictArgs {
             out.labelled(BAD, "failed", format_args!("{name}: no file was checked"))?;
         }
         Ok(Verdict::Fails)
-    }
-}
-
-fn conclusion(name: &str, report: &Report, holds: bool, out: &mut Out) -> io::Result<()> {
-    let summary = report.unverified_summary();
-    let (files, bindings) =
-        (Count::of(summary.statement.files, "file"), Count::of(summary.bindings, "binding"));
-    let said = match (holds, report.problems().len()) {
-        (true, _) if summary.excerpt => {
-            format!(
-                "{name} is an excerpt as sealed: {} of {files}, {bindings}",
-                Count(summary.files)
-            )
-        }
-        (true, _) => format!("{name} is as sealed: {files}, {bindings}"),
-        (false, 0) => format!(
-            "{name}: {} under --strict",
-            Count::of(report.notes().iter().filter(|note| note.is_avoidable()).count(), "note")
-        ),
-        (false, count) => format!("{name}: {}", Count::of(count, "problem")),
-    };
-    let excluded = match report.excluded() {
-        0 => String::new(),
-        count => format!("; {} excluded and not checked", Count::of(count, "file")),
-    };
-    let packing = match report.apple_double() {
-        0 => String::new(),
-        count => format!("; {} from macOS not checked", Count::of(count, "AppleDouble file")),
-    };
-    let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
-    out.labelled(style, label, format_args!("{said}{excluded}{packing}"))
-}
-
-/// Gives each of `hints` once.
-pub fn give_hints(hints: impl Iterator<Item = String>) {
-    let mut given = std::collections::HashSet::new();
-    hints.filter(|hint| given.insert(hint.clone())).for_each(terminal::hint);
-}
-
-/// What the user could do about a problem.
-pub fn hints(problem: &Problem) -> Vec<String> {
-    use refseal_manifest::verify::Cause::{LetterCase, LineEndings, UnicodeForm, Withheld};
-    let hint = match problem {
-        Problem::Trust(problem) => return crate::keys::trust_hints(problem),
-        Problem::Excerpt { .. } => "if an excerpt is what you expect, pass --excerpt",
-        Problem::Drift { .. } => {
-            "--accept-drift passes an older seal whose bytes and addresses are as signed"
-        }
-        Problem::BaseMismatch { path: None, moved: 1.., .. } => {
-            "`refseal relocate --to URL` lists what a move does to each reference"
-        }
-        Problem::Missing { cause: Some(Withheld(_)), .. } => {
-            "if the host is not meant to serve a file, seal with --exclude GLOB"
-        }
-        Problem::Changed { cause: Some(LineEndings(_)), .. } => {
-            "copy the files unchanged; in git, mark them `-text` in .gitattributes"
-        }
-        Problem::Missing { cause: Some(LetterCase(_) | UnicodeForm(_)), .. } => {
-            "some file systems and archivers respell names; restore the sealed spelling"
-        }
-        _ => return Vec::new(),
-    };
-    vec![hint.to_owned()]
-}
-
-fn note_hints(note: &Note) -> Vec<String> {
-    match note {
-        Note::Trust(_) => vec![crate::keys::TSA_CA_HINT.to_owned()],
-        Note::UncheckedLocation { .. } => {
-            vec!["--base URL says where the bundle was found".to_owned()]
-        }
-        _ => Vec::new(),
     }
 }

@@ -2,7 +2,7 @@
 
 pub(crate) mod limits;
 
-use refseal_core::{Base, BaseSource, Binding, Rules, has_password};
+use refseal_core::{Base, BaseSource, Binding, Components, Rules, has_password};
 
 use self::limits::REDIRECTS;
 
@@ -21,8 +21,13 @@ impl Head {
         self.headers.iter().filter(move |(found, _)| found == name).map(|(_, value)| &**value)
     }
 
+    /// Those values as one list, if there are any.
+    pub(crate) fn joined(&self, name: &str) -> Option<String> {
+        self.values(name).map(str::to_owned).reduce(|list, value| format!("{list}, {value}"))
+    }
+
     /// Whether the status sends the client to the `Location`.
-    pub(crate) fn is_redirect(&self) -> bool {
+    fn is_redirect(&self) -> bool {
         matches!(self.status, 301..=303 | 307 | 308) && self.values("location").next().is_some()
     }
 }
@@ -38,6 +43,14 @@ pub(crate) enum RedirectError {
     Unresolvable,
     #[error("a redirect leads to a URL with a password in it")]
     Password,
+}
+
+/// Whether `url` is an `http` or `https` URL with a host. Browsers would find one in `http:g` and
+/// `http:///g` too, which is not what those say under the RFCs.
+pub fn is_http(url: &str) -> bool {
+    let Components { scheme, authority, .. } = Components::split(url);
+    let is_named = |name| scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(name));
+    (is_named("http") || is_named("https")) && authority.is_some_and(|found| !found.is_empty())
 }
 
 /// The URL that is requested for `target`, which is also the base of a `Location` in the response.

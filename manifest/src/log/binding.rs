@@ -1,13 +1,13 @@
 //! A binding as a record holds it: with all that it takes to choose the base and resolve again.
 
-use encoding_rs::{Encoding, UTF_8};
-use refseal_core::{Base, BaseSource, Rules, has_password};
+use refseal_core::{Base, BaseSource, Binding, Derivation, Rules, has_password};
 use serde::{Deserialize, Serialize};
 
+use super::RecordError;
 use super::limits::BINDING_BYTES;
-use super::{Problem, ProblemKind, RecordError};
 use crate::cbor;
-use crate::document::{Document, Reference};
+use crate::document::{Document, DocumentBase, Reference};
+use crate::verify::Problem;
 
 /// One base of a [`RecordedBinding`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,24 +31,18 @@ impl RecordedBase {
             uri: base.uri().to_owned(),
             source: base.source(),
             declared: declared.map(str::to_owned),
-            encoding: (base.encoding() != UTF_8).then(|| base.encoding().name().to_owned()),
+            encoding: base.encoding_name().map(str::to_owned),
         }
     }
 
     /// The base itself, if it is what follows from the one before it.
     fn replay(&self, outer: Option<Base>, rules: Rules) -> Option<Base> {
-        let base = match (outer, &self.declared) {
-            (None, None) => Base::located(&self.uri, self.source, rules).ok()?,
-            (None, Some(_)) => return None,
-            (Some(outer), Some(declared)) => outer.embedded(declared).ok()?,
-            (Some(outer), None) if self.source == BaseSource::Encapsulating => {
-                outer.with_source(self.source)
-            }
-            (Some(outer), None) => outer,
+        let step =
+            Derivation::recorded(self.source, self.declared.as_deref(), self.encoding.as_deref());
+        let base = match outer {
+            Some(outer) => step.inside(&outer).ok()?,
+            None => step.outermost(&self.uri, rules).ok().filter(|_| step.declared.is_none())?,
         };
-        let name = self.encoding.as_deref();
-        let encoding = name.map_or(Some(UTF_8), |name| Encoding::for_label(name.as_bytes()))?;
-        let base = base.with_encoding(encoding);
         (Self::new(&base, self.declared.as_deref()) == *self).then_some(base)
     }
 }
@@ -67,49 +61,42 @@ pub struct RecordedBinding {
 impl RecordedBinding {
     /// Resolves `reference` against a base that no document declared.
     pub fn new(base: &Base, reference: &str) -> Result<Self, RecordError> {
-        refuse_password("reference", reference)?;
-        Self {
-            reference: reference.to_owned(),
-            rules: base.rules(),
-            outer: Vec::new(),
-            base: RecordedBase::new(base, None),
-            target: base.resolve(reference)?,
-        }
-        .admitted()
+        Self::of(&base.bind(reference), vec![RecordedBase::new(base, None)])
     }
 
     /// One of the references of `document`, with each base from the document's address inwards.
     pub fn in_document(document: &Document, reference: Reference) -> Result<Self, RecordError> {
-        refuse_password("reference", reference.text)?;
-        let parent = |position: Option<usize>| position.map(|position| &document.bases()[position]);
-        let inside_out =
-            std::iter::successors(parent(reference.base.parent), |base| parent(base.parent));
-        let mut outer: Vec<_> = inside_out
+        let parent = |base: &&DocumentBase| Some(&document.bases()[base.parent?]);
+        let mut bases: Vec<_> = std::iter::successors(Some(reference.base), parent)
             .map(|base| RecordedBase::new(&base.base, base.declared.as_deref()))
             .collect();
-        outer.reverse();
-        Self {
-            reference: reference.text.to_owned(),
-            rules: document.rules(),
-            outer,
-            base: RecordedBase::new(&reference.base.base, reference.base.declared.as_deref()),
-            target: reference.target()?,
-        }
-        .admitted()
+        bases.reverse();
+        Self::of(&reference.binding()?, bases)
     }
 
-    fn admitted(self) -> Result<Self, RecordError> {
-        for base in self.bases() {
+    /// `bases` are those of `binding`, the outermost first.
+    fn of(binding: &Binding, mut bases: Vec<RecordedBase>) -> Result<Self, RecordError> {
+        refuse_password("reference", binding.reference())?;
+        for base in &bases {
             refuse_password("base", &base.uri)?;
             refuse_password("base", base.declared.as_deref().unwrap_or_default())?;
         }
-        refuse_password("target", &self.target)?;
-        BINDING_BYTES.check(self.size()).map_err(|limit| RecordError::TooLong("binding", limit))?;
-        Ok(self)
+        refuse_password("target", binding.target()?)?;
+        let recorded = Self {
+            base: bases.pop().expect("a binding has a base"),
+            outer: bases,
+            rules: binding.base().rules(),
+            target: binding.target()?.to_owned(),
+            reference: binding.reference().to_owned(),
+        };
+        BINDING_BYTES
+            .check(recorded.size())
+            .map_err(|limit| RecordError::TooLong("binding", limit))?;
+        Ok(recorded)
     }
 
     /// The number of bytes that it takes in a record.
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         cbor::encode(self).len()
     }
 
@@ -138,24 +125,28 @@ impl RecordedBinding {
         &self.target
     }
 
-    /// Chooses the base and resolves the reference again.
-    pub(super) fn replay(&self) -> Result<(), Problem> {
-        let Self { reference, rules, target, .. } = self;
-        let base = self.bases().try_fold(None, |outer, base| base.replay(outer, *rules).map(Some));
+    /// What is wrong, unless choosing the base and resolving the reference give the same again.
+    pub(super) fn problem(&self) -> Option<Problem> {
+        let base =
+            self.bases().try_fold(None, |outer, base| base.replay(outer, self.rules).map(Some));
         let Some(base) = base.flatten() else {
-            let message = match self.base.uri.as_str() {
-                "" => format!("`{reference}` has no base under the signature"),
+            return Some(self.base_not_covered(match self.base.uri.as_str() {
+                "" => format!("`{}` has no base under the signature", self.reference),
                 base => format!("the base {base} does not follow from what the record says of it"),
-            };
-            return Err(Problem::new(ProblemKind::BaseNotCovered, message));
+            }));
         };
-        let found = match base.resolve(reference) {
-            Ok(found) if found == *target => return Ok(()),
-            Ok(found) => found,
-            Err(_) => "no target".to_owned(),
-        };
-        let message = format!("`{reference}` against {} gives {found}, not {target}", base.uri());
-        Err(Problem::new(ProblemKind::TargetMismatch, message))
+        let resolved = base.resolve(&self.reference).ok();
+        (resolved.as_ref() != Some(&self.target)).then(|| Problem::TargetMismatch {
+            path: None,
+            reference: self.reference.clone(),
+            base: self.base.uri.clone(),
+            signed: Some(self.target.clone()),
+            resolved,
+        })
+    }
+
+    pub(super) fn base_not_covered(&self, reason: String) -> Problem {
+        Problem::BaseNotCovered { path: None, reference: Some(self.reference.clone()), reason }
     }
 }
 

@@ -1,16 +1,18 @@
 //! Why a record cannot be made, and why a log cannot be used.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use refseal_core::Unresolvable;
 
-use super::{KeepError, Problem};
 use crate::disk::FileError;
 use crate::limits::Exceeded;
-use crate::signing::{EnvelopeError, SignError};
+use crate::signing::SignError;
+use crate::verify::Problem;
 
 /// Why something cannot go into a record. No variant repeats a URL, which may hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum RecordError {
     /// The part that is named holds a password.
     #[error("the {0} holds a password, which the log would show to every reader")]
@@ -31,6 +33,7 @@ pub enum RecordError {
 
 /// Why work on a log stopped.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum LogError {
     /// A file cannot be read or written.
     #[error(transparent)]
@@ -51,20 +54,25 @@ pub enum LogError {
         /// The first thing that is wrong with it.
         problem: Box<Problem>,
     },
-    /// A checkpoint cannot be read, or is in a later format.
-    #[error("cannot read the checkpoint {}: {cause}", path.display())]
-    Checkpoint {
-        /// The file.
+    /// A document does not hold the reference that was chosen.
+    #[error("{} does not hold the reference `{reference}`", path.display())]
+    NoSuchReference {
+        /// The document.
         path: PathBuf,
-        /// Why not.
-        cause: EnvelopeError,
+        /// The reference.
+        reference: String,
+        /// What the document holds in its place, and which of its members could not be read.
+        remarks: Vec<String>,
     },
+    /// A document holds the reference under these bases, and not just under one that was chosen.
+    #[error("{} holds the reference under {}", .0.display(), if .1.len() > 1 { "several bases" } else { "another base" })]
+    UnclearBase(PathBuf, Vec<String>),
     /// A record is refused.
     #[error(transparent)]
     Record(#[from] RecordError),
-    /// Content could not be stored.
-    #[error(transparent)]
-    Keep(#[from] KeepError),
+    /// The source of content failed before its end. Nothing of it is kept.
+    #[error("cannot read the content: {0}")]
+    Content(io::Error),
     /// The signer failed.
     #[error(transparent)]
     Sign(#[from] SignError),
@@ -74,6 +82,10 @@ pub enum LogError {
 }
 
 impl LogError {
+    pub(super) fn not_a_log(path: &Path, reason: &'static str) -> Self {
+        Self::NotALog { path: path.to_owned(), reason }
+    }
+
     pub(super) fn failed(path: impl Into<PathBuf>, problem: Problem) -> Self {
         Self::Failed { path: path.into(), problem: Box::new(problem) }
     }

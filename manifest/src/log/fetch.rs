@@ -1,10 +1,12 @@
-//! What a record says of retrieving its target. The retrieving itself is the caller's.
+//! What a record says of retrieving its target. The requests are the caller's.
 
-use refseal_core::{Base, BaseSource, Rules};
 use serde::{Deserialize, Serialize};
 
-use super::limits::REDIRECTS;
-use super::{Problem, ProblemKind, RecordedBinding};
+use super::RecordedBinding;
+use super::limits::REDIRECT_BYTES;
+use crate::http::limits::REDIRECTS;
+use crate::http::{self, Head, RedirectError};
+use crate::verify::Problem;
 
 /// One attempt to retrieve a target over HTTP.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,10 +73,51 @@ pub enum FailureKind {
     TooManyRedirects,
 }
 
+impl FetchFailure {
+    /// A failure of this kind.
+    pub fn new(kind: FailureKind, reason: impl ToString) -> Self {
+        Self { kind, reason: reason.to_string() }
+    }
+}
+
+impl From<RedirectError> for FetchFailure {
+    fn from(error: RedirectError) -> Self {
+        let kind = match error {
+            RedirectError::TooMany => FailureKind::TooManyRedirects,
+            RedirectError::Password => FailureKind::Password,
+            RedirectError::SeveralLocations | RedirectError::Unresolvable => {
+                FailureKind::BadRedirect
+            }
+        };
+        Self::new(kind, error)
+    }
+}
+
 impl Fetch {
-    /// The URL that is requested for `target`, which is also the base of a `Location` in the answer.
-    pub fn request_url(target: &str) -> Option<Base> {
-        Base::new(target, BaseSource::Retrieval, Rules::Whatwg).ok()
+    /// Calls `request` for `target` and for each redirect, records those and the last answer's head,
+    /// and gives that answer's body.
+    pub fn follow<T>(
+        &mut self,
+        target: &str,
+        mut request: impl FnMut(&str) -> Result<(Head, T), FetchFailure>,
+    ) -> Result<T, FetchFailure> {
+        let answer = http::follow(target, |url, redirect| {
+            if let Some((status, binding)) = redirect {
+                let bytes: usize = self.redirects.iter().map(|it| it.binding.size()).sum();
+                let too_long = |limit| FetchFailure::new(FailureKind::TooManyRedirects, limit);
+                REDIRECT_BYTES.check(bytes).map_err(too_long)?;
+                let binding = RecordedBinding::new(binding.base(), binding.reference())
+                    .map_err(|error| FetchFailure::new(FailureKind::BadRedirect, error))?;
+                self.redirects.push(Redirect { status, binding });
+                (self.status, self.media_type, self.content_coding) = (None, None, None);
+            }
+            request(url).inspect(|(head, _)| {
+                self.status = Some(head.status);
+                self.media_type = head.values("content-type").last().map(str::to_owned);
+                self.content_coding = head.joined("content-encoding");
+            })
+        });
+        answer.map(|(_, body)| body)
     }
 
     /// Where the redirects led, if they started at `target`.
@@ -87,24 +130,27 @@ impl Fetch {
         self.failure.is_none() && matches!(self.status, Some(200..300))
     }
 
-    /// Checks that each redirect follows from the one before, and that there is content exactly
+    /// What is wrong, unless each redirect follows from the one before, and there is content exactly
     /// when nothing failed.
-    pub(super) fn replay<'a>(&'a self, mut target: &'a str, content: bool) -> Result<(), Problem> {
-        let malformed = |message: String| Problem::new(ProblemKind::Malformed, message);
-        REDIRECTS.check(self.redirects.len()).map_err(|limit| malformed(limit.to_string()))?;
+    pub(super) fn problem<'a>(&'a self, mut target: &'a str, has_content: bool) -> Option<Problem> {
+        if let Err(limit) = REDIRECTS.check(self.redirects.len()) {
+            return Some(Problem::malformed(limit));
+        }
         for Redirect { binding, .. } in &self.redirects {
-            binding.replay()?;
-            let requested = Self::request_url(target);
-            let expected = requested.map(|base| RecordedBinding::new(&base, binding.reference()));
-            if !matches!(expected, Some(Ok(expected)) if expected == *binding) {
-                let message = format!("the redirect from {target} is not resolved against it");
-                return Err(Problem::new(ProblemKind::BaseNotCovered, message));
+            let requested = http::request_url(target);
+            let expected =
+                requested.and_then(|it| RecordedBinding::new(&it, binding.reference()).ok());
+            if expected.as_ref() != Some(binding) {
+                let reason = format!("the redirect from {target} is not resolved against it");
+                return binding.problem().or(Some(binding.base_not_covered(reason)));
             }
             target = binding.target();
         }
-        match (&self.failure, self.status, content) {
-            (Some(_), _, false) | (None, Some(_), true) => Ok(()),
-            _ => Err(malformed("its fetch has neither just a failure nor a whole answer".into())),
+        match (&self.failure, self.status, has_content) {
+            (Some(_), _, false) | (None, Some(_), true) => None,
+            _ => {
+                Some(Problem::malformed("its fetch has neither just a failure nor a whole answer"))
+            }
         }
     }
 }

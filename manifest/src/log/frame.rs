@@ -4,11 +4,12 @@
 //! mirrors the head. The head lets a reader tell a write that stopped early from a length that was
 //! damaged; the foot lets a writer find the last record without reading the others.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufRead, BufReader, Read};
+
+use refseal_readers::archive::Span;
 
 use super::limits::RECORD_BYTES;
+use crate::verify::Problem;
 
 /// What a `records` file starts with. The version of the format is in each record, signed.
 pub(super) const MAGIC: &[u8; 12] = b"refseal log\n";
@@ -34,7 +35,7 @@ fn mirror(mark: Mark) -> Mark {
     (!u64::from_be_bytes(mark)).to_le_bytes()
 }
 
-/// The length that `mark` gives, if it is a sound head.
+/// The length that `mark` gives, if it is a valid head.
 fn length_in(mark: Mark) -> Option<usize> {
     let length = (u64::from_be_bytes(mark) >> 32) as u32;
     (RECORD_BYTES.check(length).is_ok() && mark == head(length)).then_some(length as usize)
@@ -48,17 +49,64 @@ pub(super) fn append(out: &mut Vec<u8>, body: &[u8]) {
     out.extend(mirror(head));
 }
 
-/// The body of the frame that ends at the offset `end`, if a whole one does.
-pub(super) fn ending_at(file: &File, end: u64) -> io::Result<Option<Vec<u8>>> {
-    let before = |length: usize| end.checked_sub(length as u64).filter(|start| *start >= START);
-    let mut foot = [0; MARK];
-    let Some(start) = before(MARK) else { return Ok(None) };
-    file.read_exact_at(&mut foot, start)?;
+/// The body of the frame that `file` ends with, if it ends with a whole one.
+pub(super) fn last(file: Span) -> io::Result<Option<Vec<u8>>> {
+    let end = |length: usize| match file.size().checked_sub(length as u64) {
+        Some(start @ START..) => file.bytes_in(start..file.size()),
+        _ => Ok(Vec::new()),
+    };
+    let Ok(foot) = Mark::try_from(end(MARK)?) else { return Ok(None) };
     let Some(length) = length_in(mirror(foot)) else { return Ok(None) };
-    let Some(start) = before(length + 2 * MARK) else { return Ok(None) };
-    let mut frame = vec![0; MARK + length];
-    file.read_exact_at(&mut frame, start)?;
-    Ok(frame.strip_prefix(&mirror(foot)).map(<[u8]>::to_vec))
+    Ok(end(length + 2 * MARK)?.strip_prefix(&mirror(foot)).map(|rest| rest[..length].to_vec()))
+}
+
+/// How a `records` file ends.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum End {
+    NotALog,
+    /// Its frames end at `offset`, where nothing follows but `torn` bytes of an interrupted write.
+    Whole {
+        offset: u64,
+        torn: u64,
+    },
+    /// The frame after the first `whole` is damaged. The file has `size` bytes.
+    Damaged {
+        whole: u64,
+        size: u64,
+    },
+}
+
+impl End {
+    /// Only a broken end costs more than reading one frame.
+    pub(super) fn of(file: Span) -> io::Result<Self> {
+        let (size, magic) = (file.size(), file.bytes_in(0..START)?);
+        if magic != MAGIC {
+            // The magic is synced before any frame is written.
+            let unfinished = MAGIC.starts_with(&magic) || magic.iter().all(|byte| *byte == 0);
+            let torn = Self::Whole { offset: 0, torn: size };
+            return Ok(if unfinished && size <= START { torn } else { Self::NotALog });
+        }
+        if last(file)?.is_some() {
+            return Ok(Self::Whole { offset: size, torn: 0 });
+        }
+        let (mut frames, mut whole) = (Frames::new(file), 0);
+        loop {
+            match frames.next()? {
+                Next::Body(_) => whole += 1,
+                Next::Damaged => return Ok(Self::Damaged { whole, size }),
+                _ => return Ok(Self::Whole { offset: frames.offset, torn: size - frames.offset }),
+            }
+        }
+    }
+}
+
+pub(super) fn not_a_log() -> Problem {
+    Problem::malformed("its `records` file does not start as a log's does")
+}
+
+pub(super) fn damaged(number: u64) -> Problem {
+    let reason = "its frame is damaged, so it and any records after it cannot be read";
+    Problem::malformed(reason).in_record(number)
 }
 
 /// What a reader meets next.
@@ -75,17 +123,15 @@ pub(super) enum Next {
 }
 
 /// Reads frames in order, until the first [`Next`] that is not a body.
-pub(super) struct Frames<R> {
-    input: io::Take<BufReader<R>>,
+pub(super) struct Frames<'a> {
+    input: io::Take<BufReader<Span<'a>>>,
     offset: u64,
 }
 
-impl<R: Read + Seek> Frames<R> {
-    /// Reads the frames that lie before the offset `end`.
-    pub(super) fn before(mut file: R, end: u64) -> io::Result<Self> {
-        file.seek(SeekFrom::Start(START))?;
-        let input = BufReader::with_capacity(1 << 18, file).take(end.saturating_sub(START));
-        Ok(Self { input, offset: START })
+impl<'a> Frames<'a> {
+    pub(super) fn new(file: Span<'a>) -> Self {
+        let frames = file.part(START..file.size());
+        Self { input: BufReader::with_capacity(1 << 18, frames).take(frames.size()), offset: START }
     }
 
     /// Where the last whole frame ended.
@@ -174,7 +220,8 @@ mod tests {
 
     /// The number of whole frames, and what follows them.
     fn read(file: &[u8]) -> (usize, Next) {
-        let mut frames = Frames::before(io::Cursor::new(file), file.len() as u64).unwrap();
+        let file = file.to_vec();
+        let mut frames = Frames::new(Span::new(&file));
         let mut met = std::iter::repeat_with(|| frames.next().unwrap()).enumerate();
         met.find(|(_, next)| !matches!(next, Next::Body(_))).unwrap()
     }

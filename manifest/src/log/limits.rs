@@ -1,6 +1,5 @@
 //! Every limit on a log, each with the reason for its number.
 
-pub use crate::http::limits::REDIRECTS;
 use crate::limits::Limit;
 use crate::signing::MAX_ENVELOPE_BYTES;
 

@@ -27,35 +27,40 @@
 //! ```
 
 mod binding;
-mod checkpoint;
-mod contents;
+mod cited;
+mod disk;
 mod error;
-mod excerpt;
 mod fetch;
-mod file;
 mod frame;
-pub mod limits;
+mod limits;
+mod pin;
+mod proof;
 mod reader;
 mod record;
-mod report;
 mod signed;
-mod signers;
 mod source;
-mod store;
 mod tree;
 mod verify;
-mod writer;
 
 pub use binding::{RecordedBase, RecordedBinding};
-pub use checkpoint::Checkpoint;
+pub use cited::Cited;
+pub use disk::{Appended, Log, Proof, verify};
 pub use error::{LogError, RecordError};
-pub use excerpt::{Excerpt, Proof};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
-pub use reader::read_untrusted;
+pub use pin::{Comparison, FetchResult, Pin, TargetState};
+pub use proof::Checkpoint;
+pub use reader::{LogFiles, Reader};
 pub use record::{Action, Imported, Record, SourceDocument};
-pub use report::{Finding, NoteKind, Problem, ProblemKind, Report, VerifiedLog};
+pub use refseal_readers::archive::ReadAt;
 pub use signed::SignedRecord;
-pub use source::read_source;
-pub use store::KeepError;
-pub use verify::{Checks, verify};
-pub use writer::{Appended, Log};
+pub use source::Choice;
+pub use verify::{Summary, VerifiedLog};
+
+pub use crate::verify::Checks;
+
+// The names in the folder of a log, and of an excerpt.
+const RECORDS: &str = "records";
+const CONTENT: &str = "content";
+const TORN: &str = "torn";
+const EXCERPT: &str = "excerpt";
+const CHECKPOINT: &str = "checkpoint";

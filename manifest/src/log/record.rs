@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::binding::refuse_password;
 use super::limits::{ACTION_BYTES, NOTE_BYTES};
-use super::{Fetch, Problem, ProblemKind, RecordError, RecordedBinding};
+use super::{Fetch, RecordError, RecordedBinding};
 use crate::digest::{Digest, Fixity};
+use crate::verify::Problem;
 
 /// One binding that someone acted on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,22 +69,8 @@ pub struct Imported {
 }
 
 impl Record {
-    /// A record of an action that is taken now.
-    pub fn now(action: Action, binding: RecordedBinding) -> Self {
-        Self {
-            time: Timestamp::now(),
-            action,
-            binding,
-            document: None,
-            note: None,
-            imported: None,
-            fetch: None,
-            content: None,
-        }
-    }
-
     /// Passes if a log would take the record: it holds no password, and it would verify.
-    pub fn admit(&self) -> Result<(), RecordError> {
+    pub fn check(&self) -> Result<(), RecordError> {
         let claims = self.imported.iter().flat_map(|imported| {
             [("time", &imported.claimed_time), ("sha256", &imported.claimed_sha256)]
         });
@@ -94,20 +81,18 @@ impl Record {
             let mut urls = text.split_whitespace().flat_map(|word| word.split("//").skip(1));
             urls.try_for_each(|url| refuse_password(part, &format!("//{url}")))?;
         }
-        self.replay().map_err(|problem| RecordError::Inconsistent(problem.message))
+        self.problem().map_or(Ok(()), |problem| Err(RecordError::Inconsistent(problem.to_string())))
     }
 
-    /// Checks every target in the record against its base and reference.
-    pub(super) fn replay(&self) -> Result<(), Problem> {
-        self.binding.replay()?;
+    /// What is wrong, unless every target in the record follows from its base and reference.
+    pub(super) fn problem(&self) -> Option<Problem> {
         // A table can say that a base was embedded, but not how.
         let outermost = self.binding.bases().next().map(|base| base.source);
-        if outermost == Some(BaseSource::Embedded) && self.imported.is_none() {
-            let message = "its base is embedded, but the declaration is not under the signature";
-            return Err(Problem::new(ProblemKind::BaseNotCovered, message));
-        }
-        let replay = |fetch: &Fetch| fetch.replay(self.binding.target(), self.content.is_some());
-        self.fetch.as_ref().map_or(Ok(()), replay)
+        let is_undeclared = outermost == Some(BaseSource::Embedded) && self.imported.is_none();
+        let reason = "its base is embedded, but the declaration is not under the signature";
+        (self.binding.problem())
+            .or_else(|| is_undeclared.then(|| self.binding.base_not_covered(reason.to_owned())))
+            .or_else(|| self.fetch.as_ref()?.problem(self.binding.target(), self.content.is_some()))
     }
 }
 

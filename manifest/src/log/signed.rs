@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{LogError, Problem, ProblemKind, Record};
+use super::Record;
 use crate::cbor;
 use crate::digest::Digest;
-use crate::signing::{Envelope, EnvelopeError, Kind, PublicKey, Signer};
+use crate::signing::{Envelope, EnvelopeError, Kind, PublicKey, SignError, Signer};
+use crate::verify::Problem;
 
 /// What is signed.
 #[derive(Serialize, Deserialize)]
@@ -21,7 +22,7 @@ struct Payload<R> {
 }
 
 /// The place that the next record takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Place {
     pub number: u64,
     pub previous: Option<Digest>,
@@ -34,15 +35,27 @@ impl Place {
     pub(super) fn sign(
         &mut self,
         record: &Record,
+        nonce: [u8; 16],
         signer: &dyn Signer,
-    ) -> Result<Vec<u8>, LogError> {
-        let mut nonce = [0; 16];
-        getrandom::fill(&mut nonce)
-            .map_err(|cause| LogError::Refused(format!("cannot get random bytes: {cause}")))?;
+    ) -> Result<Vec<u8>, SignError> {
         let payload = Payload { number: self.number, previous: self.previous, nonce, record };
         let bytes = Envelope::sign(Kind::Record, cbor::encode(&payload), signer)?.encode();
         *self = Self { number: self.number + 1, previous: Some(Digest::of(&bytes)) };
         Ok(bytes)
+    }
+
+    /// What is wrong, unless `found` was signed into this place.
+    pub(super) fn problem(self, found: &SignedRecord) -> Option<Problem> {
+        if found.number != self.number {
+            return Some(Problem::malformed(format_args!(
+                "it was signed as record {}, where record {} should follow: records were removed, \
+                 inserted or reordered",
+                found.number, self.number
+            )));
+        }
+        (found.previous != self.previous).then(|| {
+            Problem::malformed("it was signed after another record than the one before it")
+        })
     }
 }
 
@@ -64,13 +77,11 @@ pub struct SignedRecord {
 
 impl SignedRecord {
     /// Decodes `bytes` and checks the signature.
-    pub(super) fn decode(bytes: &[u8]) -> Result<Self, Problem> {
-        let malformed = |reason: &str| Problem::new(ProblemKind::Malformed, reason);
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self, Box<Problem>> {
+        let malformed = |reason: &str| Box::new(Problem::malformed(reason));
         let (envelope, rest) =
             Envelope::decode(Kind::Record, bytes).map_err(|error| match error {
-                EnvelopeError::BadSignature(reason) => {
-                    Problem::new(ProblemKind::BadSignature, reason)
-                }
+                EnvelopeError::BadSignature(reason) => Problem::BadSignature { reason }.into(),
                 other => malformed(&other.to_string()),
             })?;
         // Anyone can add these without the key, so they would let the last record be changed.
@@ -85,10 +96,6 @@ impl SignedRecord {
             return Err(malformed("its number and its link to the record before do not agree"));
         }
         Ok(Self { number, id: Digest::of(bytes), previous, signer, record })
-    }
-
-    pub(super) fn place(&self) -> Place {
-        Place { number: self.number, previous: self.previous }
     }
 
     pub(super) fn next_place(&self) -> Place {

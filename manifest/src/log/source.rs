@@ -1,51 +1,164 @@
-//! Reading the document that a reference is taken from.
+//! Finding a reference, and its base, in the document that holds it.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use refseal_core::{Base, BaseSource, Rules};
+use refseal_core::{Base, BaseSource, Reach, Rules, Unresolvable, has_password};
 
-use super::LogError;
+use super::{LogError, RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
-use crate::digest::Fixity;
-use crate::entry::{Content, Treatment};
-use crate::{Item, Location, Observer, Settings, survey};
+use crate::document::{Document, Reference};
+use crate::entry::{Content, Name, Treatment};
+use crate::host::before;
+use crate::{Fixity, Item, Location, Observer, Settings, survey};
 
-/// Reads the one document at `path` as if it had been retrieved from `address`, which is used as it
-/// is given but for a fragment. `visit` sees it, and each member of it. Gives the size and
-/// digest of the file.
-pub fn read_source(
-    path: &Path,
-    address: &str,
-    rules: Option<Rules>,
-    visit: impl FnMut(&Item) + Send,
-) -> Result<Fixity, LogError> {
-    let refuse =
-        |cause: &str| LogError::Refused(format!("cannot read {}: {cause}", path.display()));
-    let failed = |error: crate::Error| LogError::Refused(error.to_string());
-    // The paths of a container's members are added to its address, and must not land in a fragment.
-    let address = address.split_once('#').map_or(address, |(before, _)| before);
-    let source = BaseSource::Retrieval;
-    Base::located(address, source, rules.unwrap_or(Rules::Whatwg))
-        .map_err(|cause| LogError::Refused(format!("cannot use the base: {cause}")))?;
-    let bundle = Bundle::open(path).map_err(failed)?;
-    let Ok(Location { document: document @ Some(_), .. }) = bundle.location(None) else {
-        return Err(refuse("it is not a single document, but a folder or an archive of files"));
-    };
-    let settings =
-        Settings { rules, ..Settings::at(Location { uri: address.into(), source, document }) };
+/// How many of a document's references or bases an error names.
+const SUGGESTIONS: usize = 5;
 
-    let state = Mutex::new((visit, Err(refuse("it holds no document"))));
-    let each = |item: &Item| {
-        let (visit, outcome) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-        visit(item);
-        // The file itself comes after its members.
-        *outcome = match (&item.treatment, item.content) {
-            (Treatment::Read { .. } | Treatment::Container(_), Content::File(file)) => Ok(file),
-            (Treatment::Unread(reason), _) => Err(refuse(&reason.to_string())),
-            _ => Err(refuse("its extension names no format that holds references")),
+/// Which binding of a document is meant. Errors quote it, so none of it may hold a password.
+pub struct Choice<'a> {
+    /// Where the document was retrieved from. It is used as it is given, but for a fragment.
+    pub address: &'a str,
+    /// Rules to use in place of the format's own.
+    pub rules: Option<Rules>,
+    /// The reference, as the document writes it.
+    pub reference: &'a str,
+    /// Its base, if the document holds it under several.
+    pub under: Option<&'a str>,
+}
+
+/// What sets two occurrences apart. The base plays no part in an absolute reference, so there any
+/// of its bases tells the truth.
+#[derive(PartialEq)]
+struct Meaning {
+    base: Option<String>,
+    target: Result<String, Unresolvable>,
+}
+
+/// The first occurrence that fits the choice.
+struct Found {
+    meaning: Meaning,
+    binding: Result<RecordedBinding, RecordError>,
+    member: Option<String>,
+}
+
+#[derive(Default)]
+struct Search {
+    first: Option<Found>,
+    ambiguous: bool,
+    /// The bases that the reference is held under.
+    bases: BTreeSet<String>,
+    /// Other references that may be the one that was meant.
+    near: BTreeSet<String>,
+    held: bool,
+    /// Why members could not be searched.
+    unread: Vec<String>,
+    /// The size and digest of the last item, which is the file itself, or why it was not read.
+    file: Option<Result<Fixity, String>>,
+}
+
+impl Choice<'_> {
+    /// The one binding that it means in `document`, or in a member of that.
+    pub fn find(&self, document: &Bundle) -> Result<(RecordedBinding, SourceDocument), LogError> {
+        let unreadable = |cause: &str| {
+            LogError::Refused(format!("cannot read {}: {cause}", document.path().display()))
         };
-    };
-    survey(&bundle, &settings, Observer { detail: false, each: &each }, &()).map_err(failed)?;
-    state.into_inner().unwrap_or_else(PoisonError::into_inner).1
+        // The paths of a container's members are added to its address, and must not land in a fragment.
+        let (uri, source) = (before(self.address, &['#']).to_owned(), BaseSource::Retrieval);
+        Base::located(&uri, source, self.rules.unwrap_or(Rules::Whatwg))
+            .map_err(|cause| LogError::Refused(format!("cannot use the base: {cause}")))?;
+        let Ok(Location { document: name @ Some(_), .. }) = document.location(None) else {
+            return Err(unreadable(
+                "it is not a single document, but a folder or an archive of files",
+            ));
+        };
+        let settings = Settings {
+            rules: self.rules,
+            ..Settings::at(Location { uri, source, document: name })
+        };
+        let search = Mutex::new(Search::default());
+        let each =
+            |item: &Item| search.lock().unwrap_or_else(PoisonError::into_inner).add(self, item);
+        survey(document, &settings, Observer { detail: false, each: &each }, &())
+            .map_err(|error| LogError::Refused(error.to_string()))?;
+
+        let search = search.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let file = search.file.unwrap_or(Err("it holds no document".to_owned()));
+        let content = file.map_err(|reason| unreadable(&reason))?;
+        let path = document.path().to_owned();
+        match search.first {
+            Some(Found { binding, member, .. }) if !search.ambiguous => {
+                Ok((binding?, SourceDocument { content, seal: None, path: member }))
+            }
+            _ if search.held => {
+                Err(LogError::UnclearBase(path, search.bases.into_iter().collect()))
+            }
+            _ => {
+                let near = search.near.iter().map(|text| format!("it holds `{text}`"));
+                let remarks = near.chain(search.unread).collect();
+                Err(LogError::NoSuchReference {
+                    path,
+                    reference: self.reference.to_owned(),
+                    remarks,
+                })
+            }
+        }
+    }
+}
+
+impl Search {
+    fn add(&mut self, choice: &Choice, item: &Item) {
+        if let Some(document) = item.document {
+            document.references().for_each(|it| self.consider(choice, item.name, document, it));
+        }
+        self.file = Some(match (&item.treatment, item.content) {
+            (Treatment::Read { .. } | Treatment::Container(_), Content::File(file)) => Ok(file),
+            (Treatment::Unread(reason), _) => {
+                self.unread
+                    .push(format!("{} may hold it, but cannot be read: {reason}", item.name));
+                self.unread.truncate(SUGGESTIONS);
+                Err(reason.to_string())
+            }
+            _ => Err("its extension names no format that holds references".to_owned()),
+        });
+    }
+
+    fn consider(&mut self, choice: &Choice, name: Name, document: &Document, reference: Reference) {
+        let base = &reference.base.base;
+        if reference.text != choice.reference {
+            if !self.held && is_near(reference, choice.reference) {
+                suggest(&mut self.near, reference.text);
+            }
+            return;
+        }
+        self.held = true;
+        suggest(&mut self.bases, base.uri());
+        if choice.under.is_some_and(|under| under != base.uri()) {
+            return;
+        }
+        let is_relative = base.reach(reference.text) != Reach::Absolute;
+        let meaning = Meaning {
+            base: is_relative.then(|| base.uri().to_owned()),
+            target: reference.target(),
+        };
+        if let Some(first) = &self.first {
+            self.ambiguous |= first.meaning != meaning;
+        } else {
+            let binding = RecordedBinding::in_document(document, reference);
+            self.first =
+                Some(Found { meaning, binding, member: name.member.map(|_| name.to_string()) });
+        }
+    }
+}
+
+/// Whether `typed` is the reference but for escaping, spaces or letter case, or has its target.
+fn is_near(reference: Reference, typed: &str) -> bool {
+    reference.text.trim().eq_ignore_ascii_case(typed.replace("&amp;", "&").trim())
+        || reference.target().is_ok_and(|target| reference.base.base.resolve(typed) == Ok(target))
+}
+
+fn suggest(suggestions: &mut BTreeSet<String>, url: &str) {
+    if suggestions.len() < SUGGESTIONS && !has_password(url) {
+        suggestions.insert(url.to_owned());
+    }
 }

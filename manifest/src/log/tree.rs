@@ -15,13 +15,13 @@ struct Subtree {
 
 /// A growing tree whose leaves are the ids of records.
 #[derive(Default)]
-pub(super) struct Frontier {
+pub(super) struct GrowingTree {
     size: u64,
     subtrees: Vec<Subtree>,
     path: Vec<Digest>,
 }
 
-impl Frontier {
+impl GrowingTree {
     /// Adds a leaf. At most one leaf is `watched`.
     pub(super) fn push(&mut self, id: Digest, watched: bool) {
         let mut right = Subtree { root: leaf_hash(id.as_ref()), watched };
@@ -67,9 +67,9 @@ mod tests {
         for size in 1..=ids.len() {
             let whole = Tree::new(&ids[..size]);
             for watched in 0..size {
-                let mut frontier = Frontier::default();
-                (0..size).for_each(|index| frontier.push(ids[index], index == watched));
-                assert_eq!(frontier.root_and_path(), (whole.root(), whole.prove(watched)));
+                let mut growing = GrowingTree::default();
+                (0..size).for_each(|index| growing.push(ids[index], index == watched));
+                assert_eq!(growing.root_and_path(), (whole.root(), whole.prove(watched)));
             }
         }
     }

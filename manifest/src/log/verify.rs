@@ -2,162 +2,242 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
 
-use super::contents::Contents;
-use super::excerpt::CHECKPOINT;
-use super::reader::{Reader, Step};
-use super::signers::{Cover, Signers};
-use super::tree::Frontier;
-use super::{Checkpoint, Excerpt, Finding, LogError, NoteKind, Problem, ProblemKind, Report};
-use crate::Progress;
-use crate::count::Count;
-use crate::digest::Digest;
-use crate::trust::Policy;
+use jiff::Timestamp;
+use serde::Serialize;
 
-/// What to hold a log against.
-#[derive(Clone, Copy)]
-pub struct Checks<'a> {
-    /// Whose signatures count. A record has one signer, so the threshold must be 1.
-    pub policy: &'a Policy,
-    /// The files of checkpoints that the log must extend.
-    pub checkpoints: &'a [PathBuf],
-    /// Whether an excerpt may stand in for a whole log.
-    pub accept_excerpt: bool,
-    /// Hears of the bytes of records that have been checked.
-    pub progress: &'a dyn Progress,
+use super::limits::LISTED_PROBLEMS;
+use super::reader::CheckedContents;
+use super::tree::GrowingTree;
+use super::{Checkpoint, LogError, Reader, SignedRecord};
+use crate::signing::PublicKey;
+use crate::trust::{Policy, TrustProblem};
+use crate::verify::{Checks, Problem, Report, Verified};
+use crate::{Count, Digest, Note, Progress};
+
+/// What was read of a log.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The number of records.
+    pub records: u64,
+    /// How many of them a trusted checkpoint covers.
+    pub checkpointed: u64,
+    /// The record's number, if this is an excerpt.
+    pub excerpt: Option<u64>,
+    /// The number of problems that are counted, and not listed.
+    pub unlisted_problems: u64,
+    #[serde(skip)]
+    reader: Reader,
+    #[serde(skip)]
+    last: Option<Digest>,
 }
 
-impl<'a> Checks<'a> {
-    /// A whole log, against `policy` and no checkpoint.
-    pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, checkpoints: &[], accept_excerpt: false, progress: &() }
+/// A log, or an excerpt, that passed every check.
+pub type VerifiedLog = Verified<Summary>;
+
+impl VerifiedLog {
+    /// Reads the verified records again, oldest first, into `state`. That is given back only if
+    /// they were the same records; any that were added since are left out.
+    pub fn fold<T>(
+        &self,
+        mut state: T,
+        mut each: impl FnMut(&mut T, SignedRecord),
+    ) -> Result<T, LogError> {
+        let (Summary { reader, last, .. }, mut is_last) = (self.summary(), false);
+        reader.unverified_records(|signed| {
+            is_last = Some(signed.id) == *last;
+            each(&mut state, signed);
+            if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        let changed = || reader.failed(Problem::truncated("it has changed since it was verified"));
+        is_last.then_some(state).ok_or_else(changed)
     }
 }
 
-/// Checks each record's signature and signer, the chain, every target, stored content and the
-/// checkpoints. What fails goes into the report; an error means that it could not be checked.
-pub fn verify(folder: &Path, checks: &Checks) -> Result<Report, LogError> {
-    if checks.policy.threshold().get() > 1 {
-        let reason = "a record has one signer, so no log can meet a threshold above 1";
-        return Err(LogError::Refused(reason.to_owned()));
-    }
-    let (mut report, mut checkpoints) = (Report::default(), Vec::new());
-    for path in checks.checkpoints {
-        checkpoints.extend(reported(Checkpoint::read(path), &mut report)?);
-    }
-    let last = if Excerpt::is_in(folder) {
-        verify_excerpt(folder, checkpoints, checks, &mut report)?
-    } else {
-        verify_whole(folder, &checkpoints, checks, &mut report)?
-    };
-    Ok(report.conclude(folder, last))
+/// The first record, and the number of records, that a key signed. There is one for each key and
+/// each number of checkpoints that end before the record, as those records are dated alike.
+type Signers = BTreeMap<(usize, PublicKey), (u64, u64)>;
+
+/// A verification in progress.
+struct Run<'a> {
+    reader: &'a Reader,
+    report: Report<Summary>,
+    checkpoints: Vec<Checkpoint>,
+    signers: Signers,
 }
 
-/// Turns a file's failed check into a problem of the report.
-fn reported<T>(read: Result<T, LogError>, report: &mut Report) -> Result<Option<T>, LogError> {
-    let Err(LogError::Failed { path, problem }) = read else { return read.map(Some) };
-    report.add(problem.in_file(&path));
-    Ok(None)
-}
-
-/// Gives the id of the last record.
-fn verify_whole(
-    folder: &Path,
-    checkpoints: &[Checkpoint],
-    checks: &Checks,
-    report: &mut Report,
-) -> Result<Option<Digest>, LogError> {
-    let reader = Reader::open(folder)?;
-    let mut roots: BTreeMap<_, _> = checkpoints.iter().map(|it| (it.size(), None)).collect();
-    let wanted = roots.keys().copied().max().unwrap_or(0);
-    let (mut signers, mut tree, mut last) =
-        (Signers::between(checkpoints), Frontier::default(), None);
-    let ending = reader.walk(Some(&Contents::of(folder)), checks.progress, |position, step| {
-        let id = step.signed.as_ref().map_or_else(|| Digest::of(&step.bytes), |signed| signed.id);
-        (report.records, last) = (position, Some(id));
-        step.problems.into_iter().for_each(|problem| report.add(problem));
-        if let Some(signed) = step.signed {
-            signers.saw(position, signed.signer);
+impl Reader {
+    /// Checks each record's signature and signer, the chain, every target and stored content, and
+    /// that the log extends `checkpoints`, each as it came from being read. What fails goes into the
+    /// report; an error means that it could not be checked.
+    ///
+    /// `progress` hears of the bytes of records.
+    pub fn verify(
+        &self,
+        checks: &Checks,
+        checkpoints: impl IntoIterator<Item = Result<Checkpoint, LogError>>,
+        progress: &dyn Progress,
+    ) -> Result<Report<Summary>, LogError> {
+        let refuse = |reason: &str| Err(LogError::Refused(reason.to_owned()));
+        if checks.policy.threshold().get() > 1 {
+            return refuse("a record has one signer, so no log can meet a threshold above 1");
+        } else if checks.id.is_some() || checks.found_at.is_some() {
+            return refuse("a log has no id and no base that could be demanded");
         }
-        if position <= wanted {
-            tree.push(id, false);
-            roots.entry(position).and_modify(|root| *root = Some(tree.root()));
+        let reader = self.clone();
+        let summary = Summary {
+            records: 0,
+            checkpointed: 0,
+            excerpt: None,
+            unlisted_problems: 0,
+            reader,
+            last: None,
+        };
+        let mut run = Run {
+            reader: self,
+            report: Report::new(summary),
+            checkpoints: Vec::new(),
+            signers: Signers::new(),
+        };
+        let mut given = 0;
+        for checkpoint in checkpoints {
+            given += 1;
+            let checkpoint = run.or_problem(checkpoint)?;
+            run.checkpoints.extend(checkpoint);
         }
-        ControlFlow::Continue(())
-    })?;
-    ending.into_iter().for_each(|problem| report.add(problem));
-
-    let mut covers = Vec::new();
-    for checkpoint in checkpoints {
-        let cover = Cover::of(checkpoint, checks.policy, report);
-        match checkpoint.against(report.records, roots[&checkpoint.size()]) {
-            Some(problem) => report.add(problem),
-            None => covers.extend(cover),
+        let mismatches =
+            if self.end.is_some() { run.check_log(progress)? } else { run.check_excerpt(checks)? };
+        let mut report = run.check_trust(mismatches, checks.policy);
+        let Summary { records, checkpointed, .. } = report.summary;
+        // If checkpoints were given and none counts, the problems say so.
+        if self.end.is_some() && (given == 0 || (1..records).contains(&checkpointed)) {
+            report.notes.push(Note::NoCheckpoint { checkpointed, later: records - checkpointed });
         }
+        report.notes.extend(self.torn_writes());
+        report.problems.sort_by_key(|problem| problem.record().unwrap_or(u64::MAX));
+        Ok(report)
     }
-    signers.judge(&covers, checks.policy, report);
-    report.checkpointed = covers.iter().map(|cover| cover.size).max().unwrap_or(0);
-    report.notes.extend(uncovered(report.records, report.checkpointed, checks));
-    report.notes.extend(reader.torn_writes());
-    Ok(last)
 }
 
-fn uncovered(records: u64, covered: u64, checks: &Checks) -> Option<Finding<NoteKind>> {
-    let unseen = "cannot tell whether records were removed from the end";
-    if checks.checkpoints.is_empty() {
-        let message = format!("with no checkpoint, refseal {unseen}");
-        return Some(Finding::new(NoteKind::NoCheckpoint, message));
-    }
-    (0 < covered && covered < records).then(|| {
-        let later = Count::of(records - covered, "record");
-        let message = format!("no checkpoint covers the last {later}, so refseal {unseen}");
-        Finding::new(NoteKind::NoCheckpoint, message)
-    })
-}
-
-/// Gives the id of the record.
-fn verify_excerpt(
-    folder: &Path,
-    mut checkpoints: Vec<Checkpoint>,
-    checks: &Checks,
-    report: &mut Report,
-) -> Result<Option<Digest>, LogError> {
-    if !checks.accept_excerpt {
-        report.add(Problem::new(ProblemKind::Truncated, "this is an excerpt, not a whole log"));
-    }
-    let own = reported(Checkpoint::read(&folder.join(CHECKPOINT)), report)?;
-    let Some((own, excerpt)) = own.zip(reported(Excerpt::read(folder), report)?) else {
-        return Ok(None);
-    };
-    if let Some(other) = checkpoints.iter().find(|other| other.size() != own.size()) {
-        return Err(LogError::Refused(format!(
-            "the excerpt was made for a checkpoint of {}, and {} covers {}",
-            Count::of(own.size(), "record"),
-            other.path.display(),
-            Count(other.size())
-        )));
-    }
-    let (signed, problems) = Step::examine(&excerpt.record, Some(&Contents::of(folder)))?;
-    report.excerpt = signed.as_ref().map(|signed| signed.number);
-    problems
-        .into_iter()
-        .for_each(|problem| report.add(Problem { record: report.excerpt, ..problem }));
-    let Some(signed) = signed else { return Ok(None) };
-    report.notes.push(Excerpt::note(signed.number, &own));
-    checkpoints.push(own);
-
-    let mut covers = Vec::new();
-    for checkpoint in &checkpoints {
-        let cover = Cover::of(checkpoint, checks.policy, report);
-        match excerpt.prove(&signed, checkpoint) {
-            Err(problem) => report.add(problem),
-            Ok(()) => covers.extend(cover),
+impl Run<'_> {
+    fn fail(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        for problem in problems {
+            match LISTED_PROBLEMS.check(self.report.problems.len() + 1) {
+                Ok(()) => self.report.problems.push(problem),
+                Err(_) => self.report.summary.unlisted_problems += 1,
+            }
         }
     }
-    let mut signers = Signers::between(&checkpoints);
-    signers.saw(signed.number, signed.signer);
-    signers.judge(&covers, checks.policy, report);
-    (report.records, report.checkpointed) = (1, u64::from(!covers.is_empty()));
-    Ok(Some(signed.id))
+
+    /// Turns a file's failed check into a problem of the report.
+    fn or_problem<T>(&mut self, read: Result<T, LogError>) -> Result<Option<T>, LogError> {
+        let Err(LogError::Failed { path, problem }) = read else { return read.map(Some) };
+        self.fail([problem.in_file(&path)]);
+        Ok(None)
+    }
+
+    fn count_signer(&mut self, number: u64, key: PublicKey) {
+        let earlier = self.checkpoints.iter().filter(|it| it.size() < number).count();
+        self.signers.entry((earlier, key)).or_insert((number, 0)).1 += 1;
+    }
+
+    /// Checks every record. Gives, for each checkpoint, how the log departs from it.
+    fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Option<Problem>>, LogError> {
+        let mut roots: BTreeMap<_, _> =
+            self.checkpoints.iter().map(|it| (it.size(), None)).collect();
+        let (mut tree, longest) =
+            (GrowingTree::default(), roots.keys().copied().max().unwrap_or(0));
+        let ending =
+            self.reader.walk(Some(&CheckedContents::default()), progress, |position, step| {
+                let id = step
+                    .signed
+                    .as_ref()
+                    .map_or_else(|| Digest::of(&step.bytes), |signed| signed.id);
+                (self.report.summary.records, self.report.summary.last) = (position, Some(id));
+                self.fail(step.problems);
+                step.signed.inspect(|signed| self.count_signer(position, signed.signer));
+                if position <= longest {
+                    tree.push(id, false);
+                    roots.entry(position).and_modify(|root| *root = Some(tree.root()));
+                }
+                ControlFlow::Continue(())
+            })?;
+        self.fail(ending);
+        let records = self.report.summary.records;
+        Ok(self.checkpoints.iter().map(|it| it.problem(records, roots[&it.size()])).collect())
+    }
+
+    /// The same for an excerpt, whose own checkpoint joins the others.
+    fn check_excerpt(&mut self, checks: &Checks) -> Result<Vec<Option<Problem>>, LogError> {
+        self.fail((!checks.excerpt).then_some(Problem::LogExcerpt));
+        let Some((excerpt, own)) = self.or_problem(self.reader.excerpt())? else {
+            return Ok(Vec::new());
+        };
+        if let Some(other) = self.checkpoints.iter().find(|other| other.size() != own.size()) {
+            return Err(LogError::Refused(format!(
+                "the excerpt was made for a checkpoint of {}, and {} covers {}",
+                Count::of(own.size(), "record"),
+                other.path.display(),
+                Count(other.size())
+            )));
+        }
+        let (signed, problems) =
+            self.reader.check_record(&excerpt.record, Some(&CheckedContents::default()))?;
+        let Some(signed) = signed else {
+            self.fail(problems);
+            return Ok(Vec::new());
+        };
+        self.fail(problems.into_iter().map(|problem| problem.in_record(signed.number)));
+        let summary = &mut self.report.summary;
+        (summary.records, summary.excerpt, summary.last) =
+            (1, Some(signed.number), Some(signed.id));
+        self.report.notes.push(Note::Excerpt { number: signed.number, of: own.size() });
+        self.checkpoints.push(own);
+        self.count_signer(signed.number, signed.signer);
+        Ok(self.checkpoints.iter().map(|checkpoint| excerpt.problem(&signed, checkpoint)).collect())
+    }
+
+    /// Checks who signed the checkpoints. Then it checks each key of a record, at the earliest time
+    /// that a trusted checkpoint proves for that record, or else now.
+    fn check_trust(mut self, mismatches: Vec<Option<Problem>>, policy: &Policy) -> Report<Summary> {
+        let mut trusted = Vec::<(u64, Option<Timestamp>)>::new();
+        for (checkpoint, mismatch) in std::mem::take(&mut self.checkpoints).iter().zip(mismatches) {
+            let (judgement, path) = (policy.judge(&checkpoint.envelope), &checkpoint.path);
+            if judgement.problems.is_empty() && mismatch.is_none() {
+                let counting = judgement.signers.iter().filter(|signer| signer.counts);
+                trusted.push((checkpoint.size(), counting.filter_map(|it| it.proven_time).min()));
+            }
+            let note = |note| Note::OnCheckpoint { path: path.display().to_string(), note };
+            self.report.notes.extend(judgement.notes.into_iter().map(note));
+            let problems =
+                judgement.problems.into_iter().map(|it| Problem::Trust(it).in_file(path));
+            self.fail(problems.chain(mismatch));
+        }
+        let Self { mut report, signers, .. } = self;
+        let covered = trusted.iter().map(|(size, _)| *size).max().unwrap_or(0);
+        report.summary.checkpointed = covered.min(report.summary.records);
+
+        let mut by_time = BTreeMap::new();
+        for ((_, key), (first, count)) in signers {
+            let proven = trusted.iter().filter(|it| first <= it.0).filter_map(|it| it.1).min();
+            by_time.entry((key, proven)).or_insert((first, 0)).1 += count;
+        }
+        let mut by_time = Vec::from_iter(by_time);
+        by_time.sort_unstable_by_key(|(_, (first, _))| *first);
+        for ((key, proven), (first, count)) in by_time {
+            let signer = policy.report(key, proven);
+            // These are few, and one may be the first bad record, so they are listed past the limit.
+            if !signer.counts {
+                let problem = Problem::Trust(TrustProblem::Untrusted(signer.clone())).into();
+                report.problems.push(Problem::InLog {
+                    record: Some(first),
+                    later: count - 1,
+                    path: None,
+                    problem,
+                });
+            }
+            report.signers.push(signer);
+        }
+        report
+    }
 }

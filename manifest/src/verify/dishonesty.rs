@@ -70,7 +70,7 @@ impl Comparison<'_> {
         } = change;
         let (claimed, given) = (describe(old.group), describe(new.group));
         self.findings.problems.push(if claimed == given {
-            Problem::TargetMismatch { path, reference, base, signed, resolved }
+            Problem::TargetMismatch { path: Some(path), reference, base, signed, resolved }
         } else {
             let reason = format!(
                 "`{reference}` is signed with {claimed}, but its document gives it {given}"

@@ -10,13 +10,14 @@ mod problem;
 mod ration;
 mod report;
 pub mod site;
+mod summary;
 
 pub use evidence::{BaseChange, Cause, Retargeted};
 use file::{Checker, Findings};
-pub(crate) use names::fold;
 pub use problem::Problem;
 use ration::Ration;
-pub use report::{Report, Summary, VerifiedBundle};
+pub use report::{Report, Verified};
+pub use summary::{Summary, VerifiedBundle};
 
 use crate::bundle::{Bundle, SEAL_NAME};
 use crate::note::Coverage;
@@ -24,7 +25,7 @@ use crate::seal::Seal;
 use crate::trust::Policy;
 use crate::{Digest, Error, Note, Observer, Progress, parallel};
 
-/// What is demanded beyond the files being as sealed.
+/// What is demanded of a bundle or a log, beyond its being as it was signed.
 #[derive(Clone, Copy)]
 pub struct Checks<'a> {
     /// Who must have signed.
@@ -105,8 +106,8 @@ pub fn verify(
     if listing.has_other_seal && !bundle.store.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
         report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
     }
-    report.excluded = listing.excluded;
-    report.apple_double = listing.apple_double;
+    (report.summary.excluded, report.summary.apple_double) =
+        (listing.excluded, listing.apple_double);
     Ok(report)
 }
 

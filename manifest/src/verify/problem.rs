@@ -1,8 +1,9 @@
 //! The ways in which verification fails, each with its evidence.
 
 use std::fmt;
+use std::path::Path;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::change::Edit;
 use super::evidence::{Aim, BaseChange, Cause, Retargeted};
@@ -14,7 +15,7 @@ use crate::{Count, Digest};
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Problem {
-    /// The seal is damaged, or says what no bundle could give.
+    /// A seal or log is damaged, or says what cannot be so.
     #[error("{}{reason}", Prefix(path))]
     Malformed {
         /// The entry, if the fault lies in one.
@@ -23,7 +24,7 @@ pub enum Problem {
         /// What is wrong.
         reason: String,
     },
-    /// The seal is not what was signed.
+    /// A seal, record or checkpoint is not what was signed.
     #[error("{reason}")]
     BadSignature {
         /// What was altered.
@@ -45,7 +46,7 @@ pub enum Problem {
         /// The files in the bundle.
         of: u64,
     },
-    /// A file is not as it was sealed.
+    /// A file is not as it was signed.
     #[error("{path}{}", Suffix(cause))]
     Changed {
         /// The file.
@@ -67,7 +68,7 @@ pub enum Problem {
         /// How many more belong in those four lists, which a very long report cuts short.
         unlisted: u64,
     },
-    /// A sealed file is not there.
+    /// A signed file is not there.
     #[error("{path}{}", Suffix(cause))]
     Missing {
         /// The file.
@@ -111,13 +112,15 @@ pub enum Problem {
     },
     /// A signed target does not follow from its base and reference.
     #[error(
-        "{path}: `{reference}` is signed with {}, but against {base} it has {}",
+        "{}`{reference}` is signed with {}, but against {base} it has {}",
+        Prefix(path),
         Aim(signed),
         Aim(resolved)
     )]
     TargetMismatch {
-        /// The document.
-        path: String,
+        /// The document, unless this is in a log.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
         /// The reference.
         reference: String,
         /// Its base.
@@ -152,14 +155,68 @@ pub enum Problem {
         #[serde(flatten)]
         change: Retargeted,
     },
+    /// A log is empty, or is shorter than or forks from a checkpoint.
+    #[error("{reason}")]
+    Truncated {
+        /// What is lacking.
+        reason: String,
+    },
+    /// It is an excerpt of a log, and a whole log was expected.
+    #[error("this is an excerpt, not a whole log")]
+    #[serde(rename = "truncated")]
+    LogExcerpt,
     /// The signers do not meet the policy.
     #[error("{0}")]
     #[serde(untagged)]
     Trust(TrustProblem),
+    /// Any of the others, with its place in a log. It has the kind of that problem.
+    #[error(fmt = in_log)]
+    #[serde(untagged)]
+    InLog {
+        /// The record's number.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        record: Option<u64>,
+        /// How many later records have the same problem.
+        #[serde(skip)]
+        later: u64,
+        /// The checkpoint or excerpt.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
+        /// The problem.
+        #[serde(flatten, serialize_with = "through_json")]
+        problem: Box<Problem>,
+    },
 }
 
 impl Problem {
-    pub(super) fn changed(path: String, cause: Option<Cause>) -> Self {
+    pub(crate) fn malformed(reason: impl ToString) -> Self {
+        Self::Malformed { path: None, reason: reason.to_string() }
+    }
+
+    pub(crate) fn truncated(reason: impl ToString) -> Self {
+        Self::Truncated { reason: reason.to_string() }
+    }
+
+    pub(crate) fn in_record(self, number: u64) -> Self {
+        Self::InLog { record: Some(number), later: 0, path: None, problem: self.into() }
+    }
+
+    pub(crate) fn in_file(self, file: &Path) -> Self {
+        let path = Some(file.display().to_string());
+        match self {
+            Self::InLog { record, later, problem, .. } => {
+                Self::InLog { record, later, path, problem }
+            }
+            other => Self::InLog { record: None, later: 0, path, problem: other.into() },
+        }
+    }
+
+    /// The number of the record that it is about.
+    pub fn record(&self) -> Option<u64> {
+        if let Self::InLog { record, .. } = self { *record } else { None }
+    }
+
+    pub(crate) fn changed(path: String, cause: Option<Cause>) -> Self {
         Edit::default().into_problem(path, cause)
     }
 
@@ -175,7 +232,7 @@ impl Problem {
     pub fn of_seal(error: &SealError) -> Option<Self> {
         let reason = error.to_string();
         match error {
-            SealError::Malformed(_) => Some(Self::Malformed { path: None, reason }),
+            SealError::Malformed(_) => Some(Self::malformed(reason)),
             SealError::Altered(_) => Some(Self::BadSignature { reason }),
             SealError::NoBase => Some(Self::BaseNotCovered { path: None, reference: None, reason }),
             SealError::Io(_) | SealError::Newer { .. } | SealError::Limit(_) => None,
@@ -187,20 +244,47 @@ impl Problem {
         match self {
             Self::Malformed { path, .. }
             | Self::BaseMismatch { path, .. }
+            | Self::TargetMismatch { path, .. }
             | Self::BaseNotCovered { path, .. } => path.as_deref(),
+            Self::InLog { path, problem, .. } => path.as_deref().or(problem.path()),
             Self::Changed { path, .. }
             | Self::Missing { path, .. }
             | Self::Added { path }
-            | Self::TargetMismatch { path, .. }
             | Self::UnboundReference { path, .. }
             | Self::InventedReference { path, .. }
             | Self::Drift { path, .. } => Some(path),
             Self::BadSignature { .. }
             | Self::WrongSeal { .. }
             | Self::Excerpt { .. }
+            | Self::Truncated { .. }
+            | Self::LogExcerpt
             | Self::Trust(_) => None,
         }
     }
+}
+
+fn in_log(
+    record: &Option<u64>,
+    later: &u64,
+    path: &Option<String>,
+    problem: &Problem,
+    f: &mut fmt::Formatter,
+) -> fmt::Result {
+    record.map_or(Ok(()), |number| write!(f, "record {number}: "))?;
+    match problem {
+        Problem::Changed { path, .. } => write!(f, "its content has changed ({path})"),
+        Problem::Missing { path, .. } => write!(f, "its content is missing ({path})"),
+        _ if *later > 0 => {
+            write!(f, "{problem}, here and in {}", Count::of(*later, "later record"))
+        }
+        _ => write!(f, "{problem}"),
+    }?;
+    path.as_ref().map_or(Ok(()), |path| write!(f, " ({path})"))
+}
+
+/// Flattening a problem straight into another would need serializers of endlessly nested types.
+fn through_json<S: Serializer>(problem: &Problem, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::to_value(problem).map_err(serde::ser::Error::custom)?.serialize(serializer)
 }
 
 struct Prefix<'a>(&'a Option<String>);

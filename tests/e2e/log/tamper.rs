@@ -1,13 +1,31 @@
 //! Changes to a log that refseal wrote. `spec/vectors/log` has those that need the signer's key.
 
-use std::fs;
+use std::{fs, io};
 
-use refseal_manifest::log::{self, Checks};
+use refseal_manifest::log::{self, Checks, LogFiles, ReadAt, Reader};
 use refseal_manifest::trust::Policy;
 
 use super::forge::{frame, sha256};
 use super::{add, frames, log_of, problem, problems, write_frames};
 use crate::support::{BASE, Sandbox};
+
+/// A log that has only these records, and is on no disk.
+#[derive(Debug)]
+struct InMemory(Vec<u8>);
+
+impl LogFiles for InMemory {
+    fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
+        if name == "records" {
+            Ok(Box::new(self.0.clone()))
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        }
+    }
+
+    fn list(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+}
 
 #[test]
 fn no_byte_can_change_unseen() {
@@ -16,19 +34,20 @@ fn no_byte_can_change_unseen() {
     let home = fs::read_dir(sandbox.path("home")).unwrap().map(|entry| entry.unwrap().path());
     let public = home.filter(|path| path.extension().is_some_and(|it| it == "pub"));
     public.for_each(|path| policy.trust_file(&path).unwrap());
-    let verify = || log::verify(&sandbox.path("log"), &Checks::new(&policy)).unwrap();
-    assert!(verify().verified().is_some());
+    let checks = Checks::new(&policy);
+    let verify = |records| Reader::new("log".as_ref(), InMemory(records))?.verify(&checks, [], &());
+    assert!(verify(sandbox.read("log/records")).unwrap().holds());
+    assert!(log::verify(&sandbox.path("log"), &Checks { found_at: Some(BASE), ..checks }).is_err());
 
     let (sound, mut random) = (sandbox.read("log/records"), fastrand::Rng::with_seed(5));
     let second = sound.len() - frames(&sandbox)[1].len();
     for at in 0..sound.len() {
         let mut changed = sound.clone();
         changed[at] ^= random.u8(1..);
-        sandbox.write("log/records", changed);
-        let report = verify();
+        let report = verify(changed).unwrap();
         let record = (at >= 12).then_some(1 + u64::from(at >= second));
-        assert!(report.verified().is_none(), "byte {at}");
-        assert_eq!(report.problems[0].record, record, "byte {at}");
+        assert!(!report.holds(), "byte {at}");
+        assert_eq!(report.problems()[0].record(), record, "byte {at}");
     }
 }
 

@@ -24,7 +24,7 @@ pub fn text(
         verdict::facts(
             report.unverified_summary(),
             report.signers(),
-            Some(report.excluded()),
+            Some(report.unverified_summary().excluded),
             out,
         )?;
     } else {

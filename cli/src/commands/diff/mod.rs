@@ -120,7 +120,7 @@ fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, excerpt: bool, out: &mut O
 }
 
 fn side(seal: &VerifiedSeal) -> Value {
-    let Summary { id, statement, exclusions, excerpt, files, bindings } =
+    let Summary { id, statement, exclusions, excerpt, files, bindings, .. } =
         Summary::unverified(seal.seal());
     json!({
         "id": id,

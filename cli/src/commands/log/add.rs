@@ -4,13 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use refseal_core::{Base, BaseSource, Rules, has_password};
+use refseal_manifest::bundle::Bundle;
 use refseal_manifest::disk::FileError;
-use refseal_manifest::log::{Action, KeepError, Record, RecordError, RecordedBinding};
+use refseal_manifest::http::is_http;
+use refseal_manifest::log::{Action, Choice, LogError, Record, RecordError, RecordedBinding};
 
-use super::source::{self, Choice};
 use super::text::text;
 use super::{input, wording};
-use crate::fetch::{self, FetchArgs, Sink};
+use crate::fetch::{self, FetchArgs};
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, Out};
@@ -78,7 +79,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     // Whatever can be refused is refused before a key or a log is made, or a request is sent.
     let mut record = args.record()?;
     let target = record.binding.target().to_owned();
-    if args.fetch && !fetch::is_http(&target) {
+    if args.fetch && !is_http(&target) {
         let message = format!("cannot fetch {target}: only http and https URLs are fetched");
         return Err(Failure::refused(message).hint("--content FILE records what you got yourself"));
     }
@@ -88,12 +89,11 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let log = wording::open(&args.log)?;
 
     if let Some(fetcher) = fetcher {
-        record =
-            fetcher.fetch(&target, &args.typed_hosts(&target), Sink::Keep(&log))?.complete(record);
+        record = fetcher.fetch(&target, &args.typed_hosts(&target), Some(&log))?.complete(record);
     } else if let Some((name, content)) = content {
         record.content = Some(log.keep(content).map_err(|error| match error {
-            KeepError::Source(cause) => FileError::at("read", name)(cause),
-            KeepError::Store(error) => error,
+            LogError::Content(cause) => FileError::at("read", name)(cause).into(),
+            other => other,
         })?);
     }
     let numbers = wording::append(&log, std::slice::from_ref(&record), &*signer)?;
@@ -119,13 +119,15 @@ impl Args {
         let (binding, document) = match &self.from {
             None => (self.typed_binding()?, None),
             Some(path) => {
-                let (base, reference, under) = (&self.base, &self.reference, self.under.as_deref());
-                let choice = Choice { base, rules: self.rules, reference, under };
-                source::find(path, &choice).map(|(binding, document)| (binding, Some(document)))?
+                let (address, reference, under) =
+                    (&self.base, &self.reference, self.under.as_deref());
+                let choice = Choice { address, rules: self.rules, reference, under };
+                let (binding, document) = choice.find(&Bundle::open(path)?)?;
+                (binding, Some(document))
             }
         };
         let record = Record { document, note: self.note.clone(), ..Record::now(action, binding) };
-        record.admit()?;
+        record.check()?;
         Ok(record)
     }
 

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::log::{Fetch, Record};
-use refseal_manifest::verify::{self, Checks, Problem, Report};
-use refseal_manifest::{Count, Item, Note, Observer};
+use refseal_manifest::Count;
+use refseal_manifest::log::{Cited, Fetch, Record, RecordedBinding, SourceDocument};
+use refseal_manifest::verify::{Checks, Problem, Report};
 
-use super::cited::{Citation, Cited, Gatherer};
 use super::wording;
-use crate::fetch::{self, FetchArgs, Sink};
+use crate::fetch::{self, FetchArgs};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
@@ -54,7 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let requests = plan(cited(&args)?)?;
+    let requests = cited(&args)?.by_url;
     if args.dry_run {
         requests.keys().try_for_each(|url| out.line(url))?;
     } else if requests.is_empty() {
@@ -65,25 +64,26 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     Ok(Verdict::Holds)
 }
 
-/// What the bundle cites, if it verifies.
+/// What the bundle cites, if it verifies. It notes what is left out.
 fn cited(args: &Args) -> Result<Cited, Failure> {
     let policy = args.trust.policy()?;
     let (bundle, seal) = args.bundle.open()?;
-    let gatherer = Gatherer::default();
-    let each = |item: &Item| gatherer.add(&seal, item);
-    let observer = Some(Observer { detail: false, each: &each });
-    let checks = Checks { found_at: args.base.as_deref(), observer, ..Checks::new(&policy) };
-    let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
-    let verified = report.verified().map_err(|report| unverified(&args.bundle.bundle, &report))?;
-    let leaves_unpinned = |note: &&Note| {
-        use Note::{BytesOnly, ExcludedTarget, UnfollowedLink, Unread};
-        matches!(
-            note,
-            Unread { .. } | BytesOnly { .. } | UnfollowedLink { .. } | ExcludedTarget { .. }
-        )
-    };
-    verified.report().notes().iter().filter(leaves_unpinned).for_each(terminal::note);
-    Ok(gatherer.finish())
+    let checks = Checks { found_at: args.base.as_deref(), ..Checks::new(&policy) };
+    let cited = Cited::by(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?
+        .map_err(|report| unverified(bundle.path(), &report))?;
+    cited.notes.iter().for_each(terminal::note);
+    for (path, cause) in &cited.refused {
+        terminal::note(format_args!("a target in {path} is left out: {cause}"));
+    }
+    for (count, noun, reason) in [
+        (cited.other_schemes, "target", "in schemes other than http and https"),
+        (cited.unresolved, "reference", "with no target"),
+    ] {
+        if count > 0 {
+            terminal::note(format_args!("left out: {} {reason}", Count::of(count, noun)));
+        }
+    }
+    Ok(cited)
 }
 
 /// Only problems of trust are spelled out: the others quote targets, which may hold passwords.
@@ -97,40 +97,10 @@ fn unverified(bundle: &Path, report: &Report) -> Failure {
         .hint("`refseal verify` says more")
 }
 
-/// The records to make, by the URL to request. Targets that differ in their fragments share one.
-fn plan(cited: Cited) -> Result<BTreeMap<String, Vec<Record>>, Failure> {
-    let mut requests = BTreeMap::<_, Vec<_>>::new();
-    for (target, Citation { binding, document }) in cited.http {
-        match binding {
-            Ok(binding) => {
-                let record =
-                    Record { document: Some(document), ..Record::now("capture".parse()?, binding) };
-                requests
-                    .entry(fetch::without_fragment(&target).to_owned())
-                    .or_default()
-                    .push(record);
-            }
-            Err(cause) => {
-                let path = document.path.unwrap_or_default();
-                terminal::note(format_args!("a target in {path} is left out: {cause}"));
-            }
-        }
-    }
-    for (count, noun, reason) in [
-        (cited.other.len() as u64, "target", "in schemes other than http and https"),
-        (cited.unresolved, "reference", "with no target"),
-    ] {
-        if count > 0 {
-            terminal::note(format_args!("left out: {} {reason}", Count::of(count, noun)));
-        }
-    }
-    Ok(requests)
-}
-
 /// Each fetch is recorded as soon as it ends, so an interrupted capture keeps what it got.
 fn capture(
     args: &Args,
-    requests: Vec<(String, Vec<Record>)>,
+    requests: Vec<(String, Vec<(RecordedBinding, SourceDocument)>)>,
     out: &mut Out,
 ) -> Result<(), Failure> {
     let (fetcher, signer) = (args.fetching.fetcher()?, args.key.signer()?);
@@ -138,10 +108,13 @@ fn capture(
     let typed_hosts = Vec::from_iter(args.base.as_deref().and_then(fetch::host));
     let targets: Vec<_> = requests.iter().map(|(url, _)| (url.as_str(), &*typed_hosts)).collect();
     let mut missed = BTreeMap::new();
-    fetcher.fetch_all(&targets, Sink::Keep(&log), |position, fetched| {
-        let (url, records) = &requests[position];
-        let records: Vec<_> =
-            records.iter().map(|record| fetched.complete(record.clone())).collect();
+    fetcher.fetch_all(&targets, Some(&log), |position, fetched| {
+        let (url, bindings) = &requests[position];
+        let mut records = Vec::new();
+        for (binding, document) in bindings.iter().cloned() {
+            let record = Record::now("capture".parse()?, binding);
+            records.push(fetched.complete(Record { document: Some(document), ..record }));
+        }
         wording::append(&log, &records, &*signer)?;
         if !fetched.fetch.succeeded() {
             missed.insert(url.as_str(), fetched.fetch);

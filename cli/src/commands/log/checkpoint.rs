@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, LogError};
 
-use super::wording;
 use crate::keys::KeyArgs;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::terminal::{self, GOOD, Out};
 
@@ -37,8 +36,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let written =
         Checkpoint::write(&args.log, &args.output, &*signer, &Bar::new("checking", "bytes"));
     let (checkpoint, keys) = written.map_err(|error| match error {
-        LogError::Refused(_) => wording::failure(error).hint("give --output another name"),
-        _ => wording::failure(error),
+        LogError::Refused(_) => Failure::from(error).hint("give --output another name"),
+        _ => error.into(),
     })?;
     let (records, root) = (Count::of(checkpoint.size(), "record"), checkpoint.root());
     let output = args.output.display();

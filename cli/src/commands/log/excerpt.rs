@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{Checkpoint, Excerpt, Proof};
+use refseal_manifest::log::{Checkpoint, Proof};
 
-use super::wording;
 use crate::keys::KeyArgs;
 use crate::outcome::{Outcome, Verdict};
 use crate::progress::Bar;
@@ -42,15 +41,14 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (given, signer);
     let proof = if let Some(path) = &args.checkpoint {
-        given = Checkpoint::read(path).map_err(wording::failure)?;
+        given = Checkpoint::read(path)?;
         Proof::Under(&given)
     } else {
         signer = args.key.signer()?;
         Proof::SignedBy(&*signer)
     };
     let Args { log, record, output, .. } = &args;
-    let checkpoint = Excerpt::write(log, *record, proof, output, &Bar::new("checking", "bytes"))
-        .map_err(wording::failure)?;
+    let checkpoint = proof.write_excerpt(log, *record, output, &Bar::new("checking", "bytes"))?;
     let (output, size) = (output.display(), Count(checkpoint.size()));
     out.labelled(GOOD, "excerpt", format_args!("{output} proves record {record} of {size}"))?;
     Ok(Verdict::Holds)

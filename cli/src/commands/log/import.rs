@@ -126,7 +126,7 @@ fn record(row: &Row, table: Fixity, default_action: &Action) -> Result<Record, L
             imported: Some(Imported { table, line: row.line(), claimed_time, claimed_sha256 }),
             ..Record::now(action.unwrap_or_else(|| default_action.clone()), binding)
         };
-        Ok(record.admit().map(|()| record)?)
+        Ok(record.check().map(|()| record)?)
     };
     build().map_err(|failure| left_out("refused".to_owned(), Some(failure.message().to_owned())))
 }

@@ -3,16 +3,13 @@
 mod add;
 mod capture;
 mod checkpoint;
-mod cited;
 mod excerpt;
 mod import;
 pub mod input;
 mod limits;
 mod line;
-mod pin;
 mod recheck;
 mod show;
-mod source;
 mod text;
 mod verify;
 mod wording;

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use refseal_manifest::Count;
-use refseal_manifest::log::Record;
+use refseal_manifest::log::{Comparison, Pin, Record, TargetState as State};
 
-use super::pin::{ACTION, Comparison, State, pins};
 use super::{verify, wording};
-use crate::fetch::{FetchArgs, Sink};
+use crate::fetch::FetchArgs;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};
+use crate::verdict::VerdictArgs;
 
 /// Fetch again what a log fetched, and report what has changed, moved or gone
 ///
@@ -56,12 +56,16 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let report = verify::check(&args.log, &args.trust, &args.checkpoint, !args.record)?;
-    let Some(verified) = report.verified() else {
-        verify::print(&report, false, args.json, out)?;
-        return Ok(Verdict::Fails);
+    let verified = match report.verified() {
+        Ok(verified) => verified,
+        Err(report) => {
+            let verdict = VerdictArgs { json: args.json, strict: false };
+            return Ok(verdict.print(&args.log.display().to_string(), &report, out)?);
+        }
     };
-    report.notes.iter().filter(|_| report.excerpt.is_some()).for_each(terminal::note);
-    let pins = pins(verified)?;
+    let is_excerpt = verified.summary().excerpt.is_some();
+    verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);
+    let pins = verified.pins()?;
     if pins.is_empty() {
         let message = format!("{} has no record of a fetch", args.log.display());
         return Err(
@@ -71,19 +75,19 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let fetcher = args.fetching.fetcher()?;
     let recorder = || Ok::<_, Failure>((args.key.signer()?, wording::open(&args.log)?));
     let recorder = args.record.then(recorder).transpose()?;
-    let sink = recorder.as_ref().map_or(Sink::Discard, |(_, log)| Sink::Keep(log));
+    let log = recorder.as_ref().map(|(_, log)| log);
 
     let targets: Vec<_> = pins.iter().map(|pin| (pin.target(), &*pin.fetch.typed_hosts)).collect();
     let (mut comparisons, mut remedies) = (Vec::new(), BTreeSet::new());
-    fetcher.fetch_all(&targets, sink, |position, fetched| {
+    fetcher.fetch_all(&targets, log, |position, fetched| {
         let pin = &pins[position];
         if let Some((signer, log)) = &recorder {
-            let record = Record::now(ACTION.parse()?, pin.record.binding.clone());
+            let record = Record::now(Pin::RECHECK.parse()?, pin.record.binding.clone());
             let record = Record { document: pin.record.document.clone(), ..record };
             wording::append(log, &[fetched.complete(record)], &**signer)?;
         }
         remedies.extend(wording::remedy(&fetched.fetch));
-        let comparison = pin.compare(&fetched);
+        let comparison = pin.compare(&fetched.fetch, fetched.content);
         if comparison.verdict == State::Unchecked && fetched.fetch.succeeded() {
             remedies.insert("`log add --fetch` or `log capture` pins a target as it is now");
         }

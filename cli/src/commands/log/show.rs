@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::log::{self, Finding, NoteKind, SignedRecord};
+use refseal_manifest::Note;
+use refseal_manifest::log::{Reader, SignedRecord};
 
 use super::line::{COLUMNS, Line};
 use super::text::{field, text};
-use super::wording;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::spreadsheet::Sheet;
 use crate::terminal::{self, Out};
@@ -52,7 +52,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.flush()?;
     notes?.iter().for_each(terminal::note);
     terminal::note(
-        "signatures and chain are sound, but whose keys signed and the stored content were not \
+        "signatures and chain are valid, but whose keys signed and the stored content were not \
          checked; `refseal log verify` checks those",
     );
     Ok(Verdict::Holds)
@@ -62,21 +62,21 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 fn list(
     folder: &Path,
     mut print: impl FnMut(&SignedRecord) -> io::Result<bool>,
-) -> Result<Vec<Finding<NoteKind>>, Failure> {
+) -> Result<Vec<Note>, Failure> {
     let mut printed = Ok(false);
     // The rest is still read when the reader has gone, since the exit status speaks for all of it.
-    let notes = log::read_untrusted(folder, |signed| {
+    let notes = Reader::open(folder)?.unverified_records(|signed| {
         if matches!(printed, Ok(false)) {
             printed = print(&signed);
         }
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     printed?;
-    notes.map_err(wording::failure)
+    Ok(notes?)
 }
 
 /// The header waits for the first record, so that what is not a log prints no table.
-fn csv(folder: &Path, out: &mut Out) -> Result<Vec<Finding<NoteKind>>, Failure> {
+fn csv(folder: &Path, out: &mut Out) -> Result<Vec<Note>, Failure> {
     let (mut out, mut sheet) = (Some(out), None);
     let notes = list(folder, |signed| {
         if let Some(out) = out.take() {

@@ -10,22 +10,16 @@ use refseal_manifest::signing::Signer;
 use crate::outcome::Failure;
 use crate::terminal;
 
-/// A failed check exits 1, and any other error 2.
-pub fn failure(error: LogError) -> Failure {
-    match error {
-        LogError::Failed { .. } => Failure::check_failed(error),
-        _ => error.into(),
-    }
-}
-
-/// The same, for a command that adds to a log.
+/// Adds hints for a command that adds to a log.
 fn not_extended(error: LogError) -> Failure {
-    match error {
-        LogError::Failed { .. } => failure(error)
-            .hint("a damaged log is not extended: restore it from a copy, or start another"),
-        LogError::NotALog { .. } => failure(error).hint("a new log needs a new or empty folder"),
-        _ => failure(error),
-    }
+    let hint = match error {
+        LogError::Failed { .. } => {
+            Some("a damaged log is not extended: restore it from a copy, or start another")
+        }
+        LogError::NotALog { .. } => Some("a new log needs a new or empty folder"),
+        _ => None,
+    };
+    hint.into_iter().fold(error.into(), Failure::hint)
 }
 
 /// Opens a log to add to it.

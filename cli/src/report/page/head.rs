@@ -137,7 +137,7 @@ fn facts(audited: &Audited) -> Vec<Fact> {
     let excerpt = format!("{size}; an excerpt of {}", Count::of(statement.files, "file"));
     facts.push(fact("Contents", "", if summary.excerpt { &excerpt } else { &size }));
     if let Some(patterns) = summary.exclusions.as_ref().filter(|_| statement.document.is_none()) {
-        let met = format!("{} left out", Count::of(report.excluded(), "file"));
+        let met = format!("{} left out", Count::of(report.unverified_summary().excluded, "file"));
         facts.push(fact("Exclusions", patterns.join(", "), &met));
     }
     facts

@@ -99,7 +99,7 @@ pub(super) fn fetch(
         status @ 400..500 => Answer::Error(status),
         status => return Err(unexpected(status)),
     };
-    let coding = head.values("content-encoding").collect::<Vec<_>>().join(", ");
+    let coding = head.joined("content-encoding").unwrap_or_default();
     let coding = coding.to_ascii_lowercase().replace("x-gzip", "gzip").replace("identity", "");
     let body = match answer {
         _ if coding.is_empty() || sent.fixity.size == 0 || is_sealed_archive(sent.fixity) => sent,

@@ -69,7 +69,7 @@ fn fetch_seal_at(address: &str, beside: bool, web: &dyn Web) -> Result<Option<Pu
             let reason = format!(
                 "what the server sends from {found} is not a seal; it may be an error or login page"
             );
-            Published::Other(Problem::Malformed { path: None, reason })
+            Published::Other(Problem::malformed(reason))
         }
         Answer::Content => {
             let size = FETCHED_SEAL_BYTES.check(body.fixity.size).map_err(io::Error::other);

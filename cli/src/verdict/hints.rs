@@ -1,0 +1,56 @@
+//! What a user can do about a problem or a note.
+
+use refseal_manifest::Note;
+use refseal_manifest::verify::Problem;
+
+use crate::terminal;
+
+/// Gives each of `hints` once.
+pub fn give_hints(hints: impl Iterator<Item = String>) {
+    let mut given = std::collections::HashSet::new();
+    hints.filter(|hint| given.insert(hint.clone())).for_each(terminal::hint);
+}
+
+/// What the user could do about a problem.
+pub fn hints(problem: &Problem) -> Vec<String> {
+    use refseal_manifest::verify::Cause::{LetterCase, LineEndings, UnicodeForm, Withheld};
+    let hint = match problem {
+        Problem::Trust(problem) => return crate::keys::trust_hints(problem),
+        Problem::InLog { problem, .. } => return hints(problem),
+        Problem::Excerpt { .. } | Problem::LogExcerpt => {
+            "if an excerpt is what you expect, pass --excerpt"
+        }
+        Problem::Drift { .. } => {
+            "--accept-drift passes an older seal whose bytes and addresses are as signed"
+        }
+        Problem::BaseMismatch { path: None, moved: 1.., .. } => {
+            "`refseal relocate --to URL` lists what a move does to each reference"
+        }
+        Problem::Missing { cause: Some(Withheld(_)), .. } => {
+            "if the host is not meant to serve a file, seal with --exclude GLOB"
+        }
+        Problem::Changed { cause: Some(LineEndings(_)), .. } => {
+            "copy the files unchanged; in git, mark them `-text` in .gitattributes"
+        }
+        Problem::Missing { cause: Some(LetterCase(_) | UnicodeForm(_)), .. } => {
+            "some file systems and archivers respell names; restore the sealed spelling"
+        }
+        _ => return Vec::new(),
+    };
+    vec![hint.to_owned()]
+}
+
+/// What the user could do about a note. Most are worth saying only if the note makes the check fail.
+pub fn note_hint(note: &Note, strict: bool) -> Option<String> {
+    let hint = match note {
+        Note::NoCheckpoint { checkpointed: 0, .. } => {
+            "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint"
+        }
+        Note::TornWrite { .. } => "the next append moves them aside",
+        Note::OnCheckpoint { .. } => crate::keys::TSA_CA_HINT,
+        Note::Trust(_) if strict => crate::keys::TSA_CA_HINT,
+        Note::UncheckedLocation { .. } if strict => "--base URL says where the bundle was found",
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}

@@ -1,0 +1,174 @@
+//! Writing checkpoints and excerpts.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::ops::ControlFlow;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{LogFile, store};
+use crate::disk::{self, FileError, Lock};
+use crate::log::proof::{Excerpt, Payload};
+use crate::log::reader::CheckedContents;
+use crate::log::tree::GrowingTree;
+use crate::log::{CHECKPOINT, CONTENT, Checkpoint, EXCERPT, LogError, RECORDS, Reader};
+use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
+use crate::{Fixity, Progress, cbor};
+
+/// What an excerpt proves its record against.
+#[derive(Clone, Copy)]
+pub enum Proof<'a> {
+    /// A checkpoint that exists, with whatever timestamps it has.
+    Under(&'a Checkpoint),
+    /// A new checkpoint of the whole log, signed by this signer.
+    SignedBy(&'a dyn Signer),
+}
+
+impl Checkpoint {
+    /// Checks the whole log in `folder` but for trust, and writes its checkpoint to `output`. Gives
+    /// the keys that signed its records too.
+    ///
+    /// A file at `output` is replaced only where nothing is lost by that: it is a checkpoint that
+    /// the log extends, with no timestamp and no other key's signature.
+    pub fn write(
+        folder: &Path,
+        output: &Path,
+        signer: &dyn Signer,
+        progress: &dyn Progress,
+    ) -> Result<(Self, BTreeSet<PublicKey>), LogError> {
+        let reader = Reader::open(folder)?;
+        let lock = Lock::acquire(output)?;
+        let earlier = output.exists().then(|| Self::replaceable(output, signer)).transpose()?;
+        let (mut tree, mut keys, mut earlier_root) =
+            (GrowingTree::default(), BTreeSet::new(), None);
+        reader.walk_until_problem(Some(&CheckedContents::default()), progress, |signed, _| {
+            tree.push(signed.id, false);
+            keys.insert(signed.signer);
+            if earlier.as_ref().is_some_and(|earlier| earlier.size() == tree.size()) {
+                earlier_root = Some(tree.root());
+            }
+            ControlFlow::Continue(())
+        })?;
+        if let Some(problem) = earlier.and_then(|it| it.problem(tree.size(), earlier_root)) {
+            return Err(reader.failed(problem));
+        }
+        let checkpoint = Self::sign(folder, &tree, output, signer)?;
+        lock.replace(|file| file.write_all(&Head::encode(&checkpoint.envelope)))?;
+        Ok((checkpoint, keys))
+    }
+
+    fn replaceable(path: &Path, signer: &dyn Signer) -> Result<Self, LogError> {
+        let reason = match Self::read(path) {
+            Err(_) => "it is not a valid checkpoint",
+            Ok(earlier) if earlier.envelope.has_timestamps() => "its timestamp would be lost",
+            Ok(earlier) if earlier.envelope.keys().eq([signer.public_key()]) => return Ok(earlier),
+            Ok(_) => "another key's signature would be lost",
+        };
+        Err(in_the_way(path, reason))
+    }
+
+    /// The checkpoint of `tree`, which was read from the log in `folder`.
+    fn sign(
+        folder: &Path,
+        tree: &GrowingTree,
+        path: &Path,
+        signer: &dyn Signer,
+    ) -> Result<Self, LogError> {
+        // A writer that was killed may not have synced its records.
+        match LogFile::open(&folder.join(RECORDS)).and_then(|records| records.file.sync_data()) {
+            // A file system that cannot be written has nothing to sync.
+            Err(error) if error.kind() == ErrorKind::InvalidInput => {}
+            synced => synced.map_err(FileError::at("sync", folder))?,
+        }
+        let payload = Payload { size: tree.size(), root: tree.root(), time: Timestamp::now() };
+        let envelope = Envelope::sign(Kind::Checkpoint, cbor::encode(&payload), signer)?;
+        Ok(Self { payload, envelope, path: path.to_owned() })
+    }
+}
+
+fn in_the_way(path: &Path, reason: &str) -> LogError {
+    LogError::Refused(format!("{} is in the way: {reason}", path.display()))
+}
+
+impl Proof<'_> {
+    /// Makes the folder `output`, with the record of this `number` from the log in `folder`. Gives
+    /// the checkpoint that it holds.
+    pub fn write_excerpt(
+        self,
+        folder: &Path,
+        number: u64,
+        output: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Checkpoint, LogError> {
+        if fs::read_dir(output).map_or(output.exists(), |mut names| names.next().is_some()) {
+            return Err(in_the_way(output, "an excerpt needs a new or empty folder"));
+        }
+        let (reader, contents) = (Reader::open(folder)?, CheckedContents::default());
+        let given = if let Self::Under(checkpoint) = self { Some(checkpoint) } else { None };
+        let (mut tree, mut chosen) = (GrowingTree::default(), None);
+        reader.walk_until_problem(
+            given.is_none().then_some(&contents),
+            progress,
+            |signed, bytes| {
+                tree.push(signed.id, signed.number == number);
+                if signed.number == number {
+                    chosen = Some((bytes, signed.record.content));
+                }
+                let is_last = given.is_some_and(|given| given.size() == tree.size());
+                if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            },
+        )?;
+        let (root, path) = tree.root_and_path();
+        if let Some(problem) = given.and_then(|given| given.problem(tree.size(), Some(root))) {
+            return Err(reader.failed(problem));
+        }
+        let Some((record, content)) = chosen else {
+            let (whole, last) = (if given.is_some() { "checkpoint" } else { "log" }, tree.size());
+            return Err(LogError::Refused(format!(
+                "the {whole} has records 1 to {last}, not {number}"
+            )));
+        };
+        if let Some(problem) = content.map_or(Ok(None), |it| reader.check_content(it, &contents))? {
+            return Err(reader.failed(problem.in_record(number)));
+        }
+        let checkpoint = match self {
+            Self::Under(checkpoint) => checkpoint.clone(),
+            Self::SignedBy(signer) => {
+                Checkpoint::sign(folder, &tree, &output.join(CHECKPOINT), signer)?
+            }
+        };
+        save(&Excerpt { record, path }, &checkpoint, content, folder, output)?;
+        Ok(checkpoint)
+    }
+}
+
+/// Fills a folder beside `output` and renames it, so that a failure leaves nothing.
+fn save(
+    excerpt: &Excerpt,
+    checkpoint: &Checkpoint,
+    content: Option<Fixity>,
+    log: &Path,
+    output: &Path,
+) -> Result<(), LogError> {
+    let unwritable = FileError::at("write", output);
+    fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
+    let partial = tempfile::Builder::new()
+        .permissions(fs::Permissions::from_mode(0o777))
+        .tempdir_in(disk::folder_of(output))
+        .map_err(&unwritable)?;
+    if let Some(content) = content {
+        let path = log.join(CONTENT).join(content.sha256.to_string());
+        let content = LogFile::open(&path).map_err(FileError::at("read", &path))?;
+        store::keep(&partial.path().join(CONTENT), content.file)?;
+    }
+    let head = Head::encode(&checkpoint.envelope);
+    for (name, bytes) in [(EXCERPT, cbor::encode(excerpt)), (CHECKPOINT, head)] {
+        let mut file = File::create(partial.path().join(name)).map_err(&unwritable)?;
+        file.write_all(&bytes).and_then(|()| file.sync_all()).map_err(&unwritable)?;
+    }
+    fs::rename(partial.path(), output).map_err(&unwritable)?;
+    Ok(store::sync_folder(output)?)
+}

@@ -1,0 +1,58 @@
+//! Writing files so that a power cut does not lose them.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::disk::{self, FileError};
+use crate::log::LogError;
+use crate::{Fixity, Hashing};
+
+/// Copies all of `source` into `folder`, under the name of its digest.
+pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError> {
+    let unwritable = FileError::at("write to", folder);
+    fs::create_dir_all(folder).map_err(&unwritable)?;
+    let mut partial = tempfile::Builder::new()
+        .prefix(".partial-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+        .map_err(&unwritable)?;
+    let mut source = BufReader::with_capacity(1 << 16, source);
+    let mut copy = Hashing::new(partial.as_file_mut());
+    // `io::copy` would not say which side failed.
+    while let bytes @ [_, ..] = source.fill_buf().map_err(LogError::Content)? {
+        let count = bytes.len();
+        copy.write_all(bytes).map_err(&unwritable)?;
+        source.consume(count);
+    }
+    let fixity = copy.fixity();
+    partial.as_file().sync_all().map_err(&unwritable)?;
+    partial.persist(folder.join(fixity.sha256.to_string())).map_err(|it| unwritable(it.error))?;
+    sync_folder(folder)?;
+    Ok(fixity)
+}
+
+/// Makes `folder`, and any that it lies in.
+pub(super) fn create_folder(folder: &Path) -> Result<(), FileError> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let parent = disk::folder_of(folder);
+    if parent != folder {
+        create_folder(parent)?;
+    }
+    fs::create_dir_all(folder).map_err(FileError::at("create", folder))?;
+    sync_folder(folder)
+}
+
+/// Syncs the names in `folder`, and its own name.
+pub(super) fn sync_folder(folder: &Path) -> Result<(), FileError> {
+    let sync = |folder: &Path| File::open(folder)?.sync_all();
+    let synced = sync(folder).and_then(|()| match sync(&folder.join("..")) {
+        // A folder that may be entered but not listed cannot be opened to sync it.
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+        parent => parent,
+    });
+    synced.map_err(FileError::at("sync", folder))
+}

@@ -1,0 +1,107 @@
+//! Checkpoints, which sign a log's size and Merkle root, and excerpts, which prove one record by one.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use refseal_readers::archive::{ReadAt, Span};
+use serde::{Deserialize, Serialize};
+
+use super::limits::RECORD_BYTES;
+use super::{LogError, SignedRecord};
+use crate::disk::FileError;
+use crate::signing::{Envelope, EnvelopeError, Head, Kind};
+use crate::verify::Problem;
+use crate::{Count, Digest, cbor, merkle};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Payload {
+    pub root: Digest,
+    pub size: u64,
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub time: Timestamp,
+}
+
+/// A checkpoint whose signatures are good. That says nothing of who holds the keys.
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    pub(super) payload: Payload,
+    pub(super) envelope: Envelope,
+    pub(super) path: PathBuf,
+}
+
+impl Checkpoint {
+    /// Reads the checkpoint in `file`, which messages call `name`, and checks its signatures.
+    pub fn new(name: &Path, file: &dyn ReadAt) -> Result<Self, LogError> {
+        let about = |reason: &dyn std::fmt::Display| format!("the checkpoint: {reason}");
+        let malformed = |reason| LogError::failed(name, Problem::malformed(reason));
+        let head = Head::read(&[Kind::Checkpoint], Span::new(file));
+        let Head { envelope, length } = head.map_err(|error| match error {
+            EnvelopeError::Malformed(reason) => malformed(about(&reason)),
+            EnvelopeError::BadSignature(reason) => {
+                LogError::failed(name, Problem::BadSignature { reason: about(&reason) })
+            }
+            other => FileError::at("read the checkpoint", name)(io::Error::other(other)).into(),
+        })?;
+        let payload: Payload =
+            cbor::decode(envelope.payload()).map_err(|error| malformed(about(&error)))?;
+        if length != file.size() {
+            Err(malformed(about(&"bytes follow its end")))
+        } else if payload.size == 0 {
+            Err(malformed(about(&"it covers no records")))
+        } else {
+            Ok(Self { payload, envelope, path: name.to_owned() })
+        }
+    }
+
+    /// The number of records that it covers.
+    pub fn size(&self) -> u64 {
+        self.payload.size
+    }
+
+    /// The Merkle root of those records.
+    pub fn root(&self) -> Digest {
+        self.payload.root
+    }
+
+    /// What is wrong with a log of `records`, whose first [`size`](Self::size) have this `root`.
+    pub(super) fn problem(&self, records: u64, root: Option<Digest>) -> Option<Problem> {
+        let covered = Count::of(self.size(), "record");
+        let reason = if records < self.size() {
+            format!("the checkpoint covers {covered}, and the log has only {}", Count(records))
+        } else if root != Some(self.root()) {
+            format!("the log does not start with the {covered} that the checkpoint covers")
+        } else {
+            return None;
+        };
+        Some(Problem::truncated(reason).in_file(&self.path))
+    }
+}
+
+/// One record of a log, and its audit path.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Excerpt {
+    pub path: Vec<Digest>,
+    #[serde(with = "serde_bytes")]
+    pub record: Vec<u8>,
+}
+
+impl Excerpt {
+    pub fn new(name: &Path, file: &dyn ReadAt) -> Result<Self, LogError> {
+        // An audit path has at most 64 nodes, so what is cut off here belongs to no excerpt.
+        let bytes = Span::new(file).bytes_in(0..RECORD_BYTES.most + 4096);
+        cbor::decode(&bytes.map_err(FileError::at("read", name))?).map_err(|error| {
+            LogError::failed(name, Problem::malformed(format_args!("the excerpt: {error}")))
+        })
+    }
+
+    /// What is wrong, unless the audit path leads from `signed`, its record, to the checkpoint's root.
+    pub fn problem(&self, signed: &SignedRecord, under: &Checkpoint) -> Option<Problem> {
+        let (leaf, index) = (signed.id.as_ref(), signed.number - 1);
+        (!merkle::includes(under.root(), under.size(), leaf, index, &self.path)).then(|| {
+            Problem::truncated("the excerpt does not prove that the checkpoint covers it")
+                .in_record(signed.number)
+                .in_file(&under.path)
+        })
+    }
+}
