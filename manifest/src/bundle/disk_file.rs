@@ -4,7 +4,8 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use refseal_readers::archive::{Fault, ReadAt};
+use refseal_readers::ReadError;
+use refseal_readers::archive::ReadAt;
 
 use super::archive::Shared;
 
@@ -26,11 +27,11 @@ impl DiskFile {
 
     /// A temporary file that has no name, and holds what `fill` writes.
     pub fn scratch(fill: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<Shared> {
-        let explain = |error: io::Error| match Fault::from(error) {
-            Fault::Io(cause) => {
+        let explain = |error: io::Error| match ReadError::from(error) {
+            ReadError::Io(cause) => {
                 let folder = std::env::temp_dir();
                 let reason = format!("inflating it into {} failed: {cause}", folder.display());
-                io::Error::from(Fault::Io(io::Error::other(reason)))
+                io::Error::from(ReadError::Io(io::Error::other(reason)))
             }
             fault => fault.into(),
         };

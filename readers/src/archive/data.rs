@@ -9,7 +9,8 @@ use flate2::bufread::DeflateDecoder;
 use super::span::STEP;
 use super::tar::Sparse;
 use super::zip::DESCRIPTOR;
-use super::{Fault, Span, limits};
+use super::{Span, limits};
+use crate::ReadError;
 
 /// Where a file's content is, and how it is stored there.
 #[derive(Clone)]
@@ -63,16 +64,16 @@ impl Data {
     }
 
     /// Checks a member whose content nobody else will read, and which may thus be anything.
-    pub fn check_unread(&self, archive: Span) -> Result<(), Fault> {
+    pub fn check_unread(&self, archive: Span) -> Result<(), ReadError> {
         // bsdtar skips a member that it cannot write by searching for these four bytes alone.
         if self.is_open_ended && archive.part(self.stored.clone()).holds(DESCRIPTOR)? {
-            return Err(Fault::unusual("a data descriptor inside its data"));
+            return Err(ReadError::unusual("a data descriptor inside its data"));
         }
         Ok(io::copy(&mut self.open(archive), &mut io::sink()).map(drop)?)
     }
 
     /// The content, as the text of a symlink.
-    pub(super) fn link_text(&self, archive: Span) -> Result<Box<[u8]>, Fault> {
+    pub(super) fn link_text(&self, archive: Span) -> Result<Box<[u8]>, ReadError> {
         limits::PATH_BYTES.check(self.size)?;
         let mut text = Vec::new();
         self.open(archive).read_to_end(&mut text)?;
@@ -94,7 +95,7 @@ struct Checked<'a> {
 }
 
 impl Checked<'_> {
-    fn decode(&mut self, buffer: &mut [u8]) -> Result<usize, Fault> {
+    fn decode(&mut self, buffer: &mut [u8]) -> Result<usize, ReadError> {
         Ok(match &mut self.decoder {
             Decoder::Deflate(decoder) => decoder.read(buffer),
             Decoder::Deflate64(decoder) => decoder.read(buffer),
@@ -121,13 +122,13 @@ impl Read for Checked<'_> {
         }
         let fault = if (count == 0 && wanted > 0) || (self.left == 0 && self.decode(&mut [0])? > 0)
         {
-            Fault::damaged("it does not have the size that the archive states")
+            ReadError::damaged("it does not have the size that the archive states")
         } else if self.left > 0 {
             return Ok(count);
         } else if self.data.crc.is_some_and(|crc| crc != self.crc.clone().finalize()) {
-            Fault::damaged("it does not have the checksum that the archive states")
+            ReadError::damaged("it does not have the checksum that the archive states")
         } else if self.data.is_exact && self.has_unused_input()? {
-            Fault::unusual("bytes after the end of its compressed data")
+            ReadError::unusual("bytes after the end of its compressed data")
         } else {
             return Ok(count);
         };

@@ -5,13 +5,14 @@ use std::io::{BufRead, BufReader, Read, Write};
 use flate2::bufread::GzDecoder;
 
 use super::span::STEP;
-use super::{Fault, Span, limits, tar};
+use super::{Span, limits, tar};
+use crate::ReadError;
 
 /// The first bytes of a gzip stream.
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Inflates all of `file` into `scratch`. Only the zeros that pad a tape block may follow.
-pub fn gunzip(file: Span, scratch: &mut dyn Write) -> Result<(), Fault> {
+pub fn gunzip(file: Span, scratch: &mut dyn Write) -> Result<(), ReadError> {
     tar::check_is_no_tar(file)?;
     let mut input = BufReader::with_capacity(STEP as usize, file);
     let (mut buffer, mut total) = (vec![0; 4 * STEP as usize], 0);
@@ -22,11 +23,11 @@ pub fn gunzip(file: Span, scratch: &mut dyn Write) -> Result<(), Fault> {
             let used = file.size() - decoder.get_ref().get_ref().size();
             total += count as u64;
             limits::expanded_from(used).check(total)?;
-            scratch.write_all(&buffer[..count]).map_err(Fault::Io)?;
+            scratch.write_all(&buffer[..count]).map_err(ReadError::Io)?;
         }
     }
     match input.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()? {
-        Some(_) => Err(Fault::damaged("it holds data after the end of its gzip stream")),
+        Some(_) => Err(ReadError::damaged("it holds data after the end of its gzip stream")),
         None => Ok(()),
     }
 }

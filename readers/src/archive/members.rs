@@ -1,7 +1,8 @@
 //! The members of an archive, under names that mean one thing to every program.
 
 use super::data::Packing;
-use super::{Data, Fault, limits};
+use super::{Data, limits};
+use crate::ReadError;
 
 /// One thing that an archive holds.
 pub struct Member {
@@ -37,12 +38,12 @@ pub struct Members {
 
 impl Members {
     /// Adds the member that the archive calls `name`.
-    pub(super) fn add(&mut self, name: &[u8], body: Body) -> Result<(), Fault> {
+    pub(super) fn add(&mut self, name: &[u8], body: Body) -> Result<(), ReadError> {
         limits::MEMBERS.check(self.list.len() + 1)?;
         let path = path_of(name)?;
         let body = match body {
             Body::Folder if path.is_empty() => return Ok(()),
-            _ if path.is_empty() => return Err(Fault::damaged("it has a member with no name")),
+            _ if path.is_empty() => return Err(ReadError::damaged("it has a member with no name")),
             Body::File(data) if name.ends_with(b"/") && data.size == 0 => Body::Folder,
             Body::File(_) | Body::Link(_) if name.ends_with(b"/") => return Err(both(&path)),
             _ if str::from_utf8(name).is_err() => Body::Special("its name is not UTF-8"),
@@ -60,7 +61,7 @@ impl Members {
     }
 
     /// Builds the index, and refuses paths that unpacking would settle by order or by program.
-    pub(super) fn index(mut self) -> Result<Self, Fault> {
+    pub(super) fn index(mut self) -> Result<Self, ReadError> {
         self.sorted = (0..self.list.len() as u32).collect();
         self.sorted.sort_by_key(|&index| &self.list[index as usize].path);
         for (rank, &index) in self.sorted.iter().enumerate() {
@@ -69,14 +70,16 @@ impl Members {
             match (body, next.map(|next| &next.body)) {
                 (Body::Folder, None | Some(Body::Folder)) => continue,
                 (Body::Folder, _) | (_, Some(Body::Folder)) => return Err(both(path)),
-                (_, Some(_)) => return Err(Fault::Ambiguous(format!("it holds `{path}` twice"))),
+                (_, Some(_)) => {
+                    return Err(ReadError::Ambiguous(format!("it holds `{path}` twice")));
+                }
                 (_, None) => {}
             }
             match (body, self.first_under(path)) {
                 (_, None) => {}
                 (Body::Link(_), Some(Member { path: inner, .. })) => {
                     let reason = format!("its member `{inner}` lies under the symlink `{path}`");
-                    return Err(Fault::Ambiguous(reason));
+                    return Err(ReadError::Ambiguous(reason));
                 }
                 (_, Some(_)) => return Err(both(path)),
             }
@@ -118,20 +121,20 @@ impl Members {
     }
 }
 
-fn both(path: &str) -> Fault {
-    Fault::Ambiguous(format!("it holds `{path}` both as a file and as a folder"))
+fn both(path: &str) -> ReadError {
+    ReadError::Ambiguous(format!("it holds `{path}` both as a file and as a folder"))
 }
 
 /// Refuses `a/` and `a/.` as the name of anything but a folder.
-pub(super) fn check_file_name(name: &[u8]) -> Result<(), Fault> {
+pub(super) fn check_file_name(name: &[u8]) -> Result<(), ReadError> {
     match name.rsplit(|&byte| byte == b'/').next() {
-        Some(b"" | b".") => Err(Fault::unusual("the name of a folder for a file")),
+        Some(b"" | b".") => Err(ReadError::unusual("the name of a folder for a file")),
         _ => Ok(()),
     }
 }
 
 /// A member's name without the segments that say nothing, such as a leading `./`.
-pub(super) fn path_of(name: &[u8]) -> Result<String, Fault> {
+pub(super) fn path_of(name: &[u8]) -> Result<String, ReadError> {
     let text = str::from_utf8(name).map_or_else(|_| name.escape_ascii().to_string(), str::to_owned);
     let flaw = match name {
         [b'/', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..] => "is absolute",
@@ -142,5 +145,5 @@ pub(super) fn path_of(name: &[u8]) -> Result<String, Fault> {
             return Ok(segments.collect::<Vec<_>>().join("/"));
         }
     };
-    Err(Fault::Ambiguous(format!("the path of its member `{text}` {flaw}")))
+    Err(ReadError::Ambiguous(format!("the path of its member `{text}` {flaw}")))
 }

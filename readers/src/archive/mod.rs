@@ -11,7 +11,7 @@ mod zip;
 
 pub use self::tar::read_tar;
 pub use self::zip::{NameEncoding, UnknownEncoding, read_container, read_zip};
-pub use crate::error::{CUT_SHORT, ReadError as Fault, is_damage};
+pub use crate::error::{CUT_SHORT, is_damage};
 pub use apple_double::{has_apple_name, is_apple_double};
 pub use data::Data;
 pub use gzip::{GZIP_MAGIC, gunzip};

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::Fault;
+use crate::ReadError;
 
 /// Bytes at an offset: a file, memory, or a file that a browser was given.
 pub trait ReadAt {
@@ -78,7 +78,7 @@ impl Read for Span<'_> {
         }
         // Whatever kind of error the source gives, it must not be taken for damage to the bytes.
         let count = self.source.read_at(self.start, &mut buffer[..wanted]);
-        let count = count.map_err(|error| error.downcast().unwrap_or_else(Fault::Io))?;
+        let count = count.map_err(|error| error.downcast().unwrap_or_else(ReadError::Io))?;
         *self = self.part(count as u64..self.size);
         Ok(count)
     }

@@ -13,7 +13,7 @@ use root::Root;
 
 use super::{Exclusions, Listed, Node, NodeKind, Opened, SEAL_NAME, Store, What};
 use crate::disk::FileError;
-use crate::readers::Format;
+use crate::readers::{Format, ReadError};
 use crate::{Error, Fixity, Hashing};
 
 /// Bytes that all threads can read.
@@ -73,7 +73,7 @@ impl Archive {
         }
     }
 
-    fn index(&self) -> Result<&Index, Fault> {
+    fn index(&self) -> Result<&Index, ReadError> {
         let kept = if self.encoding.get().is_some() { &self.decoded_index } else { &self.index };
         match kept.get() {
             Some(index) => Ok(index),
@@ -85,7 +85,7 @@ impl Archive {
         self.index().map_err(|fault| self.error(fault))
     }
 
-    fn read_index(&self) -> Result<Index, Fault> {
+    fn read_index(&self) -> Result<Index, ReadError> {
         let (whole, is_zip) = (Span::new(&*self.bytes), ends_with(&self.path, ".zip"));
         // Browsers inflate a download and keep its name, so the bytes say whether a tar is gzipped.
         let inflate = || (self.scratch)(&|scratch| Ok(gunzip(whole, scratch)?));
@@ -108,17 +108,19 @@ impl Archive {
         self.root.get().unwrap_or(const { &Root::TOP })
     }
 
-    fn data(&self, path: &str) -> Result<&Data, Fault> {
+    fn data(&self, path: &str) -> Result<&Data, ReadError> {
         match self.index()?.members.body(&self.root().member(path)) {
             Some(Body::File(data)) => Ok(data),
-            Some(Body::Special(reason)) => Err(Fault::in_member(path)(Fault::damaged(*reason))),
-            _ => Err(Fault::Io(io::ErrorKind::NotFound.into())),
+            Some(Body::Special(reason)) => {
+                Err(ReadError::in_member(path)(ReadError::damaged(*reason)))
+            }
+            _ => Err(ReadError::Io(io::ErrorKind::NotFound.into())),
         }
     }
 
-    fn error(&self, fault: Fault) -> Error {
+    fn error(&self, fault: ReadError) -> Error {
         match fault {
-            Fault::Io(cause) => FileError::at("read", &self.path)(cause).into(),
+            ReadError::Io(cause) => FileError::at("read", &self.path)(cause).into(),
             fault => Error::Archive { path: self.path.clone(), reason: fault.to_string() },
         }
     }
@@ -170,19 +172,19 @@ impl Archive {
 
     /// The bytes of the seal that it carries.
     pub fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
-        let read = || -> Result<_, Fault> {
+        let read = || -> Result<_, ReadError> {
             let Some(root) = Root::of_seal(&self.index()?.members) else { return Ok(None) };
             self.root.get_or_init(|| root);
             let (mut seal, mut bytes) = (self.open(SEAL_NAME)?, Vec::new());
             limits::HELD_BYTES.check(seal.size())?;
-            seal.read_to_end(&mut bytes).map_err(Fault::in_member(SEAL_NAME))?;
+            seal.read_to_end(&mut bytes).map_err(ReadError::in_member(SEAL_NAME))?;
             Ok(Some(bytes))
         };
         read().map_err(|fault| self.error(fault))
     }
 
     /// Reads the members that are no files of the bundle, since another could hide in them.
-    fn check_all_but(&self, files: &HashSet<&str>) -> Result<(), Fault> {
+    fn check_all_but(&self, files: &HashSet<&str>) -> Result<(), ReadError> {
         let (index, mut total) = (self.index()?, 0_u64);
         for Member { path, body } in index.members.all() {
             if let Body::File(data) = body
@@ -191,7 +193,7 @@ impl Archive {
             {
                 total = total.saturating_add(data.size);
                 limits::expanded_from(self.bytes.size()).check(total)?;
-                data.check_unread(self.span(index)).map_err(Fault::in_member(path))?;
+                data.check_unread(self.span(index)).map_err(ReadError::in_member(path))?;
             }
         }
         Ok(())

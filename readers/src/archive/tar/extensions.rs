@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::header::{before_nul, is_zeros};
-use crate::archive::Fault;
+use crate::ReadError;
 
 /// The pax keys that decide a member's name, type or content.
 const DECIDING: [&str; 7] = [
@@ -33,11 +33,13 @@ pub(super) struct Extensions {
 
 impl Extensions {
     /// Takes in the data of an extended header whose type flag is `kind`.
-    pub fn take_in(&mut self, kind: u8, mut data: &[u8]) -> Result<(), Fault> {
+    pub(super) fn take_in(&mut self, kind: u8, mut data: &[u8]) -> Result<(), ReadError> {
         self.kinds.push(kind);
         if !matches!(self.kinds[..], [_] | [b'K', b'L'] | [b'L', b'K']) {
             let kinds = self.kinds.escape_ascii();
-            return Err(Fault::unusual(format!("the extended headers `{kinds}` for one member")));
+            return Err(ReadError::unusual(format!(
+                "the extended headers `{kinds}` for one member"
+            )));
         }
         if let b'L' | b'K' = kind {
             let name = before_nul(data);
@@ -53,55 +55,57 @@ impl Extensions {
             let key = key.escape_ascii();
             match DECIDING.into_iter().find(|known| is_key(known)) {
                 Some(_) if kind == b'g' => {
-                    return Err(Fault::unusual(format!("a global header that sets `{key}`")));
+                    return Err(ReadError::unusual(format!("a global header that sets `{key}`")));
                 }
                 Some(key) => self.set(key, value)?,
                 None if HARMLESS.split(' ').any(is_key) => {}
-                None => return Err(Fault::unusual(format!("the pax key `{key}`"))),
+                None => return Err(ReadError::unusual(format!("the pax key `{key}`"))),
             }
         }
         Ok(())
     }
 
-    fn set(&mut self, key: &'static str, value: &[u8]) -> Result<(), Fault> {
+    fn set(&mut self, key: &'static str, value: &[u8]) -> Result<(), ReadError> {
         // A sparse file's `path` is a stand-in, but Python takes whichever name comes last.
         let is_late = key == "path" && self.values.contains_key("GNU.sparse.name");
         if is_late || self.values.insert(key, value.to_vec()).is_some() {
-            return Err(Fault::unusual("two names or sizes for one member"));
+            return Err(ReadError::unusual("two names or sizes for one member"));
         }
         match value.is_empty() || value.contains(&0) {
-            true => Err(Fault::unusual(format!("a `{key}` that is empty or holds a NUL"))),
+            true => Err(ReadError::unusual(format!("a `{key}` that is empty or holds a NUL"))),
             false => Ok(()),
         }
     }
 
-    pub fn get(&self, key: &str) -> Option<&[u8]> {
+    pub(super) fn get(&self, key: &str) -> Option<&[u8]> {
         self.values.get(key).map(Vec::as_slice)
     }
 
     /// The size of the stored data. Packers state it here if it is too large for the header.
-    pub fn size(&self, in_header: u64) -> Result<u64, Fault> {
+    pub(super) fn size(&self, in_header: u64) -> Result<u64, ReadError> {
         match self.get("size").map_or(Some(in_header), decimal).ok_or_else(damaged)? {
             size if size == in_header || size >= 1 << 33 => Ok(size),
-            _ => Err(Fault::unusual("two names or sizes for one member")),
+            _ => Err(ReadError::unusual("two names or sizes for one member")),
         }
     }
 
     /// The full size of the file, if it is a sparse one of form 1.0.
-    pub fn sparse_size(&self) -> Result<Option<u64>, Fault> {
+    pub(super) fn sparse_size(&self) -> Result<Option<u64>, ReadError> {
         let [_, _, size, sparse @ ..] = DECIDING.map(|key| self.get(key));
         match (size, sparse) {
             (_, [None, None, None, None]) => Ok(None),
             (None, [Some(b"1"), Some(b"0"), Some(_), Some(size)]) => {
                 decimal(size).map(Some).ok_or_else(damaged)
             }
-            _ => Err(Fault::unusual("pax keys of a sparse file that are not those of form 1.0")),
+            _ => {
+                Err(ReadError::unusual("pax keys of a sparse file that are not those of form 1.0"))
+            }
         }
     }
 }
 
-fn damaged() -> Fault {
-    Fault::damaged("it has a damaged pax header")
+fn damaged() -> ReadError {
+    ReadError::damaged("it has a damaged pax header")
 }
 
 /// The key and value of the first `LENGTH KEY=VALUE\n`, and what follows it. A value may hold any

@@ -1,6 +1,7 @@
 //! One block of header, in the V7, ustar or GNU form. Offsets are those of POSIX's `ustar` format.
 
-use crate::archive::{Fault, Span};
+use crate::ReadError;
+use crate::archive::Span;
 
 pub(super) const BLOCK: usize = 512;
 
@@ -20,14 +21,20 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn parse(block: &[u8; BLOCK]) -> Result<Self, Fault> {
+    pub(super) fn parse(block: &[u8; BLOCK]) -> Result<Self, ReadError> {
         let prefix = before_nul(&block[345..500]);
         let form = match (&block[257..265], prefix) {
             (b"ustar\x0000", _) => Form::Ustar,
             (b"ustar  \0", []) => Form::Gnu,
             ([0, 0, 0, 0, 0, 0, 0, 0], []) => Form::V7,
-            (b"ustar  \0", _) => return Err(Fault::unusual("the header of an incremental dump")),
-            _ => return Err(Fault::unusual("a header that is not of the V7, ustar or GNU form")),
+            (b"ustar  \0", _) => {
+                return Err(ReadError::unusual("the header of an incremental dump"));
+            }
+            _ => {
+                return Err(ReadError::unusual(
+                    "a header that is not of the V7, ustar or GNU form",
+                ));
+            }
         };
         // Python takes a header with any bad number for the end of the archive.
         let is_negative = |field: &[u8]| field[0] == 0xff;
@@ -38,7 +45,7 @@ impl Header {
         }
         let slash: &[u8] = if prefix.is_empty() { b"" } else { b"/" };
         if prefix.ends_with(b"/") || block[0] == 0 {
-            return Err(Fault::unusual("an empty name, or a prefix that ends in a slash"));
+            return Err(ReadError::unusual("an empty name, or a prefix that ends in a slash"));
         }
         Ok(Self {
             form,
@@ -59,7 +66,7 @@ pub(super) fn is_zeros(bytes: &[u8]) -> bool {
 }
 
 /// Octal digits between padding, or GNU's binary form.
-pub(super) fn number(field: &[u8]) -> Result<u64, Fault> {
+pub(super) fn number(field: &[u8]) -> Result<u64, ReadError> {
     let spaces = field.iter().take_while(|&&byte| byte == b' ').count();
     let (value, count) = octal(&field[spaces..]);
     let is_padded = field[spaces + count..].iter().all(|byte| matches!(byte, b' ' | 0));
@@ -68,7 +75,7 @@ pub(super) fn number(field: &[u8]) -> Result<u64, Fault> {
         [0x80, binary @ ..] => binary.iter().try_fold(0, add),
         _ => ((count > 0 && is_padded) || is_zeros(field)).then_some(value),
     }
-    .ok_or_else(|| Fault::unusual("a number that is neither octal nor binary"))
+    .ok_or_else(|| ReadError::unusual("a number that is neither octal nor binary"))
 }
 
 /// The value of the octal digits that a field starts with, and how many there are.
@@ -87,21 +94,21 @@ pub(super) fn has_checksum(block: &[u8; BLOCK]) -> bool {
 }
 
 /// Unpackers go by a file's bytes and not its name, and most of them try tar first.
-pub fn check_is_no_tar(file: Span) -> Result<(), Fault> {
+pub(crate) fn check_is_no_tar(file: Span) -> Result<(), ReadError> {
     match file.bytes_in(0..BLOCK as u64)?.as_array().is_some_and(has_checksum) {
-        true => Err(Fault::unusual("first bytes that are also a tar header")),
+        true => Err(ReadError::unusual("first bytes that are also a tar header")),
         false => Ok(()),
     }
 }
 
 /// Python and bsdtar first try every compression. Of their signatures, only bzip2's is plain text.
-pub(super) fn check_first_name(block: &[u8; BLOCK]) -> Result<(), Fault> {
+pub(super) fn check_first_name(block: &[u8; BLOCK]) -> Result<(), ReadError> {
     let name = before_nul(&block[..100]);
     let is_text = str::from_utf8(&block[..4]).err().and_then(|error| error.error_len()).is_none()
         && !name.iter().any(u8::is_ascii_control)
         && is_zeros(&block[name.len()..100]);
     match is_text && &block[4..10] != b"1AY&SY" {
         true => Ok(()),
-        false => Err(Fault::unusual("a first name that is not plain UTF-8 text")),
+        false => Err(ReadError::unusual("a first name that is not plain UTF-8 text")),
     }
 }

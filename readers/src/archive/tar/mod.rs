@@ -17,10 +17,11 @@ pub(super) use sparse::Sparse;
 use super::data::Packing;
 use super::members::{check_file_name, path_of};
 use super::span::STEP;
-use super::{Body, CUT_SHORT, Data, Fault, Members, Span, limits};
+use super::{Body, CUT_SHORT, Data, Members, Span, limits};
+use crate::ReadError;
 
 /// Lists the members of a tar that is not compressed.
-pub fn read_tar(archive: Span) -> Result<Members, Fault> {
+pub fn read_tar(archive: Span) -> Result<Members, ReadError> {
     let (members, positions) = Default::default();
     let mut scan = Scan { size: archive.size(), rest: archive, members, positions };
     let mut extensions = Extensions::default();
@@ -31,22 +32,22 @@ pub fn read_tar(archive: Span) -> Result<Members, Fault> {
             _ if is_zeros(&block) => break,
             (true, 0) => header::check_first_name(&block)?,
             (true, _) => {}
-            (false, 0) => return Err(Fault::damaged("it is not a tar archive")),
+            (false, 0) => return Err(ReadError::damaged("it is not a tar archive")),
             (false, _) => {
-                return Err(Fault::Damaged(format!("its header at byte {at} is damaged")));
+                return Err(ReadError::Damaged(format!("its header at byte {at} is damaged")));
             }
         }
         let name = String::from_utf8_lossy(header::before_nul(&block[..100]));
-        let header = Header::parse(&block).map_err(Fault::in_member(&name))?;
+        let header = Header::parse(&block).map_err(ReadError::in_member(&name))?;
         match header.kind {
             b'g' if at == 0 => Extensions::default().take_in(b'g', &scan.extension(&header)?)?,
-            b'g' => return Err(Fault::unusual("a global header that is not its first header")),
+            b'g' => return Err(ReadError::unusual("a global header that is not its first header")),
             b'x' | b'L' | b'K' => extensions.take_in(header.kind, &scan.extension(&header)?)?,
             _ => scan.member(&block, &header, &std::mem::take(&mut extensions))?,
         }
     }
     if !extensions.kinds.is_empty() {
-        return Err(Fault::unusual("an extended header with no member after it"));
+        return Err(ReadError::unusual("an extended header with no member after it"));
     }
     check_end(scan.rest)?;
     scan.members.index()
@@ -65,16 +66,16 @@ impl Scan<'_> {
         self.size - self.rest.size()
     }
 
-    fn extension(&mut self, header: &Header) -> Result<Vec<u8>, Fault> {
+    fn extension(&mut self, header: &Header) -> Result<Vec<u8>, ReadError> {
         limits::TAR_HEADER_BYTES.check(header.size)?;
         let mut bytes = vec![0; (header.size as usize).next_multiple_of(BLOCK)];
         self.rest.read_exact(&mut bytes)?;
         // GNU tar and Python read on into the padding.
         match is_zeros(&bytes.split_off(header.size as usize)) && header.form != Form::V7 {
             true => Ok(bytes),
-            false => {
-                Err(Fault::unusual("an extended header in V7 form, or with data in its padding"))
-            }
+            false => Err(ReadError::unusual(
+                "an extended header in V7 form, or with data in its padding",
+            )),
         }
     }
 
@@ -83,7 +84,7 @@ impl Scan<'_> {
         block: &[u8; BLOCK],
         header: &Header,
         extensions: &Extensions,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ReadError> {
         let name = extensions.get("GNU.sparse.name").or(extensions.get("path"));
         let name = name.unwrap_or(&header.name);
         let body = self.body(block, header, extensions).and_then(|body| match body {
@@ -91,7 +92,8 @@ impl Scan<'_> {
             _ => check_file_name(name).map(|()| body),
         });
         let position = self.members.all().len();
-        self.members.add(name, body.map_err(Fault::in_member(&String::from_utf8_lossy(name)))?)?;
+        self.members
+            .add(name, body.map_err(ReadError::in_member(&String::from_utf8_lossy(name)))?)?;
         if let Some(member) = self.members.all().get(position) {
             self.positions.insert(member.path.clone(), position);
         }
@@ -104,7 +106,7 @@ impl Scan<'_> {
         block: &[u8; BLOCK],
         header: &Header,
         extensions: &Extensions,
-    ) -> Result<Body, Fault> {
+    ) -> Result<Body, ReadError> {
         let (size, sparse_size) = (extensions.size(header.size)?, extensions.sparse_size()?);
         let link = extensions.get("linkpath").unwrap_or(&header.link);
         let is_old_folder = header.kind == 0 && header.name.ends_with(b"/");
@@ -118,14 +120,14 @@ impl Scan<'_> {
         };
         match if is_old_folder { b'5' } else { header.kind } {
             kind if !matches!(kind, 0 | b'0'..=b'6' | b'S') => {
-                Err(Fault::unusual(format!("the type flag `{}`", kind.escape_ascii())))
+                Err(ReadError::unusual(format!("the type flag `{}`", kind.escape_ascii())))
             }
-            _ if !fits_extensions => Err(Fault::unusual("headers of two forms for one member")),
+            _ if !fits_extensions => Err(ReadError::unusual("headers of two forms for one member")),
             kind if link.is_empty() == matches!(kind, b'1' | b'2') => {
-                Err(Fault::unusual("a link with no target, or a target and no link"))
+                Err(ReadError::unusual("a link with no target, or a target and no link"))
             }
             // Some programs skip such data, and others read it as further members.
-            b'1'..=b'6' if size > 0 => Err(Fault::damaged("it has data, but is no file")),
+            b'1'..=b'6' if size > 0 => Err(ReadError::damaged("it has data, but is no file")),
             b'1' => self.linked(link),
             b'2' => Ok(Body::Link(link.into())),
             b'3' | b'4' => Ok(Body::Special("it is a device, not a regular file")),
@@ -144,9 +146,9 @@ impl Scan<'_> {
         size: u64,
         map: Option<(Sparse, u64)>,
         sparse_size: Option<u64>,
-    ) -> Result<Data, Fault> {
+    ) -> Result<Data, ReadError> {
         if size > self.rest.size() {
-            return Err(Fault::damaged(CUT_SHORT));
+            return Err(ReadError::damaged(CUT_SHORT));
         }
         let (end, mut data) = (self.position() + size, self.rest.part(0..size));
         self.rest = self.rest.part(size.next_multiple_of(BLOCK as u64)..u64::MAX);
@@ -161,11 +163,11 @@ impl Scan<'_> {
         Ok(Data::new(end - data.size()..end, size, packing))
     }
 
-    fn linked(&self, name: &[u8]) -> Result<Body, Fault> {
+    fn linked(&self, name: &[u8]) -> Result<Body, ReadError> {
         let path = check_file_name(name).and_then(|()| path_of(name))?;
         match self.positions.get(&path).map(|&position| &self.members.all()[position].body) {
             None | Some(Body::Folder) => {
-                Err(Fault::Damaged(format!("it is a hard link to `{path}`, which is no file")))
+                Err(ReadError::Damaged(format!("it is a hard link to `{path}`, which is no file")))
             }
             Some(body) => Ok(body.clone()),
         }
@@ -173,11 +175,11 @@ impl Scan<'_> {
 }
 
 /// Only zeros may follow the first block of the end marker: `tar -i` would unpack anything else.
-fn check_end(rest: Span) -> Result<(), Fault> {
+fn check_end(rest: Span) -> Result<(), ReadError> {
     for start in (0..rest.size()).step_by(STEP as usize) {
         if !is_zeros(&rest.bytes_in(start..start + STEP)?) {
-            return Err(Fault::damaged("it holds data after its end marker"));
+            return Err(ReadError::damaged("it holds data after its end marker"));
         }
     }
-    if rest.size() < BLOCK as u64 { Err(Fault::damaged(CUT_SHORT)) } else { Ok(()) }
+    if rest.size() < BLOCK as u64 { Err(ReadError::damaged(CUT_SHORT)) } else { Ok(()) }
 }

@@ -4,19 +4,23 @@ use std::io::{self, Read};
 
 use super::extensions::decimal;
 use super::header::{BLOCK, is_zeros, number};
-use crate::archive::{Fault, limits};
+use crate::ReadError;
+use crate::archive::limits;
 
 /// The offset and length of each stretch that is stored.
 #[derive(Clone, Default)]
-pub struct Sparse(Vec<(u64, u64)>);
+pub(crate) struct Sparse(Vec<(u64, u64)>);
 
-fn damaged() -> Fault {
-    Fault::unusual("a map of holes with stretches that are out of place")
+fn damaged() -> ReadError {
+    ReadError::unusual("a map of holes with stretches that are out of place")
 }
 
 impl Sparse {
     /// The map in and after an old GNU header, and the file's full size.
-    pub fn of_gnu(header: &[u8; BLOCK], input: &mut dyn Read) -> Result<(Self, u64), Fault> {
+    pub(crate) fn of_gnu(
+        header: &[u8; BLOCK],
+        input: &mut dyn Read,
+    ) -> Result<(Self, u64), ReadError> {
         let (mut map, mut block) = (Self::default(), [0; BLOCK]);
         let mut more = map.extend(&header[386..482], header[482])?;
         while more {
@@ -28,7 +32,7 @@ impl Sparse {
     }
 
     /// Adds the stretches of one block, and says whether another follows.
-    fn extend(&mut self, mut slots: &[u8], more: u8) -> Result<bool, Fault> {
+    fn extend(&mut self, mut slots: &[u8], more: u8) -> Result<bool, ReadError> {
         while let Some((slot, rest)) = slots.split_at_checked(24)
             && slot[0] != 0
             && slot[12] != 0
@@ -41,7 +45,7 @@ impl Sparse {
     }
 
     /// The map of pax form 1.0, which opens the data: a count and then pairs, one number a line.
-    pub fn of_pax(input: &mut dyn Read) -> Result<Self, Fault> {
+    pub(crate) fn of_pax(input: &mut dyn Read) -> Result<Self, ReadError> {
         let (mut numbers, mut digits, mut block) = (Vec::new(), Vec::new(), [0; BLOCK]);
         for blocks in 1.. {
             limits::TAR_HEADER_BYTES.check(blocks * BLOCK)?;
@@ -63,7 +67,7 @@ impl Sparse {
 
     /// The map, if its stretches are in order, end at `size`, and add up to what is `stored`. GNU
     /// tar reads each from the start of a block, and other programs where the last one ended.
-    pub fn checked(self, stored: u64, size: u64) -> Result<Self, Fault> {
+    pub(crate) fn checked(self, stored: u64, size: u64) -> Result<Self, ReadError> {
         let totals = self.0.iter().try_fold((0, 0), |(end, total), &(offset, length)| {
             let is_in_place = offset >= end && (length == 0 || total % BLOCK as u64 == 0);
             Some((offset.checked_add(length).filter(|_| is_in_place)?, total + length))
@@ -71,12 +75,12 @@ impl Sparse {
         if totals == Some((size, stored)) { Ok(self) } else { Err(damaged()) }
     }
 
-    pub fn memory(&self) -> usize {
+    pub(crate) fn memory(&self) -> usize {
         size_of_val(&*self.0)
     }
 
     /// The `size` bytes of the file, with its holes filled in.
-    pub fn expand<'a>(&'a self, stored: impl Read + 'a, size: u64) -> impl Read + 'a {
+    pub(crate) fn expand<'a>(&'a self, stored: impl Read + 'a, size: u64) -> impl Read + 'a {
         Expanded { stretches: &self.0, stored, at: 0 }.take(size)
     }
 }

@@ -10,11 +10,12 @@ use zip::unstable::read::ZipIterable;
 use zip::{CompressionMethod, HeaderConsistencyMode, ZipReadOptions};
 
 use super::container_layout::{LOCAL_HEADER_BYTES, Layout};
+use crate::ReadError;
 use crate::archive::data::Packing;
-use crate::archive::{Body, Data, Fault, Members, Span, limits};
+use crate::archive::{Body, Data, Members, Span, limits};
 
 /// Lists the members. `ZipArchive` would merge those of one name, and load any number of them.
-pub fn read_container(archive: Span) -> Result<Members, Fault> {
+pub fn read_container(archive: Span) -> Result<Members, ReadError> {
     let unlisted = words("it is not a ZIP archive, or is cut short");
     let mut directory =
         ZipIterable::try_new(seekable(archive), Config::default()).map_err(&unlisted)?;
@@ -26,16 +27,16 @@ pub fn read_container(archive: Span) -> Result<Members, Fault> {
         let name = entry.name().map_err(&unlisted)?.into_owned();
         if name.contains('\\') {
             let flaw = "has a backslash, which only some programs take for a slash";
-            return Err(Fault::Ambiguous(format!("the path of its member `{name}` {flaw}")));
+            return Err(ReadError::Ambiguous(format!("the path of its member `{name}` {flaw}")));
         }
         let (start, listed_at) = (entry.header_start(), entry.central_header_start());
-        match body(entry, archive, &mut headers).map_err(Fault::in_member(&name)) {
+        match body(entry, archive, &mut headers).map_err(ReadError::in_member(&name)) {
             Ok((body, end)) => {
                 layout.add(&name, start..end, listed_at);
                 members.add(name.as_bytes(), body)?;
             }
             // A bad name says more than the damage that comes with it.
-            Err(fault @ Fault::Damaged(_)) => {
+            Err(fault @ ReadError::Damaged(_)) => {
                 disagreement.get_or_insert(fault);
                 members.add(name.as_bytes(), Body::Special("it is damaged"))?;
             }
@@ -48,13 +49,13 @@ pub fn read_container(archive: Span) -> Result<Members, Fault> {
 }
 
 /// For `map_err`: our words for whatever the library finds wrong with the bytes.
-fn words(reason: &str) -> impl Fn(ZipError) -> Fault {
+fn words(reason: &str) -> impl Fn(ZipError) -> ReadError {
     move |error| match error {
-        ZipError::Io(error) => match Fault::from(error) {
-            fault @ Fault::Io(_) => fault,
-            _ => Fault::damaged(reason),
+        ZipError::Io(error) => match ReadError::from(error) {
+            fault @ ReadError::Io(_) => fault,
+            _ => ReadError::damaged(reason),
         },
-        _ => Fault::damaged(reason),
+        _ => ReadError::damaged(reason),
     }
 }
 
@@ -63,7 +64,7 @@ fn body(
     entry: ZipFileEntry,
     archive: Span,
     headers: &mut (impl Read + Seek),
-) -> Result<(Body, u64), Fault> {
+) -> Result<(Body, u64), ReadError> {
     let (size, stored_size, crc) = (entry.size(), entry.compressed_size(), Some(entry.crc32()));
     let least_end = entry.header_start().saturating_add(LOCAL_HEADER_BYTES);
     let special = |reason| Ok((Body::Special(reason), least_end.saturating_add(stored_size)));
@@ -77,7 +78,7 @@ fn body(
     let options = ZipReadOptions::new().header_consistency_mode(Some(HeaderConsistencyMode::Full));
     let disagree = "its local header and the central directory disagree";
     let start = entry.with_reader(headers, options).map_err(words(disagree))?.data_start();
-    let start = start.ok_or_else(|| Fault::damaged(disagree))?;
+    let start = start.ok_or_else(|| ReadError::damaged(disagree))?;
     let end = start.saturating_add(stored_size);
     let data = Data { crc, ..Data::new(start..end, size, packing) };
     if is_link {

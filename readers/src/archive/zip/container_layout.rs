@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use super::header::{END, LOCAL_HEADER, ZIP64_END, numbers};
-use crate::archive::{Fault, Span};
+use crate::ReadError;
+use crate::archive::Span;
 
 pub(super) const LOCAL_HEADER_BYTES: u64 = 30;
 const DIRECTORY_HEADER_BYTES: u64 = 46;
@@ -23,27 +24,27 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Adds the directory's next member, whose header there is at `listed_at`.
-    pub fn add(&mut self, name: &str, extent: Range<u64>, listed_at: u64) {
+    pub(super) fn add(&mut self, name: &str, extent: Range<u64>, listed_at: u64) {
         self.extents.push((extent, format!("`{name}`")));
         self.headers.get_or_insert((listed_at, listed_at)).1 = listed_at;
     }
 
     /// Members may share no bytes, and none may hide between or after those that are listed.
-    pub fn check(mut self, archive: Span) -> Result<(), Fault> {
+    pub(super) fn check(mut self, archive: Span) -> Result<(), ReadError> {
         let directory = self.headers.map_or(archive.size(), |(first, _)| first);
         self.extents.sort_by_key(|(extent, _)| extent.start);
         self.extents.push((directory..directory, "the central directory".to_owned()));
         let (mut end, mut earlier) = (0, "");
         for (extent, name) in &self.extents {
             if extent.start < end {
-                return Err(Fault::Damaged(format!("its member {earlier} overlaps {name}")));
+                return Err(ReadError::Damaged(format!("its member {earlier} overlaps {name}")));
             }
             // A data descriptor is shorter than any local header.
             let gap = archive.part(end..extent.start);
             if gap.size() > LOCAL_HEADER_BYTES && gap.holds(LOCAL_HEADER)? {
                 let reason =
                     format!("before {name} lies a member that its directory does not list");
-                return Err(Fault::Damaged(reason));
+                return Err(ReadError::Damaged(reason));
             }
             (end, earlier) = (extent.end, name);
         }
@@ -53,7 +54,7 @@ impl Layout {
 
 /// The directory must stop after as many headers as it counts, have the size that it states, and be
 /// the archive's only one.
-fn check_end(archive: Span, first: u64, last: u64) -> Result<(), Fault> {
+fn check_end(archive: Span, first: u64, last: u64) -> Result<(), ReadError> {
     let number = |at, width| numbers(&mut archive.part(at..u64::MAX), [width]).map(|[it]| it);
     let is_at = |at, signature: &[u8; 4]| {
         number(at, 4).map(|found| found == u64::from(u32::from_le_bytes(*signature)))
@@ -72,10 +73,12 @@ fn check_end(archive: Span, first: u64, last: u64) -> Result<(), Fault> {
     }
     let fits = |stated| stated == size || (is_zip64 && stated == u64::from(u32::MAX));
     if !(agrees && is_at(at, END)? && fits(number(at + 12, 4)?)) {
-        return Err(Fault::damaged("its central directory is not as long as it states"));
+        return Err(ReadError::damaged("its central directory is not as long as it states"));
     }
     if archive.part(at + END_BYTES..u64::MAX).holds(END)? {
-        return Err(Fault::damaged("it has a second end record, which only some programs go by"));
+        return Err(ReadError::damaged(
+            "it has a second end record, which only some programs go by",
+        ));
     }
     Ok(())
 }

@@ -3,11 +3,12 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use crate::archive::{Fault, Span};
+use crate::ReadError;
+use crate::archive::Span;
 
 pub(super) const LOCAL_HEADER: &[u8; 4] = b"PK\x03\x04";
 pub(super) const DIRECTORY_HEADER: &[u8; 4] = b"PK\x01\x02";
-pub const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
+pub(crate) const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
 pub(super) const END: &[u8; 4] = b"PK\x05\x06";
 pub(super) const ZIP64_END: &[u8; 4] = b"PK\x06\x06";
 const ZIP64_LOCATOR: &[u8; 4] = b"PK\x06\x07";
@@ -50,9 +51,9 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn read(input: &mut impl Read, signature: &[u8; 4]) -> Result<Self, Fault> {
+    pub(super) fn read(input: &mut impl Read, signature: &[u8; 4]) -> Result<Self, ReadError> {
         if bytes(input, 4)? != signature {
-            return Err(Fault::damaged("a header is not where the archive states"));
+            return Err(ReadError::damaged("a header is not where the archive states"));
         }
         // A field that only the directory has is of no width in a local header.
         let listed = |width| if signature == DIRECTORY_HEADER { width } else { 0 };
@@ -67,17 +68,17 @@ impl Header {
         header.length = 30 + name + extra;
         header.name = bytes(input, name)?;
         if disk != 0 {
-            return Err(Fault::unusual("a member on another disk"));
+            return Err(ReadError::unusual("a member on another disk"));
         }
         if listed(1) == 0 && (header.size == IN_ZIP64) != (header.stored_size == IN_ZIP64) {
-            return Err(Fault::unusual("a local header with only one size in ZIP64 form"));
+            return Err(ReadError::unusual("a local header with only one size in ZIP64 form"));
         }
         header.take_in(&bytes(input, extra)?)?;
         Ok(bytes(input, comment).map(|_| header)?)
     }
 
-    fn take_in(&mut self, mut extra: &[u8]) -> Result<(), Fault> {
-        let damaged = |_| Fault::damaged("it has a damaged extra field");
+    fn take_in(&mut self, mut extra: &[u8]) -> Result<(), ReadError> {
+        let damaged = |_| ReadError::damaged("it has a damaged extra field");
         // Android's zipalign pads with any number of zeros.
         while extra.len() >= 4 || extra.iter().any(|&byte| byte != 0) {
             let [id, length] = numbers(&mut extra, [2, 2]).map_err(damaged)?;
@@ -93,15 +94,17 @@ impl Header {
                 0x7075 if self.unicode_name.is_none() => {
                     let of_name = [1, crc32fast::hash(&self.name).into()];
                     if numbers(&mut data, [1, 4]).map_err(damaged)? != of_name {
-                        return Err(Fault::unusual("the Unicode path of another name"));
+                        return Err(ReadError::unusual("the Unicode path of another name"));
                     }
                     // An empty one says that the name itself is UTF-8.
                     self.unicode_name =
                         Some(if data.is_empty() { &self.name } else { data }.to_vec());
                 }
-                0x0001 | 0x7075 => return Err(Fault::unusual("two names or sizes for one member")),
+                0x0001 | 0x7075 => {
+                    return Err(ReadError::unusual("two names or sizes for one member"));
+                }
                 _ if HARMLESS.contains(&id) => {}
-                _ => return Err(Fault::unusual(format!("the extra field {id:#06x}"))),
+                _ => return Err(ReadError::unusual(format!("the extra field {id:#06x}"))),
             }
         }
         Ok(())
@@ -110,17 +113,18 @@ impl Header {
 
 /// Where the central directory lies, and how many headers it has. The end records must follow it
 /// at once and agree, since programs go by different ones, and by different fields of them.
-pub(super) fn find_directory(archive: Span) -> Result<(Range<u64>, u64), Fault> {
+pub(super) fn find_directory(archive: Span) -> Result<(Range<u64>, u64), ReadError> {
     // bsdtar looks no further for the end record, and without it unpacks the ZIP as a stream.
     let tail_at = archive.size().saturating_sub(16_000);
     let tail = archive.bytes_in(tail_at..u64::MAX)?;
     let found = memchr::memmem::rfind(&tail, END);
-    let found = found.ok_or_else(|| Fault::damaged("it is not a ZIP archive, or is cut short"))?;
+    let found =
+        found.ok_or_else(|| ReadError::damaged("it is not a ZIP archive, or is cut short"))?;
     let (mut end, mut rest) = (tail_at + found as u64, &tail[found + 4..]);
     let mut fields = numbers(&mut rest, [2, 2, 2, 2, 4, 4])?;
     let [comment] = numbers(&mut rest, [2])?;
     if bytes(&mut rest, comment).map(|_| rest.iter().any(|&byte| byte != 0))? {
-        return Err(Fault::unusual("bytes after its end record"));
+        return Err(ReadError::unusual("bytes after its end record"));
     }
     let mut agrees = true;
     if end >= 76 && archive.bytes_in(end - 20..end - 16)? == ZIP64_LOCATOR {
@@ -139,10 +143,10 @@ pub(super) fn find_directory(archive: Span) -> Result<(Range<u64>, u64), Fault> 
         [0, 0, here, count, size, start] if agrees && here == count => {
             match start.checked_add(size) == Some(end) {
                 true => Ok((start..end, count)),
-                false => Err(Fault::unusual("bytes before its first member or its end record")),
+                false => Err(ReadError::unusual("bytes before its first member or its end record")),
             }
         }
-        _ => Err(Fault::unusual("end records that disagree, or that name other disks")),
+        _ => Err(ReadError::unusual("end records that disagree, or that name other disks")),
     }
 }
 

@@ -7,7 +7,7 @@ use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS};
 use oem_cp::code_table::DECODING_TABLE_CP_MAP as DOS_PAGES;
 
 use super::header::{Header, UTF8};
-use crate::archive::Fault;
+use crate::ReadError;
 
 /// The encoding of the names in a ZIP that are not UTF-8: a DOS code page such as `cp850`, or an
 /// encoding of the web such as `shift_jis`.
@@ -76,7 +76,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(encoding: Option<NameEncoding>) -> Self {
+    pub(super) fn new(encoding: Option<NameEncoding>) -> Self {
         let dos = DOS_PAGES.keys().map(|&page| NameEncoding(Table::Dos(page)));
         let windows = (1250..=1258).filter_map(|page| format!("cp{page}").parse().ok());
         let asian = [SHIFT_JIS, EUC_JP, GBK, BIG5, EUC_KR].map(|it| NameEncoding(Table::Web(it)));
@@ -85,7 +85,7 @@ impl Names {
     }
 
     /// The name in `header`, with slashes between its segments.
-    pub fn decode(&mut self, header: &Header) -> Result<String, Fault> {
+    pub(super) fn decode(&mut self, header: &Header) -> Result<String, ReadError> {
         let (name, is_marked) = (&header.name, header.flags & UTF8 != 0);
         let utf8 = |name: &Vec<u8>| String::from_utf8(name.clone()).ok();
         let text = match (&header.unicode_name, self.encoding) {
@@ -93,7 +93,7 @@ impl Names {
             (Some(unicode), _) if unicode != name => {
                 self.possible.retain(|encoding| encoding.decode(name) == utf8(unicode));
                 if is_marked || self.possible.is_empty() {
-                    return Err(Fault::unusual("a Unicode path that is not its name"));
+                    return Err(ReadError::unusual("a Unicode path that is not its name"));
                 }
                 utf8(unicode)
             }
@@ -104,12 +104,12 @@ impl Names {
         let text = text.ok_or_else(|| {
             let stated = self.encoding.filter(|_| !is_marked);
             let stated = stated.map_or("UTF-8".to_owned(), |encoding| encoding.to_string());
-            Fault::Damaged(format!("its name is not valid {stated}"))
+            ReadError::Damaged(format!("its name is not valid {stated}"))
         })?;
         // unzip and bsdtar take backslashes for slashes only from DOS, and in a name with no slash.
         match text.contains('\\') && (header.system != 0 || text.contains('/')) {
             true => {
-                Err(Fault::unusual("a backslash that is not the separator of a Windows packer"))
+                Err(ReadError::unusual("a backslash that is not the separator of a Windows packer"))
             }
             false => Ok(text.replace('\\', "/")),
         }
