@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use refseal_core::Rules;
 use refseal_manifest::Count;
 use refseal_review::{self as table, Cause, Row, Table, TableError};
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::log::input;
 use crate::json_list::JsonList;
@@ -42,7 +41,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
     let tally = if args.json {
         let mut list = JsonList::open("rows", out)?;
-        let tally = tally(name, table, |row| list.push(&JsonRow::of(row), out));
+        let tally = tally(name, table, |row| list.push(&json_row(row), out));
         list.close(tally.as_ref().is_ok_and(all_complete), tally.as_ref().err(), out)?;
         tally?
     } else {
@@ -111,32 +110,17 @@ fn print_summary(tally: &Tally, out: &mut Out) -> io::Result<()> {
     out.labelled(BAD, "failed", format_args!("{rows}: {}", counts.collect::<Vec<_>>().join(", ")))
 }
 
-#[derive(Serialize)]
-struct JsonRow<'a> {
-    verdict: table::Verdict,
-    line: u64,
-    reference: Option<&'a str>,
-    base: Option<&'a str>,
-    target: Option<&'a str>,
-    rules: Rules,
-    expected: Option<&'a str>,
-    cause: Option<&'static str>,
-    message: Option<String>,
-}
-
-impl<'a> JsonRow<'a> {
-    fn of(row: &'a Row) -> Self {
-        let cause = row.cause();
-        Self {
-            verdict: row.verdict(),
-            line: row.line(),
-            reference: row.reference(),
-            base: row.base(),
-            target: row.target(),
-            rules: row.rules(),
-            expected: row.expected(),
-            cause: cause.as_ref().map(Cause::name),
-            message: cause.as_ref().map(Cause::to_string),
-        }
-    }
+fn json_row(row: &Row) -> Value {
+    let cause = row.cause();
+    json!({
+        "verdict": row.verdict(),
+        "line": row.line(),
+        "reference": row.reference(),
+        "base": row.base(),
+        "target": row.target(),
+        "rules": row.rules(),
+        "expected": row.expected(),
+        "cause": cause.as_ref().map(Cause::name),
+        "message": cause.as_ref().map(Cause::to_string),
+    })
 }

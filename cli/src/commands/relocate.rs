@@ -3,7 +3,7 @@
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::VerifiedSeal;
 use refseal_manifest::verify::{self, Report};
-use refseal_manifest::{Count, Location, Note};
+use refseal_manifest::{Count, Location};
 use refseal_review::{Change, Changes, Effect, Lines, relocate};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use crate::progress::Bar;
 use crate::report::{self, LimitArgs, changes, excerpt};
 use crate::sealed::BundleArgs;
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
-use crate::verdict::{self, CheckArgs, Json, VerdictArgs, Worded};
+use crate::verdict::{self, CheckArgs, Json, VerdictArgs};
 
 /// Show what publishing a sealed bundle at another address would do to each reference
 #[derive(clap::Args)]
@@ -55,24 +55,20 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Ok(seal) => seal,
         Err(reason) => return Ok(verdict.print_damage(&name, &reason.into_problem()?, out)?),
     };
-    let to = seal.unverified_manifest().location().moved_to(&args.to).map_err(|error| {
+    let from = seal.unverified_manifest().location();
+    let to = from.moved_to(&args.to).map_err(|error| {
         Failure::refused(error)
             .about("--to")
             .hint("give a full URL, as in --to https://example.org/docs/")
     })?;
-    let checks = args.checks.of(&policy, None);
+    // The move starts from the signed base, wherever the files are now.
+    let checks = args.checks.of(&policy, Some(from.uri()));
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
     match seal.trusted_by(&policy) {
         Ok(seal) if report.holds() && args.json => print_json(&seal, &to, &report, out),
         Ok(seal) if report.holds() => print_text(&bundle, &seal, &to, &report, args.shown, out),
         _ => Ok(verdict.print(&name, &report, out)?),
     }
-}
-
-/// The move starts from the signed base, wherever the files are now.
-fn notes(report: &Report) -> Vec<Note> {
-    let applies = |note: &&Note| !matches!(note, Note::UncheckedLocation { .. });
-    report.notes().iter().filter(applies).cloned().collect()
 }
 
 fn print_text(
@@ -91,7 +87,7 @@ fn print_text(
         let text = format!("{excerpt}; the references of the other files are not known");
         out.labelled(CAUTION, "note", text)?;
     }
-    verdict::notes(&notes(report), |line| out.labelled(CAUTION, "note", line))?;
+    verdict::notes(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
     changes::print(&changes, Some(&Lines::new(bundle, seal.seal())?), shown, out)?;
 
     let (style, label) = if changes.passes() { (GOOD, "ok") } else { (BAD, "failed") };
@@ -125,7 +121,6 @@ fn print_json(seal: &VerifiedSeal, to: &Location, report: &Report, out: &mut Out
         let mut fields = serde_json::to_value(Json::of(report, changes.passes()))?;
         fields["from"] = json!(seal.manifest().location().uri());
         fields["to"] = json!(to.uri());
-        fields["notes"] = json!(Worded::all(&notes(report)));
         let effects = [Effect::Follows, Effect::Stays, Effect::LeftBehind];
         fields["counts"] = changes::counts(&changes, &effects);
         Ok(fields)

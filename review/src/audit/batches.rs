@@ -8,7 +8,7 @@ use refseal_manifest::disk::FileError;
 use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};
-use super::rows::{RowCounts, share_out};
+use super::rows::{RowCounts, fill_table};
 use super::{Audit, AuditOptions, Audited, Counts, Finding, lock};
 
 /// The weight of the files whose findings wait for those of earlier files.
@@ -72,7 +72,7 @@ impl Audit<'_> {
             waiting.into_iter().for_each(|(_, examined)| lock(&take)(examined));
         }
         counts.files = files.len() as u64;
-        let (location, rows) = (self.survey.location().clone(), share_out(rows));
+        let (location, rows) = (self.survey.location().clone(), fill_table(rows));
         Ok(Audited { location, options, verification: self.verification, findings, counts, rows })
     }
 

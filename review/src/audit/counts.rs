@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use refseal_core::Components;
+use refseal_manifest::host::before;
 use serde::Serialize;
 
 use super::Kind;
 use crate::limits::GROUP_BYTES;
-use refseal_manifest::host::before;
 
 /// Roughly what a destination takes beside its name.
 const NAME_OVERHEAD: usize = 64;

@@ -1,14 +1,14 @@
 //! One thing that a reviewer should know.
 
 use refseal_core::{BaseSource, Rules};
+use refseal_manifest::entry::Name;
 use serde::{Serialize, Serializer};
 
 use super::Snippet;
-use refseal_manifest::entry::Name;
 
 /// What a finding is about. The kinds that let others decide what a reader gets come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs, reason = "`meaning` words each one")]
+#[allow(missing_docs, reason = "`ALL` gives the meaning of each")]
 pub enum Kind {
     ForeignBase,
     UnsealedResource,
@@ -23,52 +23,36 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Every kind, in order.
-    pub const ALL: [Self; 10] = [
-        Self::ForeignBase,
-        Self::UnsealedResource,
-        Self::Escapes,
-        Self::Ambiguous,
-        Self::Unread,
-        Self::Unresolvable,
-        Self::Dangling,
-        Self::NearMiss,
-        Self::NameClash,
-        Self::MissingFragment,
+    /// Every kind, in order, with its name and its meaning.
+    pub const ALL: [(Self, &str, &str); 10] = [
+        (Self::ForeignBase, "foreign-base", "a document declares a base outside the bundle"),
+        (
+            Self::UnsealedResource,
+            "unsealed-resource",
+            "a script, style, image or frame is loaded from outside the seal",
+        ),
+        (Self::Escapes, "escapes", "a relative reference leaves the bundle"),
+        (Self::Ambiguous, "ambiguous", "programs disagree on a target or a base"),
+        (Self::Unread, "unread", "a document's references were not read"),
+        (Self::Unresolvable, "unresolvable", "a reference has no target"),
+        (Self::Dangling, "dangling", "a target lies in the bundle, but no file is there"),
+        (Self::NearMiss, "near-miss", "a target misses a file only by letter case or Unicode form"),
+        (Self::NameClash, "name-clash", "two names differ only in letter case or Unicode form"),
+        (
+            Self::MissingFragment,
+            "missing-fragment",
+            "a target's document has no anchor of that name",
+        ),
     ];
 
     /// Its name in reports and on the command line.
     pub fn name(self) -> &'static str {
-        self.words().0
+        Self::ALL[self as usize].1
     }
 
     /// What a finding of this kind says, in a few words.
     pub fn meaning(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::ForeignBase => ("foreign-base", "a document declares a base outside the bundle"),
-            Self::UnsealedResource => (
-                "unsealed-resource",
-                "a script, style, image or frame is loaded from outside the seal",
-            ),
-            Self::Escapes => ("escapes", "a relative reference leaves the bundle"),
-            Self::Ambiguous => ("ambiguous", "programs disagree on a target or a base"),
-            Self::Unread => ("unread", "a document's references were not read"),
-            Self::Unresolvable => ("unresolvable", "a reference has no target"),
-            Self::Dangling => ("dangling", "a target lies in the bundle, but no file is there"),
-            Self::NearMiss => {
-                ("near-miss", "a target misses a file only by letter case or Unicode form")
-            }
-            Self::NameClash => {
-                ("name-clash", "two names differ only in letter case or Unicode form")
-            }
-            Self::MissingFragment => {
-                ("missing-fragment", "a target's document has no anchor of that name")
-            }
-        }
+        Self::ALL[self as usize].2
     }
 }
 

@@ -4,10 +4,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use percent_encoding::percent_decode_str;
 use refseal_core::Rules;
-
 use refseal_manifest::Item;
 
-/// The anchors of a document, as sorted hashes. By default they are unknown, and lack nothing.
+/// The anchors of a document, as sorted hashes. By default they are unknown, and none is missing.
 #[derive(Clone, Default)]
 pub(super) struct Anchors(Option<Box<[u64]>>);
 
@@ -24,7 +23,7 @@ impl Anchors {
 
     /// Whether `fragment` is meant as the name of an anchor, and the document has none of that name.
     /// The steps are HTML's "select the indicated part".
-    pub(super) fn lack(&self, fragment: &str) -> bool {
+    pub(super) fn is_missing(&self, fragment: &str) -> bool {
         let Some(hashes) = &self.0 else { return false };
         let has = |name: &str| hashes.binary_search(&hash(name)).is_ok();
         // A browser takes a text directive off before it looks.

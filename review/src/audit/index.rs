@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-
-use super::Finding;
-use super::fragment::Anchors;
 use refseal_manifest::Item;
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Content, Treatment};
 use refseal_manifest::host::before;
+
+use super::Finding;
+use super::fragment::Anchors;
 
 #[derive(Default)]
 pub(super) struct Index(HashMap<String, File>);

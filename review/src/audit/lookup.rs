@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use refseal_core::{Base, BaseSource, Reach};
-
-use super::Audit;
-use super::fragment::Anchors;
-use super::index::File;
 use refseal_manifest::DEFAULT_BASE;
 use refseal_manifest::Item;
 use refseal_manifest::entry::Content;
 use refseal_manifest::host::{before, candidates};
+
+use super::Audit;
+use super::fragment::Anchors;
+use super::index::File;
 
 /// The endings of files that hosts serve, run or render as a folder's index.
 const PAGES: [&str; 12] =

@@ -55,9 +55,9 @@ impl RowCounts {
     }
 }
 
-/// Gives each class an equal share of the table, and what a small one leaves over to the larger
-/// ones. So the rare bindings, which a reviewer looks for, are all there.
-pub(super) fn share_out(mut rows: Vec<ReportRow>) -> Vec<ReportRow> {
+/// Keeps the first rows of each class, up to the same number for each, so that the table is full and
+/// common bindings do not push out the rare ones.
+pub(super) fn fill_table(mut rows: Vec<ReportRow>) -> Vec<ReportRow> {
     let mut shares = BTreeMap::<Class, usize>::new();
     rows.iter().for_each(|row| *shares.entry(class(row.zone, &row.kinds)).or_default() += 1);
     let mut sizes: Vec<_> = shares.values_mut().collect();

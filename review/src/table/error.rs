@@ -3,7 +3,6 @@
 use std::io;
 
 use refseal_core::UnknownName;
-
 use refseal_manifest::limits::Exceeded;
 
 /// A table that cannot be read, or not beyond some line.
@@ -19,6 +18,7 @@ pub struct TableError {
 /// What keeps a table from being read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each has its sentence")]
 pub enum Fault {
     /// The system refused.
     #[error(transparent)]
@@ -26,46 +26,31 @@ pub enum Fault {
     /// It is past a limit.
     #[error(transparent)]
     Limit(#[from] Exceeded),
-    /// There is nothing to judge.
     #[error("it has no rows")]
     NoRows,
-    /// No row near the top names the columns.
     #[error("no row near its top names the columns reference, base and target")]
     NoHeader,
-    /// It is a spreadsheet in its program's own format.
     #[error("it is a workbook, not text")]
     Workbook,
-    /// It is one JSON array.
     #[error("it is a JSON array, not JSON Lines")]
     JsonArray,
-    /// It is JSON Lines but for its start.
     #[error("other text stands above its JSON Lines")]
     TextAboveJson,
-    /// Two columns have the same name, and that name is needed.
     #[error("more than one column is named {0}")]
     RepeatedColumn(String),
-    /// A quote would swallow the rows below it.
     #[error("a cell opens a quote and does not close it")]
     UnclosedQuote,
-    /// The row's cells cannot be matched to the columns.
     #[error("the row has more cells than the header")]
     SurplusCells,
-    /// The cell in this column is in another encoding.
     #[error("the {0} is not UTF-8")]
     NotUtf8(String),
-    /// The JSON value under this key is no string.
     #[error("the {0} is neither a string nor null")]
     NotText(String),
-    /// The line is not a JSON object.
     #[error("it is not one JSON object on one line (column {column})")]
-    Json {
-        /// Where the parser gave up.
-        column: usize,
-    },
+    Json { column: usize },
     /// The `rules` or `base_source` column holds an unknown name.
     #[error(transparent)]
     Name(#[from] UnknownName),
-    /// The `encoding` column holds an unknown label.
     #[error("unknown encoding {0:?}")]
     Encoding(String),
 }

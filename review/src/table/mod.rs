@@ -13,15 +13,13 @@ mod row;
 
 use std::io::{Cursor, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 pub use cause::Cause;
 pub use claim::Verdict;
-pub use error::{Fault, TableError};
-pub use row::Row;
-
 use delimited::Delimited;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+pub use error::{Fault, TableError};
 use json_lines::JsonLines;
+pub use row::Row;
 
 type Input<'a> = Box<dyn Read + 'a>;
 

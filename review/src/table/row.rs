@@ -2,13 +2,13 @@
 
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{BaseSource, Binding, Rules};
+use refseal_manifest::limits::URL_BYTES;
+use refseal_manifest::readers::limits::HOST_STEPS;
 
 use super::claim::Claim;
 use super::guard::{unescape, unguard};
 use super::record::{Format, Record};
 use super::{Cause, Fault, TableError, Verdict};
-use refseal_manifest::limits::URL_BYTES;
-use refseal_manifest::readers::limits::HOST_STEPS;
 
 /// About how often a row is resolved to judge it and to find a cause.
 const ATTEMPTS: u64 = 3;

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{Files, NONE, links, listed};
-use crate::support::{BASE, Sandbox};
+use crate::support::{BASE, Run, Sandbox, repository};
 
 /// Seals two folders as `old.seal` and `new.seal`, the second with `options`, and deletes them.
 fn seals(old: Files, new: Files, options: &str) -> Sandbox {
@@ -242,5 +242,22 @@ fn added_and_removed_references_are_named() {
     assert_eq!(named.len(), 39);
     for item in ["added b.html https://z.example/t outside", "removed a.html null null"] {
         assert!(named.iter().any(|it| it == item), "{named:?}");
+    }
+}
+
+#[test]
+fn a_bundle_of_the_first_release_is_the_same_when_sealed_again() {
+    let (released, sandbox) = (repository("tests/released/format-1"), Sandbox::new());
+    std::fs::copy(released.join("allowed_signers"), sandbox.path("allowed_signers")).unwrap();
+    for bundle in std::fs::read_dir(released.join("bundles")).unwrap() {
+        let old = bundle.unwrap().path().display().to_string();
+        Run::of(
+            &mut sandbox.command(&["seal", &old, "--base", BASE, "--seal", "new.seal", "--force"]),
+        )
+        .exits(0);
+        let trust = ["--trust", "allowed_signers", "--trust", "home/id_ed25519.pub"];
+        Run::of(sandbox.command(&["diff", &old, "new.seal"]).args(trust))
+            .exits(0)
+            .says("0 references retargeted; 0 followed the bundle, 0 added, 0 removed");
     }
 }

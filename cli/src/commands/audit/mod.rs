@@ -62,10 +62,10 @@ pub struct Args {
 }
 
 fn kinds() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(
-        Kind::ALL.map(|kind| PossibleValue::new(kind.name()).help(kind.meaning())),
-    )
-    .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind"))
+    let kinds = Kind::ALL.map(|(_, name, meaning)| PossibleValue::new(name).help(meaning));
+    PossibleValuesParser::new(kinds).try_map(|given| {
+        Kind::ALL.iter().find(|(_, name, _)| *name == given).map(|it| it.0).ok_or("no such kind")
+    })
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {

@@ -1,10 +1,7 @@
 //! Where references go: one bar, and the most used places outside the bundle.
 
 use refseal_manifest::Count;
-use refseal_review::{Audited, Zone, cut};
-
-use super::Text;
-use crate::report::audited::relative;
+use refseal_review::{Counts, Zone};
 
 /// How many places of a zone are named.
 const NAMED: usize = 5;
@@ -12,12 +9,7 @@ const NAMED: usize = 5;
 /// The least share of the bar, in percent, that keeps a few references visible beside millions.
 const SLIVER: f64 = 0.8;
 
-pub struct Picture {
-    pub parts: Vec<Part>,
-    pub relative: String,
-}
-
-pub struct Part {
+pub struct Part<'a> {
     /// The zone's position in [`Zone::ALL`].
     pub zone: usize,
     pub name: &'static str,
@@ -26,42 +18,35 @@ pub struct Part {
     /// Its place in the bar, in percent.
     pub start: f64,
     pub width: f64,
-    pub places: Vec<(Text, Count)>,
+    pub places: Vec<(&'a str, u64)>,
     pub rest: Count,
 }
 
-impl Picture {
-    pub fn of(audited: &Audited) -> Self {
-        let counts = &audited.counts;
-        let share = |zone| 100.0 * counts.of(zone) as f64 / counts.bindings as f64;
-        let used =
-            || Zone::ALL.into_iter().enumerate().filter(|(_, (zone, _))| counts.of(*zone) > 0);
-        let whole: f64 = used().map(|(_, (zone, _))| share(zone).max(SLIVER)).sum();
-        let mut end = 0.0;
-        let part = |(position, (zone, name)): (usize, (Zone, &'static str))| {
-            let (start, width) = (end, 100.0 * share(zone).max(SLIVER) / whole);
-            end += width;
-            let mut places = counts.destinations(zone);
-            places.truncate(NAMED);
-            let named: u64 = places.iter().map(|(_, count)| count).sum();
-            Part {
-                zone: position,
-                name,
-                count: Count(counts.of(zone)),
-                share: if share(zone) < 0.1 {
-                    "<0.1%".to_owned()
-                } else {
-                    format!("{:.1}%", share(zone))
-                },
-                start,
-                width,
-                places: places
-                    .iter()
-                    .map(|(name, count)| (Text::of(cut(name)), Count(*count)))
-                    .collect(),
-                rest: Count(if places.is_empty() { 0 } else { counts.of(zone) - named }),
-            }
-        };
-        Self { parts: used().map(part).collect(), relative: relative(audited) }
-    }
+pub fn parts(counts: &Counts) -> Vec<Part<'_>> {
+    let share = |zone| 100.0 * counts.of(zone) as f64 / counts.bindings as f64;
+    let used = || Zone::ALL.into_iter().enumerate().filter(|(_, (zone, _))| counts.of(*zone) > 0);
+    let whole: f64 = used().map(|(_, (zone, _))| share(zone).max(SLIVER)).sum();
+    let mut end = 0.0;
+    let part = |(position, (zone, name)): (usize, (Zone, &'static str))| {
+        let (start, width) = (end, 100.0 * share(zone).max(SLIVER) / whole);
+        end += width;
+        let mut places = counts.destinations(zone);
+        places.truncate(NAMED);
+        let named: u64 = places.iter().map(|(_, count)| count).sum();
+        Part {
+            zone: position,
+            name,
+            count: Count(counts.of(zone)),
+            share: if share(zone) < 0.1 {
+                "<0.1%".to_owned()
+            } else {
+                format!("{:.1}%", share(zone))
+            },
+            start,
+            width,
+            rest: Count(if places.is_empty() { 0 } else { counts.of(zone) - named }),
+            places,
+        }
+    };
+    used().map(part).collect()
 }

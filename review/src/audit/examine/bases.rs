@@ -1,13 +1,12 @@
 //! Judges the bases that a document declares.
 
 use refseal_core::Reach;
+use refseal_manifest::limits::Exceeded;
+use refseal_manifest::readers::ScopeId;
 
-use super::uses::position;
 use super::{BaseState, Examiner, Written};
 use crate::audit::Kind;
 use crate::audit::lookup::Boundary;
-use refseal_manifest::limits::Exceeded;
-use refseal_manifest::readers::ScopeId;
 
 impl Examiner<'_> {
     pub(super) fn judge_bases(&mut self) -> Result<(), Exceeded> {
@@ -15,7 +14,7 @@ impl Examiner<'_> {
         for scope in (0..reading.scopes.len() as u32).map(ScopeId) {
             let base = document.base_of(scope);
             // A base is numbered when the first scope comes to it.
-            let is_new = position(document, base) == self.states.len();
+            let is_new = document.bases().element_offset(base) == Some(self.states.len());
             let Some(outer) = base.parent.filter(|_| is_new) else { continue };
             let state = base.declared.as_deref().map_or(self.states[outer], |text| {
                 let (line, target) = (reading.declaration_line(scope), base.base.uri());

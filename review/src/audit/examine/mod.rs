@@ -6,6 +6,11 @@ mod targets;
 mod uses;
 
 use refseal_core::{Base, Reach, is_same_document};
+use refseal_manifest::Item;
+use refseal_manifest::document::Document;
+use refseal_manifest::entry::{Name, Treatment};
+use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
+use refseal_manifest::readers::Reading;
 
 use self::uses::Uses;
 use super::lookup::Boundary;
@@ -13,11 +18,6 @@ use super::rows::RowCounts;
 use super::snippet::Source;
 use super::{Audit, Counts, Finding, Kind, ReportRow, Undecided, Zone, cut};
 use crate::limits::{FINDING_BYTES, SNIPPETS};
-use refseal_manifest::Item;
-use refseal_manifest::document::Document;
-use refseal_manifest::entry::{Name, Treatment};
-use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
-use refseal_manifest::readers::Reading;
 
 /// What one file or member adds to an audit.
 #[derive(Default)]
@@ -169,7 +169,7 @@ fn unread(item: &Item) -> Examined {
     examined
 }
 
-/// Each kind gets its turn, so that many findings of one leave the others their snippets.
+/// The limit is for each kind, so that many findings of one leave the others their snippets.
 fn add_snippets(findings: &mut [Finding], bytes: &[u8], reading: &Reading) {
     let mut source = None;
     let mut given = [0; Kind::ALL.len()];

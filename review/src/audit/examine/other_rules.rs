@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use refseal_core::{Base, BaseSource, Components, Rules};
-
 use refseal_manifest::host::before;
 
 /// The other rules and their target, if that is another resource than `target`. Spelling the same

@@ -1,6 +1,8 @@
 //! Judges where a reference leads.
 
 use refseal_core::{Components, Reach, Rules, Unresolvable};
+use refseal_manifest::document::Reference;
+use refseal_manifest::host::{before, candidates};
 
 use super::uses::Uses;
 use super::{Examiner, Written, other_rules};
@@ -8,8 +10,6 @@ use crate::audit::lookup::{Boundary, Found, climbs_past_root};
 use crate::audit::names::difference;
 use crate::audit::{Kind, Undecided, Zone};
 use crate::change::browser_base;
-use refseal_manifest::document::Reference;
-use refseal_manifest::host::{before, candidates};
 
 impl Examiner<'_> {
     /// Gives the target's zone, and what it counts under there.
@@ -121,7 +121,7 @@ impl Examiner<'_> {
     fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
         let is_markdown = self.document.reading().reader == "markdown";
         match (found, target.split_once('#')) {
-            (Found::Sealed(anchors), Some((_, fragment))) if anchors.lack(fragment) => {
+            (Found::Sealed(anchors), Some((_, fragment))) if anchors.is_missing(fragment) => {
                 let message = format!("the target's document has no anchor `{fragment}`");
                 self.report(Kind::MissingFragment, written, message).subject += target;
             }
@@ -140,14 +140,10 @@ impl Examiner<'_> {
             (Found::Absent(path), _) if is_markdown && self.audit.has_source(path) => {}
             (Found::Absent(path), _) => {
                 let cause = if is_mailbox(written.text) { "; it may lack `mailto:`" } else { "" };
-                self.report(
-                    Kind::Dangling,
-                    written,
-                    format!("the bundle has no file {path}{cause}"),
-                );
-                let audit = self.audit;
-                let near =
-                    |name: &str| audit.names.similar(name).map(|it| (it, difference(name, it)));
+                let message = format!("the bundle has no file {path}{cause}");
+                self.report(Kind::Dangling, written, message);
+                let names = &self.audit.names;
+                let near = |name: &str| names.similar(name).map(|it| (it, difference(name, it)));
                 if let Some((file, how)) = candidates(path).find_map(|name| near(&name)) {
                     let message = format!("it misses {file} only by {how}");
                     self.report(Kind::NearMiss, written, message);

@@ -1,6 +1,6 @@
 //! A document's occurrences of references, gathered into its distinct bindings.
 
-use refseal_manifest::document::{Document, DocumentBase, Reference};
+use refseal_manifest::document::{Document, Reference};
 use refseal_manifest::readers::Role;
 
 /// One binding, by its first occurrences.
@@ -14,17 +14,9 @@ pub(super) struct Uses<'a> {
     pub fetched: Option<Reference<'a>>,
 }
 
-/// The position of `base` among the bases of `document`.
-pub(super) fn position(document: &Document, base: &DocumentBase) -> usize {
-    document.bases().element_offset(base).expect("it is one of them")
-}
-
 /// The bindings of `document`, in the order of their first lines.
 pub(super) fn of(document: &Document) -> Vec<Uses<'_>> {
-    let keyed = document.references().map(|reference| {
-        let base = position(document, reference.base);
-        ((base, reference.text, reference.obstacle()), reference)
-    });
+    let keyed = document.references().map(|it| ((it.base_index, it.text, it.obstacle()), it));
     let mut all: Vec<_> = keyed.collect();
     all.sort_unstable_by_key(|(key, reference)| (*key, reference.occurrence.line));
     let mut bindings: Vec<_> = all

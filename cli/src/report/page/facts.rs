@@ -1,85 +1,24 @@
 //! What a reviewer reads first: the verdict, who signed, when, and for where.
 
-use std::path::Path;
-
 use jiff::Timestamp;
 use refseal_core::BaseSource;
 use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Count, Note};
-use refseal_review::{Audited, Verification, cut};
+use refseal_review::{Audited, Verification};
 
-use super::Text;
 use crate::keys::OWN_KEY;
-use crate::outcome::Failure;
-use crate::report::audited::{denial, excerpt, fault, found};
-use crate::report::limits::PROBLEMS;
-use crate::{clock, verdict};
+use crate::report::audited::{denial, fault, found};
 
-pub struct Head {
-    pub name: Text,
-    /// `good`, `bad` or `caution`.
-    pub tone: &'static str,
-    pub verdict: &'static str,
-    pub reason: String,
-    pub facts: Vec<Fact>,
-    pub problems: Vec<Fault>,
-    pub more_problems: Count,
-    pub notes: Vec<Text>,
-    pub more_notes: Count,
-    pub made: String,
-}
+/// Its name, its value unless the remark says it all, and a remark.
+type Fact = (&'static str, String, String);
 
-pub struct Fact {
-    pub name: &'static str,
-    /// Empty if the remark says it all.
-    pub value: Text,
-    pub remark: Text,
-}
-
-pub struct Fault {
-    pub kind: String,
-    pub message: Text,
-    pub evidence: Vec<Text>,
-}
-
-impl Head {
-    pub fn of(name: &str, audited: &Audited) -> Result<Self, Failure> {
-        let (problems, notes) = (audited.verification.problems(), audited.verification.notes());
-        let (tone, verdict, reason) = conclusion(audited);
-        let most = PROBLEMS.most as usize;
-        let fault = |problem| Fault {
-            kind: verdict::kind(problem),
-            message: Text::of(cut(&problem.to_string())),
-            evidence: verdict::evidence(problem).iter().map(|line| Text::of(cut(line))).collect(),
-        };
-        let worded = notes.iter().take(most).map(|note| cut(&note.to_string()));
-        // The folders above the bundle are the auditor's own business.
-        let path = std::path::absolute(name)?;
-        Ok(Self {
-            name: Text::of(path.file_name().map_or(Path::new(".."), Path::new).display()),
-            tone,
-            verdict,
-            reason,
-            facts: facts(audited),
-            problems: problems.iter().take(most).map(fault).collect(),
-            more_problems: Count(problems.len().saturating_sub(most) as u64),
-            notes: excerpt(audited).into_iter().chain(worded).map(Text::of).collect(),
-            more_notes: Count(notes.len().saturating_sub(most) as u64),
-            made: format!(
-                "refseal {}, {}",
-                env!("CARGO_PKG_VERSION"),
-                time(clock::creation_time()?)
-            ),
-        })
-    }
-}
-
-fn time(time: Timestamp) -> String {
+pub fn time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
-fn conclusion(audited: &Audited) -> (&'static str, &'static str, String) {
+/// The class that colours the verdict, the verdict, and the reason for it.
+pub fn conclusion(audited: &Audited) -> (&'static str, &'static str, String) {
     let found = match denial(audited) {
         Some(denial) => format!("The audit fails on {denial}."),
         None => format!("It has {}.", found(audited)),
@@ -102,10 +41,10 @@ fn conclusion(audited: &Audited) -> (&'static str, &'static str, String) {
 }
 
 fn fact(name: &'static str, value: impl std::fmt::Display, remark: &str) -> Fact {
-    Fact { name, value: Text::of(value), remark: Text::of(remark) }
+    (name, value.to_string(), remark.to_owned())
 }
 
-fn facts(audited: &Audited) -> Vec<Fact> {
+pub fn all(audited: &Audited) -> Vec<Fact> {
     let Audited { location, counts, .. } = audited;
     let (files, bindings) = (counts.files, counts.bindings);
     let size = format!("{}, {}", Count::of(files, "file"), Count::of(bindings, "binding"));
