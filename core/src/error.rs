@@ -28,6 +28,7 @@ pub enum Unresolvable {
 
 /// What keeps a text from being a URI reference under the RFCs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
 pub enum SyntaxError {
     /// A character stands where the grammar does not allow it.
     #[error("{character:?} is not allowed in the {component}")]
@@ -50,6 +51,7 @@ pub enum SyntaxError {
 
 /// Why a text cannot serve as a base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
 pub enum BaseError {
     /// It is itself relative.
     #[error("it has no scheme, such as https:")]

@@ -6,7 +6,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// The algorithm that resolves a reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rules {
     /// The partial form of RFC 1630 (1994).
@@ -20,31 +22,8 @@ pub enum Rules {
     /// RFC 3986, ignoring a scheme that repeats the base's.
     Rfc3986Nonstrict,
     /// The WHATWG URL Standard: what browsers do.
+    #[default]
     Whatwg,
-}
-
-impl Rules {
-    /// Every rule set, oldest first.
-    pub const ALL: [Self; 6] = [
-        Self::Rfc1630,
-        Self::Rfc1808,
-        Self::Rfc2396,
-        Self::Rfc3986,
-        Self::Rfc3986Nonstrict,
-        Self::Whatwg,
-    ];
-
-    /// The name in seals, records and on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Rfc1630 => "rfc1630",
-            Self::Rfc1808 => "rfc1808",
-            Self::Rfc2396 => "rfc2396",
-            Self::Rfc3986 => "rfc3986",
-            Self::Rfc3986Nonstrict => "rfc3986-nonstrict",
-            Self::Whatwg => "whatwg",
-        }
-    }
 }
 
 /// Why a base applies (RFC 3986 §5.1). The lesser source takes precedence.
@@ -61,22 +40,6 @@ pub enum BaseSource {
     Default,
 }
 
-impl BaseSource {
-    /// Every source, in order of precedence.
-    pub const ALL: [Self; 4] =
-        [Self::Embedded, Self::Encapsulating, Self::Retrieval, Self::Default];
-
-    /// The name in seals, records and reports.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Embedded => "embedded",
-            Self::Encapsulating => "encapsulating",
-            Self::Retrieval => "retrieval",
-            Self::Default => "default",
-        }
-    }
-}
-
 /// Text that names no rule set, or no base source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown {kind} {given:?}: expected one of {known}")]
@@ -86,8 +49,18 @@ pub struct UnknownName {
     known: String,
 }
 
-macro_rules! text_by_name {
-    ($type:ty, $kind:literal) => {
+macro_rules! names {
+    ($type:ty, $kind:literal: $($variant:ident $name:literal),*) => {
+        impl $type {
+            /// Every one, in order.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
+
+            /// The name in seals, records and reports, and on the command line.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+        }
+
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.pad(self.name())
@@ -109,5 +82,7 @@ macro_rules! text_by_name {
     };
 }
 
-text_by_name!(Rules, "rule set");
-text_by_name!(BaseSource, "base source");
+names!(Rules, "rule set": Rfc1630 "rfc1630", Rfc1808 "rfc1808", Rfc2396 "rfc2396", Rfc3986 "rfc3986",
+    Rfc3986Nonstrict "rfc3986-nonstrict", Whatwg "whatwg");
+names!(BaseSource, "base source": Embedded "embedded", Encapsulating "encapsulating",
+    Retrieval "retrieval", Default "default");

@@ -39,7 +39,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn of(base: &Components) -> Option<Self> {
+    pub(crate) fn of(base: &Components) -> Option<Self> {
         let authority = base.scheme?.len() + "://".len() + base.authority?.len();
         let folder = folder(base.path);
         let plain = !folder.is_empty() && !folder.contains("/./") && !folder.contains("/../");
@@ -52,7 +52,11 @@ impl Layout {
 
     /// The two halves of the target, if `reference` is plain and relative.
     #[inline]
-    pub fn resolve<'a>(&self, base: &'a str, reference: &'a str) -> Option<(&'a str, &'a str)> {
+    pub(crate) fn resolve<'a>(
+        &self,
+        base: &'a str,
+        reference: &'a str,
+    ) -> Option<(&'a str, &'a str)> {
         let bytes = reference.as_bytes();
         let (kept, rest) = match bytes {
             [] | [b'#', ..] => return is_tail(bytes).then_some((base, reference)),

@@ -49,11 +49,11 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub fn recording() -> Self {
+    pub(crate) fn recording() -> Self {
         Self { room: STEPS_KEPT, ..Self::default() }
     }
 
-    pub fn note(&mut self, step: impl FnOnce() -> Step) {
+    pub(crate) fn note(&mut self, step: impl FnOnce() -> Step) {
         if self.steps.len() < self.room {
             self.steps.push(step());
         } else {

@@ -5,14 +5,15 @@
 use refseal_core::{BaseSource, Unresolvable};
 use refseal_fuzz::FORMATS;
 use refseal_manifest::document::{Address, Document};
-use refseal_manifest::readers::{Format, ReadError, ReadOptions};
+use refseal_manifest::readers::{Format, ReadOptions};
 
 type Bindings = Vec<(String, String, Result<String, Unresolvable>)>;
 
-fn bindings(format: Format, bytes: &[u8], detail: bool) -> Result<Bindings, ReadError> {
+fn bindings(format: Format, bytes: &[u8], detail: bool) -> Result<Bindings, String> {
     let address =
         Address { uri: "https://example.org/a/b", source: BaseSource::Retrieval, rules: None };
-    let document = Document::read(format, bytes, ReadOptions { charset: None, detail }, address)?;
+    let document = Document::read(format, bytes, ReadOptions { charset: None, detail }, address);
+    let document = document.map_err(|error| error.to_string())?;
     let found = document.references();
     Ok(found.map(|one| (one.text.into(), one.base.base.uri().into(), one.target())).collect())
 }

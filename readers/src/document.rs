@@ -35,22 +35,19 @@ pub struct DocumentBase {
 
 /// What became of a [`Scope`].
 #[derive(Clone, Copy)]
-pub struct Placed {
-    /// The position of its base in [`Document::bases`].
-    pub base: usize,
+struct Placed {
+    base: usize,
     /// The scope's own declaration took effect.
-    pub declares: bool,
+    declares: bool,
     /// The scope declares a base that does not resolve; `base` is the nearest that does.
-    pub broken: bool,
+    broken: bool,
 }
 
 /// A document's references with their bases.
 #[derive(Default)]
 pub struct Document {
-    /// What the reader found.
-    pub reading: Reading,
-    /// What became of each scope of the reading.
-    pub scopes: Vec<Placed>,
+    pub(crate) reading: Reading,
+    scopes: Vec<Placed>,
     bases: Vec<DocumentBase>,
 }
 
@@ -154,6 +151,13 @@ impl Document {
     /// The base that holds in a scope of [`reading`](Self::reading).
     pub fn base_of(&self, scope: ScopeId) -> &DocumentBase {
         &self.bases[self.scopes[scope.0 as usize].base]
+    }
+
+    /// The declaration that gave a scope its own base, if one took effect there.
+    pub fn declared_in(&self, ScopeId(scope): ScopeId) -> Option<&str> {
+        self.reading.scopes[scope as usize]
+            .declared()
+            .filter(|_| self.scopes[scope as usize].declares)
     }
 
     /// Every occurrence of a reference, repeats included.

@@ -32,13 +32,14 @@ mod reading;
 mod walk;
 
 pub use container::{Checksum, SMALL_BYTES, container_root};
-pub use document::{Address, Document, DocumentBase, Placed, Reference};
+pub use document::{Address, Document, DocumentBase, Reference};
 pub use error::ReadError;
 pub use formats::Format;
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
 pub use memory::MemoryLock;
+use reading::Declaration;
 pub use reading::{
-    Ambiguity, AmbiguityCause, Declaration, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
+    Ambiguity, AmbiguityCause, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
 };
 pub use walk::{Found, Input, Part, read_parts};

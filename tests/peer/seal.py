@@ -13,6 +13,7 @@ from envelope import SEAL, Envelope, open_envelope, split_head
 from schema import check, decode, sequence
 from verdict import CannotJudgeError, FatalError, require
 
+VERSION = 2
 REVISION = 1
 DEFAULT_EXCLUSIONS = {"names": [".DS_Store", "Thumbs.db"], "patterns": ["/.git"]}
 CBOR_ARRAY = 4
@@ -45,6 +46,9 @@ def open_seal(data: bytes) -> Seal:
     else:
         exclusions, entries = read_blocks(statement, body)
     check_paths([entry.header for entry in entries])
+    for treatment in (entry.header["treatment"] for entry in entries):
+        if statement["version"] > 1 and isinstance(treatment, dict) and "unread" in treatment:
+            check("unread-code", treatment["unread"])
     return Seal(envelope, statement, exclusions, entries, is_excerpt)
 
 
@@ -57,11 +61,12 @@ def read_statement(payload: bytes) -> Map:
     statement: Map = decode(payload)
     require(isinstance(statement, dict), "the statement is no map")
     version = statement.get("version")
-    later = isinstance(version, int) and version > 1
+    later = isinstance(version, int) and version > VERSION
     check("statement", with_base(statement | {"version": 1} if later else statement))
     if later or statement["revision"] > REVISION:
         raise CannotJudgeError(f"version {version}, revision {statement['revision']}")
-    require("names" not in statement, "format 1 has no encoding of names")
+    may_have_names = version != 1 and "archive" in statement
+    require(may_have_names or "names" not in statement, "it cannot have an encoding of names")
     form = r"[^#]*" if "document" in statement else r"[^#?]*/"
     base = statement.get("base", "")
     sound = re.fullmatch(r"[a-z][a-z0-9+.-]*:(?!//[^/?@]*:[^/?@]+@)" + form, base)

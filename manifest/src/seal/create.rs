@@ -133,9 +133,10 @@ pub fn create(
 
     let mut body = Hashing::new(io::sink());
     spool.copy(&whole.spooled.blocks, &mut body).map_err(&unwritable)?;
+    let has_codes = whole.notes.iter().any(|note| matches!(note, Note::Unread { .. }));
     let statement = Statement {
         // A seal that needs nothing of format 2 stays readable by every release.
-        version: if names.is_some() { FORMAT_VERSION } else { 1 },
+        version: if names.is_some() || has_codes { FORMAT_VERSION } else { 1 },
         names: names.map(|encoding| encoding.to_string()),
         revision: READER_REVISION,
         base: settings.location.uri.clone(),

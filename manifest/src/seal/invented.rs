@@ -3,7 +3,7 @@
 use refseal_core::{BaseSource, Reach};
 
 use crate::document::Document;
-use crate::readers::Declaration;
+use crate::readers::ScopeId;
 use crate::{DEFAULT_BASE, Item, Location};
 
 /// A relative reference that leaves a bundle which was given no base.
@@ -48,20 +48,14 @@ impl Footing {
 fn references(document: &Document) -> Vec<&str> {
     let mut footings = vec![Footing::of(document.bases()[0].base.uri())];
     // Two declarations can come to one base by different ways, so each scope is followed by itself.
-    for (scope, placed) in document.reading.scopes.iter().zip(&document.scopes).skip(1) {
+    for (scope, id) in document.reading().scopes.iter().zip((0..).map(ScopeId)).skip(1) {
         let outer = footings[scope.parent.0 as usize];
-        let reach = match &scope.declaration {
-            Declaration::Html(text) | Declaration::Strict(text) if placed.declares => {
-                Some(document.base_of(scope.parent).base.reach(text))
-            }
-            _ => None,
-        };
+        let reach =
+            document.declared_in(id).map(|text| document.base_of(scope.parent).base.reach(text));
         footings.push(match reach {
             Some(Reach::Absolute) => Footing::Real,
             Some(reach) if outer.is_left_by(reach) => Footing::Outside,
-            Some(_) if outer != Footing::Real => {
-                Footing::of(document.bases()[placed.base].base.uri())
-            }
+            Some(_) if outer != Footing::Real => Footing::of(document.base_of(id).base.uri()),
             _ => outer,
         });
     }

@@ -114,7 +114,7 @@ impl Walk<'_> {
         if url.is_empty() || url.starts_with('#') {
             return Ok(());
         }
-        self.out.push_at(url, self.scope, Role::Resource, self.source.line(at))
+        self.out.push(url, self.scope, Role::Resource, self.source.line(at))
     }
 }
 

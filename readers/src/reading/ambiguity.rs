@@ -1,7 +1,5 @@
 //! What an audit wants to know of a document besides its references. None of it is signed.
 
-use std::fmt;
-
 /// A place where the programs that read a document would choose different bases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ambiguity {
@@ -14,30 +12,22 @@ pub struct Ambiguity {
 }
 
 /// Why programs choose different bases. It displays as a clause about the declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum AmbiguityCause {
     /// The page has another first `<base>`, or none, when scripts are off.
+    #[error("whether this <base> holds depends on whether scripts are on")]
     ScriptsOff,
     /// The page's own Content Security Policy may forbid its `<base>`.
+    #[error("the page's base-uri policy may forbid this <base>")]
     ContentSecurityPolicy,
     /// A `<base>` in Markdown or in a feed's content, which is ignored.
+    #[error("most renderers strip this <base>, and some keep it")]
     BaseInFragment,
     /// An `xml:base` in SVG or XHTML, which is ignored.
+    #[error("browsers ignore this xml:base, and XML tools follow it")]
     XmlBaseIgnored,
     /// A relative resource comes before the `<base>`, and keeps the earlier base.
+    #[error("browsers load an earlier resource without this <base>, and other tools apply it")]
     ResourceBeforeBase,
-}
-
-impl fmt::Display for AmbiguityCause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::ScriptsOff => "whether this <base> holds depends on whether scripts are on",
-            Self::ContentSecurityPolicy => "the page's base-uri policy may forbid this <base>",
-            Self::BaseInFragment => "most renderers strip this <base>, and some keep it",
-            Self::XmlBaseIgnored => "browsers ignore this xml:base, and XML tools follow it",
-            Self::ResourceBeforeBase => {
-                "browsers load an earlier resource without this <base>, and other tools apply it"
-            }
-        })
-    }
 }

@@ -45,14 +45,23 @@ pub struct Scope {
     /// The scope that this one derives from. It always comes earlier, but for the first scope's.
     pub parent: ScopeId,
     /// How the base derives from the parent's.
-    pub declaration: Declaration,
+    pub(crate) declaration: Declaration,
     /// The encoding of queries under WHATWG rules.
     pub encoding: &'static Encoding,
 }
 
+impl Scope {
+    pub(crate) fn declared(&self) -> Option<&str> {
+        match &self.declaration {
+            Declaration::Html(text) | Declaration::Strict(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 /// How a scope's base derives from its parent's.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Declaration {
+pub(crate) enum Declaration {
     /// It is the parent's base, with the parent's source.
     Same,
     /// It is the parent's base, handed to a document inside the document (`srcdoc`).
@@ -94,7 +103,7 @@ pub struct Occurrence {
 
 /// The references and bases of one document. One value serves many documents in turn, so that
 /// reading allocates nothing per reference.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Reading {
     /// The reader's name, as a seal records it.
     pub reader: &'static str,
@@ -131,7 +140,7 @@ pub(crate) struct HtmlWork {
 }
 
 /// How much a [`Reading`] held at one moment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {
     host_steps: u64,
     text: usize,
@@ -141,39 +150,14 @@ pub(crate) struct Checkpoint {
     ambiguities: usize,
 }
 
-impl Default for Reading {
-    fn default() -> Self {
-        Self {
-            reader: "",
-            rules: Rules::Whatwg,
-            scopes: Vec::new(),
-            occurrences: Vec::new(),
-            anchors: None,
-            ambiguities: Vec::new(),
-            detail: false,
-            lossy: false,
-            html_work: HtmlWork::default(),
-            canonical: None,
-            declared_on: Vec::new(),
-            host_steps: 0,
-            text: String::new(),
-        }
-    }
-}
-
 impl Reading {
     /// Empties the reading for a new document.
     pub(crate) fn begin(&mut self, reader: &'static str, rules: Rules) {
         (self.reader, self.rules) = (reader, rules);
         (self.anchors, self.detail, self.lossy) = (None, false, false);
-        (self.html_work, self.canonical) = (HtmlWork::default(), None);
-        self.ambiguities.clear();
-        self.declared_on.clear();
-        self.host_steps = 0;
-        self.text.clear();
-        self.occurrences.clear();
-        self.scopes.clear();
-        self.scopes.push(Scope {
+        self.html_work = HtmlWork::default();
+        self.rewind(Checkpoint::default());
+        self.declare(Scope {
             parent: ScopeId::DOCUMENT,
             declaration: Declaration::Same,
             encoding: UTF_8,
@@ -220,18 +204,8 @@ impl Reading {
     }
 
     /// Adds an occurrence of a reference. `data:` and `javascript:` URLs are none, and are dropped.
-    pub(crate) fn push(
-        &mut self,
-        reference: &str,
-        scope: ScopeId,
-        role: Role,
-    ) -> Result<(), Exceeded> {
-        self.push_at(reference, scope, role, None)
-    }
-
-    /// As [`Self::push`], with the line.
     #[inline]
-    pub(crate) fn push_at(
+    pub(crate) fn push(
         &mut self,
         reference: &str,
         scope: ScopeId,
@@ -311,10 +285,7 @@ impl Reading {
     /// Checks the work of resolving all references. A page of usual size with no base of its own
     /// takes no time here.
     pub(crate) fn check_resolving_work(&self) -> Result<(), Exceeded> {
-        let declarations = self.scopes.iter().map(|scope| match &scope.declaration {
-            Declaration::Html(text) | Declaration::Strict(text) => text.as_str(),
-            _ => "",
-        });
+        let declarations = self.scopes.iter().map(|scope| scope.declared().unwrap_or_default());
         let hosts: usize = declarations.clone().map(idna_bytes).sum();
         if HOST_BYTES.check(hosts + self.text.len()).is_err() {
             let references = self.occurrences.iter().map(|found| self.reference(found));

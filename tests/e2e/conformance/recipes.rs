@@ -16,6 +16,21 @@ fn binding(reference: &str, target: &str) -> Value {
     Value::Array(vec![text(reference), text(target)])
 }
 
+fn unread(reason: &str) -> Value {
+    Value::Map([(text("unread"), text(reason))].into())
+}
+
+impl Scene {
+    /// Adds a document that does not parse, and signs this reason for it in this format.
+    fn unread_as(&mut self, version: usize, reason: &str) -> &mut Self {
+        self.shell("echo '<a>' > broken.xml").seal("");
+        self.forge(|forgery| {
+            *forgery.statement.at("version") = number(version);
+            *forgery.entry("broken.xml")[0].at("treatment") = unread(reason);
+        })
+    }
+}
+
 /// Flips a bit of the first byte of `needle`.
 fn flip(bytes: &mut [u8], needle: &[u8]) {
     bytes[bytes.windows(needle.len()).position(|window| window == needle).unwrap()] ^= 1;
@@ -68,6 +83,12 @@ const VALID: &[Recipe] = &[
     ("valid-unread", "A document that does not parse is sealed as bytes.", |s| {
         s.shell("echo '<a>' > broken.xml").seal("");
         s.notes("unread");
+    }),
+    ("valid-unread-code", "Format 2 signs a code for a document that does not parse.", |s| {
+        s.unread_as(2, "damaged").notes("unread");
+    }),
+    ("valid-unread-sentence", "The sentence that format 1 signs for it is never compared.", |s| {
+        s.unread_as(1, "some parser once said so").notes("unread");
     }),
     ("valid-bytes-only", "The signer asked that a document not be read.", |s| {
         s.seal("--bytes-only *.xml");
@@ -305,6 +326,17 @@ const DISHONEST: &[Recipe] = &[
     ("dishonest-omitted-reference", "A reference of the document is not bound.", |s| {
         s.forge(|forgery| forgery.group(LIST, 0).at("bindings").items().clear())
             .fails_when_read("unbound-reference");
+    }),
+    ("dishonest-unread-code", "An unread document is signed with the wrong code.", |s| {
+        s.unread_as(2, "encrypted").notes("unread").fails_when_read("malformed");
+    }),
+    ("dishonest-document-as-unread", "A document that parses is signed as unread.", |s| {
+        s.forge(|forgery| {
+            let [header, groups] = forgery.entry(LIST);
+            *header.at("treatment") = unread("it is not well-formed");
+            groups.items().clear();
+        })
+        .fails_when_read("unbound-reference");
     }),
     ("dishonest-document-as-bytes", "A document is signed as if it were of no format.", |s| {
         s.forge(|forgery| {

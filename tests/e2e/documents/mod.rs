@@ -7,6 +7,7 @@ mod encodings;
 mod html;
 mod limits;
 mod markdown;
+mod revision;
 mod xml;
 
 use std::collections::BTreeSet;

@@ -6,8 +6,9 @@ use refseal_manifest::bundle::Bundle;
 use refseal_manifest::entry::{Content, Treatment};
 use refseal_manifest::{Fixity, Item, Observer, Settings, survey};
 
-use super::build::gunzip;
-use super::{CONTAINERS, fixture};
+use super::build::{gunzip, response, zip};
+use super::{CONTAINERS, Subject, fixture};
+use crate::support::forge::{At, Forgery, number, text};
 use crate::support::{BASE, Sandbox};
 
 fn samples() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
@@ -67,4 +68,52 @@ fn flipped_bits_cause_no_panic_and_the_files_own_digest_stays_right() {
         }
         assert!(noticed > 0, "{name}");
     }
+}
+
+#[test]
+fn only_a_seal_with_a_code_is_of_format_2() {
+    let capture =
+        |header| response("http://a.test/", &format!("{header}\nContent-Type: text/html"), "x");
+    let twice =
+        [&b"Content-Type: application/epub+zip\n\n"[..], &zip(&[("a", ""), ("./a", "")])].concat();
+    for (name, bytes, code) in [
+        ("a.pdf", fixture("page.pdf"), None),
+        ("a.pdf", b"noise".to_vec(), Some("damaged")),
+        ("a.pdf", fixture("encrypted.pdf"), Some("encrypted")),
+        ("a.warc", capture("206 Partial Content"), Some("incomplete")),
+        ("a.warc", capture("200 OK\nContent-Encoding: compress"), Some("unsupported")),
+        ("a.eml", twice, Some("ambiguous")),
+    ] {
+        let mut seal =
+            Forgery::of(&Subject::sealed(name, bytes).sandbox.read(&format!("{name}.seal")));
+        assert_eq!(*seal.statement.at("version"), number(if code.is_some() { 2 } else { 1 }));
+        assert_eq!(
+            *seal.entries[0][0].at("treatment").at("unread"),
+            code.map_or(serde_cbor::Value::Null, text)
+        );
+    }
+}
+
+#[test]
+fn a_sentence_of_format_1_is_shown_and_makes_no_member_look_changed() {
+    let message = |body| {
+        format!(
+            "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/xml\n\n<a>\n--b\n\n{body}\n--b--"
+        )
+    };
+    let subject = Subject::of("a.eml", message("one"));
+    let key = subject.sandbox.fixed_key("author", 1);
+    let run = |line: &str| subject.sandbox.run(line);
+    run(&format!("seal a.eml --base {BASE} --key author")).exits(0);
+    let mut seal = Forgery::of(&subject.sandbox.read("a.eml.seal"));
+    *seal.statement.at("version") = number(1);
+    *seal.entries[0][0].at("treatment").at("unread") = text("words of old");
+    let body = seal.settle();
+    subject.sandbox.write("a.eml.seal", seal.sign(&body, &key));
+
+    run("show a.eml.seal").exits(0).says("unread: words of old");
+    run("verify a.eml --trust author.pub").exits(0).says("not well-formed XML");
+    subject.sandbox.write("a.eml", message("two"));
+    let verdict = run("verify a.eml --trust author.pub --json").exits(1).json();
+    assert_eq!(verdict["problems"][0]["members"], serde_json::json!(["part-2"]));
 }

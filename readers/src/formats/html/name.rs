@@ -6,76 +6,25 @@ use wide::u8x16;
 
 use super::lexer::within;
 
-/// The attributes that hold a reference or an anchor, or that say what another attribute means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Name {
-    Action,
-    Background,
-    Cite,
-    ClipPath,
-    Content,
-    Cursor,
-    Data,
-    Fill,
-    Filter,
-    FormAction,
-    Href,
-    HttpEquiv,
-    Id,
-    ImageSrcset,
-    ItemId,
-    LongDesc,
-    MarkerEnd,
-    MarkerMid,
-    MarkerStart,
-    Mask,
-    /// `name`, which makes an anchor of `<a>`.
-    Anchor,
-    Ping,
-    Poster,
-    Rel,
-    Src,
-    Srcdoc,
-    Srcset,
-    Stroke,
-    Style,
-    Type,
-    XlinkHref,
+macro_rules! names {
+    ($($variant:ident $text:literal),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Name { $($variant),* }
+
+        const NAMES: &[(&str, Name)] = &[$(($text, Name::$variant)),*];
+    };
 }
 
-const NAMES: &[(&str, Name)] = &[
-    ("action", Name::Action),
-    ("background", Name::Background),
-    ("cite", Name::Cite),
-    ("clip-path", Name::ClipPath),
-    ("content", Name::Content),
-    ("cursor", Name::Cursor),
-    ("data", Name::Data),
-    ("fill", Name::Fill),
-    ("filter", Name::Filter),
-    ("formaction", Name::FormAction),
-    ("href", Name::Href),
-    ("http-equiv", Name::HttpEquiv),
-    ("id", Name::Id),
-    ("imagesrcset", Name::ImageSrcset),
-    ("itemid", Name::ItemId),
-    ("longdesc", Name::LongDesc),
-    ("marker-end", Name::MarkerEnd),
-    ("marker-mid", Name::MarkerMid),
-    ("marker-start", Name::MarkerStart),
-    ("mask", Name::Mask),
-    ("name", Name::Anchor),
-    ("ping", Name::Ping),
-    ("poster", Name::Poster),
-    ("rel", Name::Rel),
-    ("src", Name::Src),
-    ("srcdoc", Name::Srcdoc),
-    ("srcset", Name::Srcset),
-    ("stroke", Name::Stroke),
-    ("style", Name::Style),
-    ("type", Name::Type),
-    ("xlink:href", Name::XlinkHref),
-];
+// The attributes that hold a reference or an anchor, or that say what another attribute means.
+names! {
+    Action "action", Background "background", Cite "cite", ClipPath "clip-path",
+    Content "content", Cursor "cursor", Data "data", Fill "fill", Filter "filter",
+    FormAction "formaction", Href "href", HttpEquiv "http-equiv", Id "id",
+    ImageSrcset "imagesrcset", ItemId "itemid", LongDesc "longdesc", MarkerEnd "marker-end",
+    MarkerMid "marker-mid", MarkerStart "marker-start", Mask "mask", Anchor "name", Ping "ping",
+    Poster "poster", Rel "rel", Src "src", Srcdoc "srcdoc", Srcset "srcset", Stroke "stroke",
+    Style "style", Type "type", XlinkHref "xlink:href"
+}
 
 /// A name is looked up as one number: its bytes, and its length in the highest byte.
 type Word = u128;
@@ -91,6 +40,7 @@ const fn slot(word: Word) -> usize {
 }
 
 static SLOTS: [(Word, Option<Name>); 128] = {
+    assert!(NAMES.len() <= u32::BITS as usize, "a set of names is a `u32`");
     let mut slots = [(0, None); 128];
     let mut index = 0;
     while index < NAMES.len() {

@@ -81,7 +81,7 @@ impl<'a> Page<'a> {
             let before = self.out.occurrences.len();
             if usage.syntax == Syntax::Url {
                 let line = self.source.line(attribute.at);
-                self.out.push_at(&attribute.value, scope, usage.role, line)?;
+                self.out.push(&attribute.value, scope, usage.role, line)?;
             } else {
                 self.compound(attribute, usage, scope)?;
                 if usage.syntax == Syntax::Canonical
@@ -161,7 +161,7 @@ impl<'a> Page<'a> {
             return Ok(());
         }
         let source = self.source.part(attribute.at, value);
-        let mut push = |(at, url)| self.out.push_at(url, scope, usage.role, source.line(at));
+        let mut push = |(at, url)| self.out.push(url, scope, usage.role, source.line(at));
         match usage.syntax {
             Syntax::Url | Syntax::Canonical => push((0, value)),
             Syntax::SpaceSeparated => values::space_separated(value).try_for_each(push),

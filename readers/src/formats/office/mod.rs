@@ -53,7 +53,9 @@ fn bind(
         Some(base) => out.declare_base(ScopeId::DOCUMENT, Declaration::Strict, base, None)?,
         None => ScopeId::DOCUMENT,
     };
-    Ok(references.iter().try_for_each(|(reference, role)| out.push(reference, scope, *role))?)
+    Ok(references
+        .iter()
+        .try_for_each(|(reference, role)| out.push(reference, scope, *role, None))?)
 }
 
 /// The last segment of a relationship's type.

@@ -97,9 +97,9 @@ impl Search<'_, '_> {
         let role = match self.file.get(dictionary, b"S")?.as_name().unwrap_or_default() {
             b"URI" => {
                 let uri = uri_text(&self.file.get(dictionary, b"URI")?);
-                return Ok(
-                    uri.map_or(Ok(()), |uri| self.out.push(&uri, self.uri_scope, Role::Link))?
-                );
+                return Ok(uri.map_or(Ok(()), |uri| {
+                    self.out.push(&uri, self.uri_scope, Role::Link, None)
+                })?);
             }
             b"GoToR" | b"GoToE" | b"Launch" | b"Thread" => Role::Link,
             b"ImportData" => Role::Resource,
@@ -130,7 +130,7 @@ impl Search<'_, '_> {
         for name in &names {
             let reference = if is_url { uri_text(name) } else { file_reference(name) };
             if let Some(reference) = reference.filter(|reference| !reference.is_empty()) {
-                self.out.push(&reference, ScopeId::DOCUMENT, role)?;
+                self.out.push(&reference, ScopeId::DOCUMENT, role, None)?;
             }
         }
         Ok(())

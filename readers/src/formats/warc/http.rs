@@ -88,7 +88,7 @@ fn read_header(
 ) -> Result<(), ReadError> {
     out.begin("http", Rules::Whatwg);
     for location in Header::read(&mut bytes)?.all("Location") {
-        out.push(&header::text(location), ScopeId::DOCUMENT, Role::Link)?;
+        out.push(&header::text(location), ScopeId::DOCUMENT, Role::Link, None)?;
     }
     Ok(())
 }

@@ -72,7 +72,7 @@ pub(super) fn walk(
         if let Some(href) = words.find(|&word| word == "href").and_then(|_| unquoted(words.next()?))
         {
             let href = replace_references(href, resolve_xml_entity);
-            page.out.push_at(&href, page.scope_at(*at), Role::Resource, source.line(*at))?;
+            page.out.push(&href, page.scope_at(*at), Role::Resource, source.line(*at))?;
         }
     }
     page.finish();
@@ -175,7 +175,7 @@ fn other_element(
     page: &mut Page,
 ) -> Result<(), Exceeded> {
     for (attribute, role) in vocabulary::references(namespace, element) {
-        page.out.push_at(&attribute.value, page.own, role, page.source.line(attribute.at))?;
+        page.out.push(&attribute.value, page.own, role, page.source.line(attribute.at))?;
     }
     if let Some(id) = element.attribute(None, "id") {
         page.out.anchor(&id.value);
@@ -189,7 +189,7 @@ fn other_element(
         // The whitespace around a URL in element text is layout, as in `xs:anyURI`.
         Content::Url(role) => {
             let line = source.line(text.len() - text.trim_ascii_start().len());
-            page.out.push_at(text.trim_ascii(), page.own, role, line)
+            page.out.push(text.trim_ascii(), page.own, role, line)
         }
     }
 }
