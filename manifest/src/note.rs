@@ -22,7 +22,7 @@ pub enum Note {
     },
     /// A site was checked, and a site has no listing.
     #[error(
-        "files that were added to the site cannot be seen over HTTP unless a sealed file leads to them; nor can what other visitors are served"
+        "files that were added to the site cannot be seen over HTTP unless a sealed file leads to them; error pages, and what other visitors get, were not checked"
     )]
     UnseenAdditions,
     /// A site has nothing at an address that stands for a sealed file, such as its folder's.

@@ -22,6 +22,7 @@
 #![warn(unreachable_pub)]
 
 pub mod archive;
+mod coding;
 mod container;
 mod document;
 mod error;
@@ -31,6 +32,7 @@ mod memory;
 mod reading;
 mod walk;
 
+pub use coding::decode_content;
 pub use container::{Checksum, SMALL_BYTES, container_root};
 pub use document::{Address, Document, DocumentBase, Reference};
 pub use error::ReadError;

@@ -5,7 +5,9 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use refseal_manifest::http::Head;
+use refseal_manifest::log::FailureKind::{
+    CutShort, NotHttp, PrivateAddress, Timeout, TooLarge, Unreachable,
+};
 use refseal_manifest::log::{FailureKind, Fetch, FetchFailure, Log, LogError, Record};
 use refseal_manifest::{Count, Fixity};
 use ureq::http::{Response, Uri};
@@ -16,6 +18,9 @@ use super::url;
 use crate::http::{self, proxy};
 use crate::outcome::Failure;
 use crate::terminal;
+
+const UNUSED_PROXY: &str = "the proxy in the environment is not used for hosts that you did not type, \
+    as it hides whether they are private; with --allow-private it is";
 
 /// What came of fetching a target.
 #[derive(Clone)]
@@ -47,24 +52,31 @@ pub struct Fetcher {
 
 impl Fetcher {
     /// Fetches `target`, and keeps the body in `log` if there is one. Whatever the network does is in
-    /// the result; only the disk gives an error.
+    /// the result; only the disk, or a proxy that cannot be used, gives an error.
     pub fn fetch(
         &self,
         target: &str,
         typed_hosts: &[String],
         log: Option<&Log>,
-    ) -> Result<Fetched, LogError> {
-        let (time, deadline) = (Timestamp::now(), Instant::now() + self.timeout);
+    ) -> Result<Fetched, Failure> {
+        let (time, deadline, mut refusal) = (Timestamp::now(), Instant::now() + self.timeout, None);
         let mut fetch = Fetch { typed_hosts: typed_hosts.to_vec(), ..Fetch::default() };
-        let answer = fetch.follow(target, |url| self.request(url, typed_hosts, deadline));
+        let answer = fetch.follow(target, |url| {
+            let uri = url::request(url).map_err(|reason| NotHttp.because(reason))?;
+            let route = self.route(&uri, typed_hosts).map_err(|error| refusal = Some(error));
+            let (agent, proxy) = route.map_err(|()| Unreachable.because(""))?;
+            let left = deadline.saturating_duration_since(Instant::now());
+            let request = agent.get(uri).config().proxy(proxy).timeout_global(Some(left)).build();
+            let answer = request.call().map_err(|error| self.explain(error, Unreachable))?;
+            Ok((http::head(&answer), answer))
+        });
+        refusal.map_or(Ok(()), Err)?;
         let read = |body| match log {
             Some(log) => log.keep(body),
             None => Fixity::of_reader(body).map_err(LogError::Content),
         };
         let content = match answer.and_then(|answer| self.body(answer)).map(read) {
-            Ok(Err(LogError::Content(error))) => {
-                Err(self.explain(error.into(), FailureKind::CutShort))
-            }
+            Ok(Err(LogError::Content(error))) => Err(self.explain(error.into(), CutShort)),
             Ok(content) => Ok(content?),
             Err(failure) => Err(failure),
         };
@@ -72,80 +84,44 @@ impl Fetcher {
         Ok(Fetched { time, fetch, content })
     }
 
-    fn request(
-        &self,
-        url: &str,
-        typed_hosts: &[String],
-        deadline: Instant,
-    ) -> Result<(Head, Response<Body>), FetchFailure> {
-        let uri =
-            url::request(url).map_err(|reason| FetchFailure::new(FailureKind::NotHttp, reason))?;
-        let is_typed = typed_hosts.iter().any(|typed| uri.host() == Some(typed));
-        let (agent, proxy) = match &self.guarded {
+    /// The client and the proxy for `url`.
+    fn route(&self, url: &Uri, typed_hosts: &[String]) -> Result<(&Agent, Option<Proxy>), Failure> {
+        static NOTED: Once = Once::new();
+        let is_typed = typed_hosts.iter().any(|typed| url.host() == Some(typed));
+        match &self.guarded {
             Some(guarded) if !is_typed => {
-                note_unused_proxy(&uri);
-                (guarded, None)
+                if proxy::named_for(url).is_some() {
+                    NOTED.call_once(|| terminal::note(UNUSED_PROXY));
+                }
+                Ok((guarded, None))
             }
-            _ if self.proxy.is_some() => (&self.unguarded, self.proxy.clone()),
-            _ => {
-                let unusable =
-                    |error: Failure| FetchFailure::new(FailureKind::Unreachable, error.message());
-                (&self.unguarded, proxy::from_environment(&uri).map_err(unusable)?)
-            }
-        };
-        let left = deadline.saturating_duration_since(Instant::now());
-        let answer = agent.get(uri).config().proxy(proxy).timeout_global(Some(left)).build().call();
-        let answer = answer.map_err(|error| self.explain(error, FailureKind::Unreachable))?;
-        Ok((http::head(&answer), answer))
+            _ if self.proxy.is_some() => Ok((&self.unguarded, self.proxy.clone())),
+            _ => Ok((&self.unguarded, proxy::from_environment(url)?)),
+        }
     }
 
     fn body(&self, answer: Response<Body>) -> Result<impl Read + use<>, FetchFailure> {
         if answer.status() == 206 {
-            return Err(FetchFailure::new(
-                FailureKind::CutShort,
-                "the server sent only a part of the body",
-            ));
+            return Err(CutShort.because("the server sent only a part of the body"));
         }
         if answer.body().content_length().is_some_and(|length| length > self.max_size) {
-            return Err(self.too_large());
+            return Err(self.explain(Error::BodyExceedsLimit(self.max_size), TooLarge));
         }
         Ok(answer.into_body().into_with_config().limit(self.max_size).reader())
     }
 
-    fn too_large(&self) -> FetchFailure {
-        let most = Count::of(self.max_size, "byte");
-        FetchFailure::new(FailureKind::TooLarge, format!("the body is longer than {most}"))
-    }
-
     fn explain(&self, error: Error, otherwise: FailureKind) -> FetchFailure {
+        let time = Count::of(self.timeout.as_secs(), "second");
+        let size = Count::of(self.max_size, "byte");
         match error {
-            Error::Timeout(_) => {
-                let allowed = Count::of(self.timeout.as_secs(), "second");
-                FetchFailure::new(
-                    FailureKind::Timeout,
-                    format!("no whole answer came in {allowed}"),
-                )
+            Error::Timeout(_) => Timeout.because(format!("no whole answer came in {time}")),
+            Error::BodyExceedsLimit(_) => {
+                TooLarge.because(format!("the body is longer than {size}"))
             }
-            Error::BodyExceedsLimit(_) => self.too_large(),
-            Error::Other(cause) if cause.is::<NotPublic>() => {
-                FetchFailure::new(FailureKind::PrivateAddress, cause)
-            }
-            _ if otherwise == FailureKind::CutShort => {
-                FetchFailure::new(otherwise, "the body broke off before its end")
-            }
-            Error::Io(cause) => FetchFailure::new(otherwise, cause),
-            other => FetchFailure::new(otherwise, other),
+            Error::Other(cause) if cause.is::<NotPublic>() => PrivateAddress.because(cause),
+            _ if otherwise == CutShort => CutShort.because("the body broke off before its end"),
+            Error::Io(cause) => otherwise.because(cause),
+            other => otherwise.because(other),
         }
-    }
-}
-
-fn note_unused_proxy(url: &Uri) {
-    static ONCE: Once = Once::new();
-    if let Some((variable, _)) = proxy::named_for(url) {
-        ONCE.call_once(|| {
-            terminal::note(format_args!(
-                "{variable} is not used for hosts that you did not type, as a proxy hides whether they are private; with --allow-private it is"
-            ));
-        });
     }
 }

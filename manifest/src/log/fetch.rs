@@ -73,10 +73,10 @@ pub enum FailureKind {
     TooManyRedirects,
 }
 
-impl FetchFailure {
+impl FailureKind {
     /// A failure of this kind.
-    pub fn new(kind: FailureKind, reason: impl ToString) -> Self {
-        Self { kind, reason: reason.to_string() }
+    pub fn because(self, reason: impl ToString) -> FetchFailure {
+        FetchFailure { kind: self, reason: reason.to_string() }
     }
 }
 
@@ -89,7 +89,7 @@ impl From<RedirectError> for FetchFailure {
                 FailureKind::BadRedirect
             }
         };
-        Self::new(kind, error)
+        kind.because(error)
     }
 }
 
@@ -104,10 +104,10 @@ impl Fetch {
         let answer = http::follow(target, |url, redirect| {
             if let Some((status, binding)) = redirect {
                 let bytes: usize = self.redirects.iter().map(|it| it.binding.size()).sum();
-                let too_long = |limit| FetchFailure::new(FailureKind::TooManyRedirects, limit);
+                let too_long = |limit| FailureKind::TooManyRedirects.because(limit);
                 REDIRECT_BYTES.check(bytes).map_err(too_long)?;
                 let binding = RecordedBinding::new(binding.base(), binding.reference())
-                    .map_err(|error| FetchFailure::new(FailureKind::BadRedirect, error))?;
+                    .map_err(|error| FailureKind::BadRedirect.because(error))?;
                 self.redirects.push(Redirect { status, binding });
                 (self.status, self.media_type, self.content_coding) = (None, None, None);
             }

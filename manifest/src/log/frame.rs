@@ -89,7 +89,7 @@ impl End {
         if last(file)?.is_some() {
             return Ok(Self::Whole { offset: size, torn: 0 });
         }
-        let (mut frames, mut whole) = (Frames::new(file), 0);
+        let (mut frames, mut whole) = (Frames::new(file, START), 0);
         loop {
             match frames.next()? {
                 Next::Body(_) => whole += 1,
@@ -129,9 +129,10 @@ pub(super) struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    pub(super) fn new(file: Span<'a>) -> Self {
-        let frames = file.part(START..file.size());
-        Self { input: BufReader::with_capacity(1 << 18, frames).take(frames.size()), offset: START }
+    /// The frames of `file`, of which one starts at `offset`.
+    pub(super) fn new(file: Span<'a>, offset: u64) -> Self {
+        let frames = file.part(offset..file.size());
+        Self { input: BufReader::with_capacity(1 << 18, frames).take(frames.size()), offset }
     }
 
     /// Where the last whole frame ended.
@@ -221,7 +222,7 @@ mod tests {
     /// The number of whole frames, and what follows them.
     fn read(file: &[u8]) -> (usize, Next) {
         let file = file.to_vec();
-        let mut frames = Frames::new(Span::new(&file));
+        let mut frames = Frames::new(Span::new(&file), START);
         let mut met = std::iter::repeat_with(|| frames.next().unwrap()).enumerate();
         met.find(|(_, next)| !matches!(next, Next::Body(_))).unwrap()
     }

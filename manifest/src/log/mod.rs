@@ -41,6 +41,7 @@ mod signed;
 mod source;
 mod tree;
 mod verify;
+mod walk;
 
 pub use binding::{RecordedBase, RecordedBinding};
 pub use cited::Cited;

@@ -8,6 +8,7 @@ use refseal_readers::archive::{ReadAt, Span};
 use serde::{Deserialize, Serialize};
 
 use super::limits::RECORD_BYTES;
+use super::tree::GrowingTree;
 use super::{LogError, SignedRecord};
 use crate::disk::FileError;
 use crate::signing::{Envelope, EnvelopeError, Head, Kind};
@@ -64,12 +65,12 @@ impl Checkpoint {
         self.payload.root
     }
 
-    /// What is wrong with a log of `records`, whose first [`size`](Self::size) have this `root`.
-    pub(super) fn problem(&self, records: u64, root: Option<Digest>) -> Option<Problem> {
-        let covered = Count::of(self.size(), "record");
+    /// What is wrong with the log of this `tree`, unless it extends the checkpoint.
+    pub(super) fn problem(&self, tree: &GrowingTree) -> Option<Problem> {
+        let (records, covered) = (tree.size(), Count::of(self.size(), "record"));
         let reason = if records < self.size() {
             format!("the checkpoint covers {covered}, and the log has only {}", Count(records))
-        } else if root != Some(self.root()) {
+        } else if tree.root_at(self.size()) != Some(self.root()) {
             format!("the log does not start with the {covered} that the checkpoint covers")
         } else {
             return None;

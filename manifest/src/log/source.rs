@@ -27,17 +27,10 @@ pub struct Choice<'a> {
     pub under: Option<&'a str>,
 }
 
-/// What sets two occurrences apart. The base plays no part in an absolute reference, so there any
-/// of its bases tells the truth.
-#[derive(PartialEq)]
-struct Meaning {
-    base: Option<String>,
-    target: Result<String, Unresolvable>,
-}
-
 /// The first occurrence that fits the choice.
 struct Found {
-    meaning: Meaning,
+    /// Its base and target. The base plays no part in an absolute reference, and is then left out.
+    meaning: (Option<String>, Result<String, Unresolvable>),
     binding: Result<RecordedBinding, RecordError>,
     member: Option<String>,
 }
@@ -137,10 +130,7 @@ impl Search {
             return;
         }
         let is_relative = base.reach(reference.text) != Reach::Absolute;
-        let meaning = Meaning {
-            base: is_relative.then(|| base.uri().to_owned()),
-            target: reference.target(),
-        };
+        let meaning = (is_relative.then(|| base.uri().to_owned()), reference.target());
         if let Some(first) = &self.first {
             self.ambiguous |= first.meaning != meaning;
         } else {

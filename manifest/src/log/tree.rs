@@ -3,6 +3,8 @@
 //! [`crate::merkle::Tree`] keeps every node. A log has no bound on its size, so this keeps only the
 //! roots of the perfect subtrees that are not yet joined.
 
+use std::collections::BTreeMap;
+
 use crate::digest::Digest;
 use crate::merkle::{leaf_hash, node_hash};
 
@@ -19,9 +21,20 @@ pub(super) struct GrowingTree {
     size: u64,
     subtrees: Vec<Subtree>,
     path: Vec<Digest>,
+    /// The root at each size that is wanted, once the tree has had that size.
+    roots: BTreeMap<u64, Option<Digest>>,
 }
 
 impl GrowingTree {
+    /// An empty tree that will remember its root at each of `sizes`.
+    pub(super) fn remembering(sizes: impl IntoIterator<Item = u64>) -> Self {
+        Self { roots: sizes.into_iter().map(|size| (size, None)).collect(), ..Self::default() }
+    }
+
+    pub(super) fn root_at(&self, size: u64) -> Option<Digest> {
+        *self.roots.get(&size)?
+    }
+
     /// Adds a leaf. At most one leaf is `watched`.
     pub(super) fn push(&mut self, id: Digest, watched: bool) {
         let mut right = Subtree { root: leaf_hash(id.as_ref()), watched };
@@ -31,14 +44,13 @@ impl GrowingTree {
         }
         self.subtrees.push(right);
         self.size += 1;
+        if self.roots.contains_key(&self.size) {
+            self.roots.insert(self.size, Some(self.root_and_path().0));
+        }
     }
 
     pub(super) fn size(&self) -> u64 {
         self.size
-    }
-
-    pub(super) fn root(&self) -> Digest {
-        self.root_and_path().0
     }
 
     /// The root of the leaves so far, and the audit path of the watched one.

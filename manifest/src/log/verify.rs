@@ -1,14 +1,13 @@
 //! Verifying a log or an excerpt.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::limits::LISTED_PROBLEMS;
-use super::reader::CheckedContents;
 use super::tree::GrowingTree;
+use super::walk::Walk;
 use super::{Checkpoint, LogError, Reader, SignedRecord};
 use crate::signing::PublicKey;
 use crate::trust::{Policy, TrustProblem};
@@ -37,7 +36,7 @@ pub type VerifiedLog = Verified<Summary>;
 
 impl VerifiedLog {
     /// Reads the verified records again, oldest first, into `state`. That is given back only if
-    /// they were the same records; any that were added since are left out.
+    /// they were the same records; any that were added since the log was opened are left out.
     pub fn fold<T>(
         &self,
         mut state: T,
@@ -47,7 +46,7 @@ impl VerifiedLog {
         reader.unverified_records(|signed| {
             is_last = Some(signed.id) == *last;
             each(&mut state, signed);
-            if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            Ok::<_, LogError>(())
         })?;
         let changed = || reader.failed(Problem::truncated("it has changed since it was verified"));
         is_last.then_some(state).ok_or_else(changed)
@@ -143,28 +142,24 @@ impl Run<'_> {
 
     /// Checks every record. Gives, for each checkpoint, how the log departs from it.
     fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Option<Problem>>, LogError> {
-        let mut roots: BTreeMap<_, _> =
-            self.checkpoints.iter().map(|it| (it.size(), None)).collect();
-        let (mut tree, longest) =
-            (GrowingTree::default(), roots.keys().copied().max().unwrap_or(0));
-        let ending =
-            self.reader.walk(Some(&CheckedContents::default()), progress, |position, step| {
-                let id = step
-                    .signed
-                    .as_ref()
-                    .map_or_else(|| Digest::of(&step.bytes), |signed| signed.id);
-                (self.report.summary.records, self.report.summary.last) = (position, Some(id));
-                self.fail(step.problems);
-                step.signed.inspect(|signed| self.count_signer(position, signed.signer));
-                if position <= longest {
-                    tree.push(id, false);
-                    roots.entry(position).and_modify(|root| *root = Some(tree.root()));
+        let mut tree = GrowingTree::remembering(self.checkpoints.iter().map(Checkpoint::size));
+        for (position, step) in (1..).zip(Walk::new(self.reader, true, progress)) {
+            let step = match step {
+                Err(LogError::Failed { problem, .. }) => {
+                    self.fail([*problem]);
+                    break;
                 }
-                ControlFlow::Continue(())
-            })?;
-        self.fail(ending);
-        let records = self.report.summary.records;
-        Ok(self.checkpoints.iter().map(|it| it.problem(records, roots[&it.size()])).collect())
+                step => step?,
+            };
+            let id = step.signed.as_ref().map_or_else(|| Digest::of(&step.bytes), |it| it.id);
+            (self.report.summary.records, self.report.summary.last) = (position, Some(id));
+            self.fail(step.problems);
+            step.signed.inspect(|signed| self.count_signer(position, signed.signer));
+            if !self.checkpoints.is_empty() {
+                tree.push(id, false);
+            }
+        }
+        Ok(self.checkpoints.iter().map(|checkpoint| checkpoint.problem(&tree)).collect())
     }
 
     /// The same for an excerpt, whose own checkpoint joins the others.
@@ -181,8 +176,7 @@ impl Run<'_> {
                 Count(other.size())
             )));
         }
-        let (signed, problems) =
-            self.reader.check_record(&excerpt.record, Some(&CheckedContents::default()))?;
+        let (signed, problems) = Walk::new(self.reader, true, &()).check(&excerpt.record)?;
         let Some(signed) = signed else {
             self.fail(problems);
             return Ok(Vec::new());

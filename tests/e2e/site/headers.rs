@@ -1,7 +1,7 @@
 //! Response headers that change what a browser shows or loads.
 
 use super::Site;
-use crate::support::Run;
+use crate::support::{Response, Run};
 
 /// Verifies a site of one file, which is served with `headers`, one a line.
 fn served(name: &'static str, text: impl AsRef<[u8]>, headers: &'static str) -> Run {
@@ -88,6 +88,25 @@ fn a_type_that_changes_how_a_file_is_treated_is_a_change() {
     ] {
         served(name, "<x/>", header).exits(0);
     }
+}
+
+#[test]
+fn a_seal_may_not_be_served_as_a_page() {
+    let site = Site::serving(&[("a.html", "")], |_, _, it| it.header("Content-Type", "text/html"));
+    site.verify("").exits(1).says("is served as a page");
+}
+
+#[test]
+fn a_file_is_requested_with_the_accept_header_of_a_browser() {
+    let site = Site::serving(&[("a.png", "1"), ("b.css", "2")], |path, request, usual| {
+        let is_other = ["image/webp", "text/css"].map(|it| request.header("accept").contains(it));
+        if is_other == [path == "a.png", path == "b.css"] && is_other.contains(&true) {
+            Response::new(200, "3")
+        } else {
+            usual
+        }
+    });
+    assert_eq!(site.problems(), ["changed a.png", "changed b.css"]);
 }
 
 #[test]

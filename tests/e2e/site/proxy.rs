@@ -22,7 +22,8 @@ fn proxy_variables_are_read_as_curl_reads_them() {
         command.env_remove("no_proxy").env_remove("NO_PROXY").envs(variables.iter().copied());
         (Run::of(&mut command), requests.swap(0, SeqCst) > 0)
     };
-    let verify = format!("verify {url}");
+    let log = format!("log add log --base {url} --reference a --fetch");
+    let lines = [format!("verify {url}"), log, format!("timestamp site --tsa {url}")];
     for (variables, is_used) in [
         (&[("http_proxy", &*http), ("all_proxy", &socks)][..], true),
         (&[("http_proxy", ""), ("ALL_PROXY", &http["http://".len()..])], true),
@@ -30,12 +31,13 @@ fn proxy_variables_are_read_as_curl_reads_them() {
         (&[("http_proxy", &http), ("NO_PROXY", "example.org, 127.0.0.0/8")], false),
         (&[("HTTP_PROXY", &http), ("https_proxy", &http)], false),
     ] {
-        let log = format!("log add log --base {url} --reference a --fetch");
-        for line in [&verify, &log, &format!("timestamp site --tsa {url}")] {
+        for line in &lines {
             assert_eq!(run(line, variables).1, is_used, "{line} with {variables:?}");
         }
     }
     site.requested.lock().unwrap().clear();
-    run(&verify, &[("all_proxy", &socks)]).0.exits(2).says("all_proxy is not the URL of an http");
-    assert!(!site.has_requested("manifest.seal"));
+    for line in &lines {
+        run(line, &[("all_proxy", &socks)]).0.exits(2).says("all_proxy is not the URL of an http");
+    }
+    assert!(site.requested.lock().unwrap().is_empty());
 }

@@ -1,11 +1,9 @@
 //! `refseal log show`.
 
-use std::io::{self, Write};
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
-use refseal_manifest::Note;
-use refseal_manifest::log::{Reader, SignedRecord};
+use refseal_manifest::log::Reader;
 
 use super::line::{COLUMNS, Line};
 use super::text::{field, text};
@@ -39,15 +37,24 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
+    let reader = Reader::open(&args.log)?;
+    // The log is read to its end even if a pipe closes, since the exit status speaks for all of it.
     let notes = match args.format {
-        Format::Text => list(&args.log, |signed| {
+        Format::Text => reader.unverified_records(|signed| {
             text(out, signed.number, &signed.record)?;
-            field(out, "signer", signed.signer).map(|()| out.is_closed())
+            Ok::<_, Failure>(field(out, "signer", signed.signer)?)
         }),
-        Format::Jsonl => {
-            list(&args.log, |signed| out.json(&Line::of(signed)).map(|()| out.is_closed()))
+        Format::Jsonl => reader.unverified_records(|signed| Ok(out.json(&Line::of(&signed))?)),
+        Format::Csv => {
+            let mut sheet = Sheet::new(&mut *out, &COLUMNS.map(|(name, _)| name))?;
+            let notes = reader.unverified_records(|signed| {
+                let line = Line::of(&signed);
+                let cells = COLUMNS.map(|(_, cell)| cell(&line).unwrap_or_default());
+                Ok(sheet.row(&cells.each_ref().map(String::as_str))?)
+            });
+            sheet.finish()?;
+            notes
         }
-        Format::Csv => csv(&args.log, out),
     };
     out.flush()?;
     notes?.iter().for_each(terminal::note);
@@ -56,38 +63,4 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
          checked; `refseal log verify` checks those",
     );
     Ok(Verdict::Holds)
-}
-
-/// Prints each record with `print`, which says whether the reader has gone away.
-fn list(
-    folder: &Path,
-    mut print: impl FnMut(&SignedRecord) -> io::Result<bool>,
-) -> Result<Vec<Note>, Failure> {
-    let mut printed = Ok(false);
-    // The rest is still read when the reader has gone, since the exit status speaks for all of it.
-    let notes = Reader::open(folder)?.unverified_records(|signed| {
-        if matches!(printed, Ok(false)) {
-            printed = print(&signed);
-        }
-        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    printed?;
-    Ok(notes?)
-}
-
-/// The header waits for the first record, so that what is not a log prints no table.
-fn csv(folder: &Path, out: &mut Out) -> Result<Vec<Note>, Failure> {
-    let (mut out, mut sheet) = (Some(out), None);
-    let notes = list(folder, |signed| {
-        if let Some(out) = out.take() {
-            sheet = Some(Sheet::new(out, &COLUMNS.map(|(name, _)| name))?);
-        }
-        let line = Line::of(signed);
-        let cells = COLUMNS.map(|(_, cell)| cell(&line).unwrap_or_default());
-        sheet.as_mut().map_or(Ok(true), |sheet| {
-            sheet.row(&cells.each_ref().map(String::as_str)).map(|()| sheet.out().is_closed())
-        })
-    });
-    sheet.map_or(Ok(()), Sheet::finish)?;
-    notes
 }

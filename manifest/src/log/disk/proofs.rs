@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::ops::ControlFlow;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -12,8 +11,8 @@ use jiff::Timestamp;
 use super::{LogFile, store};
 use crate::disk::{self, FileError, Lock};
 use crate::log::proof::{Excerpt, Payload};
-use crate::log::reader::CheckedContents;
 use crate::log::tree::GrowingTree;
+use crate::log::walk::Walk;
 use crate::log::{CHECKPOINT, CONTENT, Checkpoint, EXCERPT, LogError, RECORDS, Reader};
 use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
 use crate::{Fixity, Progress, cbor};
@@ -42,17 +41,14 @@ impl Checkpoint {
         let reader = Reader::open(folder)?;
         let lock = Lock::acquire(output)?;
         let earlier = output.exists().then(|| Self::replaceable(output, signer)).transpose()?;
-        let (mut tree, mut keys, mut earlier_root) =
-            (GrowingTree::default(), BTreeSet::new(), None);
-        reader.walk_until_problem(Some(&CheckedContents::default()), progress, |signed, _| {
+        let mut tree = GrowingTree::remembering(earlier.iter().map(Self::size));
+        let mut keys = BTreeSet::new();
+        for record in Walk::new(&reader, true, progress).records() {
+            let (signed, _) = record?;
             tree.push(signed.id, false);
             keys.insert(signed.signer);
-            if earlier.as_ref().is_some_and(|earlier| earlier.size() == tree.size()) {
-                earlier_root = Some(tree.root());
-            }
-            ControlFlow::Continue(())
-        })?;
-        if let Some(problem) = earlier.and_then(|it| it.problem(tree.size(), earlier_root)) {
+        }
+        if let Some(problem) = earlier.and_then(|earlier| earlier.problem(&tree)) {
             return Err(reader.failed(problem));
         }
         let checkpoint = Self::sign(folder, &tree, output, signer)?;
@@ -83,7 +79,8 @@ impl Checkpoint {
             Err(error) if error.kind() == ErrorKind::InvalidInput => {}
             synced => synced.map_err(FileError::at("sync", folder))?,
         }
-        let payload = Payload { size: tree.size(), root: tree.root(), time: Timestamp::now() };
+        let (root, _) = tree.root_and_path();
+        let payload = Payload { size: tree.size(), root, time: Timestamp::now() };
         let envelope = Envelope::sign(Kind::Checkpoint, cbor::encode(&payload), signer)?;
         Ok(Self { payload, envelope, path: path.to_owned() })
     }
@@ -106,23 +103,19 @@ impl Proof<'_> {
         if fs::read_dir(output).map_or(output.exists(), |mut names| names.next().is_some()) {
             return Err(in_the_way(output, "an excerpt needs a new or empty folder"));
         }
-        let (reader, contents) = (Reader::open(folder)?, CheckedContents::default());
+        let reader = Reader::open(folder)?;
         let given = if let Self::Under(checkpoint) = self { Some(checkpoint) } else { None };
-        let (mut tree, mut chosen) = (GrowingTree::default(), None);
-        reader.walk_until_problem(
-            given.is_none().then_some(&contents),
-            progress,
-            |signed, bytes| {
-                tree.push(signed.id, signed.number == number);
-                if signed.number == number {
-                    chosen = Some((bytes, signed.record.content));
-                }
-                let is_last = given.is_some_and(|given| given.size() == tree.size());
-                if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            },
-        )?;
-        let (root, path) = tree.root_and_path();
-        if let Some(problem) = given.and_then(|given| given.problem(tree.size(), Some(root))) {
+        let size = given.map(Checkpoint::size);
+        let (mut tree, mut chosen) = (GrowingTree::remembering(size), None);
+        let records = Walk::new(&reader, given.is_none(), progress).records();
+        for (_, record) in (0..size.unwrap_or(u64::MAX)).zip(records) {
+            let (signed, bytes) = record?;
+            tree.push(signed.id, signed.number == number);
+            if signed.number == number {
+                chosen = Some((bytes, signed.record.content));
+            }
+        }
+        if let Some(problem) = given.and_then(|given| given.problem(&tree)) {
             return Err(reader.failed(problem));
         }
         let Some((record, content)) = chosen else {
@@ -131,7 +124,8 @@ impl Proof<'_> {
                 "the {whole} has records 1 to {last}, not {number}"
             )));
         };
-        if let Some(problem) = content.map_or(Ok(None), |it| reader.check_content(it, &contents))? {
+        let check = |content| Walk::new(&reader, true, &()).check_content(content);
+        if let Some(problem) = content.map_or(Ok(None), check)? {
             return Err(reader.failed(problem.in_record(number)));
         }
         let checkpoint = match self {
@@ -140,6 +134,7 @@ impl Proof<'_> {
                 Checkpoint::sign(folder, &tree, &output.join(CHECKPOINT), signer)?
             }
         };
+        let path = tree.root_and_path().1;
         save(&Excerpt { record, path }, &checkpoint, content, folder, output)?;
         Ok(checkpoint)
     }

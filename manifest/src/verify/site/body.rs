@@ -4,16 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::FileExt;
 
-use flate2::bufread::{GzDecoder, ZlibDecoder};
-
 use crate::bundle::Opened;
 use crate::{Fixity, Hashing};
 
 /// Larger bodies wait in a temporary file.
 const IN_MEMORY: u64 = 4 << 20;
-
-/// RFC 9659 §3: browsers refuse a larger window.
-const ZSTD_WINDOW_LOG: u32 = 23;
 
 pub(super) struct Body {
     pub fixity: Fixity,
@@ -40,17 +35,8 @@ impl Body {
     /// What a browser gets from this body if it is in the content coding `coding`.
     pub fn decoded(&self, coding: &str, most: u64) -> io::Result<Self> {
         let mut sent = BufReader::new(self.open());
-        let decoder: Box<dyn Read> = match coding {
-            "gzip" => Box::new(GzDecoder::new(&mut sent)),
-            "deflate" => Box::new(ZlibDecoder::new(&mut sent)),
-            "br" => Box::new(brotli_decompressor::Decompressor::new(&mut sent, 1 << 13)),
-            "zstd" => {
-                let mut decoder = zstd::Decoder::with_buffer(&mut sent)?;
-                decoder.window_log_max(ZSTD_WINDOW_LOG)?;
-                Box::new(decoder)
-            }
-            _ => return Err(io::Error::other("browsers do not ask for that coding")),
-        };
+        let decoder =
+            refseal_readers::decode_content(coding, &mut sent).map_err(io::Error::other)?;
         let body = Self::read(decoder, most)?;
         // Some clients show a second gzip member, and others do not.
         if body.fixity.size <= most && !sent.fill_buf()?.is_empty() {

@@ -4,6 +4,7 @@ use std::io;
 
 use super::fetch::{Answer, CODINGS, escape_plus, fetch, unexpected};
 use super::limits::FETCHED_SEAL_BYTES;
+use super::media_type::Use;
 use super::{Web, other_origin};
 use crate::bundle::{SEAL_NAME, starts_as_seal};
 use crate::disk::FileError;
@@ -63,6 +64,8 @@ fn fetch_seal_at(address: &str, beside: bool, web: &dyn Web) -> Result<Option<Pu
     let failed = FileError::at("fetch", address);
     let response = fetch(web, &escape_plus(address), &CODINGS, FETCHED_SEAL_BYTES.most, |_| false)
         .map_err(&failed)?;
+    // A timestamp can hold any markup, and no signature covers it.
+    let is_shown = Use::of_response(&response).is_some_and(|usage| usage != Use::Data);
     let (found, body) = (response.address, response.body);
     Ok(Some(match response.answer {
         Answer::Content if !starts_as_seal(body.open()) => {
@@ -71,6 +74,9 @@ fn fetch_seal_at(address: &str, beside: bool, web: &dyn Web) -> Result<Option<Pu
             );
             Published::Other(Problem::malformed(reason))
         }
+        Answer::Content if is_shown => Published::Other(Problem::malformed(format_args!(
+            "the seal at {found} is served as a page or a script, and not as plain data"
+        ))),
         Answer::Content => {
             let size = FETCHED_SEAL_BYTES.check(body.fixity.size).map_err(io::Error::other);
             Published::Seal { bytes: size.and_then(|()| body.bytes()).map_err(failed)?, beside }

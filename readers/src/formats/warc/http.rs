@@ -2,20 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use refseal_core::Rules;
 
 use crate::container::header::{self, Header};
 use crate::container::limits::{CODINGS, HEADER_BYTES};
 use crate::container::{Budget, Container, Hashed, Member, Method, Reader};
 use crate::limits::DOCUMENT_BYTES;
-use crate::{ReadError, Reading, Role, ScopeId};
-
-/// RFC 9659 §3 lets a client refuse a larger window, which it would have to allocate.
-const ZSTD_WINDOW_LOG: u32 = 23;
-
-/// The first seven bits of brotli's large-window form, which is not part of `br` (RFC 7932 §9.1).
-const BROTLI_LARGE_WINDOW: u8 = 0x11;
+use crate::{ReadError, Reading, Role, ScopeId, decode_content};
 
 pub(super) fn truncated() -> ReadError {
     ReadError::Incomplete("only a part of it was captured".into())
@@ -120,23 +113,10 @@ fn decode<'a>(
         if is_expanded {
             content = Box::new(budget.spending(content));
         }
-        let mut input = BufReader::new(content);
-        let first = input.fill_buf()?.first().copied().unwrap_or_default();
+        let input = BufReader::new(content);
         content = match &**coding {
             "chunked" => Box::new(Chunked { input, left: Some(0) }),
-            "gzip" | "x-gzip" => Box::new(GzDecoder::new(input)),
-            // Servers send this with and without zlib's header, and browsers take both.
-            "deflate" if first & 0x8f == 8 => Box::new(ZlibDecoder::new(input)),
-            "deflate" => Box::new(DeflateDecoder::new(input)),
-            "br" if first & 0x7f != BROTLI_LARGE_WINDOW => {
-                Box::new(brotli_decompressor::Decompressor::new(input, 1 << 13))
-            }
-            "zstd" => {
-                let mut decoder = zstd::Decoder::with_buffer(input)?;
-                decoder.window_log_max(ZSTD_WINDOW_LOG)?;
-                Box::new(decoder)
-            }
-            _ => return Err(ReadError::Unsupported("its content coding is unknown".into())),
+            _ => decode_content(coding, input)?,
         };
     }
     Ok(content)

@@ -1,0 +1,154 @@
+//! Reading a log from first record to last, with each record checked on whichever core is free.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::sync::{PoisonError, RwLock};
+
+use refseal_readers::archive::Span;
+
+use super::frame::{self, End, Frames, Next, START};
+use super::signed::{Place, SignedRecord};
+use super::{CONTENT, LogError, RECORDS, Reader};
+use crate::disk::FileError;
+use crate::verify::Problem;
+use crate::{Digest, Fixity, Progress, parallel};
+
+/// How much is read before the cores start on it: some ten thousand usual records.
+const BATCH_BYTES: u64 = 4 << 20;
+
+/// How many contents are remembered as checked, so that one which many records name is hashed once.
+const REMEMBERED_CONTENTS: usize = 100_000;
+
+/// One frame of the log, and all that is wrong with it but for trust.
+pub(super) struct Step {
+    /// The frame's body.
+    pub bytes: Vec<u8>,
+    /// Its record, if that is well signed.
+    pub signed: Option<SignedRecord>,
+    pub problems: Vec<Problem>,
+}
+
+/// The frames of a log, in order. A log that is empty or damaged ends in [`LogError::Failed`].
+pub(super) struct Walk<'a> {
+    reader: &'a Reader,
+    progress: &'a dyn Progress,
+    /// The contents that are as their records say, unless content is not checked.
+    contents: Option<RwLock<HashSet<(Digest, u64)>>>,
+    batch: std::vec::IntoIter<Step>,
+    /// Where the next batch starts, unless the walk has ended.
+    offset: Option<u64>,
+    position: u64,
+    /// After a record that cannot be read this is `None`, as a broken link would say nothing new.
+    expected: Option<Place>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(reader: &'a Reader, checks_content: bool, progress: &'a dyn Progress) -> Self {
+        let (contents, batch) = (checks_content.then(RwLock::default), Vec::new().into_iter());
+        let (offset, expected) = (Some(START), Some(Place::FIRST));
+        Self { reader, progress, contents, batch, offset, position: 0, expected }
+    }
+
+    /// Each record with its bytes. The first problem is an error.
+    pub fn records(self) -> impl Iterator<Item = Result<(SignedRecord, Vec<u8>), LogError>> {
+        let reader = self.reader;
+        self.map(move |step| {
+            let Step { bytes, signed, problems } = step?;
+            match problems.into_iter().next() {
+                Some(problem) => Err(reader.failed(problem)),
+                None => Ok((signed.expect("a frame with no problem holds a record"), bytes)),
+            }
+        })
+    }
+
+    /// Makes the checks on a record that need no other.
+    pub fn check(&self, bytes: &[u8]) -> Result<(Option<SignedRecord>, Vec<Problem>), FileError> {
+        let signed = match SignedRecord::decode(bytes) {
+            Ok(signed) => signed,
+            Err(problem) => return Ok((None, vec![*problem])),
+        };
+        let content = signed.record.content.map_or(Ok(None), |it| self.check_content(it))?;
+        let problems = signed.record.problem().into_iter().chain(content).collect();
+        Ok((Some(signed), problems))
+    }
+
+    pub fn check_content(&self, content: Fixity) -> Result<Option<Problem>, FileError> {
+        let (Some(checked), key) = (&self.contents, (content.sha256, content.size)) else {
+            return Ok(None);
+        };
+        if checked.read().unwrap_or_else(PoisonError::into_inner).contains(&key) {
+            return Ok(None);
+        }
+        let name = format!("{CONTENT}/{}", content.sha256);
+        let path = self.reader.folder.join(&name).display().to_string();
+        let is_same = self.reader.files.open(&name).and_then(|file| {
+            Ok(file.size() == content.size && Fixity::of_reader(Span::new(&*file))? == content)
+        });
+        if is_same.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+            return Ok(Some(Problem::Missing { path, cause: None }));
+        } else if !is_same.map_err(FileError::at("read", &path))? {
+            return Ok(Some(Problem::changed(path, None)));
+        }
+        let mut checked = checked.write().unwrap_or_else(PoisonError::into_inner);
+        if checked.len() < REMEMBERED_CONTENTS {
+            checked.insert(key);
+        }
+        Ok(None)
+    }
+
+    /// Reads and checks the frames from `start` on, up to a batch of them.
+    fn read_batch(&mut self, start: u64) -> Result<(), LogError> {
+        let (reader, path) = (self.reader, self.reader.folder.join(RECORDS));
+        let end = match reader.end {
+            Some(End::Whole { offset: end, .. } | End::Damaged { size: end, .. }) => end,
+            Some(End::NotALog) => return Err(reader.failed(frame::not_a_log())),
+            None => return Err(LogError::not_a_log(&reader.folder, "it is an excerpt")),
+        };
+        if start == START {
+            self.progress.start(end);
+        }
+        let file = reader.files.open(RECORDS).map_err(FileError::at("read", &path))?;
+        let mut frames = Frames::new(Span::new(&*file).part(0..end), start);
+        let (mut bodies, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES {
+            match frames.next().map_err(FileError::at("read", &path))? {
+                Next::Body(body) => {
+                    // No real record is shorter, and the problem with one that is takes this much room.
+                    bytes += body.len().max(256) as u64;
+                    bodies.push(body);
+                }
+                _ if !bodies.is_empty() => break,
+                Next::End if start > START => return Ok(()),
+                Next::End => return Err(reader.failed(Problem::truncated("it holds no records"))),
+                _ => return Err(reader.failed(frame::damaged(self.position + 1))),
+            }
+        }
+        let check = |(): &mut (), index: usize| self.check(&bodies[index]);
+        let checked = parallel::map(parallel::cores(), bodies.len(), || (), check)?;
+        let step = |(bytes, (signed, problems))| Step { bytes, signed, problems };
+        self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
+        self.offset = Some(frames.offset());
+        self.progress.advance(frames.offset() - start);
+        Ok(())
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<Step, LogError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.batch.as_slice().is_empty() {
+            let start = self.offset.take()?;
+            if let Err(error) = self.read_batch(start) {
+                return Some(Err(error));
+            }
+        }
+        let Step { bytes, signed, problems } = self.batch.next()?;
+        self.position += 1;
+        let link = self.expected.zip(signed.as_ref()).and_then(|(place, it)| place.problem(it));
+        self.expected = signed.as_ref().map(SignedRecord::next_place);
+        let problems =
+            problems.into_iter().chain(link).map(|it| it.in_record(self.position)).collect();
+        Some(Ok(Step { bytes, signed, problems }))
+    }
+}
