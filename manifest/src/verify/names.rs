@@ -8,7 +8,7 @@ use super::{Cause, Problem};
 use crate::Digest;
 use crate::bundle::{Bundle, Listed, Listing, What};
 use crate::entry::Content;
-pub(crate) use crate::host::fold;
+use crate::host::fold;
 use crate::seal::{Manifest, SealedFile};
 
 pub(super) fn missing_and_added(

@@ -31,7 +31,10 @@ impl Audit<'_> {
                 groups
                     .add(&finding.subject, &finding.document, finding.bytes(), || finding.clone());
             }
-            counts.add(examined.counts);
+            examined.bindings.into_iter().for_each(|binding| counts.count(binding));
+            for what in examined.undecided {
+                *counts.undecided.entry(what).or_default() += 1;
+            }
             if let Some(held) = &mut *lock(&row_counts) {
                 rows.extend(
                     examined.rows.into_iter().filter(|row| held.admit(row.zone, &row.kinds)),

@@ -104,39 +104,25 @@ pub struct Counts {
     bytes: usize,
 }
 
+/// One binding, for [`Counts`].
+pub(super) struct Counted {
+    pub zone: Zone,
+    pub destination: Option<String>,
+    pub is_relative: bool,
+}
+
 impl Counts {
-    pub(super) fn count(&mut self, zone: Zone, destination: Option<&str>, is_relative: bool) {
+    pub(super) fn count(&mut self, Counted { zone, destination, is_relative }: Counted) {
         self.bindings += 1;
         self.relative += u64::from(is_relative);
         *self.zones.entry(zone).or_default() += 1;
-        destination.into_iter().for_each(|name| self.note(zone, name, 1));
-    }
-
-    pub(super) fn count_undecided(&mut self, what: Option<Undecided>) {
-        what.into_iter().for_each(|what| *self.undecided.entry(what).or_default() += 1);
-    }
-
-    fn note(&mut self, zone: Zone, name: &str, count: u64) {
+        let Some(name) = destination else { return };
         let known = self.destinations.entry(zone).or_default();
-        if let Some(total) = known.get_mut(name) {
-            *total += count;
+        if let Some(total) = known.get_mut(&name) {
+            *total += 1;
         } else if GROUP_BYTES.check(self.bytes).is_ok() {
             self.bytes += name.len() + NAME_OVERHEAD;
-            known.insert(name.to_owned(), count);
-        }
-    }
-
-    pub(super) fn add(&mut self, other: Self) {
-        self.bindings += other.bindings;
-        self.relative += other.relative;
-        for (&what, count) in &other.undecided {
-            *self.undecided.entry(what).or_default() += count;
-        }
-        for (&zone, count) in &other.zones {
-            *self.zones.entry(zone).or_default() += count;
-            for (name, count) in other.destinations(zone) {
-                self.note(zone, name, count);
-            }
+            known.insert(name, 1);
         }
     }
 

@@ -144,20 +144,3 @@ fn intended(mut readings: Vec<Claim>) -> Claim {
     let follows = |claim: &Claim| readings.len() == 1 || claim.judge().0 == Verdict::Complete;
     readings.swap_remove(readings.iter().position(follows).unwrap_or(0))
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::table::Table;
-
-    #[test]
-    fn other_columns_are_read_only_where_that_is_certain() {
-        let csv = b"reference,base,SHA-256,Note\ng,, ab ,'=1\ng,,,caf\xe9\ng,,,one,two\n";
-        let rows: Vec<_> = Table::new(&csv[..]).unwrap().map(Result::unwrap).collect();
-        let cell = |row: usize, name| rows[row].column(name).map_err(|error| error.to_string());
-        assert_eq!(cell(0, "sha256"), Ok(Some("ab".into())));
-        assert_eq!(cell(0, "note"), Ok(Some("=1".into())));
-        assert_eq!((cell(0, "time"), cell(1, "sha256")), (Ok(None), Ok(None)));
-        assert_eq!(cell(1, "note").unwrap_err(), "line 3: the note is not UTF-8");
-        assert!(cell(2, "note").unwrap_err().ends_with("more cells than the header"));
-    }
-}

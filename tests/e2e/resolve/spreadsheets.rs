@@ -129,3 +129,15 @@ fn what_log_show_writes_reads_back() {
         );
     }
 }
+
+#[test]
+fn other_columns_are_read_only_where_that_is_certain() {
+    let csv = b"reference,base,SHA-256,Note\ng,, ab ,'=1\ng,,,caf\xe9\ng,,,one,two\n";
+    let rows: Vec<_> = refseal_review::Table::new(&csv[..]).unwrap().map(Result::unwrap).collect();
+    let cell = |row: usize, name| rows[row].column(name).map_err(|error| error.to_string());
+    assert_eq!(cell(0, "sha256"), Ok(Some("ab".into())));
+    assert_eq!(cell(0, "note"), Ok(Some("=1".into())));
+    assert_eq!((cell(0, "time"), cell(1, "sha256")), (Ok(None), Ok(None)));
+    assert_eq!(cell(1, "note").unwrap_err(), "line 3: the note is not UTF-8");
+    assert!(cell(2, "note").unwrap_err().ends_with("more cells than the header"));
+}

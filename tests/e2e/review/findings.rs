@@ -149,6 +149,45 @@ fn ambiguous() {
 }
 
 #[test]
+fn rules_disagree_on_another_resource_and_not_on_another_spelling() {
+    let ambiguous = |reference: &str| {
+        let run = site(&[("p.html", &format!("<a href='{reference}'>"))])
+            .run("audit site --base https://example.org/a/b/ --json");
+        let found = listed(&run.json()["findings"], &["message"]);
+        found.iter().find_map(|it| Some(it.strip_prefix("RFC 3986 tools take it to ")?.to_owned()))
+    };
+    for (reference, target) in [
+        (r"..\c", "https://example.org/a/b/..%5Cc"),
+        ("%2e%2E/c", "https://example.org/a/b/%2e%2E/c"),
+        ("https:c", "https:c"),
+        ("http:/other.example/c", "http:/other.example/c"),
+        ("///other.example/c", "https:///other.example/c"),
+        (r"https://one.example\@two.example/", "https://one.example%5C@two.example/"),
+        ("c\n.html", "https://example.org/a/b/c%0A.html"),
+        (r"c\100%.html", "https://example.org/a/b/c%5C100%25.html"),
+    ] {
+        assert_eq!(ambiguous(reference).as_deref(), Some(target));
+    }
+    for reference in [
+        "HTTPS://Example.ORG:443",
+        " my file.html\n",
+        "café/100%.html?a=\"b\"#c d",
+        "a[1]|{b}^.html",
+        "https://bücher.example/",
+        "//[::1]:443/x/../y",
+        "mailto:Some One@example.org",
+        "MAILTO:a@example.org?subject=a b",
+        "file:///etc/hosts",
+        "file://localhost/etc/hosts",
+        r"c?d\e#f\g",
+        "a%2eb/%7Ec",
+        "../../../../c",
+    ] {
+        assert_eq!(ambiguous(reference), None, "{reference}");
+    }
+}
+
+#[test]
 fn unresolvable() {
     assert_eq!(of_page(&links(&["http://host:port/"])), ["unresolvable http://host:port/"]);
     assert_eq!(of_page(&links(&["http://host:8080/"])), NONE);

@@ -21,12 +21,8 @@ pub fn text(
 ) -> Outcome {
     let Audited { location, verification, counts, .. } = audited;
     if let Some(report) = verification.report() {
-        verdict::facts(
-            report.unverified_summary(),
-            report.signers(),
-            Some(report.unverified_summary().excluded),
-            out,
-        )?;
+        let summary = report.unverified_summary();
+        verdict::facts(summary, report.signers(), Some(summary.excluded), out)?;
     } else {
         let is_default = location.source() == BaseSource::Default;
         let remark = if is_default { " (default: --base gives the real one)" } else { "" };
@@ -45,19 +41,15 @@ pub fn text(
     let found = audited::found(audited);
     let faults: Vec<_> =
         [audited::fault(audited), audited::denial(audited)].into_iter().flatten().collect();
-    match verification {
-        _ if !faults.is_empty() => {
-            out.labelled(BAD, "failed", format_args!("{name}: {}", faults.join(", and ")))?;
-        }
+    let what = if verification.is_excerpt() { "an excerpt " } else { "" };
+    let (style, label, text) = match verification {
+        _ if !faults.is_empty() => (BAD, "failed", format!(": {}", faults.join(", and "))),
         Verification::Unsealed => {
-            let text = format!("{name} has no seal, so nothing was verified; {found}");
-            out.labelled(CAUTION, "unsealed", text)?;
+            (CAUTION, "unsealed", format!(" has no seal, so nothing was verified; {found}"))
         }
-        _ => {
-            let what = if verification.is_excerpt() { "an excerpt " } else { "" };
-            out.labelled(GOOD, "ok", format_args!("{name} is {what}as sealed; {found}"))?;
-        }
-    }
+        _ => (GOOD, "ok", format!(" is {what}as sealed; {found}")),
+    };
+    out.labelled(style, label, format_args!("{name}{text}"))?;
     Ok(Verdict::of(audited.passes()))
 }
 

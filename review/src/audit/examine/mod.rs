@@ -13,17 +13,19 @@ use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
 use refseal_manifest::readers::Reading;
 
 use self::uses::Uses;
+use super::counts::Counted;
 use super::lookup::Boundary;
 use super::rows::RowCounts;
 use super::snippet::Source;
-use super::{Audit, Counts, Finding, Kind, ReportRow, Undecided, Zone, cut};
+use super::{Audit, Finding, Kind, ReportRow, Undecided, Zone, cut};
 use crate::limits::{FINDING_BYTES, SNIPPETS};
 
 /// What one file or member adds to an audit.
 #[derive(Default)]
 pub(super) struct Examined {
     pub findings: Vec<Finding>,
-    pub counts: Counts,
+    pub bindings: Vec<Counted>,
+    pub undecided: Vec<Undecided>,
     pub rows: Vec<ReportRow>,
 }
 
@@ -118,7 +120,8 @@ impl<'a> Examiner<'a> {
             && !self.states[uses.base].fixed
             && !(zone == Zone::SameDocument && is_same_document(text))
             && base.reach(text) != Reach::Absolute;
-        self.examined.counts.count(zone, destination, is_relative);
+        let destination = destination.map(cut);
+        self.examined.bindings.push(Counted { zone, destination, is_relative });
 
         let mut kinds: Vec<_> =
             self.examined.findings[earlier..].iter().map(|found| found.kind).collect();
@@ -165,7 +168,7 @@ fn unread(item: &Item) -> Examined {
         _ => return examined,
     };
     examined.findings.push(Finding::of_file(Kind::Unread, item.name, message));
-    examined.counts.count_undecided(Some(Undecided::Unread));
+    examined.undecided.push(Undecided::Unread);
     examined
 }
 

@@ -61,7 +61,7 @@ impl Examiner<'_> {
             base.reach(written.text) == Reach::Absolute
                 && base.resolve(written.text).map_or(true, is_link_out)
         });
-        self.examined.counts.count_undecided(match why {
+        self.examined.undecided.extend(match why {
             Unresolvable::UnresolvableBase => Some(Undecided::NoBase),
             _ => (!is_harmless).then_some(Undecided::NoTarget),
         });
@@ -126,7 +126,7 @@ impl Examiner<'_> {
                 self.report(Kind::MissingFragment, written, message).subject += target;
             }
             (Found::OutsideExcerpt, _) => {
-                self.examined.counts.count_undecided(Some(Undecided::OutsideExcerpt));
+                self.examined.undecided.push(Undecided::OutsideExcerpt);
             }
             (Found::NoMember(path), _) => {
                 let message = format!("{} has no member {path}", self.name.path);
