@@ -40,7 +40,7 @@ fn archives_that_unpack_to_other_files_are_refused() {
         ("pax-then-volume.tar", "the type flag `V`"),
         ("prefix-version.tar", "not of the V7, ustar or GNU form"),
         ("realsize-only.tar", "not those of form 1.0"),
-        ("sparse-name.tar", "two names or sizes"),
+        ("sparse-name.tar", "a second name after that of a sparse file"),
         ("tar-prefix.zip", "bytes at 0 that are in no member"),
         ("two-pax.tar", "the extended headers `xx`"),
         ("unicode-path-swap.zip", "a Unicode path that is not its name"),

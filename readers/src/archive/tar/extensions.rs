@@ -52,6 +52,9 @@ impl Extensions {
             let is_key = |known: &str| {
                 key == known.as_bytes() || known.ends_with('.') && key.starts_with(known.as_bytes())
             };
+            if !is_in_range(key, value) {
+                return Err(ReadError::unusual("a mode, owner or time that is out of range"));
+            }
             let key = key.escape_ascii();
             match DECIDING.into_iter().find(|known| is_key(known)) {
                 Some(_) if kind == b'g' => {
@@ -67,8 +70,10 @@ impl Extensions {
 
     fn set(&mut self, key: &'static str, value: &[u8]) -> Result<(), ReadError> {
         // A sparse file's `path` is a stand-in, but Python takes whichever name comes last.
-        let is_late = key == "path" && self.values.contains_key("GNU.sparse.name");
-        if is_late || self.values.insert(key, value.to_vec()).is_some() {
+        if key == "path" && self.values.contains_key("GNU.sparse.name") {
+            return Err(ReadError::unusual("a second name after that of a sparse file"));
+        }
+        if self.values.insert(key, value.to_vec()).is_some() {
             return Err(ReadError::unusual("two names or sizes for one member"));
         }
         match value.is_empty() || value.contains(&0) {
@@ -101,6 +106,16 @@ impl Extensions {
                 Err(ReadError::unusual("pax keys of a sparse file that are not those of form 1.0"))
             }
         }
+    }
+}
+
+/// As in a header, Python stops at an owner or a time that the system cannot hold.
+fn is_in_range(key: &[u8], value: &[u8]) -> bool {
+    let time = || str::from_utf8(value).ok()?.parse::<f64>().ok();
+    match key {
+        b"uid" | b"gid" => decimal(value).is_some_and(|id| id < 1 << 32),
+        b"mtime" => time().is_some_and(|time| time.abs() < (1_u64 << 40) as f64),
+        _ => true,
     }
 }
 

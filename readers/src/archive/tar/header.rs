@@ -36,12 +36,14 @@ impl Header {
                 ));
             }
         };
-        // Python takes a header with any bad number for the end of the archive.
-        let is_negative = |field: &[u8]| field[0] == 0xff;
-        for field in [100..108, 108..116, 116..124, 136..148, 148..156, 329..337, 337..345] {
-            if !is_negative(&block[field.clone()]) {
-                number(&block[field])?;
-            }
+        // Python stops unpacking at a number that is malformed, or too large for the system.
+        let time = &block[136..148];
+        let mut fits = time.starts_with(&[0xff; 7]) || number(time)? < 1 << 40;
+        for at in [100, 108, 116, 148, 329, 337] {
+            fits &= number(&block[at..at + 8])? < if at == 100 { 1 << 24 } else { 1 << 32 };
+        }
+        if !fits {
+            return Err(ReadError::unusual("a mode, owner or time that is out of range"));
         }
         let slash: &[u8] = if prefix.is_empty() { b"" } else { b"/" };
         if prefix.ends_with(b"/") || block[0] == 0 {

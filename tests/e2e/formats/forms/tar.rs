@@ -196,7 +196,13 @@ pub const FORMS: &[Form<Tar>] = &[
     (Some("not those of form 1.0"), |tar, at| {
         _ = tar.forge(at, [Entry::pax(b'x', &[("GNU.sparse.name", EXCLUDED)])])
     }),
-    (Some("two names or sizes"), |tar, at| tar.sparse(at, 0..5, whole)),
+    (Some("a second name after"), |tar, at| tar.sparse(at, 0..5, whole)),
+    (Some("out of range"), |tar, at| _ = tar.at(at).set(100, [0x80])),
+    (Some("out of range"), |tar, at| _ = tar.at(at).set(136, [0x80, 0, 0, 0, 0x70])),
+    (Some("out of range"), |tar, at| {
+        _ = tar.before(at, |_| [Entry::pax(b'x', &[("mtime", "nan")])])
+    }),
+    (None, |tar, at| _ = tar.at(at).set(136, [0xff; 12])),
     (Some("map of holes"), |tar, at| {
         tar.sparse(at, 0..4, |size| format!("2\n0\n1\n1\n{}\n", size.saturating_sub(1)))
     }),
