@@ -4,14 +4,21 @@ use refseal_manifest::bundle::Globs;
 use refseal_manifest::log::LogError;
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
-use refseal_manifest::{BaseMistake, Count, Error, LocationError};
+use refseal_manifest::{BaseMistake, Error, LocationError};
 
+use crate::count::Count;
 use crate::outcome::Failure;
 
 const EXAMPLE_BASE: &str = "--base https://example.org/docs/";
 
+impl<E: std::error::Error + 'static> From<E> for Failure {
+    fn from(error: E) -> Self {
+        failure(&error)
+    }
+}
+
 /// Words any error, with advice where there is some.
-pub fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
+fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
     if let Some(error) = error.downcast_ref() {
         of_bundle(error)
     } else if let Some(error) = error.downcast_ref() {
@@ -42,6 +49,13 @@ fn of_bundle(error: &Error) -> Failure {
     let refusal = Failure::refused(error);
     match error {
         Error::Seal(error) => of_seal(error),
+        Error::SealAt(path, error) => of_seal(error).about(path.display()),
+        Error::NoSeal(path) => match path.to_string_lossy().strip_suffix(".seal.seal") {
+            Some(given) => Failure::refused(format_args!("{given}.seal is named as a seal, and has none"))
+                .hint("give the folder or file that it seals, and name the seal with --seal"),
+            None => refusal.hint("--seal FILE names one that is elsewhere; `refseal seal` makes one"),
+        },
+        Error::SealInArchive => refusal.hint("take it out, and name it with --seal"),
         Error::Location(error) => of_location(error),
         Error::Document { path, .. } | Error::Ambiguous { path, .. } => refusal.hint(format_args!(
             "`seal --bytes-only {}` seals the file's bytes without reading its references",

@@ -3,6 +3,7 @@
 mod advice;
 mod clock;
 mod commands;
+mod count;
 mod fetch;
 mod http;
 mod json_list;

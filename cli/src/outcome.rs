@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use crate::{advice, terminal};
+use crate::terminal;
 
 /// What every command returns.
 pub type Outcome = Result<Verdict, Failure>;
@@ -65,12 +65,6 @@ impl Failure {
     /// The cause, in words.
     pub fn message(&self) -> &str {
         &self.message
-    }
-}
-
-impl<E: std::error::Error + 'static> From<E> for Failure {
-    fn from(error: E) -> Self {
-        advice::failure(&error)
     }
 }
 

@@ -1,16 +1,19 @@
 //! Why work on a bundle could not be done.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
 
-use crate::disk::FileError;
+use refseal_signing::{EnvelopeError, SignError};
+
+use crate::cbor::CborError;
 use crate::limits::Exceeded;
-use crate::seal::{Invented, SealError};
-use crate::signing::SignError;
 use crate::{Count, LocationError};
 
 /// A refusal, or a failure to run. A check that fails is no error but a
 /// [`Problem`](crate::verify::Problem).
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
@@ -135,4 +138,99 @@ pub enum Error {
     /// The seal could not be read.
     #[error(transparent)]
     Seal(#[from] SealError),
+    /// The seal that was found at this path does not open.
+    #[error("{path}: {1}", path = .0.display())]
+    SealAt(PathBuf, SealError),
+    /// No seal was named, and none is at this path, which is its default place.
+    #[error("there is no seal at {}", .0.display())]
+    NoSeal(PathBuf),
+    /// The seal that was checked is not the one that is there now.
+    #[error("another seal has replaced the one that was checked, so nothing was signed")]
+    SealReplaced,
+    /// The seal has no file of its own that could be changed.
+    #[error("the seal lies inside the archive, where it cannot be changed")]
+    SealInArchive,
+}
+
+/// A relative reference that leaves a bundle which was given no base.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Invented {
+    /// The document.
+    pub document: String,
+    /// The reference.
+    pub reference: String,
+}
+
+/// Why a seal cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SealError {
+    /// The system could not read it.
+    #[error("cannot read the seal: {0}")]
+    Io(#[from] io::Error),
+    /// It is damaged, or is no seal.
+    #[error("the seal is damaged: {0}")]
+    Malformed(String),
+    /// It is not what was signed.
+    #[error("the seal has been altered: {0}")]
+    Altered(String),
+    /// It is well signed, but over no base that a bundle could have.
+    #[error("the seal's signature covers no usable base for the bundle")]
+    NoBase,
+    /// A later release made it.
+    #[error("the seal has {what} {found}, which is newer than this release reads")]
+    Newer {
+        /// What is newer.
+        what: &'static str,
+        /// Its number.
+        found: u64,
+    },
+    /// It is past a limit.
+    #[error("cannot read the seal: {0}")]
+    Limit(#[from] Exceeded),
+}
+
+impl SealError {
+    pub(crate) fn malformed(reason: impl Display) -> Self {
+        Self::Malformed(reason.to_string())
+    }
+}
+
+impl From<CborError> for SealError {
+    fn from(error: CborError) -> Self {
+        Self::malformed(error)
+    }
+}
+
+impl From<EnvelopeError> for SealError {
+    fn from(error: EnvelopeError) -> Self {
+        match error {
+            EnvelopeError::Io(cause) => Self::Io(cause),
+            EnvelopeError::BadSignature(reason) => Self::Altered(reason),
+            EnvelopeError::Newer(found) => Self::Newer { what: "format version", found },
+            other => Self::malformed(other),
+        }
+    }
+}
+
+/// An I/O error, with what was being done and to which path.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {cause}", path.display())]
+pub struct FileError {
+    /// A verb, such as `read` or `write`.
+    pub action: &'static str,
+    /// The file or folder.
+    pub path: PathBuf,
+    /// What the system said.
+    pub cause: io::Error,
+}
+
+impl FileError {
+    /// For `map_err`: `fs::read(path).map_err(FileError::at("read", path))`.
+    pub fn at(
+        action: &'static str,
+        path: &(impl AsRef<Path> + ?Sized),
+    ) -> impl Fn(io::Error) -> Self {
+        move |cause| Self { action, path: path.as_ref().to_owned(), cause }
+    }
 }

@@ -6,7 +6,6 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
 use crate::bundle::{Exclusions, Listing};
-use crate::seal::Manifest;
 
 /// What hosts serve for a folder.
 const INDEXES: [&str; 3] = ["index.html", "index.htm", "index.xhtml"];
@@ -20,11 +19,6 @@ pub fn candidates(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
         .chain(page)
         .take(if is_folder { 0 } else { 2 })
         .chain(INDEXES.into_iter().map(move |index| format!("{path}{slash}{index}").into()))
-}
-
-/// The sealed file that a host would serve for `path`, or else `path` itself.
-pub fn served<'a>(manifest: &'a Manifest, path: &'a str) -> &'a str {
-    candidates(path).find_map(|name| manifest.file(&name)).map_or(path, |file| &file.path)
 }
 
 /// Whether a host would answer `path` with an excluded file, and with no listed one.

@@ -25,13 +25,22 @@
 //! assert!(!verify(&bundle, &seal, &at("https://example.org/2026/report/"), &())?.holds());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The default feature `system` brings all that needs a disk, a clock or random numbers. Without it
+//! the crate builds for WebAssembly, and verifies what is handed in through [`bundle::Files`].
+
+#![warn(unreachable_pub)]
+#![cfg_attr(not(feature = "system"), allow(dead_code, unused_imports))]
 
 pub mod bundle;
 mod count;
 mod digest;
-pub mod disk;
+#[cfg(feature = "system")]
+mod disk;
 pub mod entry;
 mod error;
+#[cfg(feature = "system")]
+mod excerpt;
 pub mod host;
 pub mod http;
 pub mod limits;
@@ -40,24 +49,31 @@ pub mod log;
 mod note;
 mod parallel;
 mod pipeline;
-mod progress;
 pub mod seal;
-pub mod signing;
+mod survey;
+#[cfg(feature = "system")]
 pub mod timestamp;
-pub mod trust;
 pub mod verify;
 
-pub use count::Count;
+use count::Count;
 use digest::Hashing;
 pub use digest::{Digest, Fixity, NotADigest};
-pub use error::Error;
+pub use error::{Error, FileError, Invented};
+#[cfg(feature = "system")]
+pub use excerpt::excerpt;
 pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base};
 pub use note::Note;
-pub use pipeline::{Item, Observer, Settings, Survey, survey};
-pub use progress::Progress;
+pub use parallel::Progress;
+pub use pipeline::{Item, Observer, Settings};
 pub use refseal_readers as readers;
-pub use refseal_signing::cbor::CborError;
+pub use refseal_signing as signing;
 use refseal_signing::{cbor, merkle};
+pub use survey::Survey;
+
+/// Whose signatures count: trusted and revoked keys, their lifetimes, and how many people must sign.
+pub mod trust {
+    pub use refseal_signing::{Judgement, Policy, SignerReport, Standing, TrustNote, TrustProblem};
+}
 
 /// One document at an address: each of its references has a base.
 pub mod document {

@@ -4,10 +4,9 @@ use refseal_core::Rules;
 use serde::Serialize;
 
 use crate::bundle::{Exclusions, Listing, Unfollowed};
-use crate::entry::{Entry, SignedBinding, Treatment};
+use crate::entry::{Entry, Retargeted, SignedBinding, Treatment};
 use crate::host;
 use crate::trust::TrustNote;
-use crate::verify::Retargeted;
 use crate::{Count, Location};
 
 /// Something that a passing verdict does not cover.
@@ -188,7 +187,12 @@ pub(crate) struct Coverage<'a> {
 }
 
 impl Coverage<'_> {
-    pub fn note(&self, entry: &Entry, unfollowed: Option<Unfollowed>, notes: &mut Vec<Note>) {
+    pub(crate) fn note(
+        &self,
+        entry: &Entry,
+        unfollowed: Option<Unfollowed>,
+        notes: &mut Vec<Note>,
+    ) {
         let path = || entry.name().to_string();
         notes.extend(unfollowed.map(|reason| Note::UnfollowedLink { path: path(), reason }));
         match &entry.header.treatment {

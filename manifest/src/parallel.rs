@@ -1,4 +1,4 @@
-//! Work spread over all cores, with results in a fixed order.
+//! Work spread over threads, with results in a fixed order.
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,10 +16,21 @@ pub(crate) fn runs<T>(files: &[T]) -> Vec<&[T]> {
     files.chunks((files.len() / FEWEST_RUNS).clamp(1, LONGEST_RUN)).collect()
 }
 
-/// The number of threads that this process may run at once.
-pub(crate) fn cores() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+/// The caller's side of long work. `()` shows nothing, and allows a thread for each core.
+pub trait Progress: Sync {
+    /// The work has `total` items.
+    fn start(&self, _total: u64) {}
+
+    /// Another `done` items are finished. This is called from several threads.
+    fn advance(&self, _done: u64) {}
+
+    /// How many threads the work may start. With none, it is all done on the caller's thread.
+    fn threads(&self) -> usize {
+        thread::available_parallelism().map_or(0, NonZero::get)
+    }
 }
+
+impl Progress for () {}
 
 /// Runs `job` for each of `0..count` on up to `threads` threads, each with its own `state`.
 ///

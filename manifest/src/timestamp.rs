@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 pub use refseal_signing::{Request, Stamp, TimestampError};
 
+use crate::FileError;
 use crate::bundle::SEAL_NAME;
-use crate::disk::{self, FileError};
+use crate::disk;
 use crate::log::{Checkpoint, LogError};
 use crate::seal::{Seal, SealError};
-use crate::signing::{self, Envelope, Head, Kind};
+use crate::signing::{Envelope, Head, Kind};
 use crate::trust::{Policy, TrustProblem};
 
 const KINDS: &[Kind] = &[Kind::Seal, Kind::Checkpoint];
@@ -60,7 +61,7 @@ pub fn add(
             Request::for_each_signature(&envelope).map_err(FileError::at("timestamp", path))?;
         let ask = |request: &Request| request.accept(&post(&request.encode())?);
         let stamps: Vec<_> = requests.iter().map(ask).collect::<Result<_, _>>()?;
-        let newer = signing::amend::<_, AddError>(path, KINDS, |current| {
+        let newer = disk::amend::<_, AddError>(path, KINDS, |current| {
             if *current != envelope {
                 return Ok(Some(current.clone()));
             }
@@ -78,8 +79,8 @@ pub fn add(
 
 /// A new timestamp on a damaged file would make it look good, and prove nothing.
 fn read_undamaged(path: &Path) -> Result<Envelope, AddError> {
-    let (file, _) = disk::open_regular(path).map_err(FileError::at("read", path))?;
-    let Head { envelope, .. } = Head::read(KINDS, file).map_err(SealError::from)?;
+    let file = disk::open_regular(path).map_err(FileError::at("read", path))?;
+    let Head { envelope, .. } = Head::read(KINDS, file.bytes()).map_err(SealError::from)?;
     match envelope.kind() {
         Kind::Seal => drop(Seal::open(path)?),
         _ => drop(Checkpoint::read(path)?),

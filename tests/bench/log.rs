@@ -8,7 +8,6 @@ use std::{fs, thread};
 
 use ed25519_dalek::{Signer as _, SigningKey};
 use refseal_core::{Base, BaseSource, Rules};
-use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, Log, Record, RecordedBinding};
 use refseal_manifest::signing::{PrivateKey, Signer};
 
@@ -31,7 +30,7 @@ pub fn run() {
 
     let seconds = timed(|| build(&folder.join("long"), count, &key));
     let size = folder.join("long/records").metadata().unwrap().len() as usize;
-    println!("{}, {} MB, written in {seconds:.1} s", Count::of(count, "record"), size / 1_000_000);
+    println!("{count} records, {} MB, written in {seconds:.1} s", size / 1_000_000);
     Checkpoint::write(&folder.join("long"), &folder.join("checkpoint"), &key, &()).unwrap();
     verify(folder, count, size / count - UNSIGNED_BYTES);
     append(folder, &key);

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use refseal_core::{Base, BaseSource, Rules};
-use refseal_manifest::Count;
 use refseal_manifest::readers::{Address, Document, Format, ReadOptions};
 
 const DOCUMENTS: &str = "/usr/share/doc/python3.11/html";
@@ -26,7 +25,7 @@ type Pass<'a> = Box<dyn FnMut(&mut dyn FnMut(&str)) + 'a>;
 pub fn run() {
     let pages = pages();
     let references: usize = pages.iter().map(|page| page.references.len()).sum();
-    println!("{} in {}\n", Count::of(references, "reference"), Count::of(pages.len(), "document"));
+    println!("{references} references in {} documents\n", pages.len());
     println!("| resolver | ns a reference | refseal's time / its time | targets that differ |");
     println!("|---|---|---|---|");
     let rfc3986 = vec![

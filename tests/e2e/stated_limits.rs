@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::Count;
-
 use crate::support::repository;
 
 fn limit_files(folder: &Path) -> Vec<PathBuf> {
@@ -20,12 +18,13 @@ fn limit_files(folder: &Path) -> Vec<PathBuf> {
 /// How the page writes a number, unless it derives from another limit.
 fn as_stated(expression: &str) -> Option<String> {
     let (number, unit) = expression.split_once(' ').unwrap_or((expression, ""));
-    let number = Count(number.replace('_', "").parse().ok()?);
+    let number = number.replace('_', ",");
+    number.starts_with(|first: char| first.is_ascii_digit()).then_some(())?;
     Some(match unit {
         "<< 10" => format!("{number} KiB"),
         "<< 20" | "* MIB" => format!("{number} MiB"),
         "<< 30" => format!("{number} GiB"),
-        _ => number.to_string(),
+        _ => number,
     })
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::Count;
 use refseal_review::{self as table, Cause, Row, Table, TableError};
 use serde_json::{Value, json};
 
 use super::log::input;
+use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use refseal_manifest::seal;
-
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
@@ -39,7 +37,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let (bundle, seal) = args.bundle.open()?;
-    let report = seal::excerpt(
+    let report = refseal_manifest::excerpt(
         &bundle,
         &seal,
         &args.paths,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
-use refseal_manifest::disk::FileError;
+use refseal_manifest::FileError;
 
 use super::Cli;
 use crate::outcome::{Outcome, Verdict};

@@ -1,12 +1,14 @@
 //! `refseal relocate`.
 
+use refseal_manifest::Location;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::VerifiedSeal;
+use refseal_manifest::verify::Problem;
 use refseal_manifest::verify::{self, Report};
-use refseal_manifest::{Count, Location};
 use refseal_review::{Change, Changes, Effect, Lines, relocate};
 use serde_json::json;
 
+use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
@@ -53,7 +55,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
-        Err(reason) => return Ok(verdict.print_damage(&name, &reason.into_problem()?, out)?),
+        Err(reason) => return Ok(verdict.print_damage(&name, &Problem::of_error(reason)?, out)?),
     };
     let from = seal.unverified_manifest().location();
     let to = from.moved_to(&args.to).map_err(|error| {

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::bundle::{Exclusions, Globs};
+use refseal_manifest::seal::Seal;
 use refseal_manifest::seal::{self, Request, Sealed};
-use refseal_manifest::{Count, Error, Location, Settings};
+use refseal_manifest::{Error, Location, Settings};
 
+use crate::count::Count;
 use crate::keys::{self, KeyArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
-use crate::sealed::{self, BundleArgs};
+use crate::sealed::BundleArgs;
 use crate::terminal::{self, GOOD, LABEL, Out};
 use crate::{clock, verdict};
 
@@ -85,12 +87,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         replace: args.force,
         keep_replaced_in: replaced.as_deref(),
         created: clock::creation_time()?,
-        supersedes: args
-            .supersedes
-            .as_deref()
-            .map(sealed::open_seal)
-            .transpose()?
-            .map(|seal| seal.id()),
+        supersedes: args.supersedes.as_deref().map(Seal::find).transpose()?.map(|seal| seal.id()),
     };
     // A refusal should come before a key is made or a passphrase asked for.
     request.check(&bundle)?;

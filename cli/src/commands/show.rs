@@ -4,16 +4,17 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules, Unresolvable};
+use refseal_manifest::Fixity;
 use refseal_manifest::entry::{Content, Entry, Target, Treatment};
 use refseal_manifest::seal::{Manifest, Seal};
 use refseal_manifest::verify::Summary;
-use refseal_manifest::{Count, Fixity};
 use serde::Serialize;
 
+use crate::count::Count;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::spreadsheet::Sheet;
 use crate::terminal::{self, LABEL, Out};
-use crate::{sealed, verdict};
+use crate::verdict;
 
 /// List what a seal holds, without asking who signed it or looking at any file
 #[derive(clap::Args)]
@@ -45,7 +46,7 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let seal = sealed::open_seal(&args.seal)?;
+    let seal = Seal::find(&args.seal)?;
     let manifest = seal.unverified_manifest();
     terminal::note(
         "unverified: the seal is whole, but whether its signers are trusted was not checked, nor any file",

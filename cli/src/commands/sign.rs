@@ -2,10 +2,9 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use refseal_manifest::signing::{self, Kind};
 use refseal_manifest::verify::{self, Checks};
-use refseal_manifest::{Count, Error};
 
+use crate::count::Count;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
@@ -41,14 +40,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let (bundle, seal) = args.bundle.open()?;
-    if seal.unverified_manifest().is_excerpt() {
-        return Err(Failure::from(Error::Excerpt)
-            .hint("a signature would vouch for the files that it leaves out"));
-    }
-    let path = seal.path().ok_or_else(|| {
-        Failure::refused("the seal lies inside the archive, where it cannot be changed")
-            .hint("take it out, and name it with --seal")
-    })?;
+    let path = seal.path_to_sign()?;
 
     let checks = Checks { found_at: args.base.as_deref(), ..Checks::new(&policy) };
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
@@ -62,14 +54,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
 
     let signer = args.key.signer()?;
-    let (added, count) = signing::amend(path, &[Kind::Seal], |envelope| {
-        if envelope.payload() != seal.envelope().payload() {
-            return Err(Failure::refused(
-                "another seal has replaced the one that was checked, so nothing was signed",
-            ));
-        }
-        Ok((envelope.add_signature(&*signer)?, envelope.keys().count()))
-    })?;
+    let (added, count) = seal.add_signature(&*signer)?;
     let (key, signatures) = (signer.public_key(), Count::of(count, "signature"));
     let already = if added { "" } else { "already " };
     out.labelled(

@@ -1,12 +1,13 @@
 //! `refseal verify`.
 
 use refseal_manifest::verify;
+use refseal_manifest::verify::Problem;
 
 use crate::keys::TrustArgs;
 use crate::outcome::Outcome;
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
-use crate::site::{self, SiteArgs};
+use crate::site::SiteArgs;
 use crate::terminal::Out;
 use crate::verdict::{CheckArgs, VerdictArgs};
 
@@ -45,14 +46,14 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let checks = args.checks.of(&policy, args.base.as_deref());
     let name = args.bundle.bundle.display().to_string();
-    if site::is_url(&name) {
+    if crate::http::is_url(&name) {
         return args.site.verify(&name, args.bundle.seal.as_deref(), &checks, args.verdict, out);
     }
     let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
         Err(reason) => {
-            return Ok(args.verdict.print_damage(&name, &reason.into_problem()?, out)?);
+            return Ok(args.verdict.print_damage(&name, &Problem::of_error(reason)?, out)?);
         }
     };
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;

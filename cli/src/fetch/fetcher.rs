@@ -5,16 +5,17 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use refseal_manifest::Fixity;
 use refseal_manifest::log::FailureKind::{
     CutShort, NotHttp, PrivateAddress, Timeout, TooLarge, Unreachable,
 };
 use refseal_manifest::log::{FailureKind, Fetch, FetchFailure, Log, LogError, Record};
-use refseal_manifest::{Count, Fixity};
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, Error, Proxy};
 
 use super::agent::NotPublic;
 use super::url;
+use crate::count::Count;
 use crate::http::{self, proxy};
 use crate::outcome::Failure;
 use crate::terminal;

@@ -45,3 +45,8 @@ pub fn head(response: &Response<Body>) -> Head {
         headers: headers.map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect(),
     }
 }
+
+pub fn is_url(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
+}

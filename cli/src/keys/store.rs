@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::disk::{FileError, Lock};
+use refseal_manifest::FileError;
 use refseal_manifest::signing::{PrivateKey, PublicKey, Signer};
 
 use crate::outcome::Failure;
@@ -40,7 +40,8 @@ pub fn create(path: &Path) -> Result<PublicKey, FileError> {
     made.map_err(io::Error::other).map_err(FileError::at("make the folder", folder))?;
 
     // Whoever loses a race for the default key waits here until the winner has written both files.
-    let _lock = Lock::acquire(path)?;
+    let lock = fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+    let _lock = lock.map_err(FileError::at("write", path))?;
     let public = public_path(path);
     if let Some(taken) = [path, &public].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         let cause = io::Error::new(io::ErrorKind::AlreadyExists, "it already exists");

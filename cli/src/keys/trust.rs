@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::trust::{FileError, ListError, Policy};
+use refseal_manifest::signing::{FileError, ListError, Policy};
 
 use super::{signer, store};
 use crate::outcome::Failure;

@@ -1,7 +1,8 @@
 //! The words for an audit's result, which the terminal and the HTML page share.
 
-use refseal_manifest::Count;
 use refseal_review::{Audited, Groups, Kind, Undecided};
+
+use crate::count::Count;
 
 /// What an audit of an excerpt cannot tell, if it is of one.
 pub fn excerpt(audited: &Audited) -> Option<String> {

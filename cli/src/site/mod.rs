@@ -7,6 +7,7 @@ mod pace;
 use std::path::Path;
 use std::time::Duration;
 
+use refseal_manifest::Error;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::site::{self, Published};
 use refseal_manifest::verify::{Checks, Problem};
@@ -17,7 +18,7 @@ use crate::fetch;
 use crate::http::proxy;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
-use crate::sealed::{self, NoSeal, or_problem};
+use crate::sealed::or_problem;
 use crate::terminal::Out;
 use crate::verdict::VerdictArgs;
 
@@ -27,11 +28,6 @@ pub struct SiteArgs {
     #[arg(long, value_name = "SECONDS", default_value_t = limits::SILENCE.most,
           value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
-}
-
-pub fn is_url(text: &str) -> bool {
-    text.split_once("://")
-        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
 }
 
 impl SiteArgs {
@@ -56,7 +52,7 @@ impl SiteArgs {
         let proxy = proxy::from_environment(&fetch::request(url).map_err(Failure::refused)?)?;
         let client = Client::new(Duration::from_secs(self.timeout), proxy);
         let seal = match seal {
-            Some(path) => or_problem(sealed::open_seal(path))?,
+            Some(path) => or_problem(Seal::find(path))?,
             None => published_seal(url, &client)?,
         };
         let seal = match seal {
@@ -79,15 +75,14 @@ fn spelled(url: &str) -> Result<Location, Failure> {
 fn published_seal(url: &str, client: &Client) -> Result<Result<Seal, Problem>, Failure> {
     match site::fetch_seal(url, client)? {
         Published::Seal { bytes, beside } => {
-            let seal =
-                Seal::from_bytes(bytes).map_err(|error| NoSeal::Unreadable(url.into(), error));
+            let seal = Seal::from_bytes(bytes).map_err(|error| Error::SealAt(url.into(), error));
             let is_of_archive =
                 |seal: &Seal| seal.unverified_manifest().statement().archive.is_some();
             if beside && seal.as_ref().is_ok_and(is_of_archive) {
                 return Err(Failure::refused(format_args!("{url} is an archive, not a site"))
                     .hint("download it with the seal beside it, and verify the file"));
             }
-            or_problem(seal)
+            Ok(or_problem(seal)?)
         }
         Published::Other(problem) => Ok(Err(problem)),
         Published::Absent(places) => {

@@ -2,12 +2,13 @@
 
 use std::io;
 
+use refseal_manifest::log;
 use refseal_manifest::verify::{Problem, Report, Summary};
-use refseal_manifest::{Count, log};
 use serde::Serialize;
 
 use super::json::{Json, Worded};
 use super::text::facts;
+use crate::count::Count;
 use crate::terminal::{LABEL, Out};
 
 /// The summary of what a report is about.
@@ -30,7 +31,7 @@ impl Subject for Summary {
     fn print_facts(name: &str, report: &Report, out: &mut Out) -> io::Result<()> {
         let summary = report.unverified_summary();
         // A site has no listing in which to meet excluded files.
-        let met = (!crate::site::is_url(name)).then_some(summary.excluded);
+        let met = (!crate::http::is_url(name)).then_some(summary.excluded);
         facts(summary, report.signers(), met, out)
     }
 

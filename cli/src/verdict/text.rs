@@ -5,10 +5,11 @@ use std::fmt::Display;
 use std::io;
 
 use refseal_core::BaseSource;
+use refseal_manifest::Note;
 use refseal_manifest::bundle::Exclusions;
 use refseal_manifest::verify::{BaseChange, Problem, Retargeted, Summary};
-use refseal_manifest::{Count, Note};
 
+use crate::count::Count;
 use crate::terminal::{BAD, LABEL, Out};
 
 /// How many lines of one sort are printed before the rest are counted. JSON has them all.

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::path::Path;
 
 use super::symlinks::{Tree, Unfollowed};
 use super::{Archive, Bundle, Exclusions, Node, NodeKind, Opened, SEAL_NAME, Shape};
-use crate::seal::Seal;
-use crate::signing::Head;
+use crate::signing::{Head, Kind};
 use crate::{Error, limits};
 
 pub(crate) struct Listed {
@@ -39,23 +37,13 @@ pub(crate) struct Listing {
 }
 
 impl Bundle {
-    /// Lists the bundle as it was listed for `seal`.
-    pub(crate) fn list_for(&self, seal: &Seal, exclusions: &Exclusions) -> Result<Listing, Error> {
-        if let Some(archive) = self.archive() {
-            let manifest = seal.unverified_manifest();
-            manifest.statement().name_encoding().inspect(|&stated| archive.read_names_as(stated));
-            archive.align(&manifest.files().iter().map(|file| &*file.path).collect::<Vec<_>>())?;
-        }
-        self.list(exclusions, seal.path())
-    }
-
-    /// Lists the bundle for the seal that is, or will be, at `seal` on disk.
+    /// Lists the bundle for a seal. `own` is the path in the bundle at which that is, or will be.
     pub(crate) fn list(
         &self,
         exclusions: &Exclusions,
-        seal: Option<&Path>,
+        own: Option<&str>,
     ) -> Result<Listing, Error> {
-        let mut nodes = self.store.nodes(exclusions)?;
+        let mut nodes = self.files.nodes(exclusions)?;
         let apple_double = self.archive().map_or(Ok(0), Archive::apple_double_files)?;
         let mut listing = Listing { apple_double, ..Listing::default() };
         if matches!(self.shape, Shape::Document(_)) {
@@ -67,9 +55,8 @@ impl Bundle {
 
         // Where the seal is a symlink, what it leads to is a file like any other: a seal has room
         // for unsigned bytes, which must not become a page.
-        let own = seal.and_then(|seal| self.name_within(seal));
         nodes.retain(|node| {
-            let is_in_use = own.as_ref() == Some(&node.path);
+            let is_in_use = own == Some(&node.path);
             let is_other = !is_in_use && self.is_default_seal(node);
             listing.has_other_seal |= is_other;
             !is_in_use && !is_other
@@ -93,7 +80,7 @@ impl Bundle {
         let is_sealable = |file: &Listed| !matches!(file.what, What::Special(_));
         listing.files.sort_by(|a, b| a.path.cmp(&b.path).then(is_sealable(a).cmp(&is_sealable(b))));
         listing.files.dedup_by(|later, first| later.path == first.path);
-        self.store.admit(&listing.files)?;
+        self.archive().map_or(Ok(()), |archive| archive.admit(&listing.files))?;
         Ok(listing)
     }
 
@@ -101,12 +88,12 @@ impl Bundle {
     fn is_default_seal(&self, node: &Node) -> bool {
         node.path == SEAL_NAME
             && matches!(node.kind, NodeKind::File)
-            && self.store.open(&node.path).is_ok_and(starts_as_seal)
+            && self.files.open(&node.path).is_ok_and(|file| Head::read(&[Kind::Seal], file).is_ok())
     }
 
     /// Opens a listed file.
     pub(crate) fn open_file(&self, file: &Listed) -> io::Result<Opened<'_>> {
-        self.store.open(if let What::Alias(real) = &file.what { real } else { &file.path })
+        self.files.open(if let What::Alias(real) = &file.what { real } else { &file.path })
     }
 }
 
@@ -116,7 +103,7 @@ pub(crate) fn starts_as_seal(mut file: impl Read) -> bool {
 }
 
 impl Listed {
-    pub fn check_sealable(&self) -> Result<(), Error> {
+    pub(crate) fn check_sealable(&self) -> Result<(), Error> {
         match self.what {
             What::Special(reason) => {
                 Err(Error::Unsealable { path: self.path.clone(), reason: reason.to_owned() })
@@ -149,7 +136,7 @@ impl Listing {
     }
 
     /// Where `path` leads, if it lies under a symlink to a folder.
-    pub fn behind_link(&self, path: &str) -> Option<String> {
+    pub(crate) fn behind_link(&self, path: &str) -> Option<String> {
         if self.linked_folders.is_empty() {
             return None;
         }
@@ -158,7 +145,7 @@ impl Listing {
         path.rmatch_indices('/').find_map(|(end, _)| real(end))
     }
 
-    pub fn find(&self, path: &str) -> Option<&Listed> {
+    pub(crate) fn find(&self, path: &str) -> Option<&Listed> {
         self.files
             .binary_search_by(|file| file.path.as_str().cmp(path))
             .ok()

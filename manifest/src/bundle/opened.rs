@@ -6,13 +6,16 @@ use refseal_readers::archive::{ReadAt, Span};
 
 use crate::{Fixity, Hashing};
 
-/// Yields exactly [`size`](Self::size) bytes, or fails.
-pub(crate) struct Opened<'a> {
+/// Yields exactly as many bytes as it was said to have, or fails.
+pub struct Opened<'a> {
     size: u64,
     left: u64,
     data: Data<'a>,
     allowance: u64,
+    watcher: Option<Watcher<'a>>,
 }
+
+type Watcher<'a> = Box<dyn FnMut(&[u8]) + 'a>;
 
 enum Data<'a> {
     Whole(Box<dyn ReadAt + 'a>),
@@ -24,7 +27,13 @@ impl<'a> Opened<'a> {
     /// All of `bytes`.
     pub fn whole(bytes: impl ReadAt + 'a) -> Self {
         let size = bytes.size();
-        Self { size, left: size, data: Data::Whole(Box::new(bytes)), allowance: u64::MAX }
+        Self {
+            size,
+            left: size,
+            data: Data::Whole(Box::new(bytes)),
+            allowance: u64::MAX,
+            watcher: None,
+        }
     }
 
     /// A file that can be read only from its start.
@@ -38,34 +47,45 @@ impl<'a> Opened<'a> {
         span: Option<Span<'a>>,
         allowance: u64,
     ) -> Self {
-        Self { size, left: size, data: Data::Stream(Box::new(reader), span), allowance }
+        Self {
+            size,
+            left: size,
+            data: Data::Stream(Box::new(reader), span),
+            allowance,
+            watcher: None,
+        }
+    }
+
+    /// Shows `watcher` its bytes as they are read.
+    pub(crate) fn watched_by(self, watcher: impl FnMut(&[u8]) + 'a) -> Self {
+        Self { watcher: Some(Box::new(watcher)), ..self }
     }
 
     /// The most that the archive around it lets it expand to, if it is a container.
-    pub fn allowance(&self) -> u64 {
+    pub(crate) fn allowance(&self) -> u64 {
         self.allowance
     }
 
     /// Its bytes for random access, if it has that. Only reading it to its end afterwards shows
     /// that they were whole and did not change.
-    pub fn span(&self) -> Option<Span<'_>> {
+    pub(crate) fn span(&self) -> Option<Span<'_>> {
         match &self.data {
             Data::Whole(bytes) => Some(Span::new(&**bytes)),
             Data::Stream(_, span) => *span,
         }
     }
 
-    pub fn size(&self) -> u64 {
+    pub(crate) fn size(&self) -> u64 {
         self.size
     }
 
     /// Its size and digest. None of it may have been read yet.
-    pub fn fixity(self) -> io::Result<Fixity> {
+    pub(crate) fn fixity(self) -> io::Result<Fixity> {
         Hashing::new(self).finish()
     }
 
     /// Reads the whole file into the front of `buffer`, which only ever grows.
-    pub fn read_all<'b>(&mut self, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+    pub(crate) fn read_all<'b>(&mut self, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
         let size = usize::try_from(self.size).map_err(io::Error::other)?;
         if buffer.len() < size {
             *buffer = vec![0; size];
@@ -101,6 +121,7 @@ impl Read for Opened<'_> {
             Data::Whole(bytes) => bytes.read_at(self.size - self.left, &mut buffer[..wanted])?,
             Data::Stream(reader, _) => reader.read(&mut buffer[..wanted])?,
         };
+        self.watcher.iter_mut().for_each(|watcher| watcher(&buffer[..count]));
         self.left -= count as u64;
         match (count, self.left) {
             (0, _) => Err(wrong_size()),

@@ -45,7 +45,7 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(nodes: &'a [Node], exclusions: &'a Exclusions) -> Self {
+    pub(crate) fn new(nodes: &'a [Node], exclusions: &'a Exclusions) -> Self {
         let stored = nodes.iter().filter(|node| matches!(node.kind, NodeKind::File)).count() as u64;
         let most = limits::LINKED_PATHS.most + limits::LINKED_PATHS_PER_FILE * stored;
         Self {
@@ -58,7 +58,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Lists what a reader gets at the path of `link`.
-    pub fn expand(&mut self, link: &'a Node, listing: &mut Listing) -> Result<(), Error> {
+    pub(crate) fn expand(&mut self, link: &'a Node, listing: &mut Listing) -> Result<(), Error> {
         self.place(link.path.clone(), link, &mut Vec::new(), listing)
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Difference<'a> {
 impl<'a> Difference<'a> {
     /// Old and new bindings side by side, in the order of their declarations. The shorter side repeats its
     /// last; if either is empty there are no pairs.
-    pub fn pairs(&self) -> impl Iterator<Item = (SignedBinding<'a>, SignedBinding<'a>)> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (SignedBinding<'a>, SignedBinding<'a>)> {
         let at = |side: &[SignedBinding<'a>], index| side.get(index).or(side.last()).copied();
         (0..self.old.len().max(self.new.len()))
             .filter_map(move |index| at(&self.old, index).zip(at(&self.new, index)))

@@ -2,6 +2,7 @@
 
 mod difference;
 mod replay;
+mod retargeted;
 
 use std::fmt;
 
@@ -10,9 +11,12 @@ pub use difference::{Members, changed_bindings};
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 use refseal_readers::ReadError;
 pub use replay::Move;
+pub(crate) use retargeted::Aim;
+pub use retargeted::Retargeted;
 use serde::{Deserialize, Serialize};
 
-use crate::{CborError, Digest, Fixity, cbor};
+use crate::cbor::CborError;
+use crate::{Digest, Fixity, cbor};
 
 /// What is at an entry's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

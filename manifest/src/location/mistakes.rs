@@ -100,26 +100,18 @@ fn is_misspelt_http(scheme: &str) -> bool {
     is_near("http") || is_near("https") || is_jumbled
 }
 
-/// The first `${A}`, `$(A)`, `$A`, `{{ a }}`, `{a}`, `<a>` or `%NAME%` in `url`.
+/// The first segment of `url` that holds `${A}`, `$(A)`, `$A`, `{{ a }}`, `{a}`, `<a>` or `%NAME%`.
 fn variable(url: &str) -> Option<&str> {
-    let url = url.split(['?', '#']).next()?;
-    url.split('/')
-        .find(|segment| {
-            let is_name = |text: &str| {
-                text.starts_with(|first: char| first.is_ascii_uppercase())
-                    && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-            };
-            let after_dollar = segment.split('$').skip(1).any(|rest| {
-                rest.starts_with('(')
-                    || is_name(rest.split(['.', '-', ':']).next().unwrap_or_default())
-            });
-            // In `%C3%A9`, two hex digits follow each sign.
-            let is_escape = |text: &str| text.get(..2).is_some_and(|hex| hex::decode(hex).is_ok());
-            let mut signs = segment.split('%').skip(1);
-            let between_signs = segment.matches('%').count() >= 2
-                && signs.clone().any(is_name)
-                && !signs.all(is_escape);
-            segment.contains(['{', '}', '<', '>']) || after_dollar || between_signs
-        })
-        .or_else(|| url.split('/').nth(2).filter(|host| host.contains('$')))
+    let starts_name = |rest: &str| rest.starts_with(|first: char| first.is_ascii_alphabetic());
+    // In `%C3%A9`, two hex digits follow each sign.
+    let is_escape =
+        |rest: &str| rest.get(..2).is_some_and(|hex| hex.bytes().all(|it| it.is_ascii_hexdigit()));
+    url.split(['?', '#']).next()?.split('/').find(|segment| {
+        let after = |sign| segment.split(sign).skip(1);
+        segment.contains(['{', '}', '<', '>'])
+            || after('$').any(|rest| rest.starts_with('(') || starts_name(rest))
+            || (after('%').count() >= 2
+                && after('%').any(starts_name)
+                && !after('%').all(is_escape))
+    })
 }

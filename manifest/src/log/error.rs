@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use refseal_core::Unresolvable;
 
-use crate::disk::FileError;
+use crate::FileError;
 use crate::limits::Exceeded;
 use crate::signing::SignError;
 use crate::verify::Problem;

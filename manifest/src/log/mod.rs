@@ -28,6 +28,7 @@
 
 mod binding;
 mod cited;
+#[cfg(feature = "system")]
 mod disk;
 mod error;
 mod fetch;
@@ -45,6 +46,7 @@ mod walk;
 
 pub use binding::{RecordedBase, RecordedBinding};
 pub use cited::Cited;
+#[cfg(feature = "system")]
 pub use disk::{Appended, Log, Proof, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
@@ -52,7 +54,6 @@ pub use pin::{Comparison, FetchResult, Pin, TargetState};
 pub use proof::Checkpoint;
 pub use reader::{LogFiles, Reader};
 pub use record::{Action, Imported, Record, SourceDocument};
-pub use refseal_readers::archive::ReadAt;
 pub use signed::SignedRecord;
 pub use source::Choice;
 pub use verify::{Summary, VerifiedLog};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::limits::RECORD_BYTES;
 use super::tree::GrowingTree;
 use super::{LogError, SignedRecord};
-use crate::disk::FileError;
+use crate::FileError;
 use crate::signing::{Envelope, EnvelopeError, Head, Kind};
 use crate::verify::Problem;
 use crate::{Count, Digest, cbor, merkle};
@@ -88,7 +88,7 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn new(name: &Path, file: &dyn ReadAt) -> Result<Self, LogError> {
+    pub(crate) fn new(name: &Path, file: &dyn ReadAt) -> Result<Self, LogError> {
         // An audit path has at most 64 nodes, so what is cut off here belongs to no excerpt.
         let bytes = Span::new(file).bytes_in(0..RECORD_BYTES.most + 4096);
         cbor::decode(&bytes.map_err(FileError::at("read", name))?).map_err(|error| {
@@ -97,7 +97,7 @@ impl Excerpt {
     }
 
     /// What is wrong, unless the audit path leads from `signed`, its record, to the checkpoint's root.
-    pub fn problem(&self, signed: &SignedRecord, under: &Checkpoint) -> Option<Problem> {
+    pub(crate) fn problem(&self, signed: &SignedRecord, under: &Checkpoint) -> Option<Problem> {
         let (leaf, index) = (signed.id.as_ref(), signed.number - 1);
         (!merkle::includes(under.root(), under.size(), leaf, index, &self.path)).then(|| {
             Problem::truncated("the excerpt does not prove that the checkpoint covers it")

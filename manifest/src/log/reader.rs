@@ -11,7 +11,7 @@ use super::frame::End;
 use super::proof::{Checkpoint, Excerpt};
 use super::walk::Walk;
 use super::{CHECKPOINT, EXCERPT, LogError, RECORDS, SignedRecord, TORN};
-use crate::disk::FileError;
+use crate::FileError;
 use crate::verify::Problem;
 use crate::{Digest, Note};
 

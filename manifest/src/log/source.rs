@@ -10,7 +10,7 @@ use crate::bundle::Bundle;
 use crate::document::{Document, Reference};
 use crate::entry::{Content, Name, Treatment};
 use crate::host::before;
-use crate::{Fixity, Item, Location, Observer, Settings, survey};
+use crate::{Fixity, Item, Location, Observer, Settings, Survey};
 
 /// How many of a document's references or bases an error names.
 const SUGGESTIONS: usize = 5;
@@ -72,7 +72,8 @@ impl Choice<'_> {
         let search = Mutex::new(Search::default());
         let each =
             |item: &Item| search.lock().unwrap_or_else(PoisonError::into_inner).add(self, item);
-        survey(document, &settings, Observer { detail: false, each: &each }, &())
+        Survey::new(document, settings)
+            .and_then(|survey| survey.read_all(Observer { detail: false, each: &each }, &()))
             .map_err(|error| LogError::Refused(error.to_string()))?;
 
         let search = search.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -9,7 +9,7 @@ use refseal_readers::archive::Span;
 use super::frame::{self, End, Frames, Next, START};
 use super::signed::{Place, SignedRecord};
 use super::{CONTENT, LogError, RECORDS, Reader};
-use crate::disk::FileError;
+use crate::FileError;
 use crate::verify::Problem;
 use crate::{Digest, Fixity, Progress, parallel};
 
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
             }
         }
         let check = |(): &mut (), index: usize| self.check(&bodies[index]);
-        let checked = parallel::map(parallel::cores(), bodies.len(), || (), check)?;
+        let checked = parallel::map(progress.threads(), bodies.len(), || (), check)?;
         let step = |(bytes, (signed, problems))| Step { bytes, signed, problems };
         self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
         self.offset = Some(frames.offset());

@@ -45,7 +45,7 @@ struct Key<'a> {
 
 impl Binder {
     /// Calls `take` with the entry of `item` and its encoding.
-    pub fn bind(
+    pub(crate) fn bind(
         &mut self,
         item: &Item,
         take: impl FnOnce(&Entry, &[u8]) -> Result<(), Error>,

@@ -1,7 +1,7 @@
 //! From a file to what it holds. Sealing, verifying and auditing all read files through here.
 
 mod binder;
-mod survey;
+mod settings;
 
 use std::io;
 
@@ -12,10 +12,10 @@ use refseal_readers::{
     Address, Document, Format, Found, Input, MemoryLock, Part, ReadError, ReadOptions, SMALL_BYTES,
     read_parts,
 };
-pub use survey::{Settings, Survey, survey};
+pub use settings::Settings;
 
+use crate::FileError;
 use crate::bundle::{Listed, Opened, Unfollowed, What};
-use crate::disk::FileError;
 use crate::entry::{Content, Name, Reason, Treatment};
 use crate::limits::{self, Exceeded};
 use crate::{Digest, Error, Fixity, Location};
@@ -83,12 +83,12 @@ pub(crate) struct Pipeline<'a> {
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(location: &'a Location, rules: Option<Rules>, detail: bool) -> Self {
+    pub(crate) fn new(location: &'a Location, rules: Option<Rules>, detail: bool) -> Self {
         Self { location, rules, detail, buffer: Vec::new(), document: Document::default() }
     }
 
     /// Reads whatever is listed.
-    pub fn read(
+    pub(crate) fn read(
         &mut self,
         file: &Listed,
         open: Open,

@@ -1,124 +1,14 @@
-//! Leaves in zstd blocks: spooled as they are made, and read back one block at a time.
+//! Reads a seal's leaves from their zstd blocks, one block at a time.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde_bytes::Bytes;
-use zstd::bulk::{Compressor, Decompressor};
+use refseal_readers::MemoryLock;
+use refseal_readers::archive::Span;
+use zstd::bulk::Decompressor;
 
-use super::leaf::{Commitment, Leaf, Salter};
-use super::storage::Storage;
 use super::{SealError, Statement};
-use crate::readers::MemoryLock;
 use crate::{Digest, Hashing, cbor, limits};
-
-/// A block is closed once it has this many bytes: enough to compress well, and little to
-/// decompress for the sake of one entry.
-const FULL_BLOCK: usize = 1 << 20;
-const ZSTD_LEVEL: i32 = 1;
-
-/// Holds finished blocks, in whatever order threads finish them, until the head can be written.
-/// The file has no name, so nothing is left behind however the process ends.
-pub(super) struct Spool {
-    file: File,
-    end: AtomicU64,
-    uncompressed: AtomicU64,
-}
-
-/// A run of leaves that has been spooled.
-#[derive(Default)]
-pub(super) struct Spooled {
-    pub leaves: Vec<Commitment>,
-    pub blocks: Vec<Range<u64>>,
-}
-
-impl Spool {
-    pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self {
-            file: tempfile::tempfile_in(folder)?,
-            end: AtomicU64::new(0),
-            uncompressed: AtomicU64::new(0),
-        })
-    }
-
-    /// The size of all the leaves in it so far.
-    pub fn uncompressed(&self) -> u64 {
-        self.uncompressed.load(Ordering::Relaxed)
-    }
-
-    fn add(&self, block: &[u8]) -> io::Result<Range<u64>> {
-        let start = self.end.fetch_add(block.len() as u64, Ordering::Relaxed);
-        self.file.write_all_at(block, start).map(|()| start..start + block.len() as u64)
-    }
-
-    /// Writes `blocks` in their order.
-    pub fn copy(&self, blocks: &[Range<u64>], out: &mut dyn Write) -> io::Result<()> {
-        let mut buffer = Vec::new();
-        blocks.iter().try_for_each(|block| {
-            buffer.resize((block.end - block.start) as usize, 0);
-            self.file.read_exact_at(&mut buffer, block.start)?;
-            out.write_all(&buffer)
-        })
-    }
-}
-
-/// One thread's way of turning leaves into blocks.
-pub(super) struct BlockWriter<'a> {
-    spool: &'a Spool,
-    salter: &'a Salter,
-    compressor: Compressor<'static>,
-    plain: Vec<u8>,
-    frame: Vec<u8>,
-    run: Spooled,
-}
-
-impl<'a> BlockWriter<'a> {
-    pub fn new(spool: &'a Spool, salter: &'a Salter) -> Self {
-        let compressor = Compressor::new(ZSTD_LEVEL).expect("the level is valid");
-        Self {
-            spool,
-            salter,
-            compressor,
-            plain: Vec::new(),
-            frame: Vec::new(),
-            run: Spooled::default(),
-        }
-    }
-
-    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let commitment = self.salter.commit(bytes);
-        cbor::append(&mut self.plain, &Leaf(commitment.salt, bytes));
-        self.run.leaves.push(commitment);
-        if self.plain.len() >= FULL_BLOCK { self.close_block() } else { Ok(()) }
-    }
-
-    /// Ends the run of leaves pushed since the last call.
-    pub fn finish_run(&mut self) -> io::Result<Spooled> {
-        if !self.plain.is_empty() {
-            self.close_block()?;
-        }
-        Ok(std::mem::take(&mut self.run))
-    }
-
-    fn close_block(&mut self) -> io::Result<()> {
-        self.frame.clear();
-        self.frame.reserve_exact(zstd::zstd_safe::compress_bound(self.plain.len()));
-        self.compressor.compress_to_buffer(&self.plain, &mut self.frame)?;
-        self.spool.uncompressed.fetch_add(self.plain.len() as u64, Ordering::Relaxed);
-        self.plain.clear();
-        cbor::append(&mut self.plain, &Bytes::new(&self.frame));
-        self.run.blocks.push(self.spool.add(&self.plain)?);
-        self.plain.clear();
-        if self.plain.capacity() as u64 > MemoryLock::LARGE {
-            (self.plain, self.frame) = Default::default();
-        }
-        Ok(())
-    }
-}
 
 /// Where a block's zstd frame lies. Its digest makes a later read as sure as the first.
 pub(super) struct Block {
@@ -130,11 +20,11 @@ pub(super) struct Block {
 /// Finds the blocks that start at `offset`, and holds them against the statement. Nothing is
 /// decompressed.
 pub(super) fn locate(
-    storage: &Storage,
+    seal: Span,
     mut offset: u64,
     statement: &Statement,
 ) -> Result<Vec<Block>, SealError> {
-    let (stated, found) = (statement.blocks.size, storage.size()?.saturating_sub(offset));
+    let (stated, found) = (statement.blocks.size, seal.size().saturating_sub(offset));
     if found != stated {
         let cause = if found < stated { "it is cut short" } else { "it has bytes after its end" };
         return Err(SealError::malformed(format_args!(
@@ -142,7 +32,7 @@ pub(super) fn locate(
         )));
     }
     let end = offset + stated;
-    let mut stream = BufReader::with_capacity(1 << 16, Hashing::new(storage.tail(offset)));
+    let mut stream = BufReader::with_capacity(1 << 16, Hashing::new(seal.part(offset..end)));
     let mut blocks = Vec::new();
     let mut frame_all = || {
         while offset < end {
@@ -186,7 +76,7 @@ pub(super) struct BlockReader {
 
 impl BlockReader {
     /// Frees the block if it is large, and says whether it was.
-    pub fn shed(&mut self) -> bool {
+    pub(crate) fn shed(&mut self) -> bool {
         let large = self.plain.capacity() as u64 > MemoryLock::LARGE;
         if large {
             (self.plain, self.frame) = Default::default();
@@ -194,9 +84,9 @@ impl BlockReader {
         large
     }
 
-    pub fn read(&mut self, storage: &Storage, block: &Block) -> Result<(), SealError> {
+    pub(crate) fn read(&mut self, seal: Span, block: &Block) -> Result<(), SealError> {
         self.frame.resize((block.frame.end - block.frame.start) as usize, 0);
-        storage.tail(block.frame.start).read_exact(&mut self.frame)?;
+        seal.part(block.frame.clone()).read_exact(&mut self.frame)?;
         if Digest::of(&self.frame) != block.digest {
             return Err(io::Error::other("it changed while it was being read").into());
         }

@@ -1,22 +1,13 @@
-//! Excerpts: chosen files with Merkle proofs, under the original signatures.
+//! The body of an excerpt: the entries of chosen files, each with its Merkle proof.
 
-use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
 use super::leaf::{Commitment, Leaf, SALT_BYTES};
-use super::{Manifest, Seal, SealError, SealedFile, Statement};
-use crate::bundle::{Bundle, Listed, SEAL_NAME, What};
-use crate::disk::{self, FileError};
+use super::{Manifest, SealError, SealedFile, Statement};
 use crate::merkle::{self, Tree};
-use crate::signing::Head;
-use crate::trust::Policy;
-use crate::verify::{self, Checks, Report};
-use crate::{Digest, Error, Progress, cbor, limits};
+use crate::{Digest, Error, cbor, limits};
 
 /// One leaf with its audit path. It is stored uncompressed: no signature covers an excerpt's own
 /// bytes, and zstd would let some of them change unnoticed.
@@ -69,89 +60,8 @@ pub(super) fn read(
     leaves.into_iter().map(check).collect()
 }
 
-/// Copies the files and folders at `paths` into the new folder `output`, with a seal that proves
-/// them and tells nothing of the others.
-///
-/// The copy is verified under `policy` before it gets its name, so `output` exists afterwards only
-/// if the report holds.
-pub fn excerpt(
-    bundle: &Bundle,
-    seal: &Seal,
-    paths: &[String],
-    output: &Path,
-    policy: &Policy,
-    progress: &dyn Progress,
-) -> Result<Report, Error> {
-    let manifest = seal.unverified_manifest();
-    let exclusions = manifest.exclusions().ok_or(Error::Excerpt)?;
-    let chosen = choose(manifest, paths)?;
-    let is_free = output.symlink_metadata().is_err()
-        || fs::read_dir(output).is_ok_and(|mut inside| inside.next().is_none());
-    if !is_free {
-        return Err(Error::Exists(output.to_owned()));
-    }
-    if bundle.path_within(output).is_some_and(|path| !exclusions.covers(&format!("{path}/"))) {
-        return Err(Error::InsideBundle(output.to_owned()));
-    }
-    let body = prove(manifest, &chosen)?;
-    let listing = bundle.list_for(seal, exclusions)?;
-
-    let unwritable = FileError::at("write", output);
-    fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
-    let staging = tempfile::tempdir_in(disk::folder_of(output)).map_err(&unwritable)?;
-    let (folder, seal_path) =
-        (staging.path().join("excerpt"), staging.path().join("excerpt").join(SEAL_NAME));
-    fs::create_dir(&folder)
-        .and_then(|()| fs::write(&seal_path, [Head::encode(seal.envelope()), body].concat()))
-        .map_err(&unwritable)?;
-    // What the bundle lacks is left for verification to report.
-    let found: Vec<_> = chosen.iter().filter_map(|file| listing.find(&file.path)).collect();
-    // Where letter case is ignored, a file `a/x` would be written through an earlier symlink `A`.
-    for file in &found {
-        fs::create_dir_all(disk::folder_of(&folder.join(&file.path))).map_err(&unwritable)?;
-    }
-    for file in found {
-        copy(bundle, file, &folder.join(&file.path)).map_err(FileError::at("copy", &file.path))?;
-    }
-
-    let checks = Checks { excerpt: true, ..Checks::new(policy) };
-    let report =
-        verify::verify(&Bundle::open(&folder)?, &Seal::open(&seal_path)?, &checks, progress)?;
-    if report.holds() {
-        fs::rename(&folder, output).map_err(unwritable)?;
-    }
-    Ok(report)
-}
-
-fn choose<'a>(manifest: &'a Manifest, paths: &[String]) -> Result<Vec<&'a SealedFile>, Error> {
-    let mut chosen = BTreeMap::new();
-    for path in paths {
-        let tidy = path
-            .split('/')
-            .filter(|segment| !matches!(*segment, "" | "."))
-            .collect::<Vec<_>>()
-            .join("/");
-        let folder = if path.starts_with('.') && tidy.is_empty() {
-            String::new()
-        } else {
-            format!("{tidy}/")
-        };
-        let files =
-            &manifest.files()[manifest.files().partition_point(|file| *file.path < *folder)..];
-        let found: Vec<_> = manifest
-            .file(&tidy)
-            .into_iter()
-            .chain(files.iter().take_while(|file| file.path.starts_with(&folder)))
-            .collect();
-        if found.is_empty() {
-            return Err(Error::NotSealed(path.clone()));
-        }
-        chosen.extend(found.into_iter().map(|file| (&file.path, file)));
-    }
-    Ok(chosen.into_values().collect())
-}
-
-fn prove(manifest: &Manifest, files: &[&SealedFile]) -> Result<Vec<u8>, Error> {
+/// The body of the excerpt that holds `files`.
+pub(crate) fn prove(manifest: &Manifest, files: &[&SealedFile]) -> Result<Vec<u8>, Error> {
     let tree = Tree::new(manifest.leaves.iter().map(|leaf| leaf.to_bytes()));
     let (mut cursor, mut leaves, mut size) = (manifest.cursor(), Vec::new(), 0);
     for (file, number) in
@@ -166,14 +76,4 @@ fn prove(manifest: &Manifest, files: &[&SealedFile]) -> Result<Vec<u8>, Error> {
         leaves.push(leaf);
     }
     Ok(cbor::encode(&leaves))
-}
-
-fn copy(bundle: &Bundle, file: &Listed, to: &Path) -> io::Result<()> {
-    match &file.what {
-        What::File | What::Alias(_) => {
-            io::copy(&mut bundle.open_file(file)?, &mut File::create_new(to)?).map(drop)
-        }
-        What::Link(text, _) => std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(text), to),
-        What::Special(reason) => Err(io::Error::other(*reason)),
-    }
 }

@@ -3,9 +3,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use refseal_readers::archive::{ReadAt, Span};
+
 use super::blocks::{Block, BlockReader};
 use super::leaf::{self, Commitment, for_each_leaf};
-use super::storage::Storage;
 use super::{SealError, SealedFile, Statement};
 use crate::bundle::Exclusions;
 use crate::entry::{Content, Header, Treatment};
@@ -23,7 +24,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn of(commitment: Commitment, entry: &[u8]) -> Result<Self, SealError> {
+    pub(crate) fn of(commitment: Commitment, entry: &[u8]) -> Result<Self, SealError> {
         let (header, _): (Header, _) = cbor::decode_first(entry)?;
         limits::PATH_BYTES.check(header.path.len())?;
         if header.path.contains('\0')
@@ -52,7 +53,7 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub fn add(&mut self, row: Row) -> Result<(), SealError> {
+    pub(crate) fn add(&mut self, row: Row) -> Result<(), SealError> {
         let (number, path) = (self.leaves.len(), row.path);
         let start = match self.container.take() {
             Some((container, start)) => (container == path).then_some(start),
@@ -78,39 +79,34 @@ impl Index {
     }
 
     /// Adds the leaves of a full seal. Gives its exclusions, and the first number in each block.
-    pub fn add_blocks(
+    pub(crate) fn add_blocks(
         &mut self,
-        storage: &Storage,
+        storage: &(dyn ReadAt + Sync),
         blocks: &[Block],
         statement: &Statement,
+        threads: usize,
     ) -> Result<(Exclusions, Vec<usize>), SealError> {
         let met = AtomicU64::new(0);
         let miscounted = || SealError::malformed("its entries are not as many as it states");
-        let read = parallel::map(
-            parallel::cores(),
-            blocks.len(),
-            BlockReader::default,
-            |reader, index| {
-                let _lock = MemoryLock::for_size(blocks[index].size as u64);
-                reader.read(storage, &blocks[index])?;
-                let (mut exclusions, mut rows) = (None, Vec::new());
-                for_each_leaf(&reader.plain, |leaf, _| {
-                    if met.fetch_add(1, Ordering::Relaxed) >= statement.leaves {
-                        return Err(miscounted());
+        let read = parallel::map(threads, blocks.len(), BlockReader::default, |reader, index| {
+            let _lock = MemoryLock::for_size(blocks[index].size as u64);
+            reader.read(Span::new(storage), &blocks[index])?;
+            let (mut exclusions, mut rows) = (None, Vec::new());
+            for_each_leaf(&reader.plain, |leaf, _| {
+                if met.fetch_add(1, Ordering::Relaxed) >= statement.leaves {
+                    return Err(miscounted());
+                }
+                match (index, &exclusions) {
+                    (0, None) => {
+                        exclusions = Some((Commitment::of(leaf), leaf::decode_exclusions(leaf.1)?))
                     }
-                    match (index, &exclusions) {
-                        (0, None) => {
-                            exclusions =
-                                Some((Commitment::of(leaf), leaf::decode_exclusions(leaf.1)?))
-                        }
-                        _ => rows.push(Row::of(Commitment::of(leaf), leaf.1)?),
-                    }
-                    Ok(())
-                })?;
-                reader.shed();
-                Ok::<_, SealError>((exclusions, rows))
-            },
-        )?;
+                    _ => rows.push(Row::of(Commitment::of(leaf), leaf.1)?),
+                }
+                Ok(())
+            })?;
+            reader.shed();
+            Ok::<_, SealError>((exclusions, rows))
+        })?;
 
         let (mut exclusions, mut starts) = (None, Vec::new());
         for (first, rows) in read {

@@ -4,16 +4,7 @@ use refseal_core::{BaseSource, Reach};
 
 use crate::document::Document;
 use crate::readers::ScopeId;
-use crate::{DEFAULT_BASE, Item, Location};
-
-/// A relative reference that leaves a bundle which was given no base.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Invented {
-    /// The document.
-    pub document: String,
-    /// The reference.
-    pub reference: String,
-}
+use crate::{DEFAULT_BASE, Invented, Item, Location};
 
 /// How a base stands to the made-up one.
 #[derive(Clone, Copy, PartialEq)]

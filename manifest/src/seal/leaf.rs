@@ -1,19 +1,13 @@
 //! The leaves of a seal's Merkle tree. Each is salted, so that the proof for one file lets nobody
 //! confirm a guess at its neighbours.
 
-use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
-use sha2::Sha256;
 
 use super::SealError;
 use crate::bundle::{Exclusions, Globs};
-use crate::signing::{SignError, Signer};
 use crate::{Digest, cbor, limits};
 
 pub(super) const SALT_BYTES: usize = 16;
-
-/// No COSE or SSH structure starts like this, so the signature over it is of use for nothing else.
-const SECRET_LABEL: &[u8] = b"refseal salt secret\0";
 
 /// A leaf as it is stored: its salt, and an encoded entry or the exclusions.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -44,35 +38,15 @@ pub(super) struct Commitment {
 }
 
 impl Commitment {
-    pub fn of(Leaf(salt, bytes): Leaf) -> Self {
+    pub(crate) fn of(Leaf(salt, bytes): Leaf) -> Self {
         Self { salt, digest: Digest::of(bytes) }
     }
 
-    pub fn to_bytes(self) -> [u8; SALT_BYTES + 32] {
+    pub(crate) fn to_bytes(self) -> [u8; SALT_BYTES + 32] {
         let mut bytes = [0; SALT_BYTES + 32];
         bytes[..SALT_BYTES].copy_from_slice(&self.salt);
         bytes[SALT_BYTES..].copy_from_slice(&self.digest.0);
         bytes
-    }
-}
-
-/// Makes salts from a secret that only the signer can derive, so sealing stays reproducible.
-pub(super) struct Salter(Hmac<Sha256>);
-
-impl Salter {
-    pub fn new(signer: &dyn Signer, created: jiff::Timestamp) -> Result<Self, SignError> {
-        let signature =
-            signer.sign(&[SECRET_LABEL, &created.as_second().to_be_bytes()].concat())?;
-        Ok(Self(
-            Hmac::new_from_slice(&Digest::of(&signature).0)
-                .expect("HMAC takes a key of any length"),
-        ))
-    }
-
-    pub fn commit(&self, bytes: &[u8]) -> Commitment {
-        let digest = Digest::of(bytes);
-        let tag = self.0.clone().chain_update(digest).finalize().into_bytes();
-        Commitment { salt: std::array::from_fn(|index| tag[index]), digest }
     }
 }
 

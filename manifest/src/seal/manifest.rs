@@ -1,17 +1,17 @@
 //! What a seal lists. Paths and digests are held in memory; bindings are read on demand.
 
-use std::io::Read;
 use std::ops::Range;
+
+use refseal_readers::archive::Span;
 
 use super::blocks::{self, Block, BlockReader};
 use super::index::{Index, Row};
 use super::leaf::{Commitment, Leaf, for_each_leaf};
-use super::storage::Storage;
 use super::{SealError, Statement, excerpt};
-use crate::bundle::Exclusions;
+use crate::bundle::{Exclusions, SharedBytes};
 use crate::entry::{Content, Entry};
 use crate::readers::MemoryLock;
-use crate::{Digest, Location};
+use crate::{Digest, Location, host};
 
 /// One file that a seal lists.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub struct SealedFile {
 
 /// Every file of a bundle with its bindings, or the chosen files of an excerpt.
 pub struct Manifest {
-    pub(super) storage: Storage,
+    storage: SharedBytes,
     statement: Statement,
     location: Location,
     exclusions: Option<Exclusions>,
@@ -48,24 +48,25 @@ enum Body {
 
 impl Manifest {
     pub(super) fn read(
-        storage: Storage,
+        storage: SharedBytes,
         offset: u64,
         statement: Statement,
         location: Location,
+        threads: usize,
     ) -> Result<Self, SealError> {
-        let mut first = Vec::new();
-        storage.tail(offset).take(1).read_to_end(&mut first)?;
+        let whole = Span::new(&*storage);
+        let first = whole.bytes_in(offset..offset + 1)?;
         let mut index = Index::default();
         let (exclusions, body) = if first.first().copied().is_some_and(excerpt::starts_with) {
             let (leaves, entries): (Vec<_>, Vec<_>) =
-                excerpt::read(storage.tail(offset), &statement)?.into_iter().unzip();
+                excerpt::read(whole.part(offset..u64::MAX), &statement)?.into_iter().unzip();
             for (commitment, entry) in leaves.into_iter().zip(&entries) {
                 index.add(Row::of(commitment, entry)?)?;
             }
             (None, Body::Excerpt(entries))
         } else {
-            let blocks = blocks::locate(&storage, offset, &statement)?;
-            let (exclusions, starts) = index.add_blocks(&storage, &blocks, &statement)?;
+            let blocks = blocks::locate(whole, offset, &statement)?;
+            let (exclusions, starts) = index.add_blocks(&*storage, &blocks, &statement, threads)?;
             (Some(exclusions), Body::Blocks(blocks, starts))
         };
         let Index { files, leaves, container, bindings } = index;
@@ -84,6 +85,11 @@ impl Manifest {
             ));
         }
         Ok(Self { storage, statement, location, exclusions, files, bindings, leaves, body })
+    }
+
+    /// All the bytes of the seal.
+    pub(super) fn bytes(&self) -> Span<'_> {
+        Span::new(&*self.storage)
     }
 
     /// The signed statement. Its counts are those of the whole bundle, also in an excerpt.
@@ -122,6 +128,11 @@ impl Manifest {
             .binary_search_by(|file| (*file.path).cmp(path))
             .ok()
             .map(|index| &self.files[index])
+    }
+
+    /// The path of the file that a static host would serve for `path`, or else `path` itself.
+    pub fn served<'a>(&'a self, path: &'a str) -> &'a str {
+        host::candidates(path).find_map(|name| self.file(&name)).map_or(path, |file| &file.path)
     }
 
     /// The numbers of all the entries, for [`Cursor::entry`].
@@ -190,7 +201,7 @@ impl Cursor<'_> {
             self.held = 0..0;
             self.spans.clear();
             let block = block_of(starts, number);
-            self.reader.read(&self.manifest.storage, &blocks[block])?;
+            self.reader.read(self.manifest.bytes(), &blocks[block])?;
             for_each_leaf(&self.reader.plain, |Leaf(_, bytes), end| {
                 self.spans.push(end - bytes.len()..end);
                 Ok(())

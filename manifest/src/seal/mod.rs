@@ -4,23 +4,24 @@
 //! whole but not who made it; [`Seal::trusted_by`] does that.
 
 mod blocks;
-mod canonical;
+#[cfg(feature = "system")]
 mod create;
+#[cfg(feature = "system")]
+mod disk;
 mod excerpt;
 mod index;
 mod invented;
 mod leaf;
 mod manifest;
 mod open;
-mod own_key;
-mod replaced;
 mod statement;
-mod storage;
 
+#[cfg(feature = "system")]
 pub use create::{Request, Sealed, create};
-pub use excerpt::excerpt;
-pub use invented::Invented;
+pub(crate) use excerpt::prove;
 pub(crate) use invented::invented;
 pub use manifest::{Cursor, Manifest, SealedFile};
-pub use open::{Seal, SealError, VerifiedSeal};
+pub use open::{Seal, VerifiedSeal};
 pub use statement::{READER_REVISION, Statement};
+
+pub use crate::error::SealError;

@@ -1,91 +1,61 @@
 //! Opens a seal: signatures first, then the digest of its blocks, and only then what is in them.
 
-use std::fmt::Display;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::storage::Storage;
-use super::{Manifest, Statement};
-use crate::limits::Exceeded;
-use crate::signing::{Envelope, EnvelopeError, Head, Kind};
+use refseal_readers::archive::Span;
+
+use super::{Manifest, SealError, Statement};
+use crate::bundle::{Bundle, Exclusions, Listing, SEAL_NAME, SharedBytes};
+use crate::signing::{Envelope, Head, Kind};
 use crate::trust::{Judgement, Policy};
-use crate::{CborError, Digest, Hashing, disk};
-
-/// Why a seal cannot be read.
-#[derive(Debug, thiserror::Error)]
-pub enum SealError {
-    /// The system could not read it.
-    #[error("cannot read the seal: {0}")]
-    Io(#[from] io::Error),
-    /// It is damaged, or is no seal.
-    #[error("the seal is damaged: {0}")]
-    Malformed(String),
-    /// It is not what was signed.
-    #[error("the seal has been altered: {0}")]
-    Altered(String),
-    /// It is well signed, but over no base that a bundle could have.
-    #[error("the seal's signature covers no usable base for the bundle")]
-    NoBase,
-    /// A later release made it.
-    #[error("the seal has {what} {found}, which is newer than this release reads")]
-    Newer {
-        /// What is newer.
-        what: &'static str,
-        /// Its number.
-        found: u64,
-    },
-    /// It is past a limit.
-    #[error("cannot read the seal: {0}")]
-    Limit(#[from] Exceeded),
-}
-
-impl SealError {
-    pub(crate) fn malformed(reason: impl Display) -> Self {
-        Self::Malformed(reason.to_string())
-    }
-}
-
-impl From<CborError> for SealError {
-    fn from(error: CborError) -> Self {
-        Self::malformed(error)
-    }
-}
-
-impl From<EnvelopeError> for SealError {
-    fn from(error: EnvelopeError) -> Self {
-        match error {
-            EnvelopeError::Io(cause) => Self::Io(cause),
-            EnvelopeError::BadSignature(reason) => Self::Altered(reason),
-            EnvelopeError::Newer(found) => Self::Newer { what: "format version", found },
-            other => Self::malformed(other),
-        }
-    }
-}
+use crate::{Digest, Error, Fixity, Progress};
 
 /// A seal that is whole: each of its signatures is good, and its entries give the signed root.
 /// Whose keys those are is still open.
 pub struct Seal {
-    path: Option<PathBuf>,
-    envelope: Envelope,
-    manifest: Manifest,
+    pub(super) path: Option<PathBuf>,
+    pub(super) envelope: Envelope,
+    pub(super) manifest: Manifest,
 }
 
 impl Seal {
-    /// Opens the seal in a file. Entries stay on disk until they are asked for.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, SealError> {
-        let (file, _) = disk::open_regular(path.as_ref())?;
-        Self::read(Storage::File(file), Some(path.as_ref().to_owned()))
-    }
-
     /// Opens a seal that is in memory.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, SealError> {
-        Self::read(Storage::Memory(bytes), None)
+        Self::read(Box::new(bytes), &())
     }
 
-    fn read(storage: Storage, path: Option<PathBuf>) -> Result<Self, SealError> {
-        let Head { envelope, length } = Head::read(&[Kind::Seal], storage.tail(0))?;
+    /// Opens the seal with these `bytes`. Entries stay there until they are asked for.
+    pub fn read(bytes: SharedBytes, progress: &dyn Progress) -> Result<Self, SealError> {
+        let Head { envelope, length } = Head::read(&[Kind::Seal], Span::new(&*bytes))?;
         let (statement, location) = Statement::decode(envelope.payload())?;
-        Ok(Self { path, envelope, manifest: Manifest::read(storage, length, statement, location)? })
+        let manifest = Manifest::read(bytes, length, statement, location, progress.threads())?;
+        Ok(Self { path: None, envelope, manifest })
+    }
+
+    /// Opens the seal that an archive carries inside it.
+    pub fn inside(bundle: &Bundle) -> Result<Self, Error> {
+        let bytes = bundle.inner_seal()?.ok_or_else(|| Error::NoSeal(bundle.seal_path()))?;
+        Self::from_bytes(bytes).map_err(|error| Error::SealAt(bundle.path().join(SEAL_NAME), error))
+    }
+
+    /// Lists `bundle` as it was listed for this seal.
+    pub(crate) fn list(&self, bundle: &Bundle, exclusions: &Exclusions) -> Result<Listing, Error> {
+        if let Some(archive) = bundle.archive() {
+            let Self { manifest, .. } = self;
+            manifest.statement().name_encoding().inspect(|&stated| archive.read_names_as(stated));
+            archive.align(&manifest.files().iter().map(|file| &*file.path).collect::<Vec<_>>())?;
+        }
+        bundle.list(exclusions, self.path_in(bundle).as_deref())
+    }
+
+    /// Where its file lies in `bundle`, if it does.
+    #[cfg_attr(not(feature = "system"), expect(unused_variables))]
+    pub(crate) fn path_in(&self, bundle: &Bundle) -> Option<String> {
+        #[cfg(feature = "system")]
+        return bundle.name_within(self.path()?);
+        #[cfg(not(feature = "system"))]
+        None
     }
 
     /// Its id: the digest of its statement, which more signatures and timestamps leave as it is.
@@ -120,8 +90,7 @@ impl Seal {
 
     /// Whether `other` holds the very bytes of this seal.
     pub(crate) fn is_copy(&self, other: impl Read) -> bool {
-        let (ours, theirs) =
-            (Hashing::new(self.manifest.storage.tail(0)).finish(), Hashing::new(other).finish());
+        let (ours, theirs) = (Fixity::of_reader(self.manifest.bytes()), Fixity::of_reader(other));
         matches!((ours, theirs), (Ok(ours), Ok(theirs)) if ours == theirs)
     }
 }

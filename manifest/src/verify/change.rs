@@ -21,7 +21,7 @@ pub(super) struct Edit {
 
 impl Edit {
     /// Takes in the file's own entry, or a member's.
-    pub fn add(&mut self, signed: Option<&Entry>, rebuilt: Option<&Entry>) {
+    pub(crate) fn add(&mut self, signed: Option<&Entry>, rebuilt: Option<&Entry>) {
         let Some(name) = signed.or(rebuilt).map(Entry::name) else { return };
         let document = name.to_string();
         self.members.extend(name.member.map(str::to_owned));
@@ -63,7 +63,7 @@ impl Edit {
         ));
     }
 
-    pub fn into_problem(self, path: String, cause: Option<Cause>) -> Problem {
+    pub(crate) fn into_problem(self, path: String, cause: Option<Cause>) -> Problem {
         let Self { members, bases, targets, added: references_added, removed: references_removed } =
             self;
         Problem::Changed {

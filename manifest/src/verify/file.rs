@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::change::{self, Edit};
-use super::dishonesty::Comparison;
+use super::compare_entries::Comparison;
 use super::{Cause, Checks, Problem};
+use crate::FileError;
 use crate::bundle::{Listed, What, archive};
-use crate::disk::FileError;
 use crate::entry::{Content, Entry, Members, Treatment};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Item, Open, Pipeline};
@@ -92,7 +92,11 @@ fn signed_sentences(
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(manifest: &'a Manifest, checks: &'a Checks<'a>, coverage: &'a Coverage<'a>) -> Self {
+    pub(crate) fn new(
+        manifest: &'a Manifest,
+        checks: &'a Checks<'a>,
+        coverage: &'a Coverage<'a>,
+    ) -> Self {
         let detail = checks.observer.is_some_and(|observer| observer.detail);
         let pipeline = Pipeline::new(manifest.location(), manifest.statement().rules, detail);
         let sentences = (manifest.statement().version == 1).then(|| manifest.cursor());
@@ -101,7 +105,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks what is `listed` at the path of `sealed`.
-    pub fn check<'f>(
+    pub(crate) fn check<'f>(
         &mut self,
         sealed: &'f SealedFile,
         listed: &'f Listed,

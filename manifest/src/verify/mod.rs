@@ -1,25 +1,27 @@
-//! Holds a bundle against its seal: each entry is built again and compared with the signed one.
+//! Checks a bundle against its seal: each entry is built again and compared with the signed one.
 
 mod change;
-mod dishonesty;
+mod compare_entries;
 mod evidence;
 mod file;
+mod list_limit;
 mod moved;
 mod names;
 mod problem;
-mod ration;
 mod report;
+#[cfg(feature = "system")]
 pub mod site;
 mod summary;
 
-pub use evidence::{BaseChange, Cause, Retargeted};
+pub use evidence::{BaseChange, Cause};
 use file::{Checker, Findings};
+use list_limit::ListLimit;
 pub use problem::Problem;
-use ration::Ration;
 pub use report::{Report, Verified};
 pub use summary::{Summary, VerifiedBundle};
 
 use crate::bundle::{Bundle, SEAL_NAME};
+pub use crate::entry::Retargeted;
 use crate::note::Coverage;
 use crate::seal::Seal;
 use crate::trust::Policy;
@@ -56,7 +58,7 @@ impl<'a> Checks<'a> {
     }
 }
 
-/// Checks `bundle` against `seal` on all cores, and lists every problem.
+/// Checks `bundle` against `seal`, and lists every problem.
 pub fn verify(
     bundle: &Bundle,
     seal: &Seal,
@@ -66,7 +68,7 @@ pub fn verify(
     let mut report = Report::on_seal(seal, checks)?;
     let manifest = seal.unverified_manifest();
     let exclusions = manifest.exclusions().cloned().unwrap_or_default();
-    let listing = match bundle.list_for(seal, &exclusions) {
+    let listing = match seal.list(bundle, &exclusions) {
         // An archive that no longer opens, and is not the sealed one, has failed all the same.
         Err(Error::Archive { reason, .. }) if is_other_archive(bundle, seal)? => {
             report.problems.push(changed_archive(bundle, Cause::Damaged(reason)));
@@ -79,15 +81,15 @@ pub fn verify(
 
     let files = manifest.files();
     progress.start(files.len() as u64);
-    let ration = Ration::default();
+    let list_limit = ListLimit::default();
     let checker = || Checker::new(manifest, checks, &coverage);
     let runs = parallel::runs(files);
-    let found = parallel::map(parallel::cores(), runs.len(), checker, |checker, index| {
+    let found = parallel::map(progress.threads(), runs.len(), checker, |checker, index| {
         let mut found = Findings::default();
         for sealed in runs[index] {
             let Some(listed) = listing.find(&sealed.path) else { continue };
             let mut findings = checker.check(sealed, listed, &|| bundle.open_file(listed))?;
-            ration.admit(&mut findings.problems);
+            list_limit.admit(&mut findings.problems);
             found.problems.append(&mut findings.problems);
             found.notes.append(&mut findings.notes);
         }
@@ -97,13 +99,13 @@ pub fn verify(
 
     let earlier = report.problems.len();
     found.into_iter().for_each(|findings| report.add(findings));
-    ration.settle(&mut report.problems);
+    list_limit.settle(&mut report.problems);
     report.problems.extend(names::missing_and_added(bundle, manifest, &listing));
     report.problems[earlier..].sort_by(|a, b| a.path().cmp(&b.path()));
     if report.problems.len() == earlier && !manifest.is_excerpt() {
         check_archive(bundle, seal, &mut report)?;
     }
-    if listing.has_other_seal && !bundle.store.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
+    if listing.has_other_seal && !bundle.files.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
         report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
     }
     (report.summary.excluded, report.summary.apple_double) =

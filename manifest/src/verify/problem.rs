@@ -6,10 +6,11 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 
 use super::change::Edit;
-use super::evidence::{Aim, BaseChange, Cause, Retargeted};
-use crate::seal::{Invented, SealError};
+use super::evidence::{BaseChange, Cause};
+use crate::entry::{Aim, Retargeted};
+use crate::seal::SealError;
 use crate::trust::TrustProblem;
-use crate::{Count, Digest};
+use crate::{Count, Digest, Error, Invented};
 
 /// A check that failed.
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
@@ -236,6 +237,15 @@ impl Problem {
             SealError::Altered(_) => Some(Self::BadSignature { reason }),
             SealError::NoBase => Some(Self::BaseNotCovered { path: None, reference: None, reason }),
             SealError::Io(_) | SealError::Newer { .. } | SealError::Limit(_) => None,
+        }
+    }
+
+    /// The failed check that a seal which did not open amounts to. If no check could be made, the
+    /// error comes back.
+    pub fn of_error(error: Error) -> Result<Self, Error> {
+        match &error {
+            Error::Seal(cause) | Error::SealAt(_, cause) => Self::of_seal(cause).ok_or(error),
+            _ => Err(error),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Mutex;
 
-use refseal_manifest::disk::FileError;
+use refseal_manifest::FileError;
 use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};

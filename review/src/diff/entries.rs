@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use refseal_core::Base;
 use refseal_manifest::entry::{Entry, Members, SignedBinding, Treatment, changed_bindings};
-use refseal_manifest::host::{follows, place, served};
+use refseal_manifest::host::{follows, place};
 use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile};
 
 use super::Diff;
@@ -190,7 +190,7 @@ impl Comparison<'_> {
 
     pub(super) fn follows(&self, old: Option<&str>, new: Option<&str>) -> bool {
         follows((self.old.location(), old), (self.new.location(), new), |was, is| {
-            self.renamed.get(served(self.old, was)) == Some(&served(self.new, is))
+            self.renamed.get(self.old.served(was)) == Some(&self.new.served(is))
         })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::entry::{Content, Treatment};
-use refseal_manifest::{Fixity, Item, Observer, Settings, survey};
+use refseal_manifest::{Fixity, Item, Observer, Settings, Survey};
 
 use super::build::{gunzip, response, zip};
 use super::{CONTAINERS, Subject, fixture};
@@ -30,7 +30,8 @@ fn passes(sandbox: &Sandbox, name: &str, bytes: &[u8]) -> bool {
         }
     };
     let settings = Settings::at(bundle.location(Some(BASE)).unwrap());
-    let read = survey(&bundle, &settings, Observer { detail: true, each: &each }, &());
+    let read = Survey::new(&bundle, settings)
+        .and_then(|survey| survey.read_all(Observer { detail: true, each: &each }, &()));
     read.is_ok() && !unread.into_inner()
 }
 

@@ -2,7 +2,8 @@
 
 use std::{fs, io};
 
-use refseal_manifest::log::{self, Checks, LogFiles, ReadAt, Reader};
+use refseal_manifest::bundle::ReadAt;
+use refseal_manifest::log::{self, Checks, LogFiles, Reader};
 use refseal_manifest::trust::Policy;
 
 use super::forge::{frame, sha256};

@@ -138,6 +138,7 @@ fn a_base_that_is_plainly_a_mistake_is_refused_with_the_likely_fix() {
         ("https://${HOST}/d/", "`${HOST}`, a variable"),
         ("https://$host/d/", "`$host`, a variable"),
         ("https://example.org/$CI_PROJECT_NAME/", "`$CI_PROJECT_NAME`, a variable"),
+        ("https://example.org/$version/", "a variable"),
         ("https://example.org/{{version}}/", "a variable"),
         ("https://example.org/%VERSION%/", "a variable"),
         ("https:///d/", "is empty"),
@@ -170,7 +171,7 @@ fn an_unusual_base_that_is_no_mistake_is_signed() {
         "ipfs://bafy/",
         "https://example.org/chart.js/",
         "https://example.org/tool",
-        "https://example.org/caf%C3%A9%20X%20/$metadata/%24HOME/",
+        "https://example.org/caf%C3%A9%20X%20/US$/%24HOME/",
         "https://example.org/web/2020/https://example.net/",
     ] {
         sandbox.run(&format!("seal site --force --base {base}")).exits(0);

@@ -54,6 +54,12 @@ fn a_seal_is_exempt_only_at_its_own_path() {
         .run(&format!("seal site --base {BASE} --force"))
         .exits(2)
         .says("symlink to a/index.html");
+
+    sandbox
+        .shell("cd site; rm .manifest.seal.* manifest.seal; mv a/index.html ../out.seal")
+        .exits(0);
+    sandbox.write("site/manifest.seal", [&sandbox.read("out.seal")[..16], b"<script>"].concat());
+    sandbox.run("verify site --seal out.seal").exits(1).says("added: manifest.seal");
 }
 
 #[test]

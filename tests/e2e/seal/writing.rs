@@ -151,6 +151,10 @@ fn a_bundle_that_holds_the_signing_key_is_refused() {
     for (path, text) in [
         ("backup.bin", key.clone()),
         ("a/deploy.md", format!("Use this:\n\n    {}", key.replace('\n', "\n    "))),
+        ("mail.eml", format!("Subject: key\r\nContent-Type: text/plain\r\n\r\n{key}")),
+        ("one-line.sh", key.replace('\n', " ")),
+        ("key.pdf", key.clone()),
+        ("large.bin", format!("{}{key}{}", "x".repeat((1 << 16) - 100), "x".repeat(1 << 17))),
         (".env", format!("KEY={key:?}")),
         ("keys.txt", format!("{another}{}{another}", key.replace('\n', "\r\n"))),
     ] {
@@ -158,6 +162,10 @@ fn a_bundle_that_holds_the_signing_key_is_refused() {
         sandbox.run(&line).exits(2).says(path).says("holds the private signing key");
         std::fs::remove_file(sandbox.path(&format!("site/{path}"))).unwrap();
     }
+
+    sandbox.shell("tar -czf site.tgz -C site .").exits(0);
+    let packed = format!("seal site.tgz --base {BASE} --key other --exclude other");
+    sandbox.run(&packed).exits(2).says("other holds the private");
 
     sandbox.shell(&format!("REFSEAL_HOME=site/new \"$REFSEAL\" {line}")).exits(2).says("new/id_");
     assert!(!sandbox.path("site/new").exists());

@@ -1,9 +1,10 @@
 //! The head of a signed file, taken apart as `spec/signatures.md` describes it.
 
 use ed25519_dalek::{Signer as _, SigningKey};
+use refseal_manifest::seal::Seal;
 use refseal_manifest::signing::{
     Envelope, EnvelopeError, Head, Kind, MAX_ENVELOPE_BYTES, PrivateKey, PublicKey, SignError,
-    Signer, amend,
+    Signer,
 };
 use refseal_manifest::timestamp::Request;
 use serde_cbor::Value;
@@ -185,20 +186,18 @@ fn nothing_is_written_that_could_not_be_read() {
 }
 
 #[test]
-fn amendments_at_once_lose_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("file", [Head::encode(&envelope(Kind::Seal)), b"body".to_vec()].concat());
-    let path = &sandbox.path("file");
+fn signatures_that_are_added_at_once_lose_nothing() {
+    let sandbox = Sandbox::with(&[("a.txt", "")]);
+    sandbox.seal("a.txt");
+    let (seal, before) =
+        (&Seal::open(sandbox.path("a.txt.seal")).unwrap(), sandbox.read("a.txt.seal"));
     std::thread::scope(|scope| {
         for seed in 1..=8 {
-            let sign = move |envelope: &mut Envelope| -> Result<_, Box<dyn std::error::Error>> {
-                Ok(envelope.add_signature(&key(seed))?)
-            };
-            scope.spawn(move || assert!(amend(path, &[Kind::Seal], sign).unwrap()));
+            scope.spawn(move || assert!(seal.add_signature(&key(seed)).unwrap().0));
         }
     });
-    let file = sandbox.read("file");
+    let file = sandbox.read("a.txt.seal");
     let head = read(&file).unwrap();
     assert_eq!(head.envelope.keys().count(), 9);
-    assert_eq!(&file[head.length as usize..], b"body");
+    assert_eq!(file[head.length as usize..], before[read(&before).unwrap().length as usize..]);
 }

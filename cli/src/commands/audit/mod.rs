@@ -5,7 +5,9 @@ mod print;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use refseal_manifest::Error;
 use refseal_manifest::bundle::Bundle;
+use refseal_manifest::verify::Problem;
 use refseal_review::{Audit, AuditOptions, Finding, Kind};
 
 use super::seal::ReadingArgs;
@@ -15,8 +17,7 @@ use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::report::page::{self, Destination};
 use crate::report::{self, LimitArgs};
-use crate::sealed::{BundleArgs, NoSeal};
-use crate::site;
+use crate::sealed::BundleArgs;
 use crate::terminal::Out;
 use crate::verdict::{self, CheckArgs, VerdictArgs};
 
@@ -70,7 +71,7 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let name = args.bundle.bundle.display().to_string();
-    if site::is_url(&name) {
+    if crate::http::is_url(&name) {
         return Err(Failure::refused("`audit` reads files, not a URL").hint(
             "audit the site's folder; `refseal verify URL` shows that the site is the same",
         ));
@@ -116,8 +117,8 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
             return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), &bar)?);
         }
         // Deleting the seal must not turn a job that names its signer green.
-        Err(NoSeal::Absent(_)) if !expects_seal => None,
-        Err(reason) => Some(reason.into_problem()?),
+        Err(Error::NoSeal(_)) if !expects_seal => None,
+        Err(reason) => Some(Problem::of_error(reason)?),
     };
     let settings = args.reading.settings(bundle.location(base)?)?;
     Ok(Audit::unsealed(bundle, settings, damage, &Bar::new("reading", "files"))?)

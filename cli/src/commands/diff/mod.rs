@@ -63,7 +63,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 }
 
 fn open(path: &Path) -> Result<Result<Seal, Problem>, Failure> {
-    sealed::or_problem(sealed::open_seal(path))
+    Ok(sealed::or_problem(Seal::find(path))?)
 }
 
 fn trusted<'a>(

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use refseal_core::{Base, BaseSource, Rules, has_password};
+use refseal_manifest::FileError;
 use refseal_manifest::bundle::Bundle;
-use refseal_manifest::disk::FileError;
 use refseal_manifest::http::is_http;
 use refseal_manifest::log::{Action, Choice, LogError, Record, RecordError, RecordedBinding};
 

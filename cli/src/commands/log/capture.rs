@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::Count;
 use refseal_manifest::log::{Cited, Fetch, Record, RecordedBinding, SourceDocument};
 use refseal_manifest::verify::{Checks, Problem, Report};
 
 use super::wording;
+use crate::count::Count;
 use crate::fetch::{self, FetchArgs};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};

@@ -4,15 +4,16 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use refseal_core::has_password;
-use refseal_manifest::disk::FileError;
+use refseal_manifest::FileError;
+use refseal_manifest::Fixity;
 use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
-use refseal_manifest::{Count, Fixity};
 use refseal_review::{self as table, Row, Table, TableError};
 use serde::Serialize;
 
 use super::limits::{IMPORTED_BYTES, IMPORTED_ROWS};
 use super::{input, wording};
 use crate::commands::check::refuse;
+use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};

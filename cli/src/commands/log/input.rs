@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use refseal_manifest::disk::FileError;
+use refseal_manifest::FileError;
 
 /// Opens `path`, or standard input for `-`, and gives what messages call it.
 pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>), FileError> {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use refseal_manifest::Count;
 use refseal_manifest::log::{Comparison, Pin, Record, TargetState as State};
 
 use super::{verify, wording};
+use crate::count::Count;
 use crate::fetch::FetchArgs;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};

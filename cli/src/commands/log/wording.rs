@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use refseal_manifest::Count;
 use refseal_manifest::log::{FailureKind, Fetch, Log, LogError, Record};
 use refseal_manifest::signing::Signer;
 
+use crate::count::Count;
 use crate::outcome::Failure;
 use crate::terminal;
 

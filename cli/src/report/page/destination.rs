@@ -1,10 +1,12 @@
 //! Where a report is written.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+use refseal_manifest::FileError;
 use refseal_manifest::bundle::SEAL_NAME;
-use refseal_manifest::disk::{self, Lock};
 
 use crate::outcome::Failure;
 use crate::sealed::BundleArgs;
@@ -25,10 +27,11 @@ impl Destination {
         };
         let start = || {
             let mut start = Vec::new();
-            disk::open_regular(path)?.0.take(START.len() as u64).read_to_end(&mut start)?;
+            File::open(path)?.take(START.len() as u64).read_to_end(&mut start)?;
             Ok::<_, std::io::Error>(start)
         };
-        if path.symlink_metadata().is_ok() && !start().is_ok_and(|it| it.is_empty() || it == START)
+        if path.symlink_metadata().is_ok()
+            && !(path.is_file() && start().is_ok_and(|it| it.is_empty() || it == START))
         {
             return refuse("is not a report, so it is not replaced".to_owned());
         }
@@ -50,7 +53,10 @@ impl Destination {
     }
 
     pub fn write(&self, page: &str) -> Result<(), Failure> {
-        Ok(Lock::acquire(&self.0)?.replace(|file| file.write_all(page.as_bytes()))?)
+        // Renaming over a symlink would leave the report that it names as it was.
+        let written = AtomicWriteFile::open(self.0.canonicalize().unwrap_or(self.0.clone()))
+            .and_then(|mut file| file.write_all(page.as_bytes()).and_then(|()| file.commit()));
+        Ok(written.map_err(FileError::at("write", &self.0))?)
     }
 }
 

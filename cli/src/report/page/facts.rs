@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use refseal_core::BaseSource;
+use refseal_manifest::Note;
 use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Problem, Report};
-use refseal_manifest::{Count, Note};
 use refseal_review::{Audited, Verification};
 
+use crate::count::Count;
 use crate::keys::OWN_KEY;
 use crate::report::audited::{denial, fault, found};
 

@@ -12,12 +12,13 @@ use askama::filters::{Escaper, Html};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 pub use destination::Destination;
-use refseal_manifest::{Count, Digest};
+use refseal_manifest::Digest;
 use refseal_review::{Audited, Finding, Group, Kind, ReportRow, Zone, cut};
 use serde_json::json;
 
 use super::limits::{GROUPS, PROBLEMS};
 use super::{audited, extent, findings, place};
+use crate::count::Count;
 use crate::outcome::Failure;
 use crate::terminal::Safe;
 use crate::{clock, verdict};

@@ -1,7 +1,8 @@
 //! Where references go: one bar, and the most used places outside the bundle.
 
-use refseal_manifest::Count;
 use refseal_review::{Counts, Zone};
+
+use crate::count::Count;
 
 /// How many places of a zone are named.
 const NAMED: usize = 5;

@@ -3,7 +3,7 @@
 mod root;
 
 use std::collections::HashSet;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,21 +11,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) use refseal_readers::archive::*;
 use root::Root;
 
-use super::{Exclusions, Listed, Node, NodeKind, Opened, SEAL_NAME, Store, What};
-use crate::disk::FileError;
+use super::{
+    Exclusions, Files, Listed, Node, NodeKind, Opened, SEAL_NAME, Scratch, SharedBytes, What,
+};
+use crate::FileError;
 use crate::readers::{Format, ReadError};
 use crate::{Error, Fixity, Hashing};
-
-/// Bytes that all threads can read.
-pub(super) type Shared = Box<dyn ReadAt + Send + Sync>;
-
-/// Keeps all that its argument writes, to be read again. A gzipped tar is inflated into this.
-pub(super) type Scratch = fn(&dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<Shared>;
 
 pub(crate) struct Archive {
     /// Its name says whether it is a ZIP.
     path: PathBuf,
-    bytes: Shared,
+    bytes: SharedBytes,
     scratch: Scratch,
     /// Read on first use, so that a damaged archive still has a digest to compare.
     index: OnceLock<Index>,
@@ -42,7 +38,7 @@ pub(crate) struct Archive {
 
 struct Index {
     members: Members,
-    inflated: Option<Shared>,
+    inflated: Option<SharedBytes>,
     apple_doubles: HashSet<String>,
 }
 
@@ -53,11 +49,11 @@ fn ends_with(path: &Path, ending: &str) -> bool {
 
 impl Archive {
     /// Whether `path` is named as an archive.
-    pub fn is_named(path: &Path) -> bool {
+    pub(crate) fn is_named(path: &Path) -> bool {
         [".zip", ".tar", ".tar.gz", ".tgz"].iter().any(|ending| ends_with(path, ending))
     }
 
-    pub(super) fn new(path: &Path, bytes: Shared, scratch: Scratch) -> Self {
+    pub(super) fn new(path: &Path, bytes: SharedBytes, scratch: Scratch) -> Self {
         let (index, encoding, decoded_index, root, sealed_doubles, container_bytes) =
             Default::default();
         Self {
@@ -126,7 +122,7 @@ impl Archive {
     }
 
     /// Reads the names of a ZIP in `encoding`, if they are not UTF-8. The first call counts.
-    pub fn read_names_as(&self, encoding: NameEncoding) {
+    pub(crate) fn read_names_as(&self, encoding: NameEncoding) {
         if ends_with(&self.path, ".zip") {
             self.encoding.get_or_init(|| encoding);
         }
@@ -134,7 +130,7 @@ impl Archive {
 
     /// The encoding that a seal of it must state. Names that are not UTF-8 are never signed on a
     /// guess, and code page 437 is what a seal that states none means.
-    pub fn encoding_to_seal(&self) -> Result<Option<NameEncoding>, Error> {
+    pub(crate) fn encoding_to_seal(&self) -> Result<Option<NameEncoding>, Error> {
         match (&self.checked_index()?.members.legacy_name, self.encoding.get()) {
             (Some(name), None) => {
                 Err(Error::NameEncoding { path: self.path.clone(), name: name.clone() })
@@ -146,7 +142,7 @@ impl Archive {
 
     /// Lets an archive of one folder be that folder, if that is where the `sealed` paths are.
     /// AppleDouble files among them are files like any other.
-    pub fn align(&self, sealed: &[&str]) -> Result<(), Error> {
+    pub(crate) fn align(&self, sealed: &[&str]) -> Result<(), Error> {
         let index = self.checked_index()?;
         let root = self.root.get_or_init(|| Root::of_files(&index.members, sealed));
         let named = sealed.iter().filter(|path| path.contains("._"));
@@ -155,7 +151,7 @@ impl Archive {
     }
 
     /// How many AppleDouble files are taken for packing, and are thus no files of the bundle.
-    pub fn apple_double_files(&self) -> Result<u64, Error> {
+    pub(crate) fn apple_double_files(&self) -> Result<u64, Error> {
         let index = self.checked_index()?;
         Ok(index.apple_doubles.iter().filter(|path| self.is_packing(index, path)).count() as u64)
     }
@@ -166,12 +162,12 @@ impl Archive {
     }
 
     /// The size and digest of its own bytes.
-    pub fn fixity(&self) -> Result<Fixity, FileError> {
+    pub(crate) fn fixity(&self) -> Result<Fixity, FileError> {
         Hashing::new(Span::new(&*self.bytes)).finish().map_err(FileError::at("read", &self.path))
     }
 
     /// The bytes of the seal that it carries.
-    pub fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
+    pub(crate) fn inner_seal(&self) -> Result<Option<Vec<u8>>, Error> {
         let read = || -> Result<_, ReadError> {
             let Some(root) = Root::of_seal(&self.index()?.members) else { return Ok(None) };
             self.root.get_or_init(|| root);
@@ -183,43 +179,8 @@ impl Archive {
         read().map_err(|fault| self.error(fault))
     }
 
-    /// Reads the members that are no files of the bundle, since another could hide in them.
-    fn check_all_but(&self, files: &HashSet<&str>) -> Result<(), ReadError> {
-        let (index, mut total) = (self.index()?, 0_u64);
-        for Member { path, body } in index.members.all() {
-            if let Body::File(data) = body
-                && data.needs_reading()
-                && !self.root().path(path).is_some_and(|path| files.contains(path))
-            {
-                total = total.saturating_add(data.size);
-                limits::expanded_from(self.bytes.size()).check(total)?;
-                data.check_unread(self.span(index)).map_err(ReadError::in_member(path))?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Store for Archive {
-    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, Error> {
-        let index = self.checked_index()?;
-        let nodes = index.members.all().iter().filter_map(|member| {
-            let inside = self.root().path(&member.path);
-            let kind = match (&member.body, inside) {
-                _ if self.is_packing(index, &member.path) => return None,
-                (Body::Folder, None) => return None,
-                (_, None) => NodeKind::Special("it lies beside the sealed folder"),
-                (Body::File(_), _) => NodeKind::File,
-                (Body::Folder, _) => NodeKind::Folder,
-                (Body::Link(text), _) => NodeKind::Link(text.clone()),
-                (Body::Special(reason), _) => NodeKind::Special(reason),
-            };
-            Some(Node { path: inside.unwrap_or(&member.path).to_owned(), kind })
-        });
-        Ok(nodes.collect())
-    }
-
-    fn admit(&self, files: &[Listed]) -> Result<(), Error> {
+    /// Refuses `files` if they are too much to read. It sees them with links followed.
+    pub(super) fn admit(&self, files: &[Listed]) -> Result<(), Error> {
         let (mut total, mut containers, mut read) = (0_u64, 0, HashSet::new());
         for file in files {
             let real = match &file.what {
@@ -244,6 +205,42 @@ impl Store for Archive {
         }
         self.container_bytes.store(containers, Ordering::Relaxed);
         self.check_all_but(&read).map_err(|fault| self.error(fault))
+    }
+
+    /// Reads the members that are no files of the bundle, since another could hide in them.
+    fn check_all_but(&self, files: &HashSet<&str>) -> Result<(), ReadError> {
+        let (index, mut total) = (self.index()?, 0_u64);
+        for Member { path, body } in index.members.all() {
+            if let Body::File(data) = body
+                && data.needs_reading()
+                && !self.root().path(path).is_some_and(|path| files.contains(path))
+            {
+                total = total.saturating_add(data.size);
+                limits::expanded_from(self.bytes.size()).check(total)?;
+                data.check_unread(self.span(index)).map_err(ReadError::in_member(path))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Files for Archive {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, Error> {
+        let index = self.checked_index()?;
+        let nodes = index.members.all().iter().filter_map(|member| {
+            let inside = self.root().path(&member.path);
+            let kind = match (&member.body, inside) {
+                _ if self.is_packing(index, &member.path) => return None,
+                (Body::Folder, None) => return None,
+                (_, None) => NodeKind::Special("it lies beside the sealed folder"),
+                (Body::File(_), _) => NodeKind::File,
+                (Body::Folder, _) => NodeKind::Folder,
+                (Body::Link(text), _) => NodeKind::Link(text.clone()),
+                (Body::Special(reason), _) => NodeKind::Special(reason),
+            };
+            Some(Node { path: inside.unwrap_or(&member.path).to_owned(), kind })
+        });
+        Ok(nodes.collect())
     }
 
     fn open(&self, path: &str) -> io::Result<Opened<'_>> {

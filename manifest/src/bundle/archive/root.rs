@@ -8,10 +8,10 @@ use crate::bundle::SEAL_NAME;
 pub(super) struct Root(String);
 
 impl Root {
-    pub const TOP: Self = Self(String::new());
+    pub(crate) const TOP: Self = Self(String::new());
 
     /// The folder that holds the archive's own seal, if it has one.
-    pub fn of_seal(members: &Members) -> Option<Self> {
+    pub(crate) fn of_seal(members: &Members) -> Option<Self> {
         let mut roots = [Self::TOP].into_iter().chain(Self::wrapper(members));
         roots.find(|root| {
             matches!(members.body(&root.member(SEAL_NAME)), Some(Body::File(_) | Body::Special(_)))
@@ -19,7 +19,7 @@ impl Root {
     }
 
     /// The top, unless more of the `sealed` paths are found one folder down.
-    pub fn of_files(members: &Members, sealed: &[&str]) -> Self {
+    pub(crate) fn of_files(members: &Members, sealed: &[&str]) -> Self {
         let found = |root: &Self| {
             sealed.iter().filter(|path| members.file(&root.member(path)).is_some()).count()
         };
@@ -35,12 +35,12 @@ impl Root {
     }
 
     /// The member at a path of the bundle.
-    pub fn member(&self, path: &str) -> String {
+    pub(crate) fn member(&self, path: &str) -> String {
         [&self.0, path].concat()
     }
 
     /// The path in the bundle of a member, if it lies inside.
-    pub fn path<'a>(&self, member: &'a str) -> Option<&'a str> {
+    pub(crate) fn path<'a>(&self, member: &'a str) -> Option<&'a str> {
         member.strip_prefix(&self.0)
     }
 }

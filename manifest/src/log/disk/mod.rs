@@ -4,9 +4,8 @@ mod proofs;
 mod store;
 mod writer;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 pub use proofs::Proof;
@@ -14,34 +13,13 @@ use refseal_readers::archive::ReadAt;
 pub use writer::{Appended, Log};
 
 use super::{CHECKPOINT, Checkpoint, EXCERPT, LogError, LogFiles, RECORDS, Reader, Summary};
-use crate::disk::{self, FileError};
+use crate::FileError;
+use crate::disk;
 use crate::verify::{Checks, Report};
 
 /// [Verifies](Reader::verify) the log in `folder`, with no checkpoint.
 pub fn verify(folder: &Path, checks: &Checks) -> Result<Report<Summary>, LogError> {
     Reader::open(folder)?.verify(checks, [], &())
-}
-
-/// A file, up to the size that it had when it was opened. A log may grow while it is read.
-struct LogFile {
-    file: File,
-    size: u64,
-}
-
-impl LogFile {
-    fn open(path: &Path) -> io::Result<Self> {
-        disk::open_regular(path).map(|(file, metadata)| Self { file, size: metadata.len() })
-    }
-}
-
-impl ReadAt for LogFile {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(buffer, offset)
-    }
 }
 
 #[derive(Debug)]
@@ -50,7 +28,7 @@ struct Folder(PathBuf);
 impl LogFiles for Folder {
     fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
         let path = self.0.join(name);
-        match LogFile::open(&path) {
+        match disk::open_regular(&path) {
             Err(error) if error.kind() != ErrorKind::PermissionDenied && !path.is_file() => {
                 Err(io::Error::new(ErrorKind::NotFound, error))
             }
@@ -71,7 +49,7 @@ impl Reader {
             return Err(LogError::not_a_log(folder, "it is not a folder"));
         }
         // No writer changes what lies before the end that is found under this lock.
-        let records = LogFile::open(&folder.join(RECORDS)).ok();
+        let records = disk::open_regular(&folder.join(RECORDS)).ok();
         let locked = records.as_ref().map(|records| records.file.lock_shared());
         locked.transpose().map_err(FileError::at("read", folder))?;
         Self::new(folder, Folder(folder.to_owned()))
@@ -81,7 +59,10 @@ impl Reader {
 impl Checkpoint {
     /// Reads the checkpoint at `path`, and checks its signatures.
     pub fn read(path: &Path) -> Result<Self, LogError> {
-        Self::new(path, &LogFile::open(path).map_err(FileError::at("read the checkpoint", path))?)
+        Self::new(
+            path,
+            &disk::open_regular(path).map_err(FileError::at("read the checkpoint", path))?,
+        )
     }
 
     /// The path of the checkpoint in `folder`, if that is an excerpt.

@@ -8,8 +8,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::{LogFile, store};
-use crate::disk::{self, FileError, Lock};
+use super::store;
+use crate::FileError;
+use crate::disk::{self, Lock};
 use crate::log::proof::{Excerpt, Payload};
 use crate::log::tree::GrowingTree;
 use crate::log::walk::Walk;
@@ -74,7 +75,8 @@ impl Checkpoint {
         signer: &dyn Signer,
     ) -> Result<Self, LogError> {
         // A writer that was killed may not have synced its records.
-        match LogFile::open(&folder.join(RECORDS)).and_then(|records| records.file.sync_data()) {
+        match disk::open_regular(&folder.join(RECORDS)).and_then(|records| records.file.sync_data())
+        {
             // A file system that cannot be written has nothing to sync.
             Err(error) if error.kind() == ErrorKind::InvalidInput => {}
             synced => synced.map_err(FileError::at("sync", folder))?,
@@ -156,7 +158,7 @@ fn save(
         .map_err(&unwritable)?;
     if let Some(content) = content {
         let path = log.join(CONTENT).join(content.sha256.to_string());
-        let content = LogFile::open(&path).map_err(FileError::at("read", &path))?;
+        let content = disk::open_regular(&path).map_err(FileError::at("read", &path))?;
         store::keep(&partial.path().join(CONTENT), content.file)?;
     }
     let head = Head::encode(&checkpoint.envelope);

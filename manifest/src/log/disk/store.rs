@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::disk::{self, FileError};
+use crate::FileError;
+use crate::disk;
 use crate::log::LogError;
 use crate::{Fixity, Hashing};
 

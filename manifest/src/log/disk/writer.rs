@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use refseal_readers::archive::Span;
 
-use super::{LogFile, store};
+use super::store;
+use crate::FileError;
 use crate::Fixity;
-use crate::disk::{self, FileError};
+use crate::disk::DiskFile;
 use crate::log::frame::{self, End, MAGIC, START};
 use crate::log::signed::Place;
 use crate::log::{
@@ -88,7 +89,7 @@ impl Log {
             frame::append(&mut frames, &place.sign(record, nonce, signer)?);
         }
         let torn_write =
-            (offset < file.size).then(|| self.move_aside(&file, offset)).transpose()?;
+            (offset < file.bytes().size()).then(|| self.move_aside(&file, offset)).transpose()?;
         if offset <= START {
             self.write(&file.file, MAGIC, 0)?;
             store::sync_folder(&self.folder)?;
@@ -107,18 +108,16 @@ impl Log {
     }
 
     /// Opens the records, and waits until no other writer has them. Dropping the file lets go.
-    fn lock(&self, create: bool) -> Result<LogFile, FileError> {
+    fn lock(&self, create: bool) -> Result<DiskFile, FileError> {
         let attempt = || {
             let file = File::options().read(true).write(true).create(create).open(&self.records)?;
-            let (file, _) = disk::regular(file)?;
-            file.lock()?;
-            Ok(LogFile { size: file.metadata()?.len(), file })
+            file.lock().and_then(|()| DiskFile::new(file))
         };
         attempt().map_err(FileError::at("write", &self.records))
     }
 
     /// The offset at which the last whole frame ends, and the place of the next record.
-    fn end(&self, file: &LogFile) -> Result<(u64, Place), LogError> {
+    fn end(&self, file: &DiskFile) -> Result<(u64, Place), LogError> {
         let (file, unreadable) = (Span::new(file), FileError::at("read", &self.records));
         let damaged = |problem| LogError::failed(&self.folder, problem);
         let offset = match End::of(file).map_err(&unreadable)? {
@@ -134,9 +133,9 @@ impl Log {
     }
 
     /// The bytes from `offset` on are safe in their new place before they leave the old one.
-    fn move_aside(&self, file: &LogFile, offset: u64) -> Result<(PathBuf, u64), LogError> {
+    fn move_aside(&self, file: &DiskFile, offset: u64) -> Result<(PathBuf, u64), LogError> {
         let folder = self.folder.join(TORN);
-        let kept = store::keep(&folder, Span::new(file).part(offset..file.size))?;
+        let kept = store::keep(&folder, Span::new(file).part(offset..u64::MAX))?;
         let cut = file.file.set_len(offset).and_then(|()| file.file.sync_all());
         cut.map_err(FileError::at("write", &self.records))?;
         Ok((folder.join(kept.sha256.to_string()), kept.size))

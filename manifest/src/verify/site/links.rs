@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::Location;
 use crate::entry::Treatment;
-use crate::host::{before, served};
+use crate::host::before;
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
 use crate::verify::{Problem, Retargeted};
 
@@ -46,7 +46,7 @@ impl Placed<'_> {
         } else if let Some(member) = target.strip_prefix(&self.at.container_root(self.path)) {
             Named::Member(member.to_owned())
         } else if let Some(path) = self.site.path_of(target) {
-            Named::File(served(self.manifest, &path).to_owned())
+            Named::File(self.manifest.served(&path).to_owned())
         } else {
             Named::Outside(target.to_owned())
         }

@@ -45,7 +45,7 @@ impl Use {
     }
 
     /// What a file's name says that it is for.
-    pub fn of_name(path: &str) -> Self {
+    pub(crate) fn of_name(path: &str) -> Self {
         match Format::from_path(path) {
             Some(Format::Html) => Self::Page,
             Some(format @ (Format::Xhtml | Format::Svg | Format::Xml)) => Self::Xml(format),
@@ -54,7 +54,7 @@ impl Use {
     }
 
     /// What a browser does with `response`, unless it has no type and its first bytes suggest none.
-    pub fn of_response(response: &Response) -> Option<Self> {
+    pub(crate) fn of_response(response: &Response) -> Option<Self> {
         let start = response.body.start.trim_ascii_start();
         let is_tag = |tag: &str| {
             let (name, rest) = start.strip_prefix(b"<")?.split_at_checked(tag.len())?;

@@ -23,10 +23,10 @@ use self::limits::{ADDRESSES, REQUESTS, UNFETCHED};
 use self::plan::Reason;
 use self::server::Site;
 use super::file::Findings;
-use super::ration::Ration;
+use super::list_limit::ListLimit;
 use super::{Checks, Problem, Report};
+use crate::FileError;
 use crate::bundle::{Listed, Listing, Unfollowed, What};
-use crate::disk::FileError;
 use crate::entry::Content;
 use crate::note::Coverage;
 use crate::seal::{Seal, SealedFile};
@@ -81,7 +81,8 @@ fn visit_all(
     progress: &dyn Progress,
 ) -> Result<(Findings, Option<FileError>), Error> {
     let (mut all, mut first_failure, mut skipped) = (Findings::default(), None, 0_u64);
-    let (ration, failures, mut failed) = (Ration::default(), AtomicU64::new(0), HashSet::new());
+    let (list_limit, failures, mut failed) =
+        (ListLimit::default(), AtomicU64::new(0), HashSet::new());
     let mut visits = site.plan().take();
     site.plan().add_usual_addresses(http::request_url(url).as_ref().map_or(url, |it| it.uri()));
     while !visits.is_empty() {
@@ -95,7 +96,7 @@ fn visit_all(
                 cursor.shed();
                 progress.advance(1);
                 match &mut result {
-                    Some(Ok(findings)) => ration.admit(&mut findings.problems),
+                    Some(Ok(findings)) => list_limit.admit(&mut findings.problems),
                     // Each further address would be waited for as long.
                     Some(Err(Error::File(error))) if error.cause.kind() == ErrorKind::TimedOut => {
                         failures.store(UNFETCHED.most, Relaxed);
@@ -142,7 +143,7 @@ fn visit_all(
     let mut said = HashSet::new();
     all.notes.retain(|note| said.insert(note.to_string()));
     all.problems.sort_by(|a, b| a.path().cmp(&b.path()));
-    ration.settle(&mut all.problems);
+    list_limit.settle(&mut all.problems);
     Ok((all, first_failure))
 }
 

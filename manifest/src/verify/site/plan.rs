@@ -33,7 +33,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(manifest: &'a Manifest, site: &'a Location, coverage: &'a Coverage<'a>) -> Self {
+    pub(crate) fn new(
+        manifest: &'a Manifest,
+        site: &'a Location,
+        coverage: &'a Coverage<'a>,
+    ) -> Self {
         let files = manifest.files().iter().filter(|file| matches!(file.content, Content::File(_)));
         let own = |path| ((Some(path), escape_plus(&site.address(path))), Reason::Own);
         let waiting = files.map(|file| own(&*file.path)).collect();
@@ -41,7 +45,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds the base, `typed` as the user spelled it, and each file's other usual addresses.
-    pub fn add_usual_addresses(&mut self, typed: &str) {
+    pub(crate) fn add_usual_addresses(&mut self, typed: &str) {
         self.add(self.site.uri(), Reason::Linked);
         self.add(typed, Reason::Likely);
         for file in self.manifest.files() {
@@ -55,7 +59,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds `target`, if it lies in the bundle and the seal says what may be there.
-    pub fn add(&mut self, target: &str, reason: Reason) {
+    pub(crate) fn add(&mut self, target: &str, reason: Reason) {
         let Some(path) = self.site.path_of(target) else { return };
         match candidates(&path).find_map(|name| self.manifest.file(&name)) {
             Some(file) if matches!(file.content, Content::Link(_)) => {}
@@ -66,7 +70,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds `target` as an address of `file`.
-    pub fn add_for(&mut self, file: Option<&'a str>, target: &str, reason: Reason) {
+    pub(crate) fn add_for(&mut self, file: Option<&'a str>, target: &str, reason: Reason) {
         let visit = (file, before(target, &['#']).to_owned());
         if !self.visited.contains(&visit) {
             let kept = self.waiting.entry(visit).or_insert(reason);
@@ -89,13 +93,13 @@ impl<'a> Plan<'a> {
     }
 
     /// Takes the addresses that are waiting, in order.
-    pub fn take(&mut self) -> Vec<(Visit<'a>, Reason)> {
+    pub(crate) fn take(&mut self) -> Vec<(Visit<'a>, Reason)> {
         self.visited.extend(self.waiting.keys().cloned());
         std::mem::take(&mut self.waiting).into_iter().collect()
     }
 
     /// The number of addresses that have been taken.
-    pub fn taken(&self) -> u64 {
+    pub(crate) fn taken(&self) -> u64 {
         self.visited.len() as u64
     }
 }

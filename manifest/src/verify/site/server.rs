@@ -8,8 +8,8 @@ use refseal_core::Components;
 use super::fetch::{Answer, CODINGS, Response, Web, fetch};
 use super::limits::{EXTRA_BYTES, FETCHED_SEAL_BYTES};
 use super::plan::Plan;
+use crate::FileError;
 use crate::bundle::{Listed, SEAL_NAME, What};
-use crate::disk::FileError;
 use crate::entry::Content;
 use crate::note::Coverage;
 use crate::readers::Role;
@@ -38,7 +38,7 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(
+    pub(crate) fn new(
         seal: &'a Seal,
         location: &'a Location,
         checks: &'a Checks<'a>,
@@ -71,12 +71,12 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub fn plan(&self) -> MutexGuard<'_, Plan<'a>> {
+    pub(crate) fn plan(&self) -> MutexGuard<'_, Plan<'a>> {
         self.plan.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Requests `address`, where `file` belongs, in one of `codings`.
-    pub fn fetch(
+    pub(crate) fn fetch(
         &self,
         address: &str,
         file: Option<&SealedFile>,
@@ -94,12 +94,12 @@ impl<'a> Site<'a> {
             .map_err(FileError::at("fetch", address))
     }
 
-    pub fn files_with(&self, content: Fixity) -> impl Iterator<Item = &'a SealedFile> {
+    pub(crate) fn files_with(&self, content: Fixity) -> impl Iterator<Item = &'a SealedFile> {
         self.by_digest.get(&content.sha256).into_iter().flatten().copied()
     }
 
     /// Whether `response` to a request for `address` is what the host gives for any unknown path.
-    pub fn is_fallback(&self, address: &str, response: &Response) -> bool {
+    pub(crate) fn is_fallback(&self, address: &str, response: &Response) -> bool {
         // Error pages and login redirects may repeat the path that was asked for.
         let outline = |address: &str, response: &Response| {
             let text = match response.answer {
@@ -120,7 +120,7 @@ impl<'a> Site<'a> {
 
     /// Compares `response` with the signed entries of `file`, as a file in a folder is compared.
     /// Gives the findings, and the references that the file uses only for forms and pings.
-    pub fn compare(
+    pub(crate) fn compare(
         &self,
         file: &SealedFile,
         response: &Response,

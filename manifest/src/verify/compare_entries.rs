@@ -18,7 +18,7 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Takes in two entries that differ. Only a container's member can be absent on one side.
-    pub fn compare(&mut self, signed: Option<&Entry>, rebuilt: Option<&Entry>) {
+    pub(crate) fn compare(&mut self, signed: Option<&Entry>, rebuilt: Option<&Entry>) {
         let Some(path) = signed.or(rebuilt).map(|entry| entry.name().to_string()) else { return };
         let before = self.findings.problems.len();
         for (reference, difference) in differences(signed, rebuilt) {

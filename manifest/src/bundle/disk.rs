@@ -1,4 +1,4 @@
-//! A folder on disk.
+//! Bundles on disk.
 
 use std::fs::{self, File, FileType};
 use std::io;
@@ -8,24 +8,43 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
-use super::disk_file::DiskFile;
-use super::{Exclusions, Node, NodeKind, Opened, Store};
-use crate::Error;
-use crate::disk::FileError;
+use super::{Bundle, Exclusions, Files, Node, NodeKind, Opened};
+use crate::disk::{self, DiskFile};
+use crate::{Error, FileError};
 
-pub(super) struct Folder {
+impl Bundle {
+    /// Opens whatever is at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let unreadable = FileError::at("read", path);
+        if path.is_dir() {
+            let handle = File::open(path).map_err(unreadable)?;
+            return Ok(Self::of_folder(path, Folder { path: path.to_owned(), handle }));
+        }
+        let bytes = Box::new(disk::open_regular(path).map_err(unreadable)?.unchanging());
+        Self::of_file(path, bytes, |fill| Ok(Box::new(DiskFile::scratch(fill)?)))
+    }
+
+    /// The path in the bundle of a file on disk, which need not exist yet.
+    pub fn path_within(&self, file: &Path) -> Option<String> {
+        let Ok(real) = file.canonicalize() else { return self.name_within(file) };
+        Some(real.strip_prefix(self.path.canonicalize().ok()?).ok()?.to_str()?.to_owned())
+    }
+
+    /// As [`path_within`](Self::path_within), but of a symlink itself and not of what it leads to.
+    pub(crate) fn name_within(&self, file: &Path) -> Option<String> {
+        let (folder, name) = (disk::folder_of(file), file.file_name()?.to_str()?);
+        let folder = self.path_within(folder)?;
+        Some(if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") })
+    }
+}
+
+struct Folder {
     path: PathBuf,
     handle: File,
 }
 
 impl Folder {
-    pub fn open(path: &Path) -> Result<Self, FileError> {
-        Ok(Self {
-            path: path.to_owned(),
-            handle: File::open(path).map_err(FileError::at("read", path))?,
-        })
-    }
-
     /// Adds the children of `folder`, which is empty or ends in a slash.
     fn list(&self, folder: &str, nodes: &mut Vec<Node>) -> io::Result<()> {
         for child in fs::read_dir(self.path.join(folder))? {
@@ -58,10 +77,17 @@ fn kind(file_type: FileType, path: impl Fn() -> PathBuf) -> io::Result<NodeKind>
     })
 }
 
-impl Store for Folder {
+impl Files for Folder {
     fn nodes(&self, exclusions: &Exclusions) -> Result<Vec<Node>, Error> {
         let mut nodes = Vec::new();
-        self.list("", &mut nodes).map_err(FileError::at("list", &self.path))?;
+        let unlistable = FileError::at("list", &self.path);
+        self.list("", &mut nodes).map_err(&unlistable)?;
+        // Another process may be about to rename its new seal into place, and then holds this lock.
+        if nodes.iter().any(|node| node.path.starts_with(".manifest.seal.")) {
+            let folder = File::open(&self.path).map_err(&unlistable)?;
+            nodes.clear();
+            folder.lock_shared().and_then(|()| self.list("", &mut nodes)).map_err(&unlistable)?;
+        }
         let mut next = 0;
         while let Some(node) = nodes.get(next) {
             next += 1;
@@ -83,7 +109,6 @@ impl Store for Folder {
         // What was listed as a file may since have become a symlink or a FIFO.
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = File::from(rustix::fs::openat(&self.handle, path, flags, Mode::empty())?);
-        let (file, metadata) = crate::disk::regular(file)?;
-        Ok(Opened::whole(DiskFile::new(file, &metadata)))
+        Ok(Opened::whole(DiskFile::new(file)?.unchanging()))
     }
 }

@@ -1,48 +1,22 @@
 //! Opening files without hanging, and replacing them without a moment of being half written.
 
-use std::fs::{File, Metadata, OpenOptions};
+mod file;
+
+use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+pub(crate) use file::DiskFile;
+use refseal_signing::{Envelope, Head, Kind};
 
-/// An I/O error, with what was being done and to which path.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot {action} {}: {cause}", path.display())]
-pub struct FileError {
-    /// A verb, such as `read` or `write`.
-    pub action: &'static str,
-    /// The file or folder.
-    pub path: PathBuf,
-    /// What the system said.
-    pub cause: io::Error,
-}
-
-impl FileError {
-    /// For `map_err`: `fs::read(path).map_err(FileError::at("read", path))`.
-    pub fn at(
-        action: &'static str,
-        path: &(impl AsRef<Path> + ?Sized),
-    ) -> impl Fn(io::Error) -> Self {
-        move |cause| Self { action, path: path.as_ref().to_owned(), cause }
-    }
-}
+use crate::FileError;
 
 /// Opens a regular file to read. A FIFO, device or folder is an error, never a wait.
-pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
+pub(crate) fn open_regular(path: &Path) -> io::Result<DiskFile> {
     let nonblocking = rustix::fs::OFlags::NONBLOCK.bits() as i32;
-    regular(OpenOptions::new().read(true).custom_flags(nonblocking).open(path)?)
-}
-
-/// `file` and its metadata, if it is a regular file.
-pub(crate) fn regular(file: File) -> io::Result<(File, Metadata)> {
-    let metadata = file.metadata()?;
-    if metadata.is_file() {
-        Ok((file, metadata))
-    } else {
-        Err(io::Error::other("it is not a regular file"))
-    }
+    DiskFile::new(OpenOptions::new().read(true).custom_flags(nonblocking).open(path)?)
 }
 
 /// The folder that holds `path`.
@@ -52,14 +26,14 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// The right to replace one file. Other refseal processes wait for it, so read, change and
 /// [`replace`](Self::replace) under one lock loses nobody's change.
-pub struct Lock {
+pub(crate) struct Lock {
     path: PathBuf,
     _folder: File,
 }
 
 impl Lock {
     /// Waits for the lock on `path`, which need not exist yet.
-    pub fn acquire(path: &Path) -> Result<Self, FileError> {
+    pub(crate) fn acquire(path: &Path) -> Result<Self, FileError> {
         // Renaming over a symlink would leave the file that it names as it was.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         // The folder is locked because a rename would part a lock on the file from its name.
@@ -68,7 +42,7 @@ impl Lock {
     }
 
     /// [Replaces](replace) the file.
-    pub fn replace(
+    pub(crate) fn replace(
         self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), FileError> {
@@ -90,4 +64,30 @@ pub(crate) fn replace(
         file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()
     };
     attempt().map_err(FileError::at("write", path))
+}
+
+/// Changes the envelope of the file at `path`, and keeps its body.
+///
+/// The head is read under a [`Lock`], so of two changes at once neither is lost. It may differ from
+/// one that was read before: `change` should check that the payload is the one that it means. If
+/// `change` fails or changes nothing, the file is not written.
+pub(crate) fn amend<T, E: From<FileError>>(
+    path: &Path,
+    kinds: &[Kind],
+    change: impl FnOnce(&mut Envelope) -> Result<T, E>,
+) -> Result<T, E> {
+    let lock = Lock::acquire(path)?;
+    let file = open_regular(path).map_err(FileError::at("read", path))?;
+    let head = Head::read(kinds, file.bytes())
+        .map_err(io::Error::other)
+        .map_err(FileError::at("change", path))?;
+    let mut envelope = head.envelope.clone();
+    let result = change(&mut envelope)?;
+    if envelope != head.envelope {
+        lock.replace(|out| {
+            out.write_all(&Head::encode(&envelope))?;
+            io::copy(&mut file.bytes().part(head.length..u64::MAX), out).map(drop)
+        })?;
+    }
+    Ok(result)
 }

@@ -10,7 +10,7 @@ pub(super) struct CanonicalBases(BTreeMap<String, u64>);
 
 impl CanonicalBases {
     /// Counts the page at `path`, whose canonical link has this target.
-    pub fn add(&mut self, location: &Location, path: &str, target: &str) {
+    pub(crate) fn add(&mut self, location: &Location, path: &str, target: &str) {
         let target = target.split('#').next().unwrap_or(target);
         let base = match location.document() {
             Some(_) => target,
@@ -19,12 +19,12 @@ impl CanonicalBases {
         *self.0.entry(base.to_owned()).or_default() += 1;
     }
 
-    pub fn merge(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         other.0.into_iter().for_each(|(base, pages)| *self.0.entry(base).or_default() += pages);
     }
 
     /// The base that most pages name, if none of them names that of `location`.
-    pub fn other_than(self, location: &Location) -> Option<String> {
+    pub(crate) fn other_than(self, location: &Location) -> Option<String> {
         let agrees = self.0.contains_key(location.uri());
         self.0.into_iter().max_by_key(|(_, pages)| *pages).filter(|_| !agrees).map(|(base, _)| base)
     }

@@ -1,24 +1,23 @@
 //! Seals a bundle.
 
+mod blocks;
+mod canonical;
+mod entries;
+mod own_key;
+mod replaced;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::blocks::{BlockWriter, Spool, Spooled};
-use super::canonical::CanonicalBases;
-use super::leaf::{self, Salter};
-use super::statement::{FORMAT_VERSION, READER_REVISION, Statement};
-use super::{Invented, invented, own_key, replaced};
-use crate::bundle::{self, Bundle, Listed, Listing, SEAL_NAME};
-use crate::disk::{self, FileError, Lock};
-use crate::limits::{self, Limit};
-use crate::merkle::Tree;
-use crate::note::Coverage;
-use crate::pipeline::{Binder, Pipeline};
-use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
-use crate::{Digest, Error, Hashing, Note, Progress, Settings, cbor, parallel};
+use blocks::{Salter, Spool};
+use entries::Job;
 
-/// Enough invented targets to show their kind; the remedy is the same for all.
-const INVENTED_SHOWN: usize = 5;
+use super::statement::{FORMAT_VERSION, READER_REVISION, Statement};
+use crate::bundle::{Bundle, Listed, SEAL_NAME, starts_as_seal};
+use crate::disk::{self, Lock};
+use crate::merkle::Tree;
+use crate::signing::{Envelope, Head, Kind, Signer};
+use crate::{Digest, Error, FileError, Hashing, Note, Progress, Settings, cbor};
 
 /// What to write, and where.
 #[derive(Clone, Debug)]
@@ -70,7 +69,7 @@ impl<'a> Request<'a> {
         let named_as_seal = self.output.extension().is_some_and(|extension| extension == "seal");
         // A symlink is written through, so only what it leads to can vouch for it.
         let is_seal = (found.is_file() && (named_as_seal || found.len() == 0))
-            || disk::open_regular(self.output).is_ok_and(|(file, _)| bundle::starts_as_seal(file));
+            || disk::open_regular(self.output).is_ok_and(|file| starts_as_seal(file.bytes()));
         match (is_seal, self.replace) {
             (true, true) => Ok(()),
             (true, false) => Err(Error::SealExists(self.output.to_owned())),
@@ -100,7 +99,7 @@ pub struct Sealed {
     pub kept: Option<PathBuf>,
 }
 
-/// Reads `bundle` on all cores and writes its seal. If this fails or is killed, nothing on disk
+/// Reads `bundle` and writes its seal. If this fails or is killed, nothing on disk
 /// has changed.
 pub fn create(
     bundle: &Bundle,
@@ -113,7 +112,7 @@ pub fn create(
     let unwritable = FileError::at("write", output);
     let spool = Spool::new(disk::folder_of(output)).map_err(&unwritable)?;
     let names = bundle.archive().map_or(Ok(None), |archive| archive.encoding_to_seal())?;
-    let listing = bundle.list(&settings.exclusions, Some(output))?;
+    let listing = bundle.list(&settings.exclusions, bundle.name_within(output).as_deref())?;
     if listing.files.is_empty() {
         return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
     }
@@ -126,6 +125,7 @@ pub fn create(
         salter: Salter::new(signer, *created)?,
         key: signer.public_key(),
     };
+    own_key::check_excluded_members(bundle, &listing, &job.key)?;
     let whole = job.spool_leaves(progress)?;
     if whole.invented > 0 {
         return Err(Error::NeedsBase { first: whole.first_invented, total: whole.invented });
@@ -182,126 +182,4 @@ pub fn create(
         canonical_base: whole.canonical.other_than(&settings.location),
         kept,
     })
-}
-
-/// What came of some consecutive files.
-#[derive(Default)]
-struct Run {
-    spooled: Spooled,
-    bindings: u64,
-    unresolved: u64,
-    notes: Vec<Note>,
-    invented: u64,
-    first_invented: Vec<Invented>,
-    canonical: CanonicalBases,
-}
-
-impl Run {
-    fn then(mut self, later: Self) -> Self {
-        self.spooled.leaves.extend(later.spooled.leaves);
-        self.spooled.blocks.extend(later.spooled.blocks);
-        self.bindings += later.bindings;
-        self.unresolved += later.unresolved;
-        self.notes.extend(later.notes);
-        self.add_invented(later.invented, later.first_invented);
-        self.canonical.merge(later.canonical);
-        self
-    }
-
-    fn add_invented(&mut self, count: u64, first: Vec<Invented>) {
-        self.invented += count;
-        self.first_invented.extend(first);
-        self.first_invented.truncate(INVENTED_SHOWN);
-    }
-}
-
-/// What all threads share.
-struct Job<'a> {
-    bundle: &'a Bundle,
-    listing: &'a Listing,
-    request: &'a Request<'a>,
-    spool: &'a Spool,
-    salter: Salter,
-    key: PublicKey,
-}
-
-/// What each thread has for itself.
-struct Worker<'a> {
-    pipeline: Pipeline<'a>,
-    binder: Binder,
-    blocks: BlockWriter<'a>,
-}
-
-impl Job<'_> {
-    fn spool_leaves(&self, progress: &dyn Progress) -> Result<Run, Error> {
-        let (settings, files) = (&self.request.settings, &self.listing.files);
-        let exclusions = leaf::encode_exclusions(&settings.exclusions);
-        self.within(limits::EXCLUSION_BYTES, exclusions.len() as u64)?;
-        let mut blocks = BlockWriter::new(self.spool, &self.salter);
-        let spooled = blocks
-            .push(&exclusions)
-            .and_then(|()| blocks.finish_run())
-            .map_err(FileError::at("write", self.request.output))?;
-
-        // A run ends its block.
-        let runs = parallel::runs(files);
-        let worker = || Worker {
-            pipeline: Pipeline::new(&settings.location, settings.rules, false),
-            binder: Binder::default(),
-            blocks: BlockWriter::new(self.spool, &self.salter),
-        };
-        progress.start(files.len() as u64);
-        let done = parallel::map(parallel::cores(), runs.len(), worker, |worker, index| {
-            self.spool_run(worker, runs[index])
-                .inspect(|_| progress.advance(runs[index].len() as u64))
-        })?;
-        self.within(limits::SEAL_BYTES, self.spool.uncompressed())?;
-        let whole = done.into_iter().fold(Run { spooled, ..Run::default() }, Run::then);
-        self.within(limits::SEAL_LEAVES, whole.spooled.leaves.len() as u64).map(|()| whole)
-    }
-
-    fn spool_run(&self, worker: &mut Worker, files: &[Listed]) -> Result<Run, Error> {
-        let Settings { location, exclusions, bytes_only, .. } = &self.request.settings;
-        let coverage = Coverage { location, exclusions, listing: self.listing };
-        let unwritable = FileError::at("write", self.request.output);
-        let mut run = Run::default();
-        for file in files {
-            worker.pipeline.read(
-                file,
-                &|| self.bundle.open_file(file),
-                bytes_only.matches(&file.path),
-                &mut |item| {
-                    if own_key::is_in(item.source, &self.key) {
-                        return Err(Error::HoldsKey(item.name.to_string()));
-                    }
-                    let found = invented(location, item);
-                    run.add_invented(found.len() as u64, found);
-                    let page = item.document.filter(|_| item.name.member.is_none());
-                    if let Some(Ok(target)) = page.and_then(|page| Some(page.canonical()?.target()))
-                    {
-                        run.canonical.add(location, item.name.path, &target);
-                    }
-                    worker.binder.bind(item, |entry, encoded| {
-                        run.bindings += entry.header.bindings;
-                        run.unresolved += entry
-                            .bindings()
-                            .filter(|binding| binding.target.uri().is_none())
-                            .count() as u64;
-                        coverage.note(entry, item.unfollowed, &mut run.notes);
-                        worker.blocks.push(encoded).map_err(&unwritable)?;
-                        self.within(limits::SEAL_BYTES, self.spool.uncompressed())
-                    })
-                },
-            )?;
-        }
-        run.spooled = worker.blocks.finish_run().map_err(unwritable)?;
-        Ok(run)
-    }
-
-    fn within(&self, limit: Limit, amount: u64) -> Result<(), Error> {
-        limit.check(amount).map_err(|exceeded| Error::Bundle {
-            path: self.bundle.path().display().to_string(),
-            exceeded,
-        })
-    }
 }

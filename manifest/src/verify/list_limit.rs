@@ -10,11 +10,11 @@ const FEW: usize = 2;
 
 /// Counts the changed bases and references that all threads have found.
 #[derive(Default)]
-pub(super) struct Ration(AtomicUsize);
+pub(super) struct ListLimit(AtomicUsize);
 
-impl Ration {
+impl ListLimit {
     /// Takes in the problems of one file, and cuts them short if there is no more room.
-    pub fn admit(&self, problems: &mut [Problem]) {
+    pub(crate) fn admit(&self, problems: &mut [Problem]) {
         for problem in &*problems {
             if let Problem::Changed {
                 bases, targets, references_added, references_removed, ..
@@ -29,7 +29,7 @@ impl Ration {
 
     /// Cuts `problems` short if the limit has been passed. Done to all of them at the end, it makes
     /// the report the same whichever files were met first.
-    pub fn settle(&self, problems: &mut [Problem]) {
+    pub(crate) fn settle(&self, problems: &mut [Problem]) {
         if LISTED_CHANGES.check(self.0.load(Ordering::Relaxed)).is_ok() {
             return;
         }

@@ -2,53 +2,10 @@
 
 use std::collections::HashSet;
 
-use refseal_core::Rules;
-
-use super::{Item, Observer, Pipeline};
-use crate::bundle::{Bundle, Exclusions, Globs, Listing, SEAL_NAME};
+use crate::bundle::{Bundle, Listing, SEAL_NAME};
+use crate::pipeline::{Item, Observer, Pipeline, Settings};
 use crate::seal::Seal;
 use crate::{Error, Location, Progress, host, parallel};
-
-/// How a bundle is to be read.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Where it is published.
-    pub location: Location,
-    /// What is left out.
-    pub exclusions: Exclusions,
-    /// The documents whose references are not read.
-    pub bytes_only: Globs,
-    /// Rules to use in place of each format's own.
-    pub rules: Option<Rules>,
-}
-
-impl Settings {
-    /// The defaults, for a bundle at `location`.
-    pub fn at(location: Location) -> Self {
-        Self {
-            location,
-            exclusions: Exclusions::default(),
-            bytes_only: Globs::default(),
-            rules: None,
-        }
-    }
-
-    /// Refuses the patterns that would not mean, in `bundle`, what whoever typed them did.
-    pub fn check_for(&self, bundle: &Bundle) -> Result<(), Error> {
-        self.exclusions.globs.check_for(bundle.path())?;
-        self.bytes_only.check_for(bundle.path())
-    }
-}
-
-/// Shows `observer` every item of `bundle`. Nothing is checked against any seal.
-pub fn survey(
-    bundle: &Bundle,
-    settings: &Settings,
-    observer: Observer,
-    progress: &dyn Progress,
-) -> Result<(), Error> {
-    Survey::new(bundle, settings.clone())?.read_all(observer, progress)
-}
 
 /// A bundle's files, listed once and read as often as needed. Nothing is checked against any seal.
 pub struct Survey<'a> {
@@ -79,9 +36,9 @@ impl<'a> Survey<'a> {
         };
         let bytes_only = manifest.files().iter().filter(|file| file.bytes_only);
         Ok(Self {
-            listing: bundle.list_for(seal, &settings.exclusions)?,
+            listing: seal.list(bundle, &settings.exclusions)?,
             bytes_only: bytes_only.map(|file| file.path.clone()).collect(),
-            seal_path: seal.path().and_then(|path| bundle.path_within(path)),
+            seal_path: seal.path_in(bundle),
             bundle,
             settings,
         })
@@ -127,7 +84,7 @@ impl<'a> Survey<'a> {
         each: &(dyn Fn(&Item) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
         let pipeline = || Pipeline::new(self.location(), self.settings.rules, detail);
-        parallel::map(parallel::cores(), paths.len(), pipeline, |pipeline, index| {
+        parallel::map(progress.threads(), paths.len(), pipeline, |pipeline, index| {
             progress.advance(1);
             let path = paths[index];
             let Some(file) = self.listing.find(path) else { return Ok(()) };

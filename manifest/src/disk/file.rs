@@ -1,19 +1,18 @@
-//! A file on disk that must not change while it is read.
+//! A regular file on disk, read at any offset from any thread.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
 use refseal_readers::ReadError;
-use refseal_readers::archive::ReadAt;
+use refseal_readers::archive::{ReadAt, Span};
 
-use super::archive::Shared;
-
-/// With its last byte, or at an early end, it checks that it is still as it was when it was opened.
-pub(super) struct DiskFile {
-    file: File,
+/// A file, up to the size that it had when it was opened.
+pub(crate) struct DiskFile {
+    pub file: File,
     size: u64,
     times: [i64; 4],
+    must_not_change: bool,
 }
 
 fn times(metadata: &Metadata) -> [i64; 4] {
@@ -21,12 +20,26 @@ fn times(metadata: &Metadata) -> [i64; 4] {
 }
 
 impl DiskFile {
-    pub fn new(file: File, metadata: &Metadata) -> Self {
-        Self { file, size: metadata.len(), times: times(metadata) }
+    pub(crate) fn new(file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        Ok(Self { file, size: metadata.len(), times: times(&metadata), must_not_change: false })
+    }
+
+    /// Makes reading its last byte, or an early end, fail if it has been written to.
+    pub(crate) fn unchanging(self) -> Self {
+        Self { must_not_change: true, ..self }
+    }
+
+    /// All its bytes, from the start.
+    pub(crate) fn bytes(&self) -> Span<'_> {
+        Span::new(self)
     }
 
     /// A temporary file that has no name, and holds what `fill` writes.
-    pub fn scratch(fill: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<Shared> {
+    pub(crate) fn scratch(fill: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
         let explain = |error: io::Error| match ReadError::from(error) {
             ReadError::Io(cause) => {
                 let folder = std::env::temp_dir();
@@ -37,8 +50,7 @@ impl DiskFile {
         };
         let mut file = tempfile::tempfile().map_err(explain)?;
         fill(&mut file).map_err(explain)?;
-        let metadata = file.metadata()?;
-        Ok(Box::new(Self::new(file, &metadata)))
+        Self::new(file)
     }
 }
 
@@ -50,7 +62,7 @@ impl ReadAt for DiskFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read_at(buffer, offset)?;
         let end = offset + count as u64;
-        if count == 0 || end >= self.size {
+        if self.must_not_change && (count == 0 || end >= self.size) {
             // Files that the kernel makes up state a size of zero, whatever they hold.
             let now = self.file.metadata()?;
             if (end, now.len(), times(&now)) != (self.size, self.size, self.times) {
@@ -66,15 +78,14 @@ mod tests {
     use std::io::Read;
 
     use super::*;
-    use crate::bundle::Opened;
 
     #[test]
     fn a_file_that_grows_or_shrinks_while_it_is_read_is_an_error() {
         for length in [3, 20] {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, "0123456789").unwrap();
-            let disk = DiskFile::new(file.reopen().unwrap(), &file.as_file().metadata().unwrap());
-            let mut opened = Opened::whole(disk);
+            let disk = DiskFile::new(file.reopen().unwrap()).unwrap().unchanging();
+            let mut opened = disk.bytes();
             opened.read_exact(&mut [0; 2]).unwrap();
             file.as_file().set_len(length).unwrap();
             let error = opened.read_to_end(&mut Vec::new()).unwrap_err();

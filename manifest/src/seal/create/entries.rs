@@ -1,0 +1,142 @@
+//! Turns a bundle's files into the leaves of its seal, on several threads.
+
+use std::cell::Cell;
+
+use super::blocks::{BlockWriter, Salter, Spool, Spooled};
+use super::canonical::CanonicalBases;
+use super::{Request, own_key};
+use crate::bundle::{Bundle, Listed, Listing};
+use crate::limits::{self, Limit};
+use crate::note::Coverage;
+use crate::pipeline::{Binder, Pipeline};
+use crate::seal::{invented, leaf};
+use crate::signing::PublicKey;
+use crate::{Error, FileError, Invented, Note, Progress, Settings, parallel};
+
+/// Enough invented targets to show their kind; the remedy is the same for all.
+const INVENTED_SHOWN: usize = 5;
+
+/// What came of some consecutive files.
+#[derive(Default)]
+pub(super) struct Run {
+    pub spooled: Spooled,
+    pub bindings: u64,
+    pub unresolved: u64,
+    pub notes: Vec<Note>,
+    pub invented: u64,
+    pub first_invented: Vec<Invented>,
+    pub canonical: CanonicalBases,
+}
+
+impl Run {
+    fn then(mut self, later: Self) -> Self {
+        self.spooled.leaves.extend(later.spooled.leaves);
+        self.spooled.blocks.extend(later.spooled.blocks);
+        self.bindings += later.bindings;
+        self.unresolved += later.unresolved;
+        self.notes.extend(later.notes);
+        self.add_invented(later.invented, later.first_invented);
+        self.canonical.merge(later.canonical);
+        self
+    }
+
+    fn add_invented(&mut self, count: u64, first: Vec<Invented>) {
+        self.invented += count;
+        self.first_invented.extend(first);
+        self.first_invented.truncate(INVENTED_SHOWN);
+    }
+}
+
+/// What all threads share.
+pub(super) struct Job<'a> {
+    pub bundle: &'a Bundle,
+    pub listing: &'a Listing,
+    pub request: &'a Request<'a>,
+    pub spool: &'a Spool,
+    pub salter: Salter,
+    pub key: PublicKey,
+}
+
+/// What each thread has for itself.
+struct Worker<'a> {
+    pipeline: Pipeline<'a>,
+    binder: Binder,
+    blocks: BlockWriter<'a>,
+}
+
+impl Job<'_> {
+    pub(super) fn spool_leaves(&self, progress: &dyn Progress) -> Result<Run, Error> {
+        let (settings, files) = (&self.request.settings, &self.listing.files);
+        let exclusions = leaf::encode_exclusions(&settings.exclusions);
+        self.within(limits::EXCLUSION_BYTES, exclusions.len() as u64)?;
+        let mut blocks = BlockWriter::new(self.spool, &self.salter);
+        let spooled = blocks
+            .push(&exclusions)
+            .and_then(|()| blocks.finish_run())
+            .map_err(FileError::at("write", self.request.output))?;
+
+        // A run ends its block.
+        let runs = parallel::runs(files);
+        let worker = || Worker {
+            pipeline: Pipeline::new(&settings.location, settings.rules, false),
+            binder: Binder::default(),
+            blocks: BlockWriter::new(self.spool, &self.salter),
+        };
+        progress.start(files.len() as u64);
+        let done = parallel::map(progress.threads(), runs.len(), worker, |worker, index| {
+            self.spool_run(worker, runs[index])
+                .inspect(|_| progress.advance(runs[index].len() as u64))
+        })?;
+        self.within(limits::SEAL_BYTES, self.spool.uncompressed())?;
+        let whole = done.into_iter().fold(Run { spooled, ..Run::default() }, Run::then);
+        self.within(limits::SEAL_LEAVES, whole.spooled.leaves.len() as u64).map(|()| whole)
+    }
+
+    fn spool_run(&self, worker: &mut Worker, files: &[Listed]) -> Result<Run, Error> {
+        let Settings { location, exclusions, bytes_only, .. } = &self.request.settings;
+        let coverage = Coverage { location, exclusions, listing: self.listing };
+        let unwritable = FileError::at("write", self.request.output);
+        let mut run = Run::default();
+        for file in files {
+            let holds_key = Cell::new(false);
+            worker.pipeline.read(
+                file,
+                &|| Ok(own_key::watch(self.bundle.open_file(file)?, &self.key, &holds_key)),
+                bytes_only.matches(&file.path),
+                &mut |item| {
+                    let in_member =
+                        item.name.member.is_some() && own_key::is_in(item.source, &self.key);
+                    if holds_key.get() || in_member {
+                        return Err(Error::HoldsKey(file.path.clone()));
+                    }
+                    let found = invented(location, item);
+                    run.add_invented(found.len() as u64, found);
+                    let page = item.document.filter(|_| item.name.member.is_none());
+                    if let Some(Ok(target)) = page.and_then(|page| Some(page.canonical()?.target()))
+                    {
+                        run.canonical.add(location, item.name.path, &target);
+                    }
+                    worker.binder.bind(item, |entry, encoded| {
+                        run.bindings += entry.header.bindings;
+                        run.unresolved += entry
+                            .bindings()
+                            .filter(|binding| binding.target.uri().is_none())
+                            .count() as u64;
+                        coverage.note(entry, item.unfollowed, &mut run.notes);
+                        worker.blocks.push(encoded).map_err(&unwritable)?;
+                        self.within(limits::SEAL_BYTES, self.spool.uncompressed())
+                    })
+                },
+            )?;
+        }
+        run.spooled = worker.blocks.finish_run().map_err(unwritable)?;
+        Ok(run)
+    }
+
+    fn within(&self, limit: Limit, amount: u64) -> Result<(), Error> {
+        limit.check(amount).map_err(|exceeded| Error::Bundle {
+            path: self.bundle.path().display().to_string(),
+            exceeded,
+        })
+    }
+}
