@@ -43,14 +43,18 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(reader: &'a Reader, checks_content: bool, progress: &'a dyn Progress) -> Self {
+    pub(super) fn new(
+        reader: &'a Reader,
+        checks_content: bool,
+        progress: &'a dyn Progress,
+    ) -> Self {
         let (contents, batch) = (checks_content.then(RwLock::default), Vec::new().into_iter());
         let (offset, expected) = (Some(START), Some(Place::FIRST));
         Self { reader, progress, contents, batch, offset, position: 0, expected }
     }
 
     /// Each record with its bytes. The first problem is an error.
-    pub fn records(self) -> impl Iterator<Item = Result<(SignedRecord, Vec<u8>), LogError>> {
+    pub(super) fn records(self) -> impl Iterator<Item = Result<(SignedRecord, Vec<u8>), LogError>> {
         let reader = self.reader;
         self.map(move |step| {
             let Step { bytes, signed, problems } = step?;
@@ -62,7 +66,10 @@ impl<'a> Walk<'a> {
     }
 
     /// Makes the checks on a record that need no other.
-    pub fn check(&self, bytes: &[u8]) -> Result<(Option<SignedRecord>, Vec<Problem>), FileError> {
+    pub(super) fn check(
+        &self,
+        bytes: &[u8],
+    ) -> Result<(Option<SignedRecord>, Vec<Problem>), FileError> {
         let signed = match SignedRecord::decode(bytes) {
             Ok(signed) => signed,
             Err(problem) => return Ok((None, vec![*problem])),
@@ -72,7 +79,7 @@ impl<'a> Walk<'a> {
         Ok((Some(signed), problems))
     }
 
-    pub fn check_content(&self, content: Fixity) -> Result<Option<Problem>, FileError> {
+    pub(super) fn check_content(&self, content: Fixity) -> Result<Option<Problem>, FileError> {
         let (Some(checked), key) = (&self.contents, (content.sha256, content.size)) else {
             return Ok(None);
         };
@@ -124,7 +131,7 @@ impl<'a> Walk<'a> {
             }
         }
         let check = |(): &mut (), index: usize| self.check(&bodies[index]);
-        let checked = parallel::map(progress.threads(), bodies.len(), || (), check)?;
+        let checked = parallel::map(self.progress.threads(), bodies.len(), || (), check)?;
         let step = |(bytes, (signed, problems))| Step { bytes, signed, problems };
         self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
         self.offset = Some(frames.offset());
