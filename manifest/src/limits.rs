@@ -1,4 +1,4 @@
-//! Every limit on what is sealed, each with the reason for its number. `docs/limits.md` lists them.
+//! Every limit on what is sealed, each with the reason for its number. `spec/limits.md` lists them.
 
 pub use refseal_readers::archive::limits::PATH_BYTES;
 pub use refseal_readers::limits::{BINDING_BYTES, DOCUMENT_BYTES, Exceeded, Limit, URL_BYTES};

@@ -1,4 +1,4 @@
-//! `docs/limits.md` states every limit that the code has, with its number.
+//! `spec/limits.md` states every limit that the code has, with its number.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ fn as_stated(expression: &str) -> Option<String> {
 
 #[test]
 fn every_limit_is_on_the_page() {
-    let page = fs::read_to_string(repository("docs/limits.md")).unwrap();
+    let page = fs::read_to_string(repository("spec/limits.md")).unwrap();
     let mut limits = 0;
     for file in ["readers/src", "signing/src", "manifest/src", "review/src", "cli/src"]
         .iter()
@@ -49,4 +49,16 @@ fn every_limit_is_on_the_page() {
         page.lines().filter(|line| line.starts_with("| ")).count()
             - page.matches("|---|\n").count()
     );
+}
+
+#[test]
+fn the_manual_gives_the_same_numbers() {
+    let [manual, spec] = ["docs/limits.md", "spec/limits.md"]
+        .map(|page| fs::read_to_string(repository(page)).unwrap());
+    let rows: Vec<_> = manual.lines().filter(|line| line.starts_with("| ")).skip(1).collect();
+    assert!(rows.len() >= 10);
+    for row in rows {
+        let limit: String = row.split_inclusive('|').take(3).collect();
+        assert!(spec.contains(&limit), "the specification has no row `{limit}`");
+    }
 }

@@ -64,7 +64,7 @@ fn run_page(page: &Path) -> usize {
     sandbox.shell("rm -f example/manifest.seal; mkdir spec bin; cp -R example spec; ln -s \"$REFSEAL\" bin/refseal").exits(0);
     let steps = steps(&fs::read_to_string(page).unwrap());
     for Step { command, output } in &steps {
-        let command = command.replace("cargo run -q --release --", "refseal");
+        let command = command.replace("cargo run --release --", "refseal");
         let run = sandbox.shell(&format!("set +e; exec 2>&1; PATH=\"$PWD/bin:$PATH\"\n{command}"));
         let status = format!("[exit {}]", run.status.unwrap());
         let lines: Vec<&str> =
