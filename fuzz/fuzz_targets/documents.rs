@@ -12,7 +12,7 @@ type Bindings = Vec<(String, String, Result<String, Unresolvable>)>;
 fn bindings(format: Format, bytes: &[u8], detail: bool) -> Result<Bindings, String> {
     let address =
         Address { uri: "https://example.org/a/b", source: BaseSource::Retrieval, rules: None };
-    let document = Document::read(format, bytes, ReadOptions { charset: None, detail }, address);
+    let document = Document::read(format, bytes, ReadOptions { detail, ..Default::default() }, address);
     let document = document.map_err(|error| error.to_string())?;
     let found = document.references();
     Ok(found.map(|one| (one.text.into(), one.base.base.uri().into(), one.target())).collect())

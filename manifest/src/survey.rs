@@ -83,7 +83,8 @@ impl<'a> Survey<'a> {
         progress: &dyn Progress,
         each: &(dyn Fn(&Item) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
-        let pipeline = || Pipeline::new(self.location(), self.settings.rules, detail);
+        let pipeline =
+            || Pipeline::new(self.location(), self.settings.rules, self.settings.revision, detail);
         parallel::map(progress.threads(), paths.len(), pipeline, |pipeline, index| {
             progress.advance(1);
             let path = paths[index];

@@ -74,6 +74,10 @@ impl Document {
     ) -> Result<(), ReadError> {
         match format.reader().method {
             Method::Text(read) => self.read_text(read, bytes, options, address),
+            Method::TextIf(may_be, read) if may_be(bytes) => {
+                self.read_text(read, bytes, options, address)
+            }
+            Method::TextIf(..) => Err(ReadError::OtherFormat),
             _ => Err(ReadError::Unsupported("it is not of a text format".into())),
         }
     }
@@ -86,6 +90,7 @@ impl Document {
         address: Address,
     ) -> Result<(), ReadError> {
         limits::DOCUMENT_BYTES.check(bytes.len())?;
+        self.reading.set_revision(options.revision);
         read(bytes, options, &mut self.reading)?;
         self.reading.check_resolving_work()?;
         self.place(address)

@@ -26,6 +26,9 @@ pub enum ReadError {
     /// The names of its members mean different things to different programs.
     #[error("{0}")]
     Ambiguous(String),
+    /// Its name is that of many kinds of file, and its content is of none that holds references.
+    #[error("its content is of no format that holds references")]
+    OtherFormat,
     /// It is past a limit.
     #[error(transparent)]
     Limit(#[from] Exceeded),
@@ -41,8 +44,9 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// The code that a seal signs for a document that this error leaves unread. The other errors
-    /// stop the work. Unlike the message, it changes only with the reader revision.
+    /// The code that a seal signs for a document that this error leaves unread. Unlike the
+    /// message, it changes only with the reader revision. [`OtherFormat`](Self::OtherFormat) leaves a
+    /// file as bytes, and the other errors stop the work.
     pub fn code(&self) -> Option<&'static str> {
         match self {
             Self::Damaged(_) => Some("damaged"),
@@ -50,6 +54,7 @@ impl ReadError {
             Self::Incomplete(_) => Some("incomplete"),
             Self::Unsupported(_) => Some("unsupported"),
             Self::Ambiguous(_) => Some("ambiguous"),
+            Self::OtherFormat => None,
             Self::Limit(_) | Self::LimitInMember(..) | Self::Io(_) | Self::Stop(_) => None,
         }
     }

@@ -30,6 +30,7 @@ mod formats;
 pub mod limits;
 mod memory;
 mod reading;
+mod revision;
 mod walk;
 
 pub use coding::decode_content;
@@ -44,4 +45,5 @@ use reading::Declaration;
 pub use reading::{
     Ambiguity, AmbiguityCause, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
 };
+pub use revision::Revision;
 pub use walk::{Found, Input, Part, read_parts};

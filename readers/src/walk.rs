@@ -9,13 +9,17 @@ use crate::archive::Span;
 use crate::container::limits::{HELD_BYTES, MEMBERS, NESTING};
 use crate::container::{
     Budget, Checksum, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink,
+    Table,
 };
-use crate::formats::TABLE;
-use crate::limits::DOCUMENT_BYTES;
+use crate::formats::ROWS;
+use crate::limits::{DOCUMENT_BYTES, Exceeded};
 use crate::{Address, Declaration, Document, Format, ReadError, ReadOptions, Scope, ScopeId};
 
 /// A member takes about as long to list as this many bytes of a document take to read.
 const BYTES_PER_MEMBER: usize = 1024;
+
+/// How much of a file that is too large to parse is searched for the words that name its format.
+const SEARCHED_BYTES: usize = 1 << 20;
 
 /// A file, open at its start.
 pub trait Input: Read {
@@ -65,12 +69,12 @@ pub enum Found<'a> {
 }
 
 /// Reads `file` to its end, and calls `each` with its members in their own order, and then with the
-/// file itself. `detail` is that of [`ReadOptions`].
+/// file itself.
 pub fn read_parts(
     format: Format,
     file: &mut dyn Input,
     address: Address,
-    detail: bool,
+    options: ReadOptions,
     each: &mut dyn FnMut(Part) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let (budget, latest_page) = (&Budget::new(file.size(), file.allowance()), &RefCell::new(None));
@@ -82,7 +86,7 @@ pub fn read_parts(
         depth,
         members,
         rules: address.rules,
-        detail,
+        options,
         document,
         each,
     };
@@ -117,7 +121,7 @@ struct Walk<'a> {
     members: u64,
     /// The rules that the signer chose for everything.
     rules: Option<Rules>,
-    detail: bool,
+    options: ReadOptions,
     document: Document,
     each: &'a mut dyn FnMut(Part) -> Result<(), ReadError>,
 }
@@ -174,17 +178,21 @@ impl<'a> Walk<'a> {
         };
         let (budget, rules) = (self.budget, self.rules.or(member.rules));
         let address = Address { uri: member.base, source: member.source, rules };
+        let options = ReadOptions { charset: member.charset, ..self.options };
         let mut hold = |limit| budget.hold(&mut *content, member.size, limit);
         match reader.method {
             Method::Text(read) => {
-                let (text, options) = (
-                    hold(DOCUMENT_BYTES)?,
-                    ReadOptions { charset: member.charset, detail: self.detail },
-                );
+                let text = hold(DOCUMENT_BYTES)?;
+                self.document.read_text(read, &text.bytes, options, address)?;
+                return Ok(Some(text));
+            }
+            Method::TextIf(may_be, read) => {
+                let text = hold_if(may_be, budget, content, member.size)?;
                 self.document.read_text(read, &text.bytes, options, address)?;
                 return Ok(Some(text));
             }
             Method::Binary(limit, read) => {
+                self.document.reading.set_revision(options.revision);
                 read(&hold(limit)?.bytes, member, budget, &mut self.document.reading)?;
                 self.document.place(address)?;
             }
@@ -208,7 +216,9 @@ impl<'a> Walk<'a> {
 
     fn container<'b>(&'b mut self, own: &Member<'b>) -> Container<'b> {
         let (budget, latest_page, is_nested) = (self.budget, self.latest_page, self.depth > 0);
-        Container { own: *own, is_nested, formats: TABLE, budget, latest_page, members: self }
+        let revision = self.options.revision;
+        let formats = Table(ROWS, revision);
+        Container { own: *own, is_nested, revision, formats, budget, latest_page, members: self }
     }
 
     /// Hands on the part of `member` itself. `finish` gives its checksum, and its bytes if it is small.
@@ -222,11 +232,13 @@ impl<'a> Walk<'a> {
             Ok(text) => (text, None),
             // The signer can mend a file of the bundle, but not what others put in a capture or a message.
             Err(error @ ReadError::Ambiguous(_)) if self.depth == 0 => return Err(error),
+            Err(error @ ReadError::OtherFormat) => (None, Some(error)),
             Err(error) if error.code().is_some() => (None, Some(error)),
             Err(error) => return Err(error),
         };
         let (checksum, small) = finish()?;
         let (found, bytes) = match (member.unread.or(failure.as_ref()), member.reader) {
+            (Some(ReadError::OtherFormat), _) => (Found::Bytes, &*small),
             (Some(why), _) => (Found::Unread(why), &*small),
             (None, None) => (Found::Bytes, &*small),
             (None, Some(Reader { name, method: Method::Stream(_) | Method::Zip(_) })) => {
@@ -247,6 +259,27 @@ impl<'a> Walk<'a> {
         let Member { address, content_id, .. } = *member;
         let member = (self.depth > 0).then_some(&*self.member);
         (self.each)(Part { member, checksum, found, bytes, address, content_id })
+    }
+}
+
+/// Holds a text that `may_be` of its reader's format. Most files with such names are plain data, so
+/// one that is too large stops nothing.
+fn hold_if<'a>(
+    may_be: fn(&[u8]) -> bool,
+    budget: &'a Budget,
+    content: &mut dyn Read,
+    size: Option<u64>,
+) -> Result<Held<'a>, ReadError> {
+    let is_large = size.is_some_and(|size| size > DOCUMENT_BYTES.most);
+    let (most, size) =
+        if is_large { (SEARCHED_BYTES as u64, None) } else { (DOCUMENT_BYTES.most, size) };
+    let text = budget.hold(content.take(most), size, DOCUMENT_BYTES)?;
+    if content.read(&mut [0])? == 0 {
+        if may_be(&text.bytes) { Ok(text) } else { Err(ReadError::OtherFormat) }
+    } else if may_be(&text.bytes[..text.bytes.len().min(SEARCHED_BYTES)]) {
+        Err(ReadError::Unsupported(Exceeded(DOCUMENT_BYTES).to_string()))
+    } else {
+        Err(ReadError::OtherFormat)
     }
 }
 

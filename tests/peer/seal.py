@@ -14,7 +14,7 @@ from schema import check, decode, sequence
 from verdict import CannotJudgeError, FatalError, require
 
 VERSION = 2
-REVISION = 1
+REVISION = 2
 DEFAULT_EXCLUSIONS = {"names": [".DS_Store", "Thumbs.db"], "patterns": ["/.git"]}
 CBOR_ARRAY = 4
 
@@ -65,6 +65,7 @@ def read_statement(payload: bytes) -> Map:
     check("statement", with_base(statement | {"version": 1} if later else statement))
     if later or statement["revision"] > REVISION:
         raise CannotJudgeError(f"version {version}, revision {statement['revision']}")
+    require(version != 1 or statement["revision"] == 1, "format 1 has only revision 1")
     may_have_names = version != 1 and "archive" in statement
     require(may_have_names or "names" not in statement, "it cannot have an encoding of names")
     form = r"[^#]*" if "document" in statement else r"[^#?]*/"

@@ -69,10 +69,10 @@ pub struct ReadingArgs {
 impl ReadingArgs {
     pub fn settings(&self, location: Location) -> Result<Settings, Failure> {
         Ok(Settings {
-            location,
             exclusions: Exclusions::new(&self.exclude)?,
             bytes_only: Globs::new(&self.bytes_only)?,
             rules: self.rules,
+            ..Settings::at(location)
         })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::trust::SignerReport;
-use refseal_manifest::verify::{Problem, Report};
+use refseal_manifest::verify::{Later, Problem, Report};
 use refseal_manifest::{Digest, Note};
 use serde::Serialize;
 
@@ -41,6 +41,8 @@ pub struct Json<'a> {
     excluded: Option<u64>,
     apple_double: Option<u64>,
     excerpt: Option<Excerpt>,
+    revision: Option<u64>,
+    later: Option<Later>,
 }
 
 #[derive(Serialize)]
@@ -69,6 +71,8 @@ impl<'a> Json<'a> {
             exclusions: summary.exclusions.as_deref(),
             excluded: Some(summary.excluded),
             apple_double: Some(summary.apple_double),
+            revision: Some(statement.revision),
+            later: Some(summary.later),
             excerpt: summary
                 .excerpt
                 .then_some(Excerpt { files: summary.files, of: statement.files }),

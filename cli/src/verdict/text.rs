@@ -7,7 +7,7 @@ use std::io;
 use refseal_core::BaseSource;
 use refseal_manifest::Note;
 use refseal_manifest::bundle::Exclusions;
-use refseal_manifest::verify::{BaseChange, Problem, Retargeted, Summary};
+use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
 
 use crate::count::Count;
 use crate::terminal::{BAD, LABEL, Out};
@@ -45,6 +45,17 @@ pub fn facts(
         let met =
             met.map(|met| format!(" ({} excluded)", Count::of(met, "file"))).unwrap_or_default();
         out.labelled(LABEL, "exclusions", format_args!("{}{met}", exclusions.join(", ")))?;
+    }
+    let Later { bindings, unread, .. } = summary.later;
+    let more = [(bindings, "more binding"), (unread, "more unread document")];
+    let more: Vec<_> = more
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, noun)| Count::of(count, noun))
+        .collect();
+    if !more.is_empty() {
+        let (revision, more) = (statement.revision, more.join(" and "));
+        out.labelled(LABEL, "readers", format_args!("revision {revision}; today's find {more}"))?;
     }
     Ok(())
 }

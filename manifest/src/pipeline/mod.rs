@@ -9,8 +9,8 @@ pub(crate) use binder::Binder;
 use refseal_core::Rules;
 use refseal_readers::archive::Span;
 use refseal_readers::{
-    Address, Document, Format, Found, Input, MemoryLock, Part, ReadError, ReadOptions, SMALL_BYTES,
-    read_parts,
+    Address, Document, Format, Found, Input, MemoryLock, Part, ReadError, ReadOptions, Revision,
+    SMALL_BYTES, read_parts,
 };
 pub use settings::Settings;
 
@@ -40,6 +40,8 @@ pub struct Item<'a> {
     pub address: Option<&'a str>,
     /// The `cid:` URL, not percent-encoded, that also names it, if it is a part of a message.
     pub content_id: Option<&'a str>,
+    /// Whether the current revision may read its file otherwise. All items of a file agree on it.
+    pub(crate) is_outdated: bool,
 }
 
 impl<'a> Item<'a> {
@@ -53,8 +55,18 @@ impl<'a> Item<'a> {
                 (Treatment::Read { reader, rules: document.rules() }, Some(document))
             }
         };
-        let (unfollowed, address, content_id) = Default::default();
-        Self { name, content, treatment, document, source, unfollowed, address, content_id }
+        let (unfollowed, address, content_id, is_outdated) = Default::default();
+        Self {
+            name,
+            content,
+            treatment,
+            document,
+            source,
+            unfollowed,
+            address,
+            content_id,
+            is_outdated,
+        }
     }
 }
 
@@ -77,14 +89,20 @@ pub(crate) type Open<'a> = &'a dyn Fn() -> io::Result<Opened<'a>>;
 pub(crate) struct Pipeline<'a> {
     location: &'a Location,
     rules: Option<Rules>,
-    detail: bool,
+    options: ReadOptions,
     buffer: Vec<u8>,
     document: Document,
 }
 
 impl<'a> Pipeline<'a> {
-    pub(crate) fn new(location: &'a Location, rules: Option<Rules>, detail: bool) -> Self {
-        Self { location, rules, detail, buffer: Vec::new(), document: Document::default() }
+    pub(crate) fn new(
+        location: &'a Location,
+        rules: Option<Rules>,
+        revision: Revision,
+        detail: bool,
+    ) -> Self {
+        let options = ReadOptions { charset: None, detail, revision };
+        Self { location, rules, options, buffer: Vec::new(), document: Document::default() }
     }
 
     /// Reads whatever is listed.
@@ -112,7 +130,9 @@ impl<'a> Pipeline<'a> {
         let name = Name { path, member: None };
         let unreadable = FileError::at("read", path);
         let mut opened = open().map_err(&unreadable)?;
-        let (size, format) = (opened.size(), Format::from_path(path));
+        let (size, format) = (opened.size(), Format::from_path_at(path, self.options.revision));
+        let is_older = self.options.revision < Revision::CURRENT;
+        let has_new_format = is_older && !bytes_only && format != Format::from_path(path);
         let Some(format) = format.filter(|_| !bytes_only) else {
             let treatment = if format.is_some() { Treatment::BytesOnly } else { Treatment::Bytes };
             let (fixity, source) = if size <= SMALL_BYTES {
@@ -123,6 +143,7 @@ impl<'a> Pipeline<'a> {
             };
             return sink(&Item {
                 treatment,
+                is_outdated: has_new_format,
                 ..Item::new(name, Content::File(fixity), Found::Bytes, source)
             });
         };
@@ -131,7 +152,7 @@ impl<'a> Pipeline<'a> {
             source: self.location.source(),
             rules: self.rules,
         };
-        if !format.is_text() {
+        if !format.is_text() || size > limits::DOCUMENT_BYTES.most {
             let mut each = |part: Part| {
                 let fixity =
                     Fixity { size: part.checksum.size, sha256: Digest(part.checksum.sha256) };
@@ -141,22 +162,28 @@ impl<'a> Pipeline<'a> {
                     part.found,
                     part.bytes,
                 );
-                let item = Item { address: part.address, content_id: part.content_id, ..item };
+                let item = Item {
+                    address: part.address,
+                    content_id: part.content_id,
+                    is_outdated: is_older,
+                    ..item
+                };
                 sink(&item).map_err(|error| ReadError::Stop(Box::new(error)))
             };
-            return read_parts(format, &mut opened, address, self.detail, &mut each)
+            return read_parts(format, &mut opened, address, self.options, &mut each)
                 .map_err(refusal(path));
         }
 
-        limits::DOCUMENT_BYTES.check(size).map_err(past(name))?;
         let lock = MemoryLock::for_size(size);
         let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
-        let options = ReadOptions { charset: None, detail: self.detail };
-        let mut emit =
-            |found: Found| sink(&Item::new(name, Content::File(Fixity::of(bytes)), found, bytes));
-        let result = match self.document.read_another(format, bytes, options, address) {
-            Ok(()) => emit(Found::Document(&self.document)),
-            Err(error) if error.code().is_some() => emit(Found::Unread(&error)),
+        let mut emit = |found: Found, is_outdated: bool| {
+            let item = Item::new(name, Content::File(Fixity::of(bytes)), found, bytes);
+            sink(&Item { is_outdated: is_outdated || has_new_format, ..item })
+        };
+        let result = match self.document.read_another(format, bytes, self.options, address) {
+            Ok(()) => emit(Found::Document(&self.document), self.document.reading().is_outdated()),
+            Err(ReadError::OtherFormat) => emit(Found::Bytes, is_older),
+            Err(error) if error.code().is_some() => emit(Found::Unread(&error), is_older),
             Err(error) => Err(refusal(path)(error)),
         };
         if lock.is_some() {

@@ -1,6 +1,7 @@
 //! What a signer chooses about how a bundle is read.
 
 use refseal_core::Rules;
+use refseal_readers::Revision;
 
 use crate::bundle::{Bundle, Exclusions, Globs};
 use crate::{Error, Location};
@@ -16,6 +17,8 @@ pub struct Settings {
     pub bytes_only: Globs,
     /// Rules to use in place of each format's own.
     pub rules: Option<Rules>,
+    /// The revision of the readers. An older one finds less.
+    pub revision: Revision,
 }
 
 impl Settings {
@@ -26,6 +29,7 @@ impl Settings {
             exclusions: Exclusions::default(),
             bytes_only: Globs::default(),
             rules: None,
+            revision: Revision::CURRENT,
         }
     }
 

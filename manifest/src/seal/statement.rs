@@ -1,6 +1,7 @@
 //! The few signed facts from which everything else in a seal hangs.
 
 use refseal_core::{BaseSource, Rules};
+use refseal_readers::Revision;
 use serde::{Deserialize, Serialize};
 
 use super::SealError;
@@ -10,7 +11,7 @@ use crate::{Digest, Fixity, Location, cbor, limits};
 pub(super) const FORMAT_VERSION: u64 = 2;
 
 /// Rises whenever a release gives any document other bindings than the release before it did.
-pub const READER_REVISION: u64 = 1;
+pub const READER_REVISION: u64 = Revision::CURRENT.number();
 
 /// The payload of a seal's signatures.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,8 +67,8 @@ impl Statement {
         if statement.revision > READER_REVISION {
             return Err(SealError::Newer { what: "reader revision", found: statement.revision });
         }
-        // An older revision is checked more leniently, so one that never existed must not pass.
-        if statement.version == 0 || statement.revision == 0 {
+        // Format 1 was written only by revision 1.
+        if !matches!((statement.version, statement.revision), (1, 1) | (2.., 1..)) {
             return Err(SealError::malformed("it states a version or revision that never existed"));
         }
         let is_allowed = statement.version >= 2 && statement.archive.is_some();
@@ -78,6 +79,10 @@ impl Statement {
         limits::SEAL_LEAVES.check(statement.leaves)?;
         let location = statement.location().ok_or(SealError::NoBase)?;
         Ok((statement, location))
+    }
+
+    pub(crate) fn reader_revision(&self) -> Revision {
+        Revision::new(self.revision).expect("a statement of any other revision does not decode")
     }
 
     pub(crate) fn name_encoding(&self) -> Option<NameEncoding> {

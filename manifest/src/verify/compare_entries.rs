@@ -1,7 +1,8 @@
 //! Names the ways in which a well-signed entry differs from the one that the same bytes give.
 //!
-//! At today's reader revision, each is a false statement by the signer. At an older one, signed
-//! bytes and a signed address still fix every target, so only a binding that moved is a failure.
+//! At a revision that today's readers give exactly, each is a false statement by the signer. At an
+//! older one, signed bytes and a signed address still fix every target, so only a binding that moved
+//! is a failure.
 
 use super::file::Findings;
 use super::{Problem, Retargeted};
@@ -9,7 +10,7 @@ use crate::entry::{Entry, Group, SignedBinding, differences};
 use crate::{Location, Note};
 
 pub(super) struct Comparison<'a> {
-    /// Whether the seal has an older reader revision.
+    /// Whether the seal has such an older revision.
     pub older: bool,
     pub accept_drift: bool,
     pub location: &'a Location,

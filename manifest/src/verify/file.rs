@@ -4,13 +4,15 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::change::{self, Edit};
 use super::compare_entries::Comparison;
+use super::later::{Known, Later};
 use super::{Cause, Checks, Problem};
 use crate::FileError;
 use crate::bundle::{Listed, What, archive};
 use crate::entry::{Content, Entry, Members, Treatment};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Item, Open, Pipeline};
-use crate::seal::{self, Cursor, Manifest, READER_REVISION, SealError, SealedFile};
+use crate::readers::Revision;
+use crate::seal::{self, Cursor, Manifest, SealError, SealedFile};
 use crate::{Digest, Error, Hashing, Note};
 
 /// What there is to say about one file.
@@ -18,6 +20,15 @@ use crate::{Digest, Error, Hashing, Note};
 pub(super) struct Findings {
     pub problems: Vec<Problem>,
     pub notes: Vec<Note>,
+    pub later: Later,
+}
+
+impl Findings {
+    pub(super) fn add(&mut self, other: Self) {
+        self.problems.extend(other.problems);
+        self.notes.extend(other.notes);
+        self.later += other.later;
+    }
 }
 
 /// One thread's way of checking files.
@@ -26,7 +37,10 @@ pub(super) struct Checker<'a> {
     checks: &'a Checks<'a>,
     coverage: &'a Coverage<'a>,
     cursor: Cursor<'a>,
+    /// Reads at the seal's revision.
     builder: Builder<'a>,
+    /// Reads at the current one, where that may differ.
+    today: Pipeline<'a>,
 }
 
 struct Builder<'a> {
@@ -98,10 +112,12 @@ impl<'a> Checker<'a> {
         coverage: &'a Coverage<'a>,
     ) -> Self {
         let detail = checks.observer.is_some_and(|observer| observer.detail);
-        let pipeline = Pipeline::new(manifest.location(), manifest.statement().rules, detail);
-        let sentences = (manifest.statement().version == 1).then(|| manifest.cursor());
+        let statement = manifest.statement();
+        let [pipeline, today] = [statement.reader_revision(), Revision::CURRENT]
+            .map(|revision| Pipeline::new(manifest.location(), statement.rules, revision, detail));
+        let sentences = (statement.version == 1).then(|| manifest.cursor());
         let builder = Builder { pipeline, binder: Binder::default(), sentences };
-        Self { manifest, checks, coverage, cursor: manifest.cursor(), builder }
+        Self { manifest, checks, coverage, cursor: manifest.cursor(), builder, today }
     }
 
     /// Checks what is `listed` at the path of `sealed`.
@@ -137,8 +153,13 @@ impl<'a> Checker<'a> {
 
     fn compare(&mut self, file: Found, findings: &mut Findings) -> Result<(), Error> {
         let (mut digests, mut content, mut invented) = (Vec::new(), None, Vec::new());
+        let mut outdated = None::<Known>;
         let rebuilt = self.builder.rebuild(file, |item, entry, digest| {
-            self.checks.observer.inspect(|observer| (observer.each)(item));
+            if item.is_outdated {
+                outdated.get_or_insert_default().add(entry);
+            } else if let Some(observer) = self.checks.observer {
+                (observer.each)(item);
+            }
             self.coverage.note(entry, item.unfollowed, &mut findings.notes);
             invented.extend(seal::invented(self.manifest.location(), item));
             digests.push(digest);
@@ -149,6 +170,9 @@ impl<'a> Checker<'a> {
             return self.compare_bytes(file, refusal, findings);
         }
         rebuilt?;
+        if let Some(known) = outdated {
+            findings.later = self.read_as_today(file, &known)?;
+        }
         if content == Some(file.sealed.content) {
             findings.problems.extend(invented.into_iter().map(Problem::invented));
         }
@@ -182,6 +206,23 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         explained
+    }
+
+    /// Shows the observer what today's readers find, and counts what of that is not `known`.
+    fn read_as_today(&mut self, file: Found, known: &Known) -> Result<Later, Error> {
+        let mut later = Later::default();
+        let read = self.today.read(file.listed, file.open, file.sealed.bytes_only, &mut |item| {
+            self.checks.observer.inspect(|observer| (observer.each)(item));
+            self.builder.binder.bind(item, |entry, _| {
+                later += known.lacks(entry);
+                Ok(())
+            })
+        });
+        match read {
+            Err(Error::Document { .. } | Error::Ambiguous { .. }) => later.unread += 1,
+            read => read?,
+        }
+        Ok(later)
     }
 
     /// The bytes are as sealed, so the signer's readers saw them otherwise, or the signer lied.
@@ -230,8 +271,9 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// Whether the seal's revision is one whose entries today's readers cannot give exactly.
     fn is_older(&self) -> bool {
-        self.manifest.statement().revision < READER_REVISION
+        self.manifest.statement().reader_revision() < Revision::OLDEST_EXACT
     }
 
     /// Calls `each` with the signed and the rebuilt entry of every member that differs, and of the

@@ -4,6 +4,7 @@ mod change;
 mod compare_entries;
 mod evidence;
 mod file;
+mod later;
 mod list_limit;
 mod moved;
 mod names;
@@ -15,6 +16,7 @@ mod summary;
 
 pub use evidence::{BaseChange, Cause};
 use file::{Checker, Findings};
+pub use later::Later;
 use list_limit::ListLimit;
 pub use problem::Problem;
 pub use report::{Report, Verified};
@@ -90,8 +92,7 @@ pub fn verify(
             let Some(listed) = listing.find(&sealed.path) else { continue };
             let mut findings = checker.check(sealed, listed, &|| bundle.open_file(listed))?;
             list_limit.admit(&mut findings.problems);
-            found.problems.append(&mut findings.problems);
-            found.notes.append(&mut findings.notes);
+            found.add(findings);
         }
         progress.advance(runs[index].len() as u64);
         Ok::<_, Error>(found)

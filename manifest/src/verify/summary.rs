@@ -1,7 +1,7 @@
 //! The part of a report that is particular to seals.
 
 use super::file::Findings;
-use super::{Checks, Problem, Report, Verified, moved};
+use super::{Checks, Later, Problem, Report, Verified, moved};
 use crate::seal::{Seal, Statement};
 use crate::{Digest, Error, Note};
 
@@ -27,6 +27,8 @@ pub struct Summary {
     pub excluded: u64,
     /// The number of AppleDouble files that an archive has as its packing. They are not checked.
     pub apple_double: u64,
+    /// What later revisions of the readers find in the files that were checked.
+    pub later: Later,
 }
 
 impl Summary {
@@ -44,6 +46,7 @@ impl Summary {
             bindings: manifest.bindings(),
             excluded: 0,
             apple_double: 0,
+            later: Later::default(),
         }
     }
 }
@@ -76,5 +79,6 @@ impl Report {
     pub(super) fn add(&mut self, findings: Findings) {
         self.problems.extend(findings.problems);
         self.notes.extend(findings.notes);
+        self.summary.later += findings.later;
     }
 }

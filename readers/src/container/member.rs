@@ -15,7 +15,7 @@ use super::header::Structured;
 use super::package::Package;
 use crate::archive::Data;
 use crate::limits::Limit;
-use crate::{ReadError, ReadOptions, Reading};
+use crate::{ReadError, ReadOptions, Reading, Revision};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reader {
@@ -31,6 +31,10 @@ pub(crate) type ReadText = fn(&[u8], ReadOptions, &mut Reading) -> Result<(), Re
 pub(crate) enum Method {
     /// A document that people can read as it is.
     Text(ReadText),
+    /// The same, if its content says so: the first function is a quick search for the words that
+    /// would. A file that fails it, or whose reader finds [`ReadError::OtherFormat`], is only bytes.
+    #[allow(dead_code)]
+    TextIf(fn(&[u8]) -> bool, ReadText),
     /// Any other document, up to this size.
     Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),
     /// A container that is read from its start.
@@ -41,44 +45,59 @@ pub(crate) enum Method {
 
 impl Reader {
     pub(crate) fn is_text(self) -> bool {
-        matches!(self.method, Method::Text(_))
+        matches!(self.method, Method::Text(_) | Method::TextIf(..))
     }
 }
 
 /// One format. Both lists are separated by spaces, and `*` in a media type stands for any text.
 pub(crate) struct Row {
+    /// The number of the revision that brought it.
+    pub since: u64,
     pub reader: Reader,
+    /// One that starts with `/` is a whole file name.
     pub extensions: &'static str,
     pub media_types: &'static str,
 }
 
 impl Row {
-    pub(crate) fn matches_path(&self, path: &str) -> bool {
-        self.extensions.split(' ').any(|extension| {
-            let end = &path.as_bytes()[path.len().saturating_sub(extension.len() + 1)..];
-            end.strip_prefix(b".").is_some_and(|end| end.eq_ignore_ascii_case(extension.as_bytes()))
+    fn matches_path(&self, path: &str) -> bool {
+        self.extensions.split_ascii_whitespace().any(|pattern| {
+            let name = pattern.strip_prefix('/');
+            let ending = name.unwrap_or(pattern).as_bytes();
+            let (start, end) = path.as_bytes().split_at(path.len().saturating_sub(ending.len()));
+            end.eq_ignore_ascii_case(ending)
+                && matches!((name, start.last()), (None, Some(b'.')) | (Some(_), None | Some(b'/')))
         })
     }
 
-    pub(crate) fn matches_media_type(&self, media_type: &str) -> bool {
+    fn matches_media_type(&self, media_type: &str) -> bool {
         let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        self.media_types.split(' ').any(|pattern| match pattern.split_once('*') {
+        self.media_types.split_ascii_whitespace().any(|pattern| match pattern.split_once('*') {
             Some((start, end)) => essence.starts_with(start) && essence.ends_with(end),
             None => essence == pattern,
         })
     }
 }
 
+/// The formats, as one revision knows them.
 #[derive(Clone, Copy)]
-pub(crate) struct Table(pub &'static [Row]);
+pub(crate) struct Table(pub &'static [Row], pub Revision);
 
 impl Table {
+    pub(crate) fn row_of_path(self, path: &str) -> Option<usize> {
+        self.0.iter().position(|row| self.1.has(row.since) && row.matches_path(path))
+    }
+
+    pub(crate) fn row_of_media_type(self, media_type: &str) -> Option<usize> {
+        self.0.iter().position(|row| self.1.has(row.since) && row.matches_media_type(media_type))
+    }
+
     pub(crate) fn by_path(self, path: &str) -> Option<Reader> {
-        self.0.iter().find(|row| row.matches_path(path)).map(|row| row.reader)
+        self.row_of_path(path).map(|row| self.0[row].reader)
     }
 
     pub(crate) fn by_media_type(self, media_type: &str) -> Option<Reader> {
-        self.0.iter().find(|row| row.matches_media_type(media_type)).map(|row| row.reader)
+        self.row_of_media_type(media_type).map(|row| self.0[row].reader)
     }
 
     /// The reader that a `Content-Type` calls for. Where it says nothing, the extension of `name` does.
@@ -158,6 +177,8 @@ pub(crate) struct Container<'a> {
     pub own: Member<'a>,
     /// Whether it is itself a member.
     pub is_nested: bool,
+    #[allow(dead_code)]
+    pub revision: Revision,
     pub formats: Table,
     pub budget: &'a Budget,
     /// The base of the latest page, as it hands it on to a part that was split from it.

@@ -11,11 +11,12 @@ mod wacz;
 mod warc;
 mod xml;
 
-use crate::container::Method::{Binary, Stream, Text, Zip};
+use crate::Revision;
+use crate::container::Method::*;
 use crate::container::{Reader, Row, Table};
 
 macro_rules! formats {
-    ($($(#[$doc:meta])* $format:ident: $name:literal, $extensions:literal, $types:literal, $method:expr;)*) => {
+    ($($(#[$doc:meta])* $format:ident: $since:literal, $name:literal, $extensions:literal, $types:literal, $method:expr;)*) => {
         /// A format that holds references, or members that may.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -23,53 +24,60 @@ macro_rules! formats {
 
         const ALL: &[Format] = &[$(Format::$format),*];
 
-        pub(crate) const TABLE: Table = Table(&[$(Row {
+        pub(crate) const ROWS: &[Row] = &[$(Row {
+            since: $since,
             reader: Reader { name: $name, method: $method },
             extensions: $extensions,
             media_types: $types,
-        }),*]);
+        }),*];
     };
 }
 
-// The name, the extensions, the media types and the reader. The first row that matches counts.
+// The revision that brought it, the name, the extensions, the media types and the reader. The first
+// row that matches counts.
 formats! {
     /// HTML, in its own syntax.
-    Html: "html", "html htm shtml", "text/html", Text(html::read);
+    Html: 1, "html", "html htm shtml", "text/html", Text(html::read);
     /// HTML, in XML syntax.
-    Xhtml: "xhtml", "xhtml xht", "application/xhtml+xml", Text(xml::read_xhtml);
+    Xhtml: 1, "xhtml", "xhtml xht", "application/xhtml+xml", Text(xml::read_xhtml);
     /// SVG.
-    Svg: "svg", "svg", "image/svg+xml", Text(xml::read_svg);
+    Svg: 1, "svg", "svg", "image/svg+xml", Text(xml::read_svg);
     /// A stylesheet.
-    Css: "css", "css", "text/css", Text(css::read);
+    Css: 1, "css", "css", "text/css", Text(css::read);
     /// CommonMark.
-    Markdown: "markdown", "md markdown", "text/markdown text/x-markdown", Text(markdown::read);
+    Markdown: 1, "markdown", "md markdown", "text/markdown text/x-markdown", Text(markdown::read);
     /// Any other XML, Atom and RSS included.
-    Xml: "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml", Text(xml::read);
+    Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml", Text(xml::read);
     /// PDF.
-    Pdf: "pdf", "pdf", "application/pdf", Binary(pdf::LARGEST, pdf::read);
+    Pdf: 1, "pdf", "pdf", "application/pdf", Binary(pdf::LARGEST, pdf::read);
     /// A file of Word, Excel or PowerPoint.
-    Office: "office", "docx docm dotx dotm xlsx xlsm xltx xltm pptx pptm potx ppsx",
+    Office: 1, "office", "docx docm dotx dotm xlsx xlsm xltx xltm pptx pptm potx ppsx",
         "application/vnd.openxmlformats-officedocument.*", Zip(office::read);
     /// An EPUB book.
-    Epub: "epub", "epub", "application/epub+zip", Zip(epub::read);
+    Epub: 1, "epub", "epub", "application/epub+zip", Zip(epub::read);
     /// A message, or a page that was saved as one.
-    Mime: "mime", "mhtml mht eml", "message/rfc822 message/global application/x-mimearchive",
+    Mime: 1, "mime", "mhtml mht eml", "message/rfc822 message/global application/x-mimearchive",
         Stream(mime::read);
     /// A web archive.
-    Warc: "warc", "warc warc.gz", "application/warc", Stream(warc::read);
+    Warc: 1, "warc", "warc warc.gz", "application/warc", Stream(warc::read);
     /// A ZIP of web archives.
-    Wacz: "wacz", "wacz", "application/wacz", Zip(wacz::read);
+    Wacz: 1, "wacz", "wacz", "application/wacz", Zip(wacz::read);
 }
 
 impl Format {
     /// The format that the extension of a path names, in any letter case.
     pub fn from_path(path: &str) -> Option<Self> {
-        TABLE.0.iter().position(|row| row.matches_path(path)).map(|row| ALL[row])
+        Self::from_path_at(path, Revision::CURRENT)
+    }
+
+    /// As [`from_path`](Self::from_path), among the formats that `revision` has.
+    pub fn from_path_at(path: &str, revision: Revision) -> Option<Self> {
+        Table(ROWS, revision).row_of_path(path).map(|row| ALL[row])
     }
 
     /// The format of a media type, which may carry parameters.
     pub fn from_media_type(media_type: &str) -> Option<Self> {
-        TABLE.0.iter().position(|row| row.matches_media_type(media_type)).map(|row| ALL[row])
+        Table(ROWS, Revision::CURRENT).row_of_media_type(media_type).map(|row| ALL[row])
     }
 
     /// Whether it is plain text, which has no members and nothing compressed in it.
@@ -78,6 +86,6 @@ impl Format {
     }
 
     pub(crate) fn reader(self) -> Reader {
-        TABLE.0[self as usize].reader
+        ROWS[self as usize].reader
     }
 }

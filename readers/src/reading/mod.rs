@@ -5,6 +5,7 @@ mod decode;
 mod source;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -14,8 +15,8 @@ use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{Rules, idna_bytes};
 pub(crate) use source::{Lines, Source};
 
-use crate::ReadError;
 use crate::limits::{self, BASE_STEPS, Exceeded, HOST_BYTES, HOST_STEPS, REFERENCES};
+use crate::{ReadError, Revision};
 
 /// Past this many, a document's anchors count as unknown, which bounds an audit's memory.
 const MOST_ANCHORS: usize = 1_000_000;
@@ -28,6 +29,8 @@ pub struct ReadOptions {
     pub charset: Option<&'static Encoding>,
     /// Whether to gather lines, anchors and ambiguities. It changes no reference and no base.
     pub detail: bool,
+    /// The revision whose references are wanted.
+    pub revision: Revision,
 }
 
 /// Names a [`Scope`] of one [`Reading`], by its position in [`Reading::scopes`].
@@ -128,6 +131,9 @@ pub struct Reading {
     declared_on: Vec<(ScopeId, u32)>,
     /// What converting its international host names will take.
     pub(crate) host_steps: u64,
+    revision: Revision,
+    /// Whether a reader has passed over something that a later revision brought.
+    is_outdated: Cell<bool>,
     text: String,
 }
 
@@ -151,6 +157,25 @@ pub(crate) struct Checkpoint {
 }
 
 impl Reading {
+    /// Sets the revision for the next document.
+    pub(crate) fn set_revision(&mut self, revision: Revision) {
+        (self.revision, self.is_outdated) = (revision, Cell::new(false));
+    }
+
+    /// Whether to apply a change that the revision with this number brought. A no makes a verifier
+    /// read the document again, so ask only where the change would make a difference.
+    #[allow(dead_code)]
+    pub(crate) fn since(&self, number: u64) -> bool {
+        let applies = self.revision.has(number);
+        self.is_outdated.update(|was| was || !applies);
+        applies
+    }
+
+    /// Whether the current revision may find something else in the document.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.get()
+    }
+
     /// Empties the reading for a new document.
     pub(crate) fn begin(&mut self, reader: &'static str, rules: Rules) {
         (self.reader, self.rules) = (reader, rules);

@@ -9,7 +9,8 @@ use super::{Kind, Source, charset, page, tree};
 use crate::{Declaration, ReadError, ReadOptions, Reading, ScopeId};
 
 fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
-    let (mut out, options) = (Reading::default(), ReadOptions { charset: None, detail: true });
+    let (mut out, options) =
+        (Reading::default(), ReadOptions { detail: true, ..Default::default() });
     let text = out.begin_text("html", bytes, options, charset::declared)?;
     let source = Source::whole(&text, true);
     let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
@@ -28,7 +29,7 @@ fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
 pub fn compare_html_parsers(bytes: &[u8]) -> bool {
     let reading = |detail| -> Result<Reading, ReadError> {
         let mut out = Reading::default();
-        super::read(bytes, ReadOptions { charset: None, detail }, &mut out).map(|()| out)
+        super::read(bytes, ReadOptions { detail, ..Default::default() }, &mut out).map(|()| out)
     };
     let Ok(tree) = read_with_tree_builder(bytes) else { return false };
     let [plain, detailed] = [false, true].map(|detail| reading(detail).expect("a reading"));

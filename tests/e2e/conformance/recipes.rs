@@ -26,6 +26,7 @@ impl Scene {
         self.shell("echo '<a>' > broken.xml").seal("");
         self.forge(|forgery| {
             *forgery.statement.at("version") = number(version);
+            *forgery.statement.at("revision") = number(version);
             *forgery.entry("broken.xml")[0].at("treatment") = unread(reason);
         })
     }

@@ -10,7 +10,8 @@ fn detailed(format: Format, text: &str) -> Reading {
 
 fn read(format: Format, text: &str, detail: bool) -> Document {
     let address = Address { uri: "https://a.test/", source: BaseSource::Retrieval, rules: None };
-    Document::read(format, text.as_bytes(), ReadOptions { charset: None, detail }, address).unwrap()
+    Document::read(format, text.as_bytes(), ReadOptions { detail, ..Default::default() }, address)
+        .unwrap()
 }
 
 /// Checks that there are `count` references, and that each is the number of its own line.

@@ -72,7 +72,7 @@ fn flipped_bits_cause_no_panic_and_the_files_own_digest_stays_right() {
 }
 
 #[test]
-fn only_a_seal_with_a_code_is_of_format_2() {
+fn an_unread_document_is_signed_with_a_code() {
     let capture =
         |header| response("http://a.test/", &format!("{header}\nContent-Type: text/html"), "x");
     let twice =
@@ -87,7 +87,6 @@ fn only_a_seal_with_a_code_is_of_format_2() {
     ] {
         let mut seal =
             Forgery::of(&Subject::sealed(name, bytes).sandbox.read(&format!("{name}.seal")));
-        assert_eq!(*seal.statement.at("version"), number(if code.is_some() { 2 } else { 1 }));
         assert_eq!(
             *seal.entries[0][0].at("treatment").at("unread"),
             code.map_or(serde_cbor::Value::Null, text)
@@ -108,6 +107,7 @@ fn a_sentence_of_format_1_is_shown_and_makes_no_member_look_changed() {
     run(&format!("seal a.eml --base {BASE} --key author")).exits(0);
     let mut seal = Forgery::of(&subject.sandbox.read("a.eml.seal"));
     *seal.statement.at("version") = number(1);
+    *seal.statement.at("revision") = number(1);
     *seal.entries[0][0].at("treatment").at("unread") = text("words of old");
     let body = seal.settle();
     subject.sandbox.write("a.eml.seal", seal.sign(&body, &key));

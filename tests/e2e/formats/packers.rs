@@ -110,26 +110,20 @@ fn windows_zip(name: &[u8]) -> Vec<u8> {
     bytes
 }
 
-fn format_of(subject: &Subject) -> u64 {
-    let seal = refseal_manifest::seal::Seal::open(subject.sandbox.path("a.zip.seal")).unwrap();
-    seal.unverified_manifest().statement().version
-}
-
 #[test]
 fn names_that_are_not_utf8_are_sealed_only_in_a_named_encoding() {
-    for (bytes, encoding, name, format) in [
-        (fixture("archives/shift-jis-names.zip"), "Shift_JIS", "契約書.txt", 2),
+    for (bytes, encoding, name) in [
+        (fixture("archives/shift-jis-names.zip"), "Shift_JIS", "契約書.txt"),
         // The second byte of this letter is that of a backslash.
-        (windows_zip(b"a\\\x95\x5c.txt"), "cp932", "a/表.txt", 2),
-        (windows_zip(b"bl\x9bd.txt"), "cp850", "blød.txt", 2),
-        (windows_zip(b"caf\x82.txt"), "cp437", "café.txt", 1),
+        (windows_zip(b"a\\\x95\x5c.txt"), "cp932", "a/表.txt"),
+        (windows_zip(b"bl\x9bd.txt"), "cp850", "blød.txt"),
+        (windows_zip(b"caf\x82.txt"), "cp437", "café.txt"),
     ] {
         let subject = Subject::of("a.zip", bytes);
         subject.seal().exits(2).says("is not UTF-8").says("--name-encoding");
         let sandbox = &subject.sandbox;
         sandbox.run(&format!("seal a.zip --base {BASE} --name-encoding {encoding}")).exits(0);
         sandbox.run("show a.zip --format sha256sum").says(&format!("  {name}\n"));
-        assert_eq!(format_of(&subject), format);
         subject.verify().exits(0);
         sandbox.run(&format!("audit a.zip --base {BASE}")).exits(0);
     }
@@ -140,7 +134,8 @@ fn an_encoding_changes_no_name_of_a_zip_in_utf8_and_must_fit_the_others() {
     let subject = Subject::of("a.zip", windows_zip("café.txt".as_bytes()));
     subject.sandbox.run("seal a.zip --name-encoding gbk").exits(0);
     subject.sandbox.run("show a.zip --format sha256sum").says("café.txt");
-    assert_eq!(format_of(&subject), 1);
+    let seal = refseal_manifest::seal::Seal::open(subject.sandbox.path("a.zip.seal")).unwrap();
+    assert_eq!(seal.unverified_manifest().statement().names, None);
 
     let Subject { sandbox, .. } = Subject::of("a.zip", windows_zip(b"caf\x82.txt"));
     sandbox.run("seal a.zip --name-encoding shift_jis").exits(2).says("not valid shift_jis");

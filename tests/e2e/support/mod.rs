@@ -2,6 +2,7 @@
 
 pub mod forge;
 mod keys;
+pub mod reading;
 mod sandbox;
 mod server;
 

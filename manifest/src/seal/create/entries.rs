@@ -78,7 +78,7 @@ impl Job<'_> {
         // A run ends its block.
         let runs = parallel::runs(files);
         let worker = || Worker {
-            pipeline: Pipeline::new(&settings.location, settings.rules, false),
+            pipeline: Pipeline::new(&settings.location, settings.rules, settings.revision, false),
             binder: Binder::default(),
             blocks: BlockWriter::new(self.spool, &self.salter),
         };

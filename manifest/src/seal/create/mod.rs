@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use blocks::{Salter, Spool};
 use entries::Job;
 
-use super::statement::{FORMAT_VERSION, READER_REVISION, Statement};
+use super::statement::{FORMAT_VERSION, Statement};
 use crate::bundle::{Bundle, Listed, SEAL_NAME, starts_as_seal};
 use crate::disk::{self, Lock};
 use crate::merkle::Tree;
@@ -133,12 +133,10 @@ pub fn create(
 
     let mut body = Hashing::new(io::sink());
     spool.copy(&whole.spooled.blocks, &mut body).map_err(&unwritable)?;
-    let has_codes = whole.notes.iter().any(|note| matches!(note, Note::Unread { .. }));
     let statement = Statement {
-        // A seal that needs nothing of format 2 stays readable by every release.
-        version: if names.is_some() || has_codes { FORMAT_VERSION } else { 1 },
+        version: FORMAT_VERSION,
         names: names.map(|encoding| encoding.to_string()),
-        revision: READER_REVISION,
+        revision: settings.revision.number(),
         base: settings.location.uri.clone(),
         source: settings.location.source,
         document: settings.location.document.clone(),

@@ -138,7 +138,7 @@ fn changes_text(path: &str, response: &Response, charset: &'static Encoding) -> 
     let read = |charset| {
         let address =
             Address { uri: &response.address, source: BaseSource::Retrieval, rules: None };
-        Document::read(format?, &bytes, ReadOptions { charset, detail: false }, address).ok()
+        Document::read(format?, &bytes, ReadOptions { charset, ..Default::default() }, address).ok()
     };
     let targets = |document: Option<Document>| {
         document.map(|it| it.references().map(|found| found.target()).collect::<Vec<_>>())

@@ -24,7 +24,7 @@ use self::plan::Reason;
 use self::server::Site;
 use super::file::Findings;
 use super::list_limit::ListLimit;
-use super::{Checks, Problem, Report};
+use super::{Checks, Later, Problem, Report};
 use crate::FileError;
 use crate::bundle::{Listed, Listing, Unfollowed, What};
 use crate::entry::Content;
@@ -117,8 +117,11 @@ fn visit_all(
                     failed.extend(
                         findings.problems.iter().filter_map(Problem::path).map(str::to_owned),
                     );
-                    all.problems.append(&mut findings.problems);
-                    all.notes.append(&mut findings.notes);
+                    // A file counts once, at however many addresses it is served.
+                    if reason != Reason::Own {
+                        findings.later = Later::default();
+                    }
+                    all.add(findings);
                 }
                 Some(Err(Error::File(error))) => {
                     let path = file.filter(|_| reason == Reason::Own).map_or(address, Into::into);
