@@ -5,11 +5,8 @@ use std::collections::HashMap;
 use refseal_core::{Base, BaseSource, Binding, Derivation, Reach, Rules, Unresolvable};
 
 use crate::container::{Method, ReadText};
-use crate::limits::{self, Exceeded};
+use crate::limits::{self, BASE_OVERHEAD, Exceeded};
 use crate::{Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId};
-
-/// Roughly what a parsed base takes beside its text, so that many short ones meet the limit too.
-const BASE_OVERHEAD: usize = 256;
 
 /// Where a document was got, and how its references are to be resolved.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +70,9 @@ impl Document {
         address: Address,
     ) -> Result<(), ReadError> {
         match format.reader().method {
-            Method::Text(read) => self.read_text(read, bytes, options, address),
+            Method::Text(read) | Method::LargeText(read, _) => {
+                self.read_text(read, bytes, options, address)
+            }
             Method::TextIf(may_be, read) if may_be(bytes) => {
                 self.read_text(read, bytes, options, address)
             }
@@ -90,8 +89,18 @@ impl Document {
         address: Address,
     ) -> Result<(), ReadError> {
         limits::DOCUMENT_BYTES.check(bytes.len())?;
+        self.fill(options, address, |reading| read(bytes, options, reading))
+    }
+
+    /// Takes in what `read` finds in a text.
+    pub(crate) fn fill(
+        &mut self,
+        options: ReadOptions,
+        address: Address,
+        read: impl FnOnce(&mut Reading) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
         self.reading.set_revision(options.revision);
-        read(bytes, options, &mut self.reading)?;
+        read(&mut self.reading)?;
         self.reading.check_resolving_work()?;
         self.place(address)
     }

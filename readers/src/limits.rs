@@ -42,6 +42,9 @@ pub const URL_BYTES: Limit = Limit { what: "bytes in a URL", most: 2 << 20 };
 pub const BINDING_BYTES: Limit =
     Limit { what: "bytes of bindings from one document", most: 128 << 20 };
 
+/// Roughly what a parsed base takes beside its text, so that many short ones meet that limit too.
+pub(crate) const BASE_OVERHEAD: usize = 256;
+
 /// Decoding can treble a document, and readers hold a few copies of parts of it.
 pub const TEXT_BYTES: Limit = Limit { what: "bytes in a document once decoded", most: 80 << 20 };
 
@@ -82,6 +85,12 @@ pub const SRCDOC_BYTES: Limit = Limit { what: "bytes of srcdoc in a document", m
 
 /// Each block is read by a recursive call. Real stylesheets nest about ten deep.
 pub const CSS_DEPTH: Limit = Limit { what: "levels of nesting in CSS", most: 200 };
+
+/// XML that is past [`DOCUMENT_BYTES`] is read as a stream. This takes about half a minute.
+pub const XML_BYTES: Limit = Limit { what: "bytes in an XML document", most: 1 << 30 };
+
+/// One tag or text is in memory as a whole, as is an element whose text is read.
+pub const XML_HELD_BYTES: Limit = Limit { what: "bytes of XML held at once", most: 80 << 20 };
 
 /// Chromium refuses deeper XML too.
 pub const XML_DEPTH: Limit = Limit { what: "levels of nesting in XML", most: 5_000 };

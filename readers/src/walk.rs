@@ -12,14 +12,16 @@ use crate::container::{
     Table,
 };
 use crate::formats::ROWS;
-use crate::limits::{DOCUMENT_BYTES, Exceeded};
-use crate::{Address, Declaration, Document, Format, ReadError, ReadOptions, Scope, ScopeId};
+use crate::limits::{DOCUMENT_BYTES, Exceeded, XML_BYTES};
+use crate::{
+    Address, Declaration, Document, Format, MemoryLock, ReadError, ReadOptions, Scope, ScopeId,
+};
 
 /// A member takes about as long to list as this many bytes of a document take to read.
 const BYTES_PER_MEMBER: usize = 1024;
 
-/// How much of a file that is too large to parse is searched for the words that name its format.
-const SEARCHED_BYTES: usize = 1 << 20;
+/// How much of a file that is too large to hold is searched for the words that name its format.
+const START_BYTES: usize = 1 << 20;
 
 /// A file, open at its start.
 pub trait Input: Read {
@@ -181,13 +183,34 @@ impl<'a> Walk<'a> {
         let options = ReadOptions { charset: member.charset, ..self.options };
         let mut hold = |limit| budget.hold(&mut *content, member.size, limit);
         match reader.method {
-            Method::Text(read) => {
+            Method::LargeText(read, read_large) if options.revision.has(2) => {
+                XML_BYTES.check(member.size.unwrap_or(0))?;
+                let (start, is_whole) = hold_start(budget, content, member.size)?;
+                if is_whole {
+                    self.document.read_text(read, &start.bytes, options, address)?;
+                    return Ok(Some(start));
+                }
+                let _lock = MemoryLock::for_size(XML_BYTES.most);
+                let mut all = start.bytes.chain(content).take(XML_BYTES.most + 1);
+                let read = |reading: &mut _| read_large(&mut all, options, reading);
+                let outcome = self.document.fill(options, address, read);
+                XML_BYTES.check(XML_BYTES.most + 1 - all.limit())?;
+                outcome?;
+            }
+            Method::Text(read) | Method::LargeText(read, _) => {
                 let text = hold(DOCUMENT_BYTES)?;
                 self.document.read_text(read, &text.bytes, options, address)?;
                 return Ok(Some(text));
             }
             Method::TextIf(may_be, read) => {
-                let text = hold_if(may_be, budget, content, member.size)?;
+                let (text, is_whole) = hold_start(budget, content, member.size)?;
+                let searched = text.bytes.get(..START_BYTES).filter(|_| !is_whole);
+                if !may_be(searched.unwrap_or(&text.bytes)) {
+                    return Err(ReadError::OtherFormat);
+                } else if !is_whole {
+                    // Most files with such names are plain data, which must not stop a seal.
+                    return Err(ReadError::Unsupported(Exceeded(DOCUMENT_BYTES).to_string()));
+                }
                 self.document.read_text(read, &text.bytes, options, address)?;
                 return Ok(Some(text));
             }
@@ -262,25 +285,19 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Holds a text that `may_be` of its reader's format. Most files with such names are plain data, so
-/// one that is too large stops nothing.
-fn hold_if<'a>(
-    may_be: fn(&[u8]) -> bool,
+/// Holds all of a text if it is within the limit, and else at least its first [`START_BYTES`]. It
+/// says which.
+fn hold_start<'a>(
     budget: &'a Budget,
     content: &mut dyn Read,
     size: Option<u64>,
-) -> Result<Held<'a>, ReadError> {
-    let is_large = size.is_some_and(|size| size > DOCUMENT_BYTES.most);
-    let (most, size) =
-        if is_large { (SEARCHED_BYTES as u64, None) } else { (DOCUMENT_BYTES.most, size) };
-    let text = budget.hold(content.take(most), size, DOCUMENT_BYTES)?;
-    if content.read(&mut [0])? == 0 {
-        if may_be(&text.bytes) { Ok(text) } else { Err(ReadError::OtherFormat) }
-    } else if may_be(&text.bytes[..text.bytes.len().min(SEARCHED_BYTES)]) {
-        Err(ReadError::Unsupported(Exceeded(DOCUMENT_BYTES).to_string()))
-    } else {
-        Err(ReadError::OtherFormat)
+) -> Result<(Held<'a>, bool), ReadError> {
+    if size.is_some_and(|size| size > DOCUMENT_BYTES.most) {
+        return Ok((budget.hold(content.take(START_BYTES as u64), None, HELD_BYTES)?, false));
     }
+    let text = budget.hold(content.take(DOCUMENT_BYTES.most + 1), size, HELD_BYTES)?;
+    let is_whole = DOCUMENT_BYTES.check(text.bytes.len()).is_ok();
+    Ok((text, is_whole))
 }
 
 /// A page's `<base>`, or else its own.

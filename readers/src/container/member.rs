@@ -35,6 +35,8 @@ pub(crate) enum Method {
     /// would. A file that fails it, or whose reader finds [`ReadError::OtherFormat`], is only bytes.
     #[allow(dead_code)]
     TextIf(fn(&[u8]) -> bool, ReadText),
+    /// A text that, from revision 2 on, the second function reads if it is too large to hold.
+    LargeText(ReadText, fn(&mut dyn Read, ReadOptions, &mut Reading) -> Result<(), ReadError>),
     /// Any other document, up to this size.
     Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),
     /// A container that is read from its start.
@@ -45,7 +47,7 @@ pub(crate) enum Method {
 
 impl Reader {
     pub(crate) fn is_text(self) -> bool {
-        matches!(self.method, Method::Text(_) | Method::TextIf(..))
+        matches!(self.method, Method::Text(_) | Method::TextIf(..) | Method::LargeText(..))
     }
 }
 

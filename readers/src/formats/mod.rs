@@ -47,7 +47,8 @@ formats! {
     /// CommonMark.
     Markdown: 1, "markdown", "md markdown", "text/markdown text/x-markdown", Text(markdown::read);
     /// Any other XML, Atom and RSS included.
-    Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml", Text(xml::read);
+    Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml",
+        LargeText(xml::read, xml::read_large);
     /// PDF.
     Pdf: 1, "pdf", "pdf", "application/pdf", Binary(pdf::LARGEST, pdf::read);
     /// A file of Word, Excel or PowerPoint.

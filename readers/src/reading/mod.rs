@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use ambiguity::{Ambiguity, AmbiguityCause};
-pub(crate) use decode::{UNDECODED, declared_encoding, decode, xml_encoding};
+pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode, xml_encoding};
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{Rules, idna_bytes};
 pub(crate) use source::{Lines, Source};
@@ -164,11 +164,17 @@ impl Reading {
 
     /// Whether to apply a change that the revision with this number brought. A no makes a verifier
     /// read the document again, so ask only where the change would make a difference.
-    #[allow(dead_code)]
     pub(crate) fn since(&self, number: u64) -> bool {
         let applies = self.revision.has(number);
-        self.is_outdated.update(|was| was || !applies);
+        if !applies {
+            self.mark_outdated();
+        }
         applies
+    }
+
+    /// Records that a later revision reads the document otherwise.
+    pub(crate) fn mark_outdated(&self) {
+        self.is_outdated.set(true);
     }
 
     /// Whether the current revision may find something else in the document.

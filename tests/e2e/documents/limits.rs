@@ -175,3 +175,22 @@ fn size_and_work_are_limited() {
     let definition = format!("[a]: {}\n\n", "x".repeat(100_000));
     assert_refused(MARKDOWN_DEFINITION_BYTES, "a.md", definition + &"[a] ".repeat(300));
 }
+
+#[test]
+fn xml_that_is_too_large_to_hold_is_streamed() {
+    let filler = format!("<r>{}</r>\n", "x".repeat(1 << 20)).repeat(65);
+    let feed = |end: &[u8]| {
+        let start = b"<?xml version='1.0' encoding='shift_jis'?><rss xml:base='a/'><link>x</link>";
+        [start, filler.as_bytes(), end].concat()
+    };
+    let whole = feed(b"<link>\x95\x5c</link><link>\xff</link></rss>");
+    assert_targets("xml", &[(&whole, "a/x a/%E8%A1%A8 !\u{FFFD}")]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("site/a.xml", feed(b"</other>"));
+    sandbox.seal("site").says("an end tag that does not match at line 66, column 1");
+    assert_refused(XML_HELD_BYTES, "a.xml", format!("<a>{}</a>", "x".repeat(81 << 20)));
+    let page =
+        format!("<html xmlns='http://www.w3.org/1999/xhtml'>{filler}<base href='a/'/></html>");
+    assert_refused(DOCUMENT_BYTES, "a.xml", page);
+}

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::assert_targets;
-use crate::support::{Response, Sandbox, Server};
+use crate::support::{BASE, Response, Sandbox, Server, reading};
 
 const NAMESPACES: [(&str, &str); 7] = [
     ("ATOM", "xmlns='http://www.w3.org/2005/Atom'"),
@@ -240,5 +240,55 @@ fn malformed_xml_is_sealed_unread_with_the_reason() {
         let sandbox = Sandbox::with(&[("site/a.svg", text)]);
         sandbox.seal("site").says(reason);
         sandbox.run("verify site").exits(0).says(reason);
+    }
+}
+
+#[test]
+fn feeds_are_repaired_as_feed_readers_repair_them() {
+    reading::check("feed-loose-urls");
+    let cases = [
+        ("<feed ATOM xml:base=' a b/'><link href='\n x|y '/></feed>", "a%20b/x|y"),
+        ("\r\n<?xml version='1.0'?><r:RDF RSS1><item><link>x y</link></item></r:RDF>", "x%20y"),
+        ("<r XLINK l:href='x|y'/>", "!x|y"),
+    ];
+    check("xml", &cases);
+    let latin = b"\n<?xml version='1.0' encoding='latin1'?><rss><link>\xe9?\xe9</link></rss>";
+    assert_targets("rss", &[(latin, "%C3%A9?%C3%A9")]);
+}
+
+#[test]
+fn sitemaps_name_pages_images_videos_and_other_sitemaps() {
+    let sitemap = "<urlset xmlns='http://www.sitemaps.org/schemas/sitemap/0.9' \
+        xmlns:i='http://www.google.com/schemas/sitemap-image/1.1' \
+        xmlns:v='http://www.google.com/schemas/sitemap-video/1.1'><url><loc> a b </loc>\
+        <link XHTML rel='alternate' href='c'/><i:image><i:loc>d</i:loc></i:image>\
+        <v:video><v:content_loc>e</v:content_loc><v:title>1</v:title></v:video></url></urlset>";
+    let index =
+        "\n<?xml version='1.0'?><sitemapindex><sitemap><loc>x</loc></sitemap></sitemapindex>";
+    check("xml", &[(sitemap, "a%20b c d e"), (index, "x"), ("<list><loc>1</loc></list>", "")]);
+}
+
+#[test]
+fn each_revision_has_its_own_idea_of_well_formed_xml() {
+    for (text, read_at) in [
+        ("<?xml\nversion='1.0'?><rss><link>x</link></rss>", 2),
+        ("<rss><xml:a/><link>x</link></rss>", 2),
+        ("\n<?xml version='1.0'?><rss><link>x</link></rss>", 2),
+        ("<?xml version='1?>0'?><rss><link>x</link></rss>", 1),
+        ("<rss><:a>y</a><b></:b><link>x</link></rss>", 1),
+        ("<!DOCTYPE rss [<!ENTITY e\x01 'x'>]><rss a='&e\x01;'><link>&e\x01;</link></rss>", 1),
+    ] {
+        let sandbox = Sandbox::with(&[("site/a.xml", text)]);
+        for revision in [1, 2] {
+            sandbox.seal_at_revision("site", revision);
+            let is_read = revision == read_at;
+            assert_eq!(
+                sandbox.bindings("site/manifest.seal").len(),
+                usize::from(is_read),
+                "{text}"
+            );
+            let verify = format!("verify site --base {BASE} --trust old.pub --strict");
+            sandbox.run(&verify).exits((!is_read).into());
+        }
     }
 }

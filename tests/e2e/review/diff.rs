@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{Files, NONE, links, listed};
+use crate::support::forge::{At, Forgery, number};
 use crate::support::{BASE, Run, Sandbox, repository};
 
 /// Seals two folders as `old.seal` and `new.seal`, the second with `options`, and deletes them.
@@ -259,5 +260,36 @@ fn a_bundle_of_the_first_release_is_the_same_when_sealed_again() {
         Run::of(sandbox.command(&["diff", &old, "new.seal"]).args(trust))
             .exits(0)
             .says("0 references retargeted; 0 followed the bundle, 0 added, 0 removed");
+    }
+}
+
+#[test]
+fn a_change_of_reader_is_no_change_of_target() {
+    // The older readers follow other rules, under which a reference with a space has no target.
+    let page = links(&["my file.html", "../my policy.txt"]);
+    let sandbox = super::site(&[("a.html", &page)]);
+    let key = sandbox.fixed_key("key", 1);
+    sandbox
+        .run(&format!("seal site --base {BASE} --key key --rules rfc3986 --seal old.seal"))
+        .exits(0);
+    let mut older = Forgery::of(&sandbox.read("old.seal"));
+    older.statement.without("rules");
+    *older.statement.at("revision") = number(1);
+    let body = older.settle();
+    sandbox.write("old.seal", older.sign(&body, &key));
+
+    for edit in ["", "<p>edited"] {
+        sandbox.write("site/a.html", format!("{page}{edit}"));
+        let moved = [
+            "retargeted https://example.org/my%20policy.txt",
+            "follows https://example.org/docs/my%20file.html",
+        ];
+        for (base, expected) in [(BASE, &[][..]), ("https://example.org/new/docs/", &moved)] {
+            sandbox
+                .run(&format!("seal site --base {base} --key key --seal new.seal --force"))
+                .exits(0);
+            let changes = sandbox.run(&format!("{JSON} --trust key.pub")).json()["changes"].take();
+            assert_eq!(listed(&changes, &["effect", "old_target"]), expected, "{base} {edit}");
+        }
     }
 }

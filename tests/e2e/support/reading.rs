@@ -1,5 +1,4 @@
 //! Runs the cases in `tests/reading`, and makes seals as older releases did.
-#![allow(dead_code)]
 
 use std::fs;
 

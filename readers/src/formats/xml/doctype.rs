@@ -9,6 +9,7 @@ use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::BytesRef;
 
 use super::element::{check_characters, malformed, require};
+use super::tolerance::Tolerance;
 use crate::ReadError;
 use crate::formats::html::named_characters;
 use crate::limits::{ATTRIBUTES, Exceeded, XML_DECLARATIONS, XML_ENTITY_BYTES, XML_ENTITY_DEPTH};
@@ -18,6 +19,7 @@ use crate::reading::UNDECODED;
 #[derive(Default)]
 pub(super) struct Doctype {
     pub is_present: bool,
+    pub tolerance: Tolerance,
     /// For each element, the attributes that it has by default, with their values as written.
     pub defaults: HashMap<String, Rc<BTreeMap<String, String>>>,
     /// Whether [`UNDECODED`] has been put for an entity that is defined in another file.
@@ -38,18 +40,17 @@ fn damaged() -> ReadError {
 }
 
 impl Doctype {
-    pub(super) fn parse(text: &str) -> Result<Self, ReadError> {
+    pub(super) fn parse(&mut self, text: &str) -> Result<(), ReadError> {
         let (head, mut rest) = text.split_at(markup_length(text));
-        let has_external_part = words(head).nth(2).is_some();
-        let mut doctype = Self { is_present: true, has_external_part, ..Self::default() };
+        (self.is_present, self.has_external_part) = (true, words(head).nth(2).is_some());
         while head.ends_with('[') {
             rest = rest.trim_ascii_start();
             match rest.strip_prefix(']') {
                 Some(after) if after.trim_ascii_start() == ">" => break,
-                _ => rest = &rest[doctype.item(rest)?..],
+                _ => rest = &rest[self.item(rest)?..],
             }
         }
-        Ok(doctype)
+        Ok(())
     }
 
     /// Reads one item of the internal subset, and returns its length.
@@ -176,7 +177,7 @@ impl Doctype {
                     .filter(|(name, _)| !name.contains('&'))
                     .unwrap_or_default();
                 if let Some(text) = self.expand(name, depth, out)? {
-                    check_characters(&text)?;
+                    self.tolerance.check_text(&text)?;
                     self.attribute_value(&text, depth + 1, out)?;
                 }
             } else {

@@ -2,17 +2,25 @@
 
 mod doctype;
 mod element;
+mod input;
 mod parser;
+mod tag;
+mod tolerance;
 mod vocabulary;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
 pub(crate) use element::Element;
-use parser::Parser;
+use element::require;
+use parser::{LATE_DECLARATION, Parser};
+use refseal_core::Rules;
 
-use crate::reading::{Source, decode, xml_encoding};
-use crate::{ReadError, ReadOptions, Reading};
+use crate::limits::{DOCUMENT_BYTES, Exceeded};
+use crate::reading::{Decoding, Source, decode, xml_encoding};
+use crate::{ReadError, ReadOptions, Reading, Revision};
+use encoding_rs::Encoding;
 
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     read_as("xml", bytes, options, out)
@@ -41,15 +49,59 @@ fn read_as(
     options: ReadOptions,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
-    let text = out.begin_text(reader, bytes, options, xml_encoding)?;
+    let text = out.begin_text(reader, bytes, options, declared)?;
     out.anchors = options.detail.then(BTreeSet::new);
     let (source, start) = (Source::whole(&text, options.detail), out.checkpoint());
     // A `<base>` also governs what came before it, so reading starts again once one is known.
-    if let Some(base) = walk::walk(&source, None, out)? {
+    if let Some(base) = walk::walk(Parser::new(&text, options.revision), &source, None, out)? {
         out.rewind(start);
-        walk::walk(&source, Some(base), out)?;
+        walk::walk(Parser::new(&text, options.revision), &source, Some(base), out)?;
     }
     Ok(())
+}
+
+/// Reads XML that is too large to hold. It has no lines, and no `<base>`, which takes a second pass.
+pub(crate) fn read_large(
+    content: &mut dyn Read,
+    options: ReadOptions,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let text = Decoding::of_stream(content, options.charset, declared)?;
+    out.begin("xml", Rules::Whatwg);
+    (out.detail, out.lossy) = (options.detail, true);
+    out.scopes[0].encoding = text.query_encoding();
+    let parser = Parser::of_stream(text, options.revision);
+    match walk::walk(parser, &Source::whole("", false), None, out)? {
+        Some(_) => Err(Exceeded(DOCUMENT_BYTES).into()),
+        None => Ok(()),
+    }
+}
+
+/// Feeds may have whitespace before their declaration.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    xml_encoding(bytes.trim_ascii_start())
+}
+
+/// As [`for_each_element`], for a part of any size, which is never all in memory.
+#[allow(dead_code)]
+pub(crate) fn stream_elements(
+    content: &mut dyn Read,
+    with_text: &str,
+    each: impl FnMut(&Element) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    let text = Decoding::of_stream(content, None, xml_encoding)?;
+    elements(Parser::of_stream(text, Revision::CURRENT), with_text, each)
+}
+
+fn elements(
+    mut parser: Parser,
+    with_text: &str,
+    mut each: impl FnMut(&Element) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    while let Some(element) = parser.next(|element| *element.name == *with_text)? {
+        each(&element)?;
+    }
+    require(!parser.has_late_declaration, LATE_DECLARATION)
 }
 
 /// Calls `each` with every element of a part of a container. Those called `with_text` have their text.
@@ -59,11 +111,10 @@ pub(crate) fn for_each_element(
     mut each: impl FnMut(&Element),
 ) -> Result<(), ReadError> {
     let text = decode(bytes, None, xml_encoding)?.text;
-    let mut parser = Parser::new(&text);
-    while let Some(element) = parser.next(|element| *element.name == *with_text)? {
-        each(&element);
-    }
-    Ok(())
+    elements(Parser::new(&text, Revision::new(1).unwrap()), with_text, |element| {
+        each(element);
+        Ok(())
+    })
 }
 
 /// What `take` makes of each element with the local name `name`.

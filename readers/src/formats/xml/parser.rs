@@ -2,13 +2,12 @@
 //! markup, and leaves names, entities and most checks to its caller. Nothing outside the text is read.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{BufRead, Cursor};
 use std::mem;
 use std::rc::Rc;
 
 use quick_xml::errors::IllFormedError;
-use quick_xml::events::attributes::Attributes;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::{BytesEnd, BytesStart, Event};
 use quick_xml::{Error, Reader};
 
 use super::doctype::Doctype;
@@ -16,10 +15,15 @@ use super::element::{
     Attribute, Element, Text, XML_NAMESPACE, check_characters, continues_name, malformed, require,
     split_name, starts_name,
 };
-use crate::ReadError;
-use crate::limits::{ATTRIBUTES, XML_DEPTH, XML_HELD_NODES, XML_NAMESPACES};
+use super::input::{Input, Position};
+use super::tag::{has_repeat, is_declaration, written_attributes};
+use super::tolerance::Tolerance;
+use crate::limits::{XML_DEPTH, XML_HELD_NODES, XML_NAMESPACES};
+use crate::{ReadError, Revision};
 
 const XMLNS_NAMESPACE: &str = "http://www.w3.org/2000/xmlns/";
+
+pub(super) const LATE_DECLARATION: &str = "an XML declaration that is not at the start";
 
 pub(crate) struct Parser<'a> {
     reader: Reader<Input<'a>>,
@@ -34,6 +38,11 @@ pub(crate) struct Parser<'a> {
     held: VecDeque<Element>,
     held_nodes: usize,
     has_root: bool,
+    /// Whether anything but whitespace has been read.
+    has_begun: bool,
+    /// Whether whitespace came before the XML declaration. That is for the caller to judge.
+    pub(super) has_late_declaration: bool,
+    revision: Revision,
 }
 
 struct Open {
@@ -45,11 +54,22 @@ struct Open {
 }
 
 impl<'a> Parser<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        let mut reader = Reader::from_reader(Input { text, at: 0, entities: Vec::new() });
+    pub(super) fn new(text: &'a str, revision: Revision) -> Self {
+        let mut parser = Self::of_stream(text.as_bytes(), revision);
+        if let Some(length) = parser.doctype.tolerance.odd_declaration(text) {
+            parser.reader.get_mut().consume(length);
+        }
+        parser
+    }
+
+    /// `text` is in UTF-8.
+    pub(super) fn of_stream(text: impl BufRead + 'a, revision: Revision) -> Self {
+        let mut reader = Reader::from_reader(Input::new(text));
         reader.config_mut().check_comments = true;
         reader.config_mut().expand_empty_elements = true;
-        let (buffer, doctype, stylesheets, open, held) = Default::default();
+        let (buffer, stylesheets, open, held) = Default::default();
+        let mut doctype = Doctype::default();
+        doctype.tolerance = Tolerance::of(revision);
         let prefixes = vec![("".into(), "".into())];
         Self {
             reader,
@@ -61,6 +81,9 @@ impl<'a> Parser<'a> {
             held,
             held_nodes: 0,
             has_root: false,
+            has_begun: false,
+            has_late_declaration: false,
+            revision,
         }
     }
 
@@ -71,7 +94,12 @@ impl<'a> Parser<'a> {
     ) -> Result<Option<Element>, ReadError> {
         if self.held.is_empty() {
             self.held_nodes = 0;
-            while self.held.is_empty() && self.step()? {}
+            let mut goes_on = true;
+            while self.held.is_empty() && goes_on {
+                let input = self.reader.get_mut();
+                input.held_from = input.position.offset;
+                goes_on = self.step()?;
+            }
             match self.held.front() {
                 Some(element @ &Element { depth, .. }) if wants_text(element) => {
                     while self.open.len() > depth && self.step()? {}
@@ -84,36 +112,41 @@ impl<'a> Parser<'a> {
 
     /// Reads one piece of markup or text, unless the document has ended.
     fn step(&mut self) -> Result<bool, ReadError> {
-        let (mut buffer, at) = (mem::take(&mut self.buffer), self.reader.get_ref().at);
+        let Position { offset, line, column } = self.reader.get_ref().position;
+        let mut buffer = mem::take(&mut self.buffer);
         buffer.clear();
-        let goes_on = self.event(&mut buffer, at).map_err(|error| {
-            let before = &self.reader.get_ref().text[..at];
-            let (line, column) = (
-                before.split('\n').count(),
-                before.chars().rev().take_while(|&c| c != '\n').count() + 1,
-            );
-            error.reworded(|detail| format!("{detail} at line {line}, column {column}"))
-        });
+        let goes_on = self.event(&mut buffer, offset);
         self.buffer = buffer;
-        goes_on
+        goes_on.map_err(|error| {
+            let place = |detail: &str| format!("{detail} at line {line}, column {column}");
+            self.reader.get_mut().failure.take().unwrap_or_else(|| error.reworded(place))
+        })
     }
 
     fn event(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<bool, ReadError> {
-        let event = self.reader.read_event_into(buffer).map_err(|error| {
-            malformed(match error {
-                Error::IllFormed(IllFormedError::UnclosedReference) => "an & that starts no entity",
-                Error::IllFormed(IllFormedError::MismatchedEndTag { .. }) => {
-                    "an end tag that does not match"
-                }
-                _ => "a syntax error",
-            })
-        })?;
+        let event = match self.reader.read_event_into(buffer) {
+            Ok(event) => event,
+            Err(Error::IllFormed(IllFormedError::MismatchedEndTag { expected, found })) => {
+                let closes = self.doctype.tolerance.closes(&expected, &found);
+                require(closes, "an end tag that does not match")?;
+                Event::End(BytesEnd::new(found))
+            }
+            Err(Error::IllFormed(IllFormedError::UnclosedReference)) => {
+                return Err(malformed("an & that starts no entity"));
+            }
+            Err(_) => return Err(malformed("a syntax error")),
+        };
         if let Some(open) = self.open.last_mut() {
             open.has_markup |= matches!(event, Event::Start(_) | Event::Comment(_) | Event::PI(_));
         }
-        if !matches!(event, Event::DocType(_)) {
-            check_characters(&event)?;
+        match &event {
+            Event::DocType(_) => {}
+            Event::GeneralRef(name) => self.doctype.tolerance.check_entity_name(name)?,
+            Event::Start(tag) => self.doctype.tolerance.check_text(tag)?,
+            _ => check_characters(&event)?,
         }
+        let had_begun = self.has_begun;
+        self.has_begun |= !matches!(event, Event::Text(_));
         match event {
             Event::Start(tag) | Event::Empty(tag) => self.start(&tag, at)?,
             Event::End(_) => {
@@ -134,8 +167,10 @@ impl<'a> Parser<'a> {
             }
             Event::Comment(_) => {}
             Event::Decl(declaration) => {
-                require(at == 0, "an XML declaration that is not at the start")?;
-                require(is_declaration(&declaration), "a damaged XML declaration")?;
+                self.has_late_declaration = at > 0;
+                require(at == 0 || (!had_begun && self.revision.has(2)), LATE_DECLARATION)?;
+                let is_spaced = declaration.starts_with("xml ") || self.revision.has(2);
+                require(is_spaced && is_declaration(&declaration), "a damaged XML declaration")?;
             }
             Event::PI(instruction) => {
                 let target = instruction.split(|c| !continues_name(c)).next().unwrap_or_default();
@@ -153,7 +188,7 @@ impl<'a> Parser<'a> {
                     is_first && buffer.starts_with(b"<!DOCTYPE"),
                     "a misplaced or misspelt doctype",
                 )?;
-                self.doctype = Doctype::parse(&String::from_utf8_lossy(buffer))?;
+                self.doctype.parse(&String::from_utf8_lossy(buffer))?;
             }
             Event::Eof => {
                 require(self.has_root, "no root element")?;
@@ -176,7 +211,8 @@ impl<'a> Parser<'a> {
     }
 
     fn start(&mut self, tag: &BytesStart, at: usize) -> Result<(), ReadError> {
-        let (depth, name, end) = (self.open.len(), tag.name().0, self.reader.get_ref().at);
+        let (depth, name, end) =
+            (self.open.len(), tag.name().0, self.reader.get_ref().position.offset);
         require(!mem::replace(&mut self.has_root, true) || depth > 0, "a second root element")?;
         XML_DEPTH.check(depth + 1)?;
         self.open.push(Open {
@@ -192,7 +228,7 @@ impl<'a> Parser<'a> {
             for (name, value) in defaults.iter().filter(|(name, _)| !given.contains(name.as_str()))
             {
                 self.doctype.count_added(name.len() + value.len(), 0)?;
-                check_characters(value)?;
+                self.doctype.tolerance.check_text(value)?;
                 written.push((name, value, 0));
             }
         }
@@ -221,7 +257,8 @@ impl<'a> Parser<'a> {
         self.held_nodes += 1 + attributes.len();
         XML_HELD_NODES.check(self.held_nodes)?;
         let (prefix, name) = split_name(name)?;
-        let namespace = self.namespace(prefix)?;
+        let is_built_in = prefix == "xml" && self.revision.has(2);
+        let namespace = if is_built_in { XML_NAMESPACE.into() } else { self.namespace(prefix)? };
         self.held.push_back(Element {
             namespace,
             name: name.into(),
@@ -253,70 +290,5 @@ impl<'a> Parser<'a> {
     fn namespace(&self, prefix: &str) -> Result<Rc<str>, ReadError> {
         let found = self.prefixes.iter().rfind(|(other, _)| **other == *prefix);
         found.map(|(_, uri)| uri.clone()).ok_or_else(|| malformed("an undeclared namespace prefix"))
-    }
-}
-
-/// The name, the value as written, and the offset of that value, of each attribute from `from` on.
-fn written_attributes(tag: &str, from: usize) -> Result<Vec<(&str, &str, usize)>, ReadError> {
-    let offset = |part: &str| part.as_ptr().addr() - tag.as_ptr().addr();
-    let mut written = Vec::new();
-    for attribute in Attributes::new(tag, from).with_checks(false) {
-        let is_apart = |name| tag[..offset(name)].ends_with(|c: char| c.is_ascii_whitespace());
-        let attribute = attribute.ok().filter(|attribute| is_apart(attribute.key.0));
-        let attribute = attribute.ok_or_else(|| malformed("a damaged attribute"))?;
-        let at = offset(&attribute.value);
-        written.push((attribute.key.0, &tag[at..at + attribute.value.len()], at));
-        ATTRIBUTES.check(written.len())?;
-    }
-    Ok(written)
-}
-
-/// XML §2.8, for the text between `<?` and `?>`.
-fn is_declaration(text: &str) -> bool {
-    let mut expected = ["version", "encoding", "standalone"].into_iter();
-    let mut is_next =
-        |name: &str| split_name(name).is_ok() && expected.any(|word| name.starts_with(word));
-    let found = written_attributes(text, "xml".len()).unwrap_or_default();
-    text.starts_with("xml ")
-        && !text.contains('<')
-        && found.first().is_some_and(|(name, ..)| name.starts_with("version"))
-        && found.iter().all(|(name, ..)| is_next(name))
-}
-
-fn has_repeat(attributes: &[Attribute]) -> bool {
-    // Declared namespaces may be long, so they are told apart by address.
-    let identity = |uri: &Rc<str>| if **uri == *XML_NAMESPACE { 0 } else { uri.as_ptr().addr() };
-    let mut names: Vec<_> =
-        attributes.iter().map(|one| (&one.name, one.namespace.as_ref().map(identity))).collect();
-    names.sort_unstable();
-    names.windows(2).any(|pair| pair[0] == pair[1])
-}
-
-/// The document, with the text of each entity that is being expanded in front of the rest.
-struct Input<'a> {
-    text: &'a str,
-    at: usize,
-    entities: Vec<Cursor<Rc<[u8]>>>,
-}
-
-impl BufRead for Input<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.entities.pop_if(|text| text.position() == text.get_ref().len() as u64).is_some()
-        {
-        }
-        self.entities.last_mut().map_or(Ok(&self.text.as_bytes()[self.at..]), BufRead::fill_buf)
-    }
-
-    fn consume(&mut self, count: usize) {
-        match self.entities.last_mut() {
-            Some(text) => text.consume(count),
-            None => self.at += count,
-        }
-    }
-}
-
-impl Read for Input<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
     }
 }

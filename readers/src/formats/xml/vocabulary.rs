@@ -29,15 +29,20 @@ const SIGNATURE: &str = "http://www.w3.org/2000/09/xmldsig#";
 /// RSS 2.0 has no namespace. Its elements are looked up under this one, which some feeds give it.
 const RSS_2: &str = "http://backend.userland.com/rss2";
 
+/// The elements of a sitemap are looked up under this, which no document can name as a namespace.
+const SITEMAP: &str = "\0sitemap";
+
 /// The name of a document's root element.
 pub(crate) struct Root {
     pub namespace: Rc<str>,
     pub name: Box<str>,
+    /// Whether the document is read as a sitemap.
+    pub is_sitemap: bool,
 }
 
 impl Root {
     pub(crate) fn of(element: &Element) -> Self {
-        Self { namespace: element.namespace.clone(), name: element.name.clone() }
+        Self { namespace: element.namespace.clone(), name: element.name.clone(), is_sitemap: false }
     }
 
     /// The namespace whose vocabulary `element` has under this root. Feed readers allow for these
@@ -47,6 +52,7 @@ impl Root {
             (own, "rss") if own.is_empty() || Rc::ptr_eq(&element.namespace, &self.namespace) => {
                 RSS_2
             }
+            (own, _) if self.is_sitemap && is_sitemap(own) => SITEMAP,
             ("", "feed") => ATOM,
             ("http://my.netscape.com/rdf/simple/0.9/", _) => RSS_1,
             ("http://search.yahoo.com/mrss", _) => MEDIA_RSS,
@@ -54,6 +60,11 @@ impl Root {
             (own, _) => own,
         }
     }
+}
+
+/// Sitemaps have had several namespaces, and their images and videos have their own.
+pub(crate) fn is_sitemap(namespace: &str) -> bool {
+    namespace.is_empty() || namespace.contains("/schemas/sitemap")
 }
 
 /// What an element holds.
@@ -113,6 +124,9 @@ pub(crate) fn content(namespace: &str, element: &Element) -> Option<Content> {
     Some(match (namespace, &*element.name) {
         (ATOM, "icon" | "logo") | (RSS_1 | RSS_2, "url") => Content::Url(Role::Resource),
         (ATOM, "uri") | (RSS_1 | RSS_2, "link") | (RSS_2, "comments" | "docs") => {
+            Content::Url(Role::Link)
+        }
+        (SITEMAP, "loc" | "thumbnail_loc" | "content_loc" | "player_loc") => {
             Content::Url(Role::Link)
         }
         (RSS_2, "guid") if !is("isPermaLink", &["false"]) => Content::Url(Role::Link),

@@ -7,11 +7,11 @@ use quick_xml::escape::resolve_xml_entity;
 use refseal_core::Rules;
 
 use super::doctype::{replace_references, unquoted, words};
-use super::element::{Element, XML_NAMESPACE};
-use super::parser::Parser;
+use super::element::{Element, XML_NAMESPACE, require};
+use super::parser::{LATE_DECLARATION, Parser};
 use super::vocabulary::{self, ATOM, ATOM_03, Content, MATHML, RSS_1, Root, SVG, XHTML, XLINK};
 use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
-use crate::limits::Exceeded;
+use crate::limits::{BASE_OVERHEAD, BINDING_BYTES, Exceeded};
 use crate::reading::Source;
 use crate::{AmbiguityCause, Declaration, ReadError, Reading, Role, ScopeId};
 
@@ -28,14 +28,15 @@ struct Context {
 /// Reads every element, under `base` if one is known. Otherwise it stops at the first `<base>` that
 /// browsers would follow, and returns it.
 pub(super) fn walk(
+    mut parser: Parser,
     source: &Source,
     base: Option<Attribute<'static>>,
     out: &mut Reading,
 ) -> Result<Option<Attribute<'static>>, ReadError> {
-    let mut parser = Parser::new(source.text);
     let mut next = parser.next(|first| wants_text(first, &Root::of(first)))?;
-    let Some(root) = next.as_ref().map(Root::of) else { return Ok(None) };
+    let Some(mut root) = next.as_ref().map(Root::of) else { return Ok(None) };
     let kind = choose_reader(&root, out)?;
+    root.is_sitemap = out.reader == "sitemap";
     let mut page = html::page(source, ScopeId::DOCUMENT, kind, out);
     let mut has_base = base.map(|href| page.set_base(&href)).transpose()?.is_some();
     let mut around = vec![Context { scope: ScopeId::DOCUMENT, inert: false, meant_as_html: None }];
@@ -65,6 +66,10 @@ pub(super) fn walk(
         }
         next = parser.next(|element| wants_text(element, &root))?;
     }
+    require(!parser.has_late_declaration || is_feed(page.out.reader), LATE_DECLARATION)?;
+    if parser.doctype.tolerance.was_needed {
+        page.out.mark_outdated();
+    }
     // The standard allows these only before the root, but Chromium also follows one after it.
     page.own = ScopeId::DOCUMENT;
     for (instruction, at) in &parser.stylesheets {
@@ -92,17 +97,32 @@ fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
         (.., named @ ("xhtml" | "svg")) => named,
         (ATOM | ATOM_03, ..) | ("", "feed", _) => "atom",
         (_, "rss", _) => "rss",
+        (namespace, "urlset" | "sitemapindex", _)
+            if vocabulary::is_sitemap(namespace) && out.since(2) =>
+        {
+            "sitemap"
+        }
         _ => "xml",
     };
     if matches!(out.reader, "xhtml" | "svg") {
         return Ok(Kind::Document);
     }
-    (out.rules, out.scopes[0].encoding) = (Rules::Rfc3986, UTF_8);
+    (out.rules, out.scopes[0].encoding) = (rules(out), UTF_8);
     Ok(Kind::Fragment)
 }
 
+/// Whether its links are opened by a browser or a crawler, and not by XML tools.
+fn is_feed(reader: &str) -> bool {
+    matches!(reader, "atom" | "rss" | "sitemap")
+}
+
+fn rules(out: &Reading) -> Rules {
+    if is_feed(out.reader) && out.since(2) { Rules::Whatwg } else { Rules::Rfc3986 }
+}
+
 fn wants_text(element: &Element, root: &Root) -> bool {
-    &*element.name == "style" || vocabulary::content(root.vocabulary(element), element).is_some()
+    matches!(&*element.name, "style" | "script")
+        || vocabulary::content(root.vocabulary(element), element).is_some()
 }
 
 fn read_element(
@@ -116,6 +136,7 @@ fn read_element(
     let namespace = root.vocabulary(element);
     if (page.out.reader, &*root.name, element.depth, namespace) == ("xml", "RDF", 1, RSS_1) {
         page.out.reader = "rss";
+        page.out.rules = rules(page.out);
     }
     let is_html =
         outer.meant_as_html.as_deref().is_some_and(|stray| [stray, ""].contains(&namespace));
@@ -145,6 +166,8 @@ fn xml_base(element: &Element, outer: ScopeId, page: &mut Page) -> Result<ScopeI
         page.out.ambiguous(AmbiguityCause::XmlBaseIgnored, &base.value, line);
         return Ok(outer);
     }
+    // The limit on bases would be met when they are resolved, but a large file has too many to hold.
+    BINDING_BYTES.check(page.out.scopes.len() * BASE_OVERHEAD)?;
     page.out.declare_base(outer, Declaration::Strict, &base.value, line)
 }
 
