@@ -90,6 +90,14 @@ pub enum Note {
         /// Why it is not followed.
         reason: Unfollowed,
     },
+    /// A ZIP has a symlink where a folder's seal has a file, or files.
+    #[error(
+        "{path}: it is a symlink in a ZIP, which Python, jar and Windows unpack as other bytes"
+    )]
+    ZipSymlink {
+        /// The symlink.
+        path: String,
+    },
     /// A target lies in the bundle but is left out of the seal.
     #[error("{path}: `{reference}` leads into the excluded path {excluded}, which is not covered")]
     ExcludedTarget {

@@ -22,7 +22,7 @@ pub use problem::Problem;
 pub use report::{Report, Verified};
 pub use summary::{Summary, VerifiedBundle};
 
-use crate::bundle::{Bundle, SEAL_NAME};
+use crate::bundle::{Bundle, SEAL_NAME, What};
 pub use crate::entry::Retargeted;
 use crate::note::Coverage;
 use crate::seal::Seal;
@@ -105,6 +105,15 @@ pub fn verify(
     report.problems[earlier..].sort_by(|a, b| a.path().cmp(&b.path()));
     if report.problems.len() == earlier && !manifest.is_excerpt() {
         check_archive(bundle, seal, &mut report)?;
+    }
+    // Whoever seals an archive has chosen its symlinks. A folder's seal does not say where any were.
+    if let Some(archive) = bundle.archive().filter(|_| manifest.statement().archive.is_none()) {
+        let is_followed = |path: &&str| {
+            listing.linked_folders.contains_key(*path)
+                || listing.find(path).is_some_and(|file| matches!(file.what, What::Alias(_)))
+        };
+        let links = archive.zip_symlinks()?.filter(is_followed);
+        report.notes.extend(links.map(|path| Note::ZipSymlink { path: path.to_owned() }));
     }
     if listing.has_other_seal && !bundle.files.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
         report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });

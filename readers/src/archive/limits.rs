@@ -8,6 +8,10 @@ pub const MEMBERS: Limit = Limit { what: "members in an archive or container", m
 /// Long names compress to nothing. This is over 100 bytes for each of the most members.
 pub const NAME_BYTES: Limit = Limit { what: "bytes of names in an archive", most: 128 << 20 };
 
+/// unzip cuts a path short, with the folder that it unpacks into, at 1,023 bytes on macOS and 4,095
+/// on Linux. What is left may be the name of another file.
+pub const ZIP_NAME_BYTES: Limit = Limit { what: "bytes in a name in a ZIP", most: 800 };
+
 /// Each is read into memory. Real ones hold a path and a few attributes, or a sparse file's map.
 pub const TAR_HEADER_BYTES: Limit = Limit { what: "bytes in a tar header", most: 1 << 20 };
 

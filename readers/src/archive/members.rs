@@ -133,6 +133,16 @@ pub(super) fn check_file_name(name: &[u8]) -> Result<(), ReadError> {
     }
 }
 
+/// Packers keep a `./` or a `//` that was typed, as in `./site/.`. More of them only make a name
+/// longer than its path, until unpackers cut it short or pass over it.
+pub(super) fn check_padding(name: &[u8]) -> Result<(), ReadError> {
+    let segments = name.strip_suffix(b"/").unwrap_or(name).split(|&byte| byte == b'/');
+    match segments.filter(|segment| matches!(*segment, b"" | b".")).count() {
+        ..=4 => Ok(()),
+        _ => Err(ReadError::unusual("a name with more than four empty or `.` segments")),
+    }
+}
+
 /// A member's name without the segments that say nothing, such as a leading `./`.
 pub(super) fn path_of(name: &[u8]) -> Result<String, ReadError> {
     let text = str::from_utf8(name).map_or_else(|_| name.escape_ascii().to_string(), str::to_owned);

@@ -1,5 +1,7 @@
 //! A ZIP or tar as the bundle.
 
+use std::io::Cursor;
+
 use zip::CompressionMethod::Stored;
 
 use super::build::{gunzip, gzip, replace, tar, zip, zip_with};
@@ -164,4 +166,21 @@ fn a_tars_names_are_kept_as_a_folder_would_keep_them() {
     let bases: Vec<_> =
         bindings.iter().map(|it| &it["base"].as_str().unwrap()[BASE.len()..]).collect();
     assert_eq!(bases, ["a%5Cb.html", "long.html", "new%0Aline.htm"]);
+}
+
+#[test]
+fn a_symlink_in_a_zip_does_not_pass_as_the_checked_file_of_a_folder() {
+    let sandbox = Sandbox::with(&[("site/a.html", PAGE), ("site/b.html", PAGE)]);
+    sandbox.seal("site");
+    let mut writer = zip::ZipWriter::new_append(Cursor::new(zip(&[("a.html", PAGE)]))).unwrap();
+    writer.add_symlink("b.html", "a.html", zip::write::SimpleFileOptions::default()).unwrap();
+    sandbox.write("a.zip", writer.finish().unwrap().into_inner());
+    sandbox.write("a.tar", tar(&[(b'0', "a.html", PAGE), (b'2', "b.html", "a.html")]));
+    let verify = |rest: &str| sandbox.run(&format!("verify --base {BASE} {rest}"));
+    let seal = "--seal site/manifest.seal";
+    assert_eq!(verify(&format!("a.zip {seal} --json")).exits(0).kinds("notes"), ["zip-symlink"]);
+    verify(&format!("a.zip {seal} --strict")).exits(1).says("b.html: it is a symlink in a ZIP");
+    verify(&format!("a.tar {seal} --strict")).exits(0);
+    sandbox.seal("a.zip");
+    verify("a.zip --strict").exits(0);
 }

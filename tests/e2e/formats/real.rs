@@ -46,7 +46,7 @@ fn an_archive_of_the_python_docs_gives_the_bindings_of_the_folder() {
 #[ignore = "needs python3, zip, GNU tar, bsdtar, jar, 7z and git"]
 fn each_programs_archive_of_odd_files_gives_the_bindings_of_the_folder() {
     let (sandbox, long) = (Sandbox::new(), format!("{0}/{0}/page.html", "long".repeat(30)));
-    for name in ["café 表#?%41.html", "new\nline.html", ".hidden/a.html", &long] {
+    for name in ["café 表#?%41.html", ".hidden/a.html", &long] {
         sandbox.write(&format!("site/{name}"), "<a href=next.html>");
     }
     sandbox.write("site/report.docx", super::fixture("report.docx"));
@@ -92,6 +92,7 @@ fn each_programs_archive_of_odd_files_gives_the_bindings_of_the_folder() {
     );
     // The oldest forms have no room for long names.
     sandbox.shell("cd site; rm -r long* soft.html").exits(0);
+    sandbox.write("site/new\nline.html", "<a href=next.html>");
     std::fs::remove_file(sandbox.path("folder.seal")).unwrap();
     compare(
         &sandbox,

@@ -129,3 +129,54 @@ fn an_ambiguous_container_is_refused_unless_it_is_bytes_only_or_came_in_a_captur
         ["http://a.test/b: it holds `one.css` twice"]
     );
 }
+
+#[test]
+fn a_name_that_unzip_would_change_is_refused_even_if_it_is_excluded() {
+    let with = |name: &str| zip(&[("index.html", "1"), ("Icon", ""), (name, "")]);
+    let padded = format!("{}index.htmlX/.DS_Store", "./".repeat(2040));
+    for (name, reason) in [
+        (&*padded, "bytes in a name in a ZIP"),
+        (&format!("{}x/.DS_Store", "a/".repeat(400)), "bytes in a name in a ZIP"),
+        ("./././././a/.DS_Store", "more than four empty or `.` segments"),
+        ("ind\x01ex.html/", "a control character"),
+        ("a\x7f/.DS_Store", "a control character"),
+        ("new\nline.html", "a control character"),
+        ("index.html;1", "a version such as `;1`"),
+        ("Icon\r", "unzip writes another of its members at `Icon`"),
+    ] {
+        refused("a.zip", with(name), reason);
+    }
+    for name in [&b"\xd5ndex.html/"[..], b"ind\xffex.html/.DS_Store"] {
+        let stand_in = format!("{}/", "Q".repeat(name.len() - 1));
+        refused("a.zip", replace(&with(&stand_in), &stand_in, name), "members at `index.html`");
+    }
+    refused("a.tar", tar(&[(b'0', "./././././a", "")]), "more than four empty");
+    for name in ["././site/.//a", "site/Icon\r", "a;b", &"a/".repeat(400)] {
+        Subject::sealed("a.zip", with(name));
+    }
+}
+
+#[test]
+fn a_zip_is_taken_for_a_tar_only_if_an_unpacker_would_take_it_so() {
+    // The first 512 bytes have a signed sum of 0, which some read in a field with no digits.
+    let with = |checksum: &[u8; 8], filler: u8| {
+        let is_zero = |bytes: &Vec<u8>| {
+            let summed = bytes[..148].iter().chain(b"        ").chain(&bytes[156..512]);
+            summed.map(|&byte| i32::from(byte as i8)).sum::<i32>() == 0
+        };
+        let mut random = fastrand::Rng::with_seed(1);
+        let zips = std::iter::repeat_with(|| {
+            let mut content: Vec<_> = (0..600).map(|_| random.u8(..)).collect();
+            // The content follows a header of 30 bytes and the name.
+            content[100 - 31..148 - 31].fill(filler);
+            content[148 - 31..156 - 31].copy_from_slice(checksum);
+            zip_with(Stored, &[("a", content)])
+        });
+        zips.take(200_000).find(is_zero).unwrap()
+    };
+    Subject::sealed("a.zip", with(b"no digit", 0));
+    Subject::sealed("a.zip", with(b"\0nothing", 1));
+    for checksum in [b"\0nothing", b"0000000\0", b"+0o0_0\0 ", b"\x80\0\0\0\0\0\0\0"] {
+        refused("a.zip", with(checksum, 0), "also a tar header");
+    }
+}

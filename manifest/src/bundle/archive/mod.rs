@@ -161,6 +161,14 @@ impl Archive {
             && !self.sealed_doubles.get().is_some_and(|sealed| sealed.contains(member))
     }
 
+    /// The paths of its symlinks, if it is a ZIP: only some programs unpack those as symlinks.
+    pub(crate) fn zip_symlinks(&self) -> Result<impl Iterator<Item = &str>, Error> {
+        let (members, is_zip) =
+            (self.checked_index()?.members.all(), ends_with(&self.path, ".zip"));
+        let links = members.iter().filter(move |it| is_zip && matches!(it.body, Body::Link(_)));
+        Ok(links.filter_map(|link| self.root().path(&link.path)))
+    }
+
     /// The size and digest of its own bytes.
     pub(crate) fn fixity(&self) -> Result<Fixity, FileError> {
         Hashing::new(Span::new(&*self.bytes)).finish().map_err(FileError::at("read", &self.path))

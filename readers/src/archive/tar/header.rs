@@ -1,5 +1,7 @@
 //! One block of header, in the V7, ustar or GNU form. Offsets are those of POSIX's `ustar` format.
 
+use std::ops::Range;
+
 use crate::ReadError;
 use crate::archive::Span;
 
@@ -86,21 +88,64 @@ fn octal(field: &[u8]) -> (u64, usize) {
     digits.fold((0, 0), |(value, count), digit| (value * 8 + u64::from(digit - b'0'), count + 1))
 }
 
-/// Whether any program would find its checksum right. Some old packers summed signed bytes.
-pub(super) fn has_checksum(block: &[u8; BLOCK]) -> bool {
-    let field = &block[148..156];
-    let (stated, _) = octal(field.strip_prefix(&[0]).unwrap_or(field).trim_ascii_start());
+/// Its checksum, as the sum of unsigned bytes and, as some old packers had it, of signed ones.
+fn sums(block: &[u8; BLOCK]) -> [i64; 2] {
     let bytes = || block[..148].iter().chain(b"        ").chain(&block[156..]);
-    bytes().map(|&byte| u64::from(byte)).sum::<u64>() == stated
-        || bytes().map(|&byte| i64::from(byte as i8)).sum::<i64>() == stated as i64
+    [bytes().map(|&byte| i64::from(byte)).sum(), bytes().map(|&byte| i64::from(byte as i8)).sum()]
 }
 
-/// Unpackers go by a file's bytes and not its name, and most of them try tar first.
+pub(super) fn has_checksum(block: &[u8; BLOCK]) -> bool {
+    as_gnu(&block[148..156]).is_some_and(|stated| sums(block).contains(&stated))
+}
+
+/// Unpackers go by a file's bytes and not its name, and most of them try tar first. Any bytes may
+/// happen to have a checksum, so the numbers that each program needs must be there too.
 pub(crate) fn check_is_no_tar(file: Span) -> Result<(), ReadError> {
-    match file.bytes_in(0..BLOCK as u64)?.as_array().is_some_and(has_checksum) {
+    let Ok(block) = <[u8; BLOCK]>::try_from(file.bytes_in(0..BLOCK as u64)?) else { return Ok(()) };
+    let (checksum, size) = (&block[148..156], &block[124..136]);
+    let is_sum = |stated: Option<i64>| stated.is_some_and(|it| sums(&block).contains(&it));
+    let is_number =
+        |at: Range<usize>| as_gnu(&block[at.clone()]).or(as_python(&block[at])).is_some();
+    // GNU tar also reads a size in base 64, after a sign.
+    let has_size = as_gnu(size).is_some() || matches!(unpadded(size), [b'+' | b'-', ..]);
+    let for_gnu = is_sum(as_gnu(checksum)) && has_size;
+    let for_python_or_bsdtar = is_sum(as_python(checksum))
+        && [100..108, 108..116, 116..124, 124..136, 136..148].into_iter().all(is_number);
+    match for_gnu || for_python_or_bsdtar {
         true => Err(ReadError::unusual("first bytes that are also a tar header")),
         false => Ok(()),
     }
+}
+
+/// GNU tar passes over one NUL, and then over white space.
+fn unpadded(field: &[u8]) -> &[u8] {
+    let field = field.strip_prefix(&[0]).unwrap_or(field);
+    &field[field.iter().take_while(|&&byte| is_space(byte)).count()..]
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// The number that GNU tar reads in `field`, if it reads one.
+fn as_gnu(field: &[u8]) -> Option<i64> {
+    let text = unpadded(field);
+    let (value, count) = octal(text);
+    let is_ended = text.get(count).is_none_or(|&byte| byte == 0 || is_space(byte));
+    as_binary(text).or((is_ended && !text.is_empty()).then_some(value as i64))
+}
+
+/// The number that Python reads in `field`. It takes no text for 0, and also `+0o1_0` for 8.
+fn as_python(field: &[u8]) -> Option<i64> {
+    let is_filler = |byte: u8| is_space(byte) || b"_oO\x1c\x1d\x1e\x1f".contains(&byte);
+    let text = before_nul(field).iter().filter(|&&byte| !is_filler(byte));
+    let text: String = text.map(|&byte| char::from(byte)).collect();
+    as_binary(field).or(text.is_empty().then_some(0)).or(i64::from_str_radix(&text, 8).ok())
+}
+
+fn as_binary(field: &[u8]) -> Option<i64> {
+    let [sign @ (0x80 | 0xff), rest @ ..] = field else { return None };
+    Some(rest.iter().fold(-i64::from(*sign == 0xff), |sum, &byte| sum << 8 | i64::from(byte)))
 }
 
 /// Python and bsdtar first try every compression. Of their signatures, only bzip2's is plain text.

@@ -15,7 +15,7 @@ use header::{BLOCK, Form, Header, is_zeros};
 pub(super) use sparse::Sparse;
 
 use super::data::Packing;
-use super::members::{check_file_name, path_of};
+use super::members::{check_file_name, check_padding, path_of};
 use super::span::STEP;
 use super::{Body, CUT_SHORT, Data, Members, Span, limits};
 use crate::ReadError;
@@ -87,7 +87,8 @@ impl Scan<'_> {
     ) -> Result<(), ReadError> {
         let name = extensions.get("GNU.sparse.name").or(extensions.get("path"));
         let name = name.unwrap_or(&header.name);
-        let body = self.body(block, header, extensions).and_then(|body| match body {
+        let body = check_padding(name).and_then(|()| self.body(block, header, extensions));
+        let body = body.and_then(|body| match body {
             Body::Folder => Ok(body),
             _ => check_file_name(name).map(|()| body),
         });
@@ -164,7 +165,7 @@ impl Scan<'_> {
     }
 
     fn linked(&self, name: &[u8]) -> Result<Body, ReadError> {
-        let path = check_file_name(name).and_then(|()| path_of(name))?;
+        let path = check_file_name(name).and(check_padding(name)).and_then(|()| path_of(name))?;
         match self.positions.get(&path).map(|&position| &self.members.all()[position].body) {
             None | Some(Body::Folder) => {
                 Err(ReadError::Damaged(format!("it is a hard link to `{path}`, which is no file")))

@@ -35,6 +35,7 @@ pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members
     let mut names = Names::new(encoding.filter(|_| legacy_name.is_some()));
 
     let (mut members, mut extents, mut input) = (Members::default(), Vec::new(), headers());
+    let mut respelled = Vec::new();
     for _ in 0..count {
         let listed = Header::read(&mut input, DIRECTORY_HEADER)?;
         let name = names.decode(&listed);
@@ -43,12 +44,15 @@ pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members
         extents.push((listed.offset, end));
         let body = body(&listed, &name, start, archive).map_err(ReadError::in_member(&name))?;
         members.add(name.as_bytes(), body)?;
+        names::check_spelling(&listed, &name).map_err(ReadError::in_member(&name))?;
+        respelled.extend(names::in_unzip(&listed));
     }
     if input.read(&mut [0])? > 0 {
         return Err(ReadError::damaged("its central directory is not as long as it states"));
     }
     members.legacy_name = legacy_name;
     let members = members.index()?;
+    respelled.iter().try_for_each(|name| names::check_is_free(name, &members))?;
 
     extents.push((directory.start, directory.end));
     extents.sort_unstable();

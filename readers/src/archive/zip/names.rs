@@ -8,6 +8,8 @@ use oem_cp::code_table::DECODING_TABLE_CP_MAP as DOS_PAGES;
 
 use super::header::{Header, UTF8};
 use crate::ReadError;
+use crate::archive::members::{check_padding, path_of};
+use crate::archive::{Members, limits};
 
 /// The encoding of the names in a ZIP that are not UTF-8: a DOS code page such as `cp850`, or an
 /// encoding of the web such as `shift_jis`.
@@ -119,4 +121,49 @@ impl Names {
 /// Whether the name in `header` is in an encoding that the archive does not state.
 pub(super) fn is_legacy(header: &Header) -> bool {
     header.unicode_name.is_none() && str::from_utf8(&header.name).is_err()
+}
+
+/// The file in which the Finder keeps a folder's icon, and its AppleDouble file.
+const ICONS: [&str; 2] = ["Icon\r", "._Icon\r"];
+
+/// Refuses a name that unzip changes: it cuts a long one short, and drops control characters and
+/// the version number of VMS. `name` is the decoded one.
+pub(super) fn check_spelling(header: &Header, name: &str) -> Result<(), ReadError> {
+    let unicode = header.unicode_name.as_ref().map_or(0, Vec::len);
+    limits::ZIP_NAME_BYTES.check(header.name.len().max(unicode))?;
+    check_padding(name.as_bytes())?;
+    let last = name.rsplit('/').next().unwrap_or_default();
+    let plain = if ICONS.contains(&last) { &name[..name.len() - 1] } else { name };
+    if plain.contains(|it: char| it.is_ascii_control()) {
+        Err(ReadError::unusual("a name with a control character"))
+    } else if last.trim_end_matches(|it: char| it.is_ascii_digit()).ends_with(';') {
+        Err(ReadError::unusual("a name that ends in `;` or in a version such as `;1`"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The name that unzip may write for `header`, if that is another. It takes the names of DOS for
+/// code page 850, and writes ASCII or nothing for some of its letters.
+pub(super) fn in_unzip(header: &Header) -> Option<Vec<u8>> {
+    let written = |&byte: &u8| match byte {
+        b'\r' | 152 | 255 => None,
+        187 | 188 | 191 | 192 | 195 | 197 | 200 | 201 | 206 | 217 | 218 => Some(b'+'),
+        193 | 194 | 196 | 202 | 203 | 205 => Some(b'-'),
+        213 => Some(b'i'),
+        220 => Some(b'_'),
+        242 => Some(b'='),
+        _ => Some(byte),
+    };
+    let name: Vec<_> = header.name.iter().filter_map(written).collect();
+    (name != header.name).then_some(name)
+}
+
+/// Refuses a name from [`in_unzip`] that takes the place of a file, or puts a folder there.
+pub(super) fn check_is_free(name: &[u8], members: &Members) -> Result<(), ReadError> {
+    let path = path_of(String::from_utf8_lossy(name).replace('\\', "/").as_bytes())? + "/";
+    let mut taken = path.match_indices('/').map(|(end, _)| &path[..end]);
+    taken.find(|path| members.file(path).is_some()).map_or(Ok(()), |path| {
+        Err(ReadError::Ambiguous(format!("unzip writes another of its members at `{path}`")))
+    })
 }

@@ -177,7 +177,9 @@ impl Zip {
 
 /// Makes the first 512 bytes a tar header, which only a long first name can.
 fn start_as_tar(zip: &mut Zip) {
-    let name = |sum: u32| format!("{:a<118}{sum:07o} {:a<100}/{:a<200}/{:a<200}/", "", "", "", "");
+    let name = |sum: u32| {
+        format!("{:a<94}{:011} {:a<12}{sum:07o} {:a<100}/{:a<200}/{:a<200}/", "", 0, "", "", "", "")
+    };
     zip.entries.insert(0, Entry::new(&name(0), b""));
     let sum = zip.bytes()[..512].iter().map(|&byte| u32::from(byte)).sum::<u32>() - 7 * 16;
     zip.entries[0] = Entry::new(&name(sum), b"");
