@@ -43,7 +43,7 @@ pub use formats::html::tests::compare_html_parsers;
 pub use memory::MemoryLock;
 use reading::Declaration;
 pub use reading::{
-    Ambiguity, AmbiguityCause, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
+    Ambiguity, AmbiguityCause, Destination, Occurrence, ReadOptions, Reading, Role, Scope, ScopeId,
 };
 pub use revision::Revision;
 pub use walk::{Found, Input, Part, read_parts};

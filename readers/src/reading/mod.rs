@@ -90,6 +90,26 @@ pub enum Role {
     Ping,
 }
 
+/// What a browser loads a [`Role::Resource`] as. It decides what is asked of the server, and which
+/// media types will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Destination {
+    /// A page, in a frame or by itself.
+    Document,
+    /// A classic script.
+    Script,
+    /// A module script.
+    Module,
+    /// A stylesheet.
+    Style,
+    /// An image.
+    Image,
+    /// Something else, or the document does not say.
+    #[default]
+    Other,
+}
+
 /// One occurrence of a reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Occurrence {
@@ -98,6 +118,8 @@ pub struct Occurrence {
     pub scope: ScopeId,
     /// What it is for.
     pub role: Role,
+    /// What it is loaded as, if it is a resource of a page.
+    pub destination: Destination,
     /// Whether it holds bytes that the document's encoding does not define.
     pub undecodable: bool,
     /// Its line, from 1, where the reader was asked for detail and the format has lines.
@@ -257,7 +279,8 @@ impl Reading {
             self.text.push_str(reference);
         }
         let text = start..self.text.len() as u32;
-        self.occurrences.push(Occurrence { text, scope, role, undecodable, line });
+        let destination = Destination::Other;
+        self.occurrences.push(Occurrence { text, scope, role, destination, undecodable, line });
         Ok(())
     }
 

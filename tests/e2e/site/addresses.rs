@@ -109,6 +109,61 @@ fn a_fallback_page_is_no_addition() {
 }
 
 #[test]
+fn a_fallback_may_not_stand_in_for_an_index_page() {
+    for fallback in ["<p>other", "<p>home"] {
+        let files = [("index.html", "<p>home"), ("dir/index.html", "<p>dir")];
+        let site = Site::serving(&files, move |path, _, usual| {
+            if path == "dir/" || usual.status == 404 { page(200, fallback) } else { usual }
+        });
+        assert_eq!(site.problems(), ["changed dir/index.html"]);
+    }
+}
+
+#[test]
+fn a_fallback_that_a_page_would_run_or_show_is_added() {
+    const SCRIPT: &str = "<script src=gone></script>";
+    fn typed(text: &str, kind: &str) -> Response {
+        Response::new(200, text).header("Content-Type", kind)
+    }
+    let applied: [(_, fn() -> _); 5] = [
+        (SCRIPT, || typed("run()", "text/plain")),
+        (SCRIPT, || page(200, "<!-- -->\nrun()")),
+        (SCRIPT, || Response::new(200, "run()")),
+        ("<link rel=stylesheet href=gone>", || typed("p {}", "text/plain")),
+        ("<img src=gone>", || typed("GIF89a", "image/gif")),
+    ];
+    for (home, fallback) in applied {
+        assert_eq!(with_fallback(home, fallback).problems(), ["added gone"], "{home}");
+    }
+    let ignored: [(_, fn() -> _); 4] = [
+        (SCRIPT, || page(200, "<!-- licence -->\n<!doctype html>")),
+        (SCRIPT, || page(200, SCRIPT)),
+        (SCRIPT, || typed("run()", "text/plain").header("X-Content-Type-Options", "nosniff")),
+        ("<a href=gone>", || typed("run()", "text/plain")),
+    ];
+    for (home, fallback) in ignored {
+        assert_eq!(with_fallback(home, fallback).problems(), NONE, "{home}");
+    }
+    let files = [("index.html", SCRIPT), ("old.js", "run()")];
+    let sealed = Site::serving(&files, |_, _, usual| match usual.status {
+        404 => typed("run()", "text/javascript"),
+        _ => usual,
+    });
+    assert_eq!(sealed.problems(), ["added gone"]);
+}
+
+#[test]
+fn a_copy_of_a_sealed_page_is_added_unless_the_host_has_a_reason_to_send_it() {
+    let copied = |link: &str, is_served: fn(&str) -> bool| {
+        let files = [("index.html", &*links(&[link])), ("app/draft.html", "<p>draft")];
+        Site::new(&files, move |path| is_served(path).then(|| page(200, "<p>draft"))).problems()
+    };
+    assert_eq!(copied("terms.html", |path| path == "terms.html"), ["added terms.html"]);
+    assert_eq!(copied("app/route", |path| path.starts_with("app/")), NONE);
+    assert_eq!(copied("App/Draft/", |path| path == "App/Draft/"), NONE);
+}
+
+#[test]
 fn forms_pings_exclusions_and_the_outside_are_not_requested() {
     let home = "<form action=send></form><a ping=count href=drafts/a></a><a href=../outside></a>\
                 <form action=both></form><a href=both></a><a href=manifest.seal>";

@@ -82,6 +82,7 @@ fn a_type_that_changes_how_a_file_is_treated_is_a_change() {
         ("a.md", "Content-Type: application/octet-stream"),
         ("a.js", "Content-Type: application/x-javascript"),
         ("a.kml", "Content-Type: application/vnd.google-earth.kml+xml"),
+        ("a.svgz", "Content-Type: image/svg+xml-compressed"),
         ("a.rss", "Content-Type: text/xml"),
         ("a.xsl", "Content-Type: application/octet-stream"),
         ("a.png", "Content-Type: image/png; charset=utf-16"),
@@ -107,6 +108,64 @@ fn a_file_is_requested_with_the_accept_header_of_a_browser() {
         }
     });
     assert_eq!(site.problems(), ["changed a.png", "changed b.css"]);
+}
+
+#[test]
+fn a_target_is_requested_for_each_use_that_a_page_has_for_it() {
+    for (markup, name, accept) in [
+        ("<script src=a.js></script>", "a.js", "*/*"),
+        ("<script src=a.txt></script>", "a.txt", "*/*"),
+        ("<script src=a></script>", "a", "*/*"),
+        ("<link rel=stylesheet href=a>", "a", "text/css"),
+        ("<img srcset='a 2x'>", "a", "image/"),
+        ("<p style='background: url(a)'>", "a", "image/"),
+        ("<a href=a.png>", "a.png", "text/html"),
+        ("<iframe src=a.svg></iframe>", "a.svg", "text/html"),
+    ] {
+        let site =
+            Site::serving(&[("index.html", markup), (name, "1")], move |path, request, usual| {
+                let is_other = path == name && request.header("accept").starts_with(accept);
+                if is_other { Response::new(200, "2") } else { usual }
+            });
+        assert_eq!(site.problems(), [format!("changed {name}")], "{markup}");
+    }
+}
+
+#[test]
+fn a_file_that_varies_by_accept_is_requested_with_each() {
+    let site = Site::serving(&[("a.html", "1"), ("b.html", "1")], |path, request, usual| {
+        let is_other = path == "a.html" && request.header("accept") == "*/*";
+        if is_other { Response::new(200, "2") } else { usual }.header("Vary", "Origin, Accept")
+    });
+    assert_eq!(site.problems(), ["changed a.html"]);
+}
+
+#[test]
+fn a_type_that_a_browser_refuses_for_its_use_is_a_change() {
+    const BYTES: &str = "application/octet-stream";
+    let loaded = |markup, kind: &'static str| {
+        let site = Site::serving(
+            &[("index.html", markup), ("a.js", "1"), ("a", "2")],
+            move |path, _, usual| {
+                if path.starts_with('a') { usual.header("Content-Type", kind) } else { usual }
+            },
+        );
+        site.verify("--strict")
+    };
+    loaded("<script src=a.js></script>", BYTES).exits(0);
+    loaded("<script type=module src=a.js></script>", "text/javascript").exits(0);
+    assert_fails(loaded("<script type=module src=a.js></script>", BYTES), "as a module script");
+    loaded("<link rel=stylesheet href=a>", BYTES).exits(1).says("refuses it as a stylesheet");
+    assert_fails(served("a.mjs", "", "Content-Type: text/plain"), "as a module script");
+}
+
+#[test]
+fn a_file_may_have_its_own_type_of_xml() {
+    const ACTIVE: &str = "<script xmlns='http://www.w3.org/1999/xhtml'/>";
+    served("a.opml", "<opml>&#38;</opml>", "Content-Type: text/x-opml+xml").exits(0);
+    served("a.mml", "<math/>", "Content-Type: application/mathml+xml").exits(0);
+    served("a.rs", "fn main() {}", "Content-Type: application/rls-services+xml").exits(0);
+    assert_fails(served("a.txt", ACTIVE, "Content-Type: application/mathml+xml"), "is served as");
 }
 
 #[test]

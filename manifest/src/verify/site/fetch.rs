@@ -6,9 +6,11 @@ use refseal_core::Components;
 
 use super::body::Body;
 use super::limits::EXTRA_BYTES;
+use super::purpose::accept;
 use crate::Fixity;
 use crate::host::before;
 use crate::http::{self, Head, RedirectError};
+use crate::readers::Destination;
 
 /// The content codings that browsers ask for.
 pub(super) const CODINGS: [&str; 4] = ["gzip", "deflate", "br", "zstd"];
@@ -63,13 +65,13 @@ impl From<RedirectError> for io::Error {
 /// as it was sent if `is_sealed_archive` says that it is such a file.
 pub(super) fn fetch(
     web: &dyn Web,
-    url: &str,
+    (url, destination): (&str, Destination),
     codings: &[&str],
     most: u64,
     is_sealed_archive: impl Fn(Fixity) -> bool,
 ) -> io::Result<Response> {
     let wanted = if codings.is_empty() { "identity".to_owned() } else { codings.join(", ") };
-    let headers = [("accept", accept(url)), ("accept-encoding", &wanted)];
+    let headers = [("accept", accept(destination)), ("accept-encoding", &wanted)];
     // No coding adds more than an eighth to what it cannot compress.
     let most_sent = most.saturating_add(most / 8);
     let mut address = String::new();
@@ -107,17 +109,6 @@ pub(super) fn fetch(
         _ => sent.decoded(&coding, EXTRA_BYTES.most).unwrap_or(sent),
     };
     Ok(Response { address, answer, head, coding, is_cut_off: body.fixity.size > most, body })
-}
-
-/// The `Accept` that browsers send for the kind of file at `url`. Hosts choose image formats and
-/// fallback pages by it.
-fn accept(url: &str) -> &'static str {
-    match mime_guess::from_path(Components::split(url).path).first_raw().unwrap_or_default() {
-        "text/css" => "text/css,*/*;q=0.1",
-        script if script.ends_with("javascript") => "*/*",
-        image if image.starts_with("image/") => "image/avif,image/webp,image/*,*/*;q=0.8",
-        _ => "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    }
 }
 
 pub(super) fn unexpected(status: u16) -> io::Error {

@@ -61,9 +61,18 @@ pub(super) fn fault(
 /// The headers of `response` whose effect cannot be checked.
 pub(super) fn unchecked(response: &Response) -> impl Iterator<Item = String> {
     let names = response.head.headers.iter().map(|(name, _)| name);
-    let varies_by = response.head.values("vary").flat_map(|value| value.split(',')).map(str::trim);
-    let varies = varies_by.filter(|name| is_in(VISITORS_OWN, name)).map(|it| format!("vary: {it}"));
+    let varies = varied(response).filter(|name| is_in(VISITORS_OWN, name));
+    let varies = varies.map(|name| format!("vary: {name}"));
     names.filter(|name| !is_in(KNOWN, name)).cloned().chain(varies)
+}
+
+/// Whether the server says that `response` depends on this header of the request.
+pub(super) fn varies_by(response: &Response, header: &str) -> bool {
+    varied(response).any(|name| is_in(header, name))
+}
+
+fn varied(response: &Response) -> impl Iterator<Item = &str> {
+    response.head.values("vary").flat_map(|value| value.split(',')).map(str::trim)
 }
 
 /// RFC 8288 §3. A browser acts on no relation that is a URL.

@@ -1,10 +1,10 @@
 //! Where the references of a file lead from the address that it was served at, which is its base.
 
-use std::collections::HashSet;
-
+use super::purpose::Purposes;
 use crate::Location;
 use crate::entry::Treatment;
 use crate::host::before;
+use crate::readers::Destination;
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
 use crate::verify::{Problem, Retargeted};
 
@@ -14,8 +14,8 @@ const EXAMPLES: usize = 20;
 /// What a file's references come to at one address.
 #[derive(Default)]
 pub(super) struct Links<'a> {
-    /// Each target, with the sealed file that must be there if its spelling does not tell.
-    pub targets: Vec<(String, Option<&'a str>)>,
+    /// Each target and what it is for, with the sealed file that must be there if its spelling does not tell.
+    pub targets: Vec<(String, Destination, Option<&'a str>)>,
     /// The bases that the file declares.
     pub bases: Vec<String>,
     /// The mismatch, if a reference no longer means what it was sealed as.
@@ -53,13 +53,13 @@ impl Placed<'_> {
     }
 }
 
-/// Resolves the references of `file` at the address `found`. Those in `actions` get no target.
+/// Resolves the references of `file` at the address `found`.
 pub(super) fn resolve<'a>(
     (manifest, cursor): (&'a Manifest, &mut Cursor),
     site: &Location,
     file: &SealedFile,
     found: &str,
-    actions: &HashSet<String>,
+    purposes: &Purposes,
 ) -> Result<Links<'a>, SealError> {
     let address = site.address(&file.path);
     let [own, other] = [&address, found].map(|address| {
@@ -91,8 +91,8 @@ pub(super) fn resolve<'a>(
                     (is_same, expected) = (true, manifest.file(path).map(|file| &*file.path));
                 }
             }
-            if !actions.contains(at.binding.reference) {
-                links.targets.extend(new.map(|target| (target.to_owned(), expected)));
+            for destination in purposes.of(at.binding.reference) {
+                links.targets.extend(new.map(|target| (target.to_owned(), destination, expected)));
             }
             moved += u64::from(!is_same);
             if !is_same && targets.len() < EXAMPLES {

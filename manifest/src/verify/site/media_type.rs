@@ -4,12 +4,12 @@ use data_url::mime::Mime;
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::BaseSource;
 
-use super::fetch::Response;
+use super::fetch::{Answer, Response};
 use super::headers::split;
 use crate::document::{Address, Document};
 use crate::http::Head;
 use crate::limits::DOCUMENT_BYTES;
-use crate::readers::{Format, ReadOptions};
+use crate::readers::{Destination, Format, ReadOptions};
 
 /// MIME Sniffing §7.1: a body with no type that starts with one of these is HTML.
 const HTML_TAGS: &str =
@@ -82,6 +82,11 @@ pub(super) fn fault(path: &str, response: &Response) -> Option<String> {
         (Use::Xml(Format::Xml) | Use::Pdf | Use::Parts, Use::Data) | (Use::Data, Use::Script) => {
             true
         }
+        // As it is stored, a browser cannot show it under any type.
+        (Use::Xml(Format::Svg), Use::Data) => path.ends_with(".svgz"),
+        (Use::Data, Use::Xml(Format::Xml)) => {
+            stated.as_ref().is_some_and(|(essence, _)| is_own_kind_of_xml(path, essence, response))
+        }
         (Use::Script, Use::Data) => {
             let runs = |essence| ["text/plain", "application/octet-stream"].contains(&essence);
             !forbids_sniffing(&response.head) && stated.as_ref().is_some_and(|it| runs(&*it.0))
@@ -103,6 +108,66 @@ pub(super) fn fault(path: &str, response: &Response) -> Option<String> {
                 charset.name()
             ))
         }
+    }
+}
+
+/// Whether a file with no reader may be served as this type of XML. Servers' tables have hundreds of
+/// `+xml` types, each with its extension, which a browser saves or shows as a tree.
+fn is_own_kind_of_xml(path: &str, essence: &str, response: &Response) -> bool {
+    let is_named = mime_guess::from_path(path).iter_raw().any(|guess| guess.ends_with("ml"));
+    // XML is a page only through these, which references and UTF-16 could also spell.
+    let marks = ["1999/xhtml", "2000/svg", "xml-stylesheet", "<!ENTITY", "&#", "\0"];
+    let start = &response.body.start;
+    let is_inert = || {
+        let is_markup =
+            start.trim_ascii_start().first().is_some_and(|it| b"<\xef\xfe\xff".contains(it));
+        !is_markup
+            || start.len() as u64 == response.body.fixity.size
+                && marks.iter().all(|mark| memchr::memmem::find(start, mark.as_bytes()).is_none())
+    };
+    is_named || (essence.ends_with("+xml") && is_inert())
+}
+
+/// Why a browser refuses `response` for `destination`, by the Fetch and HTML standards.
+pub(super) fn refusal(destination: Destination, response: &Response) -> Option<String> {
+    let essence = media_type(&response.head).map(|(essence, _)| essence);
+    let (usage, is_strict) = (essence.as_deref().map(Use::of), forbids_sniffing(&response.head));
+    let is_medium = |essence: &str| {
+        ["image/", "audio/", "video/", "text/csv"].iter().any(|kind| essence.starts_with(kind))
+    };
+    let what = match destination {
+        Destination::Module if usage != Some(Use::Script) => "a module script",
+        Destination::Script
+            if usage != Some(Use::Script)
+                && (is_strict || essence.as_deref().is_some_and(is_medium)) =>
+        {
+            "a script"
+        }
+        Destination::Style if usage.map_or(is_strict, |it| it != Use::Stylesheet) => "a stylesheet",
+        _ => return None,
+    };
+    let served = essence.map_or("with no Content-Type".to_owned(), |it| format!("as {it}"));
+    Some(format!("it is served {served}, so a browser refuses it as {what}"))
+}
+
+/// Whether `response` may become a part of a page that loads it for `destination`. Browsers run a
+/// script of nearly any type, and in quirks mode apply such a stylesheet. But markup is neither.
+pub(super) fn is_applied(destination: Destination, response: &Response) -> bool {
+    let text = String::from_utf8_lossy(&response.body.start);
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r', '\u{2028}', '\u{2029}']);
+    // To a script, `<!--` starts a comment that ends with the line.
+    let first = lines.map(str::trim).find(|line| !line.is_empty() && !line.starts_with("<!--"));
+    let is_markup = first.is_none_or(|line| line.starts_with('<'));
+    let is_page = Use::of_response(response) == Some(Use::Page);
+    match destination {
+        _ if response.answer != Answer::Content || text.is_empty() => false,
+        Destination::Document => false,
+        Destination::Script | Destination::Module => {
+            !is_markup && refusal(destination, response).is_none()
+        }
+        Destination::Style => !(is_page && (is_markup || text.starts_with("<!--"))),
+        // Browsers sniff images, media and fonts, but never take text for one unless it is SVG.
+        _ => !is_page || text.contains('\0'),
     }
 }
 

@@ -2,6 +2,7 @@
 //! client, as a [`Web`].
 
 mod body;
+mod fallback;
 mod fetch;
 mod headers;
 pub mod limits;
@@ -9,6 +10,7 @@ mod links;
 mod media_type;
 mod plan;
 mod published;
+mod purpose;
 mod server;
 mod visit;
 
@@ -20,7 +22,7 @@ pub use fetch::Web;
 pub use published::{Published, fetch_seal};
 
 use self::limits::{ADDRESSES, REQUESTS, UNFETCHED};
-use self::plan::Reason;
+use self::plan::{Reason, Visit};
 use self::server::Site;
 use super::file::Findings;
 use super::list_limit::ListLimit;
@@ -106,7 +108,7 @@ fn visit_all(
                 }
                 Ok::<_, Error>(result)
             })?;
-        for (((file, address), reason), result) in visits.into_iter().zip(results) {
+        for ((Visit { file, address, .. }, reason), result) in visits.into_iter().zip(results) {
             match result {
                 None => skipped += 1,
                 // One problem says that a file is not served as sealed, at however many addresses.
@@ -133,7 +135,7 @@ fn visit_all(
             }
         }
         visits = site.plan().take();
-        visits.retain(|((file, _), _)| !file.is_some_and(|file| failed.contains(file)));
+        visits.retain(|(visit, _)| !visit.file.is_some_and(|file| failed.contains(file)));
         let sealed = site.manifest.files().len() as u64 + site.manifest.bindings();
         ADDRESSES.check(site.plan().taken() / sealed.max(1)).map_err(|exceeded| {
             FileError::at("fetch", site.location.uri())(io::Error::other(exceeded))

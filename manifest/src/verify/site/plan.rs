@@ -3,14 +3,22 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::fetch::escape_plus;
+use super::purpose;
 use crate::Location;
 use crate::entry::Content;
-use crate::host::{before, candidates, is_excluded};
+use crate::host::{before, candidates, fold, is_excluded};
 use crate::note::Coverage;
+use crate::readers::Destination;
 use crate::seal::Manifest;
 
-/// An address, and the path of the sealed file that belongs there, if there is one.
-pub(super) type Visit<'a> = (Option<&'a str>, String);
+/// One request, and what it must give.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Visit<'a> {
+    /// The path of the sealed file that belongs there, if there is one.
+    pub file: Option<&'a str>,
+    pub address: String,
+    pub destination: Destination,
+}
 
 /// Why an address is visited. Of two reasons, the earlier one counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +27,9 @@ pub(super) enum Reason {
     Own,
     /// It is the base, or a binding leads to it.
     Linked,
-    /// Visitors may ask for it, but the host need not have anything there.
+    /// Visitors ask for it. The host may answer with an error, but not with another page.
+    Usual,
+    /// Visitors may ask for it, and the host may treat it as any unknown path.
     Likely,
 }
 
@@ -39,39 +49,49 @@ impl<'a> Plan<'a> {
         coverage: &'a Coverage<'a>,
     ) -> Self {
         let files = manifest.files().iter().filter(|file| matches!(file.content, Content::File(_)));
-        let own = |path| ((Some(path), escape_plus(&site.address(path))), Reason::Own);
+        let own = |path| {
+            let address = escape_plus(&site.address(path));
+            let destination = purpose::of_name(&address);
+            (Visit { file: Some(path), address, destination }, Reason::Own)
+        };
         let waiting = files.map(|file| own(&*file.path)).collect();
         Self { manifest, site, coverage, waiting, visited: HashSet::new() }
     }
 
     /// Adds the base, `typed` as the user spelled it, and each file's other usual addresses.
     pub(crate) fn add_usual_addresses(&mut self, typed: &str) {
-        self.add(self.site.uri(), Reason::Linked);
-        self.add(typed, Reason::Likely);
+        self.add(self.site.uri(), Destination::Document, Reason::Linked);
+        self.add(typed, Destination::Document, Reason::Usual);
         for file in self.manifest.files() {
             let address = self.site.address(&file.path);
-            self.add(&address, Reason::Likely);
+            self.add(&address, purpose::of_name(&address), Reason::Likely);
             let folder = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
             if candidates(folder).any(|index| *index == *file.path) {
-                self.add(&self.site.address(folder), Reason::Likely);
+                self.add(&self.site.address(folder), Destination::Document, Reason::Usual);
             }
         }
     }
 
     /// Adds `target`, if it lies in the bundle and the seal says what may be there.
-    pub(crate) fn add(&mut self, target: &str, reason: Reason) {
+    pub(crate) fn add(&mut self, target: &str, destination: Destination, reason: Reason) {
         let Some(path) = self.site.path_of(target) else { return };
         match candidates(&path).find_map(|name| self.manifest.file(&name)) {
             Some(file) if matches!(file.content, Content::Link(_)) => {}
-            Some(file) => self.add_for(Some(&file.path), target, reason),
+            Some(file) => self.add_for(Some(&file.path), target, destination, reason),
             None if self.is_left_open(&path) => {}
-            None => self.add_for(None, target, reason),
+            None => self.add_for(None, target, destination, reason),
         }
     }
 
     /// Adds `target` as an address of `file`.
-    pub(crate) fn add_for(&mut self, file: Option<&'a str>, target: &str, reason: Reason) {
-        let visit = (file, before(target, &['#']).to_owned());
+    pub(crate) fn add_for(
+        &mut self,
+        file: Option<&'a str>,
+        target: &str,
+        destination: Destination,
+        reason: Reason,
+    ) {
+        let visit = Visit { file, address: before(target, &['#']).to_owned(), destination };
         if !self.visited.contains(&visit) {
             let kept = self.waiting.entry(visit).or_insert(reason);
             *kept = reason.min(*kept);
@@ -102,4 +122,16 @@ impl<'a> Plan<'a> {
     pub(crate) fn taken(&self) -> u64 {
         self.visited.len() as u64
     }
+}
+
+/// Whether some hosts take `path` for the file at `file`: they ignore letter case and empty
+/// segments, add an extension, or have other names for a folder's index.
+pub(super) fn is_spelling(path: &str, file: &str) -> bool {
+    let (path, file) = (fold(path), fold(file));
+    let path = path.split('/').filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/");
+    let stem = file.rsplit_once('.').filter(|it| !it.1.contains('/')).map_or(&*file, |it| it.0);
+    let (folder, name) = stem.rsplit_once('/').unwrap_or(("", stem));
+    path == file
+        || path == stem
+        || (path == folder && ["index", "default", "readme"].contains(&name))
 }

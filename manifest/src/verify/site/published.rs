@@ -9,6 +9,7 @@ use super::{Web, other_origin};
 use crate::FileError;
 use crate::bundle::{SEAL_NAME, starts_as_seal};
 use crate::host::before;
+use crate::readers::Destination;
 use crate::verify::Problem;
 use crate::{Error, Location};
 
@@ -62,8 +63,9 @@ fn seal_addresses(url: &str) -> Result<Vec<(String, bool)>, Error> {
 
 fn fetch_seal_at(address: &str, beside: bool, web: &dyn Web) -> Result<Option<Published>, Error> {
     let failed = FileError::at("fetch", address);
-    let response = fetch(web, &escape_plus(address), &CODINGS, FETCHED_SEAL_BYTES.most, |_| false)
-        .map_err(&failed)?;
+    let request = (&*escape_plus(address), Destination::Document);
+    let response =
+        fetch(web, request, &CODINGS, FETCHED_SEAL_BYTES.most, |_| false).map_err(&failed)?;
     // A timestamp can hold any markup, and no signature covers it.
     let is_shown = Use::of_response(&response).is_some_and(|usage| usage != Use::Data);
     let (found, body) = (response.address, response.body);

@@ -1,18 +1,20 @@
 //! The site that is being checked, and the requests for one address of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use refseal_core::Components;
 
-use super::fetch::{Answer, CODINGS, Response, Web, fetch};
+use super::fallback::Fallbacks;
+use super::fetch::{Response, Web, fetch};
 use super::limits::{EXTRA_BYTES, FETCHED_SEAL_BYTES};
-use super::plan::Plan;
+use super::plan::{Plan, Visit};
+use super::purpose::Purposes;
 use crate::FileError;
 use crate::bundle::{Listed, SEAL_NAME, What};
 use crate::entry::Content;
+use crate::host::before;
 use crate::note::Coverage;
-use crate::readers::Role;
 use crate::seal::{Manifest, Seal, SealedFile};
 use crate::verify::Checks;
 use crate::verify::file::{Checker, Findings};
@@ -31,10 +33,9 @@ pub(super) struct Site<'a> {
     plan: Mutex<Plan<'a>>,
     by_digest: HashMap<Digest, Vec<&'a SealedFile>>,
     largest: u64,
-    /// For each file that is as sealed at its own address, its form actions and pings.
-    pub actions: HashMap<&'a str, OnceLock<HashSet<String>>>,
-    /// What the host answers for a path that it does not know.
-    fallback: OnceLock<Option<(Answer, Digest)>>,
+    /// For each file that is as sealed at its own address, what its references are for.
+    pub purposes: HashMap<&'a str, OnceLock<Purposes>>,
+    fallbacks: Fallbacks,
 }
 
 impl<'a> Site<'a> {
@@ -53,9 +54,8 @@ impl<'a> Site<'a> {
                 largest = size.max(largest);
             }
         }
-        let actions = manifest.files().iter().map(|file| (&*file.path, OnceLock::new())).collect();
+        let purposes = manifest.files().iter().map(|file| (&*file.path, OnceLock::new())).collect();
         let plan = Mutex::new(Plan::new(manifest, location, coverage));
-        let fallback = OnceLock::new();
         Self {
             seal,
             manifest,
@@ -66,8 +66,8 @@ impl<'a> Site<'a> {
             plan,
             by_digest,
             largest,
-            actions,
-            fallback,
+            purposes,
+            fallbacks: Fallbacks::default(),
         }
     }
 
@@ -75,10 +75,10 @@ impl<'a> Site<'a> {
         self.plan.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Requests `address`, where `file` belongs, in one of `codings`.
+    /// Makes the request of a visit, where `file` belongs, in one of `codings`.
     pub(crate) fn fetch(
         &self,
-        address: &str,
+        Visit { address, destination, .. }: &Visit,
         file: Option<&SealedFile>,
         codings: &[&str],
     ) -> Result<Response, FileError> {
@@ -90,7 +90,7 @@ impl<'a> Site<'a> {
         let name = Components::split(address).path.to_ascii_lowercase();
         let is_archive = COMPRESSED.iter().any(|ending| name.ends_with(ending));
         let is_sealed_archive = |sent| is_archive && self.files_with(sent).next().is_some();
-        fetch(self.web, address, codings, most, is_sealed_archive)
+        fetch(self.web, (address, *destination), codings, most, is_sealed_archive)
             .map_err(FileError::at("fetch", address))
     }
 
@@ -98,41 +98,39 @@ impl<'a> Site<'a> {
         self.by_digest.get(&content.sha256).into_iter().flatten().copied()
     }
 
-    /// Whether `response` to a request for `address` is what the host gives for any unknown path.
-    pub(crate) fn is_fallback(&self, address: &str, response: &Response) -> bool {
-        // Error pages and login redirects may repeat the path that was asked for.
-        let outline = |address: &str, response: &Response| {
-            let text = match response.answer {
-                Answer::OtherOrigin => response.address.as_str().into(),
-                _ => String::from_utf8_lossy(&response.body.start),
-            };
-            let text = text.replace(Components::split(address).path, "");
-            (response.answer, Digest::of(text.as_bytes()))
-        };
-        let fallback = self.fallback.get_or_init(|| {
-            let unknown = self.location.address(&format!("no-such-page-{}", self.seal.id()));
-            let response = fetch(self.web, &unknown, &CODINGS, EXTRA_BYTES.most, |_| false).ok()?;
-            Some(outline(&unknown, &response))
-        });
-        response.body.fixity.size < EXTRA_BYTES.most
-            && *fallback == Some(outline(address, response))
+    /// Whether `response` is what the host gives for any unknown path under the base.
+    pub(crate) fn is_fallback(&self, visit: &Visit, response: &Response) -> bool {
+        let unknown = self.location.address(&self.unknown_name());
+        self.fallbacks.gives(self.web, unknown, visit, response)
+    }
+
+    /// Whether `response` is what the host gives for any unknown name beside the one that was
+    /// requested. A part of a site may have a fallback of its own.
+    pub(crate) fn is_fallback_nearby(&self, visit: &Visit, response: &Response) -> bool {
+        let address = before(&visit.address, &['?']).trim_end_matches('/');
+        let Some((folder, name)) = address.rsplit_once('/') else { return false };
+        let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
+        let unknown = format!("{folder}/{}{extension}", self.unknown_name());
+        self.location.path_of(&unknown).is_some()
+            && self.fallbacks.gives(self.web, unknown, visit, response)
+    }
+
+    fn unknown_name(&self) -> String {
+        format!("no-such-page-{}", self.seal.id())
     }
 
     /// Compares `response` with the signed entries of `file`, as a file in a folder is compared.
-    /// Gives the findings, and the references that the file uses only for forms and pings.
+    /// Gives the findings, and what the file's references are for.
     pub(crate) fn compare(
         &self,
         file: &SealedFile,
         response: &Response,
-    ) -> Result<(Findings, HashSet<String>), Error> {
-        let is_followed = Mutex::new(HashMap::<String, bool>::new());
+    ) -> Result<(Findings, Purposes), Error> {
+        let purposes = Mutex::new(Purposes::default());
         let each = |item: &Item| {
             self.checks.observer.inspect(|observer| (observer.each)(item));
-            let mut is_followed = is_followed.lock().unwrap_or_else(PoisonError::into_inner);
-            for reference in item.document.iter().flat_map(|document| document.references()) {
-                *is_followed.entry(reference.text.to_owned()).or_default() |=
-                    !matches!(reference.occurrence.role, Role::FormAction | Role::Ping);
-            }
+            item.document
+                .inspect(|it| purposes.lock().unwrap_or_else(PoisonError::into_inner).add(it));
         };
         let detail = self.checks.observer.is_some_and(|observer| observer.detail);
         let checks = Checks { observer: Some(Observer { detail, each: &each }), ..*self.checks };
@@ -140,7 +138,6 @@ impl<'a> Site<'a> {
         let findings =
             Checker::new(self.manifest, &checks, self.coverage)
                 .check(file, &listed, &|| Ok(response.body.open()))?;
-        let references = is_followed.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok((findings, references.into_iter().filter(|it| !it.1).map(|it| it.0).collect()))
+        Ok((findings, purposes.into_inner().unwrap_or_else(PoisonError::into_inner).shrunk()))
     }
 }

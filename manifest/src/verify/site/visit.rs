@@ -3,9 +3,9 @@
 use super::fetch::{Answer, CODINGS, Response, escape_plus, unexpected};
 use super::links::{self, Links};
 use super::media_type::{self, Use};
-use super::plan::{Reason, Visit};
+use super::plan::{Reason, Visit, is_spelling};
 use super::server::Site;
-use super::{headers, other_origin};
+use super::{headers, other_origin, purpose};
 use crate::FileError;
 use crate::bundle::{SEAL_NAME, starts_as_seal};
 use crate::entry::Content;
@@ -18,15 +18,16 @@ use crate::{Error, Note};
 /// Visits an address once for each content coding that the server offers there, and once for none.
 pub(super) fn visit(
     site: &Site,
-    (path, address): &Visit,
+    visit: &Visit,
     reason: Reason,
     cursor: &mut Cursor,
 ) -> Result<Findings, Error> {
-    let file = path.and_then(|path| site.manifest.file(path));
+    let (file, address) = (visit.file.and_then(|path| site.manifest.file(path)), &*visit.address);
     let (mut codings, mut findings) = (CODINGS.to_vec(), Findings::default());
     loop {
-        let response = &site.fetch(address, file, &codings)?;
-        let mut seen = Seen { site, address, reason, response, cursor, findings: &mut findings };
+        let response = &site.fetch(visit, file, &codings)?;
+        let mut seen =
+            Seen { site, visit, address, reason, response, cursor, findings: &mut findings };
         match file {
             Some(file) => seen.expect(file)?,
             None => seen.expect_nothing()?,
@@ -42,6 +43,7 @@ pub(super) fn visit(
 /// One response, and what is found in it.
 struct Seen<'s, 'a, 'c> {
     site: &'s Site<'a>,
+    visit: &'s Visit<'s>,
     address: &'s str,
     reason: Reason,
     response: &'s Response,
@@ -63,7 +65,7 @@ impl<'a> Seen<'_, 'a, '_> {
         match response.answer {
             Answer::Content if is_sealed => return self.as_sealed(file),
             Answer::Error(status) => return self.absent(file, is_own, status),
-            _ if self.reason == Reason::Likely && site.is_fallback(address, response) => {}
+            _ if self.reason == Reason::Likely && site.is_fallback(self.visit, response) => {}
             Answer::OtherOrigin => {
                 let signed = site.manifest.location().address(&file.path);
                 self.fail(other_origin(&file.path, signed, response.address.clone()));
@@ -103,8 +105,10 @@ impl<'a> Seen<'_, 'a, '_> {
             self.reason != Reason::Own && (!is_own || escape_plus(&address) != address);
         let is_page = || Use::of_response(self.response) == Some(Use::Page);
         let cause = match (self.reason, status) {
-            (Reason::Likely, _) => return Ok(()),
-            _ if is_optional && (!is_page() || self.site.is_fallback(&address, self.response)) => {
+            (Reason::Usual | Reason::Likely, _) => return Ok(()),
+            _ if is_optional
+                && (!is_page() || self.site.is_fallback(self.visit, self.response)) =>
+            {
                 self.findings.notes.push(Note::UnservedAddress { path, address, status });
                 return Ok(());
             }
@@ -119,14 +123,14 @@ impl<'a> Seen<'_, 'a, '_> {
 
     /// The response has the bytes of `file`, which belongs at this address.
     fn as_sealed(&mut self, file: &'a SealedFile) -> Result<(), Error> {
-        let actions = &self.site.actions[&*file.path];
-        if self.reason == Reason::Own && actions.get().is_none() {
+        let purposes = &self.site.purposes[&*file.path];
+        if self.reason == Reason::Own && purposes.get().is_none() {
             let (findings, found) = self.site.compare(file, self.response)?;
             *self.findings = findings;
             if !self.findings.problems.is_empty() {
                 return Ok(());
             }
-            actions.get_or_init(|| found);
+            purposes.get_or_init(|| found);
         }
         let links = self.links(file)?;
         if let Some(problem) = links.problem.or_else(|| self.header_problem(file, &links.bases)) {
@@ -134,10 +138,16 @@ impl<'a> Seen<'_, 'a, '_> {
             return Ok(());
         }
         let mut plan = self.site.plan();
-        for (target, expected) in links.targets {
+        for (target, destination, expected) in links.targets {
             match expected {
-                Some(_) => plan.add_for(expected, &target, Reason::Linked),
-                None => plan.add(&target, Reason::Linked),
+                Some(_) => plan.add_for(expected, &target, destination, Reason::Linked),
+                None => plan.add(&target, destination, Reason::Linked),
+            }
+        }
+        // Scripts, and other sites, may request the file for anything.
+        if self.reason == Reason::Own && headers::varies_by(self.response, "accept") {
+            for destination in purpose::EACH_ACCEPT {
+                plan.add_for(Some(&file.path), self.address, destination, Reason::Usual);
             }
         }
         Ok(())
@@ -145,14 +155,11 @@ impl<'a> Seen<'_, 'a, '_> {
 
     /// No file belongs at this address, so the response may hold nothing that is not sealed.
     fn expect_nothing(&mut self) -> Result<(), Error> {
-        let Self { site, address, response, .. } = *self;
+        let Self { site, visit, address, response, .. } = *self;
         let path = site.location.path_of(address).filter(|path| !path.is_empty());
         let path = path.map_or(address.to_owned(), Into::into);
         let usage = Use::of_response(response).unwrap_or(Use::Data);
-        let is_plain = |copy: &&SealedFile| media_type::fault(&copy.path, response).is_none();
-        let copies = || site.files_with(response.body.fixity);
-        let copy = copies().find(is_plain).or_else(|| copies().next());
-        match (response.answer, copy) {
+        match (response.answer, self.allowed_copy()) {
             (Answer::Error(_), _) => {}
             (Answer::Content, Some(copy)) => {
                 let links = self.links(copy)?;
@@ -161,7 +168,9 @@ impl<'a> Seen<'_, 'a, '_> {
                 // A fallback page has other targets at each address, so this goes only one step.
                 if self.reason == Reason::Linked {
                     let mut plan = site.plan();
-                    links.targets.iter().for_each(|(target, _)| plan.add(target, Reason::Likely));
+                    for (target, destination, _) in links.targets {
+                        plan.add(&target, destination, Reason::Likely);
+                    }
                 }
             }
             _ if usage == Use::Data && site.seal.is_copy(response.body.open()) => {}
@@ -171,7 +180,10 @@ impl<'a> Seen<'_, 'a, '_> {
             {
                 self.findings.notes.push(Note::OtherSeal { path });
             }
-            _ if matches!(usage, Use::Page | Use::Data) && site.is_fallback(address, response) => {
+            _ if matches!(usage, Use::Page | Use::Data)
+                && !media_type::is_applied(visit.destination, response)
+                && site.is_fallback(visit, response) =>
+            {
                 let is_linked = self.reason == Reason::Linked;
                 self.findings.notes.extend(is_linked.then_some(Note::FallbackPage { path }));
             }
@@ -180,14 +192,34 @@ impl<'a> Seen<'_, 'a, '_> {
         Ok(())
     }
 
+    /// The sealed file that the response is, if the host has a reason to send that one here.
+    fn allowed_copy(&self) -> Option<&'a SealedFile> {
+        let Self { site, visit, response, .. } = *self;
+        let copies = || site.files_with(response.body.fixity);
+        let named_by = |address: &str| {
+            let path = site.location.path_of(address)?;
+            copies().find(|copy| is_spelling(&path, &copy.path))
+        };
+        named_by(self.address).or_else(|| {
+            let is_plain = |copy: &&SealedFile| media_type::fault(&copy.path, response).is_none();
+            let copy = copies().find(is_plain).or_else(|| copies().next())?;
+            let is_fallback =
+                || site.is_fallback(visit, response) || site.is_fallback_nearby(visit, response);
+            let is_applied = media_type::is_applied(visit.destination, response);
+            // A redirect shows a visitor where the page is. Nothing shows which script is run.
+            (!is_applied)
+                .then(|| named_by(&response.address).or_else(|| is_fallback().then_some(copy)))?
+        })
+    }
+
     fn links(&mut self, file: &SealedFile) -> Result<Links<'a>, Error> {
-        let Site { manifest, location, actions, .. } = self.site;
+        let Site { manifest, location, purposes, .. } = self.site;
         // A file that failed at its own address leads nowhere: its forms are not known.
-        let Some(actions) = actions[&*file.path].get() else { return Ok(Links::default()) };
+        let Some(purposes) = purposes[&*file.path].get() else { return Ok(Links::default()) };
         let own = location.address(&file.path);
         let found = &self.response.address;
         let found = if *found == escape_plus(&own) { &own } else { found };
-        Ok(links::resolve((*manifest, self.cursor), location, file, found, actions)?)
+        Ok(links::resolve((*manifest, self.cursor), location, file, found, purposes)?)
     }
 
     fn header_problem(&mut self, file: &SealedFile, bases: &[String]) -> Option<Problem> {
@@ -196,11 +228,19 @@ impl<'a> Seen<'_, 'a, '_> {
         self.findings.notes.extend(unchecked);
         let is_page = Use::of_name(path) == Use::Page;
         let mut fault = media_type::fault(path, response)
+            .or_else(|| self.refusal())
             .or_else(|| headers::fault(path, is_page, bases, response))?;
         if self.reason != Reason::Own {
             fault = format!("at {}, {fault}", self.address);
         }
         Some(Problem::changed(path.to_owned(), Some(Cause::Header(fault))))
+    }
+
+    /// Why a browser would refuse the file for what it requested it for. A fallback page
+    /// in place of a script is meant to be refused.
+    fn refusal(&self) -> Option<String> {
+        let is_meant = self.visit.file.is_some() && self.reason != Reason::Usual;
+        media_type::refusal(self.visit.destination, self.response).filter(|_| is_meant)
     }
 
     fn fail(&mut self, problem: Problem) {

@@ -2,7 +2,7 @@
 
 use super::element::{Attribute, Element, Space};
 use super::name::Name;
-use crate::Role;
+use crate::{Destination, Role};
 
 /// How a value holds its references.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,12 +85,33 @@ fn in_html(element: &Element, name: Name, empty: bool) -> Option<Usage> {
     })
 }
 
-fn link_relation(element: &Element) -> Usage {
+/// What a browser loads the resource as that the attribute `name` of `element` names.
+pub(crate) fn destination(element: &Element, name: Name) -> Destination {
+    let kind =
+        || element.attribute(Name::Type).map_or("", |it| it.value.trim()).to_ascii_lowercase();
+    match (name, element.name) {
+        (Name::Srcset | Name::ImageSrcset | Name::Poster | Name::Background, _)
+        | (_, b"img" | b"input" | b"image") => Destination::Image,
+        (_, b"frame" | b"iframe" | b"embed" | b"object") => Destination::Document,
+        (_, b"script") => match &*kind() {
+            "module" => Destination::Module,
+            kind if kind.is_empty() || kind.contains("script") => Destination::Script,
+            _ => Destination::Other,
+        },
+        (_, b"link") if has_relation(element, &["stylesheet"]) => Destination::Style,
+        (_, b"link") if has_relation(element, &["icon", "apple-touch-icon"]) => Destination::Image,
+        _ => Destination::Other,
+    }
+}
+
+fn has_relation(element: &Element, names: &[&str]) -> bool {
     let relations = element.attribute(Name::Rel).map_or("", |rel| &rel.value);
-    let any_of = |names: &[&str]| {
-        let mut relations = relations.split_ascii_whitespace();
-        relations.any(|relation| names.iter().any(|name| name.eq_ignore_ascii_case(relation)))
-    };
+    let mut relations = relations.split_ascii_whitespace();
+    relations.any(|relation| names.iter().any(|name| name.eq_ignore_ascii_case(relation)))
+}
+
+fn link_relation(element: &Element) -> Usage {
+    let any_of = |names: &[&str]| has_relation(element, names);
     if any_of(&["stylesheet", "preload", "modulepreload", "prefetch", "compression-dictionary"]) {
         LOADED
     } else if any_of(&["icon", "apple-touch-icon", "mask-icon", "manifest"]) {

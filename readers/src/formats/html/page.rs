@@ -9,7 +9,7 @@ use super::values;
 use crate::formats::css::{self, Context};
 use crate::limits::Exceeded;
 use crate::reading::Source;
-use crate::{AmbiguityCause, Declaration, Reading, Scope, ScopeId};
+use crate::{AmbiguityCause, Declaration, Reading, Role, Scope, ScopeId};
 
 /// What some HTML is to the document that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +91,13 @@ impl<'a> Page<'a> {
                     let added = (self.out.occurrences.len() > before).then_some(before);
                     self.out.canonical = self.out.canonical.or(added);
                 }
+            }
+            if usage.role == Role::Resource && matches!(usage.syntax, Syntax::Url | Syntax::Srcset)
+            {
+                let destination = attributes::destination(element, attribute.name);
+                self.out.occurrences[before..]
+                    .iter_mut()
+                    .for_each(|it| it.destination = destination);
             }
             self.note_resources(usage, element, before);
         }
