@@ -1,9 +1,9 @@
 //! The arguments that name a bundle and its seal.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use refseal_manifest::Error;
-use refseal_manifest::bundle::{Bundle, NameEncoding};
+use refseal_manifest::bundle::{Bundle, NameEncoding, SEAL_NAME};
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::Problem;
 
@@ -40,6 +40,18 @@ impl BundleArgs {
     /// Opens the seal alone.
     pub fn find_seal(&self, bundle: &Bundle) -> Result<Seal, Error> {
         Seal::of_bundle(bundle, self.seal.as_deref())
+    }
+}
+
+/// The bundle that `path` stands for: itself, or the one whose seal is kept there by default.
+pub fn bundle_of(path: &Path) -> PathBuf {
+    let (folder, beside) = (path.parent().unwrap_or(path), path.with_extension(""));
+    match path.file_name() {
+        _ if !path.is_file() || path.extension().is_none_or(|it| it != "seal") => path.to_owned(),
+        Some(name) if name == SEAL_NAME && folder.as_os_str().is_empty() => ".".into(),
+        Some(name) if name == SEAL_NAME => folder.to_owned(),
+        _ if beside.is_file() => beside,
+        _ => path.to_owned(),
     }
 }
 

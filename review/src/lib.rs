@@ -45,7 +45,7 @@ pub use audit::{
     Verification, Zone, cut,
 };
 pub use change::{Change, Changes, Effect, Reason};
-pub use diff::{Diff, Order, Renamed, diff};
+pub use diff::{Diff, Load, Loads, Order, Renamed, diff, loads};
 pub use groups::{Group, Groups};
 pub use lines::Lines;
 pub use relocate::relocate;

@@ -23,8 +23,33 @@ pub(super) struct Comparison<'a> {
     pub renamed: HashMap<&'a str, &'a str>,
     pub diff: Diff,
     pub each: &'a mut dyn FnMut(&Change),
-    /// Documents that have no partner, or so little in common with it that it may be another one.
-    pub unsure: Vec<Numbers>,
+    pub edits: Vec<Edit>,
+}
+
+/// A document that lost or gained references, which may have gone to another or come from one.
+#[derive(Clone, Copy)]
+pub(super) struct Edit {
+    pub numbers: Numbers,
+    pub lost: Share,
+    pub gained: Share,
+}
+
+/// How many of a document's references.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Share {
+    None,
+    Some,
+    Most,
+}
+
+impl Share {
+    fn of(count: u64, entry: Option<&Entry>) -> Self {
+        match entry {
+            Some(entry) if 2 * count > entry.header.bindings => Self::Most,
+            _ if count > 0 => Self::Some,
+            _ => Self::None,
+        }
+    }
 }
 
 pub(super) fn read<'c>(
@@ -115,11 +140,11 @@ impl Comparison<'_> {
                 (None, None) => {}
             }
         }
-        let is_mostly = |count: u64, entry: &Entry| 2 * count > entry.header.bindings;
-        if old.is_some_and(|it| is_mostly(removed, it) || (is_unread(it) && new.is_none()))
-            || new.is_some_and(|it| is_mostly(added, it))
-        {
-            self.unsure.push(numbers);
+        let is_gone_unread = old.is_some_and(is_unread) && new.is_none();
+        let lost = if is_gone_unread { Share::Most } else { Share::of(removed, old) };
+        let gained = Share::of(added, new);
+        if (lost, gained) != (Share::None, Share::None) {
+            self.edits.push(Edit { numbers, lost, gained });
         }
     }
 

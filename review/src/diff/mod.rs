@@ -3,6 +3,7 @@
 mod by_text;
 mod entries;
 mod files;
+mod loads;
 
 use refseal_manifest::Digest;
 use refseal_manifest::seal::{SealError, SealedFile, VerifiedSeal};
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use self::entries::Comparison;
 use self::files::Pairing;
+pub use self::loads::{Load, Loads, loads};
 use crate::{Change, Changes};
 
 /// A file that has another path.
@@ -96,8 +98,7 @@ pub fn diff(
 
     let renamed = pairs.iter().map(|(was, is)| (&*was.path, &*is.path));
     let renamed = renamed.filter(|(was, is)| was != is).collect();
-    let mut comparison =
-        Comparison { old, new, renamed, diff, each: &mut each, unsure: Vec::new() };
+    let mut comparison = Comparison { old, new, renamed, diff, each: &mut each, edits: Vec::new() };
     let mut cursors = (old.cursor(), new.cursor());
     let files = (pairs.iter().map(|&(was, is)| (Some(was), Some(is))))
         .chain(removed.into_iter().map(|was| (Some(was), None)))

@@ -188,6 +188,46 @@ fn where_no_partner_is_sure_references_are_compared_by_their_text() {
 }
 
 #[test]
+fn a_page_that_leaves_a_stub_with_the_menu_behind_is_still_compared() {
+    let menu = links(&["/docs/", "/docs/help.html"]);
+    let page = menu.clone() + &links(&["../policy.txt"]);
+    let (old, stub, edited) =
+        (("a/terms.html", &*page), ("a/terms.html", &*menu), page.clone() + "!");
+    let undecided = ["undecided ../policy.txt maybe-moved"];
+    assert_eq!(failures(&[old], &[stub, ("b/c/new.html", &edited)], ""), undecided);
+    assert_eq!(failures(&[old], &[stub, ("b/new.html", &edited)], ""), NONE);
+    // It may also take the place of a page that has the menu.
+    let onto = |path, rest: Files| {
+        failures(&[old, (path, &menu)], &[rest, &[(path, &*edited)]].concat(), "")
+    };
+    assert_eq!(onto("b/c/other.html", &[]), undecided);
+    assert_eq!(onto("b/terms/index.html", &[stub]), undecided);
+    assert_eq!(onto("b/c/other.html", &[stub]), NONE);
+}
+
+#[test]
+fn a_link_that_becomes_a_script_is_named_where_the_bundles_are_at_hand() {
+    let page = "<a href=https://third.example/x.js></a><img src=https://third.example/i>";
+    let scripted = format!("{page}<script src=https://third.example/x.js></script>");
+    let sandbox = Sandbox::with(&[("old/a.html", page), ("new/a.html", &scripted)]);
+    sandbox.seal("old");
+    sandbox.seal("new");
+    sandbox.shell("cp old/manifest.seal 1.seal; cp new/manifest.seal 2.seal").exits(0);
+    let loads =
+        |sides| sandbox.run(&format!("diff {sides} --json")).exits(0).json()["loads"].clone();
+    let script = json!({"target": "https://third.example/x.js", "documents": ["a.html"]});
+    for sides in ["old new", "old/manifest.seal new/manifest.seal"] {
+        assert_eq!(loads(sides), json!({"new": [script], "maybe_new": [], "not_compared": []}));
+    }
+    assert_eq!(loads("1.seal new")["maybe_new"][1], script);
+    assert_eq!(loads("1.seal 2.seal")["not_compared"], json!(["a.html"]));
+    sandbox.run("diff old new").says("loads: a.html: https://third.example/x.js, which was only");
+    sandbox.run("diff 1.seal 2.seal").says("was not compared in 1 edited document");
+    sandbox.write("new/a.html", page);
+    assert_eq!(loads("old new")["not_compared"], json!(["a.html"]));
+}
+
+#[test]
 fn a_reference_with_no_target_is_undecided_if_its_base_changes() {
     let page = "<a xmlns:l='http://www.w3.org/1999/xlink' l:href='../Annual Report.pdf'/>";
     let old = [("a/p.xml", page)];

@@ -4,10 +4,11 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::seal::{Seal, VerifiedSeal};
+use refseal_manifest::bundle::Bundle;
+use refseal_manifest::seal::{Seal, SealError, VerifiedSeal};
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{Problem, Summary};
-use refseal_review::{Change, Effect, Order, diff};
+use refseal_review::{Change, Diff, Effect, Loads, Order, diff, loads};
 use serde_json::{Value, json};
 
 use crate::json_list::JsonList;
@@ -25,8 +26,8 @@ Examples:
   refseal diff v1.seal v2.seal --trust signer.pub
   refseal diff live.seal site --trust allowed_signers --json
 
-It reads the two seals alone, and both need a trusted signer. It exits 1 if any reference is
-retargeted, or if that cannot be decided.")]
+Both seals need a trusted signer. It exits 1 if any reference is retargeted, or if that cannot be
+decided. Given bundles and not only seals, it also names links that have become scripts or the like.")]
 pub struct Args {
     /// The earlier seal, or a folder that holds it
     old: PathBuf,
@@ -49,11 +50,24 @@ pub struct Args {
     json: bool,
 }
 
+impl Args {
+    fn loads(
+        &self,
+        diff: &Diff,
+        old: &VerifiedSeal,
+        new: &VerifiedSeal,
+    ) -> Result<Loads, SealError> {
+        let [was, is] =
+            [&self.old, &self.new].map(|path| Bundle::open(sealed::bundle_of(path)).ok());
+        loads(diff, [(old, was.as_ref()), (new, is.as_ref())])
+    }
+}
+
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let (old, new) = (open(&args.old)?, open(&args.new)?);
     match [trusted(&old, &policy), trusted(&new, &policy)] {
-        [Ok(old), Ok(new)] if args.json => print_json(&old, &new, args.excerpt, out),
+        [Ok(old), Ok(new)] if args.json => print_json(&old, &new, &args, out),
         [Ok(old), Ok(new)] => text::print(&old, &new, &args, out),
         [old, new] => {
             let [old, new] = [old, new].map(|side| side.err().unwrap_or_default());
@@ -98,7 +112,7 @@ fn print_problems(sides: [(&str, &Path, Vec<Problem>); 2], json: bool, out: &mut
     Ok(Verdict::Fails)
 }
 
-fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, excerpt: bool, out: &mut Out) -> Outcome {
+fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out) -> Outcome {
     JsonList::fill("changes", out, |list, out| {
         // The seals are compared once for each list, so that neither is held in memory.
         let is_in_one = |change: &Change| matches!(change.effect, Effect::Added | Effect::Removed);
@@ -109,7 +123,8 @@ fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, excerpt: bool, out: &mut O
             report::list((list, out), is_in_one, |each| diff(old, new, each))?;
         }
         let mut fields = serde_json::to_value(&found)?;
-        fields["ok"] = json!(found.passes(excerpt));
+        fields["ok"] = json!(found.passes(args.excerpt));
+        fields["loads"] = json!(args.loads(&found, old, new)?);
         fields["problems"] = json!([]);
         fields["counts"] = changes::counts(&found.changes, &[Effect::Follows]);
         (fields["references_added"], fields["references_removed"]) = (json!(added), json!(removed));

@@ -3,7 +3,7 @@
 use std::io;
 
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
-use refseal_review::{Diff, Effect, Order, diff};
+use refseal_review::{Diff, Effect, Load, Loads, Order, cut, diff};
 
 use super::Args;
 use crate::count::Count;
@@ -27,6 +27,7 @@ pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out)
     }
     files(&diff, args.shown.limit(), out)?;
     changes::print(&diff.changes, None, args.shown, out)?;
+    loads(&args.loads(&diff, old, new)?, out)?;
 
     let passes = diff.passes(args.excerpt);
     let (style, label) = if passes { (GOOD, "ok") } else { (BAD, "failed") };
@@ -45,6 +46,31 @@ pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out)
         terminal::hint("if an excerpt is what you expect, pass --excerpt");
     }
     Ok(Verdict::of(passes))
+}
+
+fn loads(loads: &Loads, out: &mut Out) -> io::Result<()> {
+    for (list, remark) in [
+        (&loads.new, "which was only linked to, or loaded as something else"),
+        (&loads.maybe_new, "which may only have been linked to; the old bundle would show"),
+    ] {
+        for Load { target, documents } in list {
+            let others = match documents.len() - 1 {
+                0 => String::new(),
+                more => format!(" and {}", Count::of(more, "more document")),
+            };
+            let (first, target) = (&documents[0], cut(target));
+            out.labelled(CAUTION, "loads", format_args!("{first}{others}: {target}, {remark}"))?;
+        }
+    }
+    if loads.not_compared.is_empty() {
+        return Ok(());
+    }
+    let documents = Count::of(loads.not_compared.len(), "edited document");
+    let note = format!(
+        "whether a link to the outside became a script or the like was not compared in {documents}; \
+         that needs the bundles"
+    );
+    out.labelled(CAUTION, "note", note)
 }
 
 fn order(order: Order) -> String {
