@@ -1,10 +1,11 @@
 //! The content codings of HTTP.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
 use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 
 use crate::ReadError;
+use crate::archive::GZIP_MAGIC;
 
 /// RFC 9659 §3 lets a client refuse a larger window, which it would have to allocate.
 const ZSTD_WINDOW_LOG: u32 = 23;
@@ -33,4 +34,42 @@ pub fn decode_content<'a>(
         }
         _ => return Err(ReadError::Unsupported("its content coding is unknown".into())),
     })
+}
+
+/// A gzip stream of any number of members. As in browsers, other bytes after one are passed over.
+pub(crate) struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> GzipMembers<R> {
+    pub(crate) fn new(input: R) -> Self {
+        Self(Some(GzDecoder::new(input)))
+    }
+
+    /// Reads to the end of one member.
+    pub(crate) fn current(&mut self) -> &mut GzDecoder<R> {
+        self.0.as_mut().expect("it is absent only while it is replaced")
+    }
+
+    /// What follows, once the current member has been read.
+    pub(crate) fn rest(&mut self) -> &mut R {
+        self.current().get_mut()
+    }
+
+    pub(crate) fn advance(&mut self) {
+        self.0 = self.0.take().map(|ended| GzDecoder::new(ended.into_inner()));
+    }
+}
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.current().read(buffer)?;
+            if count > 0
+                || buffer.is_empty()
+                || self.rest().fill_buf()?.first() != GZIP_MAGIC.first()
+            {
+                return Ok(count);
+            }
+            self.advance();
+        }
+    }
 }

@@ -14,7 +14,8 @@ use crate::container::{
 use crate::formats::ROWS;
 use crate::limits::{DOCUMENT_BYTES, Exceeded, XML_BYTES};
 use crate::{
-    Address, Declaration, Document, Format, MemoryLock, ReadError, ReadOptions, Scope, ScopeId,
+    Address, Declaration, Document, Format, MemoryLock, ReadError, ReadOptions, Reading, Scope,
+    ScopeId,
 };
 
 /// A member takes about as long to list as this many bytes of a document take to read.
@@ -28,7 +29,7 @@ pub trait Input: Read {
     /// How many bytes it has.
     fn size(&self) -> u64;
 
-    /// Its bytes for random access, if it has that. Otherwise a ZIP is held in memory.
+    /// Its bytes for random access, if it has that. Otherwise a ZIP or a PDF is held in memory.
     fn span(&self) -> Option<Span<'_>> {
         None
     }
@@ -64,7 +65,7 @@ pub enum Found<'a> {
     Bytes,
     /// It could not be read. The error has a [code](ReadError::code).
     Unread(&'a ReadError),
-    /// Its references and bases.
+    /// Its references and bases. The attachments of a PDF came just before it.
     Document(&'a Document),
     /// It is a container with this name in a seal. Its members came just before it.
     Container(&'static str),
@@ -97,9 +98,13 @@ pub fn read_parts(
         size: Some(file.size()),
         ..Member::new("", Some(reader), address.uri, address.source)
     };
-    // A ZIP is read where it lies, and hashed afterwards.
+    // A ZIP or a PDF is read where it lies, and hashed afterwards.
     let outcome = match (reader.method, file.span()) {
         (Method::Zip(read), Some(span)) => Some(walk.zip(&own, span, read).map(|()| None)),
+        (Method::RandomAccess(read), Some(span)) => Some(
+            walk.random_access(&own, Span::new(&Earning(span, budget)), address, read)
+                .map(|()| None),
+        ),
         _ => None,
     };
     let mut content = Hashed::new(file);
@@ -219,10 +224,31 @@ impl<'a> Walk<'a> {
                 read(&hold(limit)?.bytes, member, budget, &mut self.document.reading)?;
                 self.document.place(address)?;
             }
+            Method::Streamed(read) => {
+                self.document.fill(options, address, |reading| read(content, member, reading))?;
+            }
+            Method::RandomAccess(read) => {
+                self.random_access(member, Span::new(&hold(HELD_BYTES)?.bytes), address, read)?;
+            }
             Method::Stream(read) => read(&mut self.container(member), content)?,
             Method::Zip(read) => self.zip(member, Span::new(&hold(HELD_BYTES)?.bytes), read)?,
         }
         Ok(None)
+    }
+
+    fn random_access(
+        &mut self,
+        member: &Member,
+        span: Span,
+        address: Address,
+        read: fn(&mut Container, Span, &mut Reading) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        // Its members pass through `self.document` meanwhile.
+        let mut reading = Reading::default();
+        reading.set_revision(self.options.revision);
+        read(&mut self.container(member), span, &mut reading)?;
+        self.document.reading = reading;
+        self.document.place(address)
     }
 
     fn zip(

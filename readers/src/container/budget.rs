@@ -113,6 +113,12 @@ impl Held<'_> {
     }
 }
 
+impl AsRef<[u8]> for Held<'_> {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl Drop for Held<'_> {
     fn drop(&mut self) {
         self.bytes = Vec::new();

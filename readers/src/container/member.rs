@@ -6,14 +6,14 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use encoding_rs::Encoding;
-use refseal_core::{Base, BaseSource, Rules};
+use refseal_core::{Base, BaseSource, Rules, encode_path};
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
 use super::hashed::Checksum;
 use super::header::Structured;
 use super::package::Package;
-use crate::archive::Data;
+use crate::archive::{Data, Span};
 use crate::limits::Limit;
 use crate::{ReadError, ReadOptions, Reading, Revision};
 
@@ -39,6 +39,10 @@ pub(crate) enum Method {
     LargeText(ReadText, fn(&mut dyn Read, ReadOptions, &mut Reading) -> Result<(), ReadError>),
     /// Any other document, up to this size.
     Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),
+    /// Any other document that is read from its start, and may be of any size.
+    Streamed(fn(&mut dyn Read, &Member, &mut Reading) -> Result<(), ReadError>),
+    /// A document that is read in any order, and that may have members too.
+    RandomAccess(fn(&mut Container, Span, &mut Reading) -> Result<(), ReadError>),
     /// A container that is read from its start.
     Stream(fn(&mut Container, &mut dyn Read) -> Result<(), ReadError>),
     /// A container that is a ZIP.
@@ -48,6 +52,12 @@ pub(crate) enum Method {
 impl Reader {
     pub(crate) fn is_text(self) -> bool {
         matches!(self.method, Method::Text(_) | Method::TextIf(..) | Method::LargeText(..))
+    }
+
+    /// Whether a part of an office document with this reader is a whole document that was embedded.
+    /// Other text there is the package's own data, or a picture.
+    pub(crate) fn is_embeddable(self) -> bool {
+        !self.is_text() || self.name == "html"
     }
 }
 
@@ -133,6 +143,8 @@ pub(crate) struct Member<'a> {
     pub size: Option<u64>,
     /// Why it is unread, if the container already tells.
     pub unread: Option<&'a ReadError>,
+    /// The ZIP that it is a file of.
+    pub package: Option<&'a Package<'a>>,
 }
 
 impl<'a> Member<'a> {
@@ -155,6 +167,7 @@ impl<'a> Member<'a> {
             charset,
             size,
             unread,
+            package: None,
         }
     }
 }
@@ -179,7 +192,6 @@ pub(crate) struct Container<'a> {
     pub own: Member<'a>,
     /// Whether it is itself a member.
     pub is_nested: bool,
-    #[allow(dead_code)]
     pub revision: Revision,
     pub formats: Table,
     pub budget: &'a Budget,
@@ -189,6 +201,16 @@ pub(crate) struct Container<'a> {
 }
 
 impl Container<'_> {
+    /// The address under which its files lie, if it counts as a folder.
+    pub(crate) fn root(&self) -> String {
+        let Member { name, base, address, .. } = self.own;
+        match address {
+            // An attachment has only a name, and shares its base with the others.
+            None if self.is_nested => container_root(base) + &encode_path(name) + "!/",
+            address => container_root(address.unwrap_or(base)),
+        }
+    }
+
     /// Adds one of the files of `package` as `member`.
     pub(crate) fn add_file(
         &mut self,
@@ -196,7 +218,7 @@ impl Container<'_> {
         package: &Package,
         data: &Data,
     ) -> Result<(), ReadError> {
-        let member = Member { size: Some(data.size), ..member };
+        let member = Member { size: Some(data.size), package: Some(package), ..member };
         self.members
             .add(&member, &mut data.open(package.span))
             .map_err(ReadError::in_member(member.name))

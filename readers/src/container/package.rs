@@ -1,4 +1,8 @@
-//! The ZIP that an EPUB, a WACZ or an Office file is.
+//! The ZIP that an EPUB, a WACZ or an office document is.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::io::Read;
 
 use super::budget::Budget;
 use crate::ReadError;
@@ -11,6 +15,8 @@ const COMPOUND_FILE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 pub(crate) struct Package<'a> {
     pub span: Span<'a>,
     members: Members,
+    /// The position of each file, by its path in lower case.
+    by_name: OnceCell<HashMap<String, usize>>,
     budget: &'a Budget,
 }
 
@@ -21,7 +27,8 @@ impl<'a> Package<'a> {
                 "it is encrypted, or in Office's older binary format".into(),
             ));
         }
-        let package = Self { span, members: read_container(span)?, budget };
+        let package =
+            Self { span, members: read_container(span)?, by_name: OnceCell::new(), budget };
         for member in package.members.all() {
             let reason = match member.body {
                 Body::File(_) | Body::Folder => continue,
@@ -42,16 +49,35 @@ impl<'a> Package<'a> {
         })
     }
 
+    /// The path of the first file that has this name in any letter case.
+    pub(crate) fn find(&self, name: &str) -> Option<&str> {
+        let by_name = self.by_name.get_or_init(|| {
+            let all = self.members.all().iter().enumerate().rev();
+            let files = all.filter(|(_, member)| matches!(member.body, Body::File(_)));
+            files.map(|(index, file)| (file.path.to_ascii_lowercase(), index)).collect()
+        });
+        by_name.get(&name.to_ascii_lowercase()).map(|&index| &*self.members.all()[index].path)
+    }
+
     /// What `read` makes of the document at `path`, if there is such a file.
     pub(crate) fn read_file<T>(
         &self,
         path: &str,
         read: impl FnOnce(&[u8]) -> Result<T, ReadError>,
     ) -> Result<Option<T>, ReadError> {
-        let read = |data: &Data| {
-            let content = self.budget.spending(data.open(self.span));
-            read(&self.budget.hold(content, Some(data.size), DOCUMENT_BYTES)?.bytes)
-        };
+        let size = self.members.file(path).map(|data| data.size);
+        self.stream_file(path, |content| {
+            read(&self.budget.hold(content, size, DOCUMENT_BYTES)?.bytes)
+        })
+    }
+
+    /// As [`read_file`](Self::read_file), for one of any size.
+    pub(crate) fn stream_file<T>(
+        &self,
+        path: &str,
+        read: impl FnOnce(&mut dyn Read) -> Result<T, ReadError>,
+    ) -> Result<Option<T>, ReadError> {
+        let read = |data: &Data| read(&mut self.budget.spending(data.open(self.span)));
         self.members.file(path).map(read).transpose().map_err(ReadError::in_member(path))
     }
 }

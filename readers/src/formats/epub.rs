@@ -8,7 +8,7 @@ use refseal_core::{Base, BaseSource, Rules, encode_path};
 
 use super::xml;
 use crate::ReadError;
-use crate::container::{Container, Member, Package, Reader, Table, container_root};
+use crate::container::{Container, Member, Package, Reader, Table};
 
 const CONTAINER: &str = "META-INF/container.xml";
 const ENCRYPTION: &str = "META-INF/encryption.xml";
@@ -17,12 +17,7 @@ const ENCRYPTION: &str = "META-INF/encryption.xml";
 const ANY_ROOT: &str = "https://bundle.invalid/";
 
 pub(super) fn read(epub: &mut Container, package: &Package) -> Result<(), ReadError> {
-    let Member { name, base, address, .. } = epub.own;
-    let root = match address {
-        // An attachment has only a name, and shares its base with the others.
-        None if epub.is_nested => container_root(base) + &encode_path(name) + "!/",
-        address => container_root(address.unwrap_or(base)),
-    };
+    let root = epub.root();
     // Without its package document the files are still read, by their extensions.
     let mut contents =
         Contents { files: package.files().map(|(path, _)| path).collect(), ..Contents::default() };

@@ -17,7 +17,7 @@ use crate::container::{Budget, Container, Hashed, Member, Names, Reader};
 use crate::error::CUT_SHORT;
 
 /// RFC 2557 §5 (e).
-const THIS_MESSAGE: &str = "thismessage:/";
+pub(super) const THIS_MESSAGE: &str = "thismessage:/";
 
 pub(super) fn read(container: &mut Container, content: &mut dyn Read) -> Result<(), ReadError> {
     let (message, budget) = (container.own, container.budget);

@@ -2,13 +2,18 @@
 
 mod css;
 mod epub;
+mod formula;
 pub(crate) mod html;
 mod markdown;
+mod mbox;
 mod mime;
 mod office;
+mod opendocument;
 mod pdf;
+mod shortcut;
 mod wacz;
 mod warc;
+mod windows;
 mod xml;
 
 use crate::Revision;
@@ -50,15 +55,26 @@ formats! {
     Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml",
         LargeText(xml::read, xml::read_large);
     /// PDF.
-    Pdf: 1, "pdf", "pdf", "application/pdf", Binary(pdf::LARGEST, pdf::read);
+    Pdf: 1, "pdf", "pdf", "application/pdf", RandomAccess(pdf::read);
     /// A file of Word, Excel or PowerPoint.
     Office: 1, "office", "docx docm dotx dotm xlsx xlsm xltx xltm pptx pptm potx ppsx",
         "application/vnd.openxmlformats-officedocument.*", Zip(office::read);
+    /// OpenDocument as one file of XML.
+    FlatOpenDocument: 2, "opendocument", "fodt fods fodp fodg",
+        "application/vnd.oasis.opendocument.*-flat-xml", Streamed(opendocument::read_xml);
+    /// An OpenDocument package, as LibreOffice writes it.
+    OpenDocument: 2, "opendocument", "odt ott odm otm oth ods ots odp otp odg otg odf odc odb",
+        "application/vnd.oasis.opendocument.*", Zip(opendocument::read);
     /// An EPUB book.
     Epub: 1, "epub", "epub", "application/epub+zip", Zip(epub::read);
     /// A message, or a page that was saved as one.
     Mime: 1, "mime", "mhtml mht eml", "message/rfc822 message/global application/x-mimearchive",
         Stream(mime::read);
+    /// A mailbox.
+    Mbox: 2, "mbox", "mbox", "application/mbox", Stream(mbox::read);
+    /// An Internet shortcut of Windows.
+    Shortcut: 2, "shortcut", "url", "application/internet-shortcut application/x-mswinurl",
+        Text(shortcut::read);
     /// A web archive.
     Warc: 1, "warc", "warc warc.gz", "application/warc", Stream(warc::read);
     /// A ZIP of web archives.

@@ -80,7 +80,7 @@ fn an_unread_document_is_signed_with_a_code() {
     for (name, bytes, code) in [
         ("a.pdf", fixture("page.pdf"), None),
         ("a.pdf", b"noise".to_vec(), Some("damaged")),
-        ("a.pdf", fixture("encrypted.pdf"), Some("encrypted")),
+        ("a.pdf", fixture("qpdf/password.pdf"), Some("encrypted")),
         ("a.warc", capture("206 Partial Content"), Some("incomplete")),
         ("a.warc", capture("200 OK\nContent-Encoding: compress"), Some("unsupported")),
         ("a.eml", twice, Some("ambiguous")),

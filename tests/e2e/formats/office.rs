@@ -1,7 +1,8 @@
 //! DOCX, XLSX and PPTX.
 
-use super::build::rezip;
+use super::build::{rezip, zip};
 use super::{Subject, fixture};
+use crate::support::reading::check;
 
 #[test]
 fn the_hyperlink_base_is_the_embedded_base() {
@@ -52,4 +53,90 @@ fn its_targets_move_with_the_file() {
 fn an_encrypted_one_is_unread() {
     let unread = Subject::sealed("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 and so on").unread();
     assert_eq!(unread, ["a.docx: it is encrypted, or in Office's older binary format"]);
+}
+
+#[test]
+fn fragments_windows_paths_and_formulas_are_read() {
+    ["office-fragments", "office-windows-paths", "excel-formula"].into_iter().for_each(check);
+}
+
+/// The targets of a package that has one part, with these elements and these hyperlinks.
+fn targets(part: &str, elements: &str, hyperlinks: &[&str]) -> Vec<String> {
+    let (folder, name) = part.rsplit_once('/').unwrap();
+    let relationships = String::from_iter(hyperlinks.iter().enumerate().map(|(id, target)| {
+        format!(
+            "<Relationship Id='{id}' Type='a/hyperlink' Target='{target}' TargetMode='External'/>"
+        )
+    }));
+    let package = zip(&[
+        ("_rels/.rels", "<a/>".to_owned()),
+        (
+            part,
+            format!(
+                "<a xmlns:r='urn:a/relationships' xmlns:v='urn:schemas-microsoft-com:vml'>{elements}</a>"
+            ),
+        ),
+        (&format!("{folder}/_rels/{name}.rels"), format!("<a>{relationships}</a>")),
+    ]);
+    let lines = Subject::sealed("a.docx", package).lines();
+    lines
+        .iter()
+        .map(|line| line.split_once(" -> ").unwrap().1.replace(" (retrieval)", ""))
+        .collect()
+}
+
+#[test]
+fn a_relationship_is_bound_once_for_each_way_in_which_it_is_used() {
+    let elements =
+        "<hyperlink r:id='0' anchor='x'/><hyperlink r:id='0' anchor='y'/><hyperlink anchor='z'/>
+        <hyperlink r:id='1' anchor='x'/><hlinkClick r:id='1'/><v:shape href='shape'/>";
+    assert_eq!(
+        targets("word/footnotes.xml", elements, &["a", "b", "unused"]),
+        ["~/shape", "~/a#x", "~/a#y", "~/b", "~/b#x", "~/unused"]
+    );
+}
+
+#[test]
+fn drives_and_servers_are_files() {
+    assert_eq!(
+        targets(
+            "word/document.xml",
+            "",
+            &[r"C:\a b\c.pdf", r"\\one\share\a", r"file:///\\two\share\a"]
+        ),
+        ["file:///C:/a%20b/c.pdf", "file://one/share/a", "file://two/share/a"]
+    );
+}
+
+#[test]
+fn a_formula_is_bound_only_if_its_address_is_text() {
+    let formulas = [
+        r#"IF(A1,hyperlink( "a""b" ),HYPERLINK("c/" &amp; "d","é"))"#,
+        r#"HYPERLINK("[e.xlsx]Sheet1!A1")"#,
+        r##"HYPERLINK("f/"&amp;A1)+HYPERLINK(A1,"g")+HYPERLINK("#Sheet1!A1")+MY.HYPERLINK("h")"##,
+        r#"'HYPERLINK("i")'!A1&amp;"HYPERLINK(""j"")"&amp;HYPERLINK("k"#,
+    ];
+    let elements = formulas.map(|formula| format!("<f>{formula}</f>")).concat();
+    assert_eq!(
+        targets("xl/worksheets/sheet1.xml", &elements, &[]),
+        ["~/a%22b", "~/c/d", "~/e.xlsx#Sheet1!A1"]
+    );
+}
+
+#[test]
+fn two_parts_for_properties_must_agree() {
+    let unread = |other: &str| {
+        let root = "<a><Relationship Type='a/extended-properties' Target='one.xml'/>
+            <Relationship Type='a/extendedProperties' Target='two.xml'/></a>";
+        Subject::sealed(
+            "a.pptx",
+            zip(&[("_rels/.rels", root), ("one.xml", "<a/>"), ("two.xml", other)]),
+        )
+        .unread()
+    };
+    assert_eq!(unread("<b/>"), [""; 0]);
+    assert_eq!(
+        unread("<HyperlinkBase>b/</HyperlinkBase>"),
+        ["a.pptx: its two parts for properties differ on the hyperlink base"]
+    );
 }

@@ -8,6 +8,7 @@ use zip::CompressionMethod::Stored;
 
 use super::Subject;
 use super::build::{gzip, record, response, zip_with};
+use crate::support::reading::check;
 
 const URL: &str = "http://a.test/d/p";
 const HTML: &str = "200 OK\nContent-Type: text/html";
@@ -82,13 +83,17 @@ fn each_capture_is_a_member_and_other_records_are_none() {
 #[test]
 fn a_capture_that_is_not_whole_is_unread_and_the_next_is_read() {
     let other = |head: &str| response("http://b.test/", head, PAGE);
+    let with = |field, body| response("http://b.test/", &format!("{HTML}\n{field}"), body);
     let revisit = "WARC-Type: revisit\nWARC-Target-URI: http://b.test/\nWARC-Refers-To-Target-URI: http://c.test/";
     for (capture, reason) in [
         (other(&format!("{HTML}\nContent-Length: 99")), "only a part of it was captured"),
         (other("206 Partial\nContent-Type: text/html"), "only a part of it was captured"),
-        (other(&format!("{HTML}\nContent-Encoding: gzip")), "its compressed data is damaged"),
+        (
+            with("Content-Encoding: gzip", "\0 is neither gzip nor text"),
+            "its compressed data is damaged",
+        ),
         (other(&format!("{HTML}\nContent-Encoding: compress")), "its content coding is unknown"),
-        (other(&format!("{HTML}\nTransfer-Encoding: chunked")), "its chunks are damaged"),
+        (with("Transfer-Encoding: chunked", "1\r\na\r\nnoise"), "its chunks are damaged"),
         (other("nonsense"), "it is not an HTTP response"),
         (
             record(revisit, format!("HTTP/1.1 {HTML}\n\n")),
@@ -115,4 +120,68 @@ fn a_wacz_is_read_through_its_warcs() {
         [("archive/data.warc.gz", gzip(response(URL, HTML, PAGE))), ("index.html", PAGE.into())];
     let subject = Subject::sealed("a.wacz", zip_with(Stored, &files));
     assert_eq!(subject.lines(), [format!("archive/data.warc.gz!/{BOUND}")]);
+}
+
+#[test]
+fn a_body_that_was_stored_decoded_is_read_as_it_is() {
+    check("warc-stale-headers");
+    let capture = |fields: &str, body: &[u8]| {
+        Subject::sealed("a.warc", response(URL, &format!("{HTML}\n{fields}"), body))
+    };
+    for coding in ["gzip", "deflate", "br", "zstd"] {
+        for start in ["", "\n", "\u{feff}", &"; ".repeat(20_000)] {
+            let fields = format!("Content-Encoding: {coding}\nTransfer-Encoding: chunked");
+            assert_eq!(
+                capture(&fields, format!("{start}{PAGE}").as_bytes()).lines(),
+                [BOUND],
+                "{coding}"
+            );
+        }
+    }
+    assert_eq!(
+        capture("Content-Encoding: gzip\nTransfer-Encoding: chunked", &gzip(PAGE)).lines(),
+        [BOUND]
+    );
+}
+
+#[test]
+fn every_gzip_member_of_a_body_is_read() {
+    let body = [gzip("<a hr"), gzip(""), gzip("ef=x>"), b"\r\n".to_vec()].concat();
+    let warc = response(URL, &format!("{HTML}\nContent-Encoding: gzip"), body);
+    assert_eq!(Subject::sealed("a.warc", warc).lines(), [BOUND]);
+}
+
+#[test]
+fn a_wrong_length_loses_no_later_gzip_member() {
+    check("warc-short-length");
+    let stating =
+        |length| gzip(format!("WARC/1.1\r\nContent-Length: {length}\r\n\r\nblock\r\n\r\n"));
+    let sound = response(URL, HTML, PAGE);
+    for length in [2, 50] {
+        // A record may also be spread over members.
+        let subject = Subject::sealed(
+            "a.warc.gz",
+            [stating(length), gzip(&sound[..30]), gzip(&sound[30..])].concat(),
+        );
+        assert_eq!(
+            subject.unread(),
+            ["a.warc.gz: its record 1 does not have the length that it states"]
+        );
+        assert_eq!(subject.lines(), [BOUND]);
+    }
+}
+
+#[test]
+fn link_and_refresh_are_references() {
+    let head = r#"200 OK
+Link: <a,b>; title="x\", <no>"; rel=preload, noise, <c>
+Link: <../e>
+Refresh: 5; url='f'"#;
+    let bindings = Subject::sealed("a.warc", response(URL, head, "")).bindings();
+    let targets =
+        Vec::from_iter(bindings.iter().map(|binding| binding["target"].as_str().unwrap()));
+    assert_eq!(
+        targets,
+        ["http://a.test/e", "http://a.test/d/a,b", "http://a.test/d/c", "http://a.test/d/f"]
+    );
 }

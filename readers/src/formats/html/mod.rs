@@ -25,6 +25,7 @@ pub(crate) use name::Name;
 pub(crate) use page::{Kind, Page};
 use scanner::Stop;
 pub(crate) use unescape::named_characters;
+pub(crate) use values::refresh;
 
 use crate::limits::{Exceeded, SRCDOC_BYTES, SRCDOC_DEPTH};
 use crate::reading::Source;

@@ -1,31 +1,79 @@
-//! The fields of a Word document that name other files. They have no relationship.
+//! The fields and shapes of a Word document that name other files. They have no relationship.
 
-use crate::formats::xml;
-use crate::{ReadError, Role};
+use std::io::Read;
 
-/// Most of a long text holds no field, and need not be parsed. Only UTF-16 has a NUL.
-fn may_hold_fields(xml: &[u8]) -> bool {
-    memchr::memmem::find(xml, b"instr").is_some() || memchr::memchr(0, xml).is_some()
+use super::links::Links;
+use crate::container::{Budget, Member};
+use crate::formats::xml::{self, Element};
+use crate::limits::DOCUMENT_BYTES;
+use crate::{ReadError, Reading, Role};
+
+const VML: &str = "urn:schemas-microsoft-com:vml";
+
+pub(super) fn read(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<(), ReadError> {
+    let (mut fields, mut held) = (Fields { open: Vec::new(), links: Links::begin(part, out) }, 0);
+    xml::stream_elements(xml, "instrText", |element| {
+        // A picture or shape of the older kind has its link in place.
+        let href = element.attribute(None, "href").filter(|_| &*element.namespace == VML);
+        if let Some(href) =
+            href.filter(|href| !href.value.is_empty() && !href.value.starts_with('#'))
+        {
+            fields.links.push(&href.value, Role::Link)?;
+        }
+        held += if fields.open.is_empty() { 0 } else { element.leading_text().len() };
+        DOCUMENT_BYTES.check(held + fields.open.len() * size_of::<String>())?;
+        fields.take(element)
+    })?;
+    fields.finish()
 }
 
-/// Word splits a field's instruction over runs, and fields nest (ECMA-376 §17.16).
-pub(super) fn fields(bytes: &[u8]) -> Result<Vec<(String, Role)>, ReadError> {
-    let (mut open, mut found) = (Vec::<String>::new(), Vec::new());
-    if may_hold_fields(bytes) {
-        xml::for_each_element(bytes, "instrText", |element| {
-            match (&*element.name, element.value("fldCharType")) {
-                ("fldSimple", _) => found.extend(element.value("instr").and_then(reference)),
-                ("fldChar", Some("begin")) => open.push(String::new()),
-                ("fldChar", Some("end")) => found.extend(open.pop().as_deref().and_then(reference)),
-                ("instrText", _) => {
-                    open.last_mut().map_or((), |code| *code += element.leading_text())
-                }
-                _ => {}
+/// Revision 1 reads only fields, and does not parse a part that can have none. Only UTF-16 has a NUL.
+pub(super) fn read_fields(
+    xml: &[u8],
+    part: &Member,
+    _: &Budget,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let (mut fields, mut taken) =
+        (Fields { open: Vec::new(), links: Links::begin(part, out) }, Ok(()));
+    if memchr::memmem::find(xml, b"instr").is_some() || memchr::memchr(0, xml).is_some() {
+        xml::for_each_element(xml, "instrText", |element| {
+            if taken.is_ok() {
+                taken = fields.take(element);
             }
         })?;
     }
-    found.extend(open.iter().filter_map(|code| reference(code)));
-    Ok(found)
+    taken.and_then(|()| fields.finish())
+}
+
+/// Word splits a field's instruction over runs, and fields nest (ECMA-376 §17.16).
+struct Fields<'a> {
+    /// The instructions of those that have begun.
+    open: Vec<String>,
+    links: Links<'a>,
+}
+
+impl Fields<'_> {
+    fn take(&mut self, element: &Element) -> Result<(), ReadError> {
+        match (&*element.name, element.value("fldCharType")) {
+            ("fldSimple", _) => self.push(element.value("instr").unwrap_or_default())?,
+            ("fldChar", Some("begin")) => self.open.push(String::new()),
+            ("fldChar", Some("end")) => self.open.pop().map_or(Ok(()), |code| self.push(&code))?,
+            ("instrText", _) => {
+                self.open.last_mut().map_or((), |code| *code += element.leading_text())
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, code: &str) -> Result<(), ReadError> {
+        reference(code).map_or(Ok(()), |(reference, role)| self.links.push(&reference, role))
+    }
+
+    fn finish(mut self) -> Result<(), ReadError> {
+        std::mem::take(&mut self.open).iter().try_for_each(|code| self.push(code))
+    }
 }
 
 /// The reference of an instruction such as `HYPERLINK "page.html" \l "part"`.

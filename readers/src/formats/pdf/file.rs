@@ -1,18 +1,18 @@
 //! A PDF's objects, loaded when they are asked for.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 
-use lopdf::{DecompressError, Dictionary, Object, Stream};
-
+use super::cipher::{Cipher, Ciphers};
+use super::object::{Dictionary, Object, Owner};
+use super::source::{Source, find};
+use super::stream::Stream;
 use super::syntax::{Parser, damaged};
-use crate::ReadError;
-use crate::container::limits::{CODINGS, PDF_DEPTH, PDF_OBJECTS, PDF_STREAM_BYTES};
-use crate::container::{Budget, Held};
-use crate::limits::Exceeded;
+use crate::archive::Span;
+use crate::container::Held;
+use crate::container::limits::{CODINGS, PDF_DEPTH, PDF_OBJECTS};
+use crate::{ReadError, Revision};
 
-/// Viewers look this far for the header, and count offsets from it.
-const HEADER_WITHIN: usize = 1024;
+const BYTES_SEARCHED_PER_STEP: u64 = 16;
 
 /// Where an object is.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,10 +29,10 @@ pub(super) fn damaged_table() -> ReadError {
 }
 
 pub(super) struct File<'a> {
-    pub bytes: &'a [u8],
-    pub steps: Cell<u64>,
+    pub source: &'a Source<'a>,
     pub table: HashMap<u32, Entry>,
-    budget: &'a Budget,
+    pub ciphers: Ciphers,
+    pub revision: Revision,
     /// The decoded object streams, and where in its stream each of their objects is.
     streams: HashMap<u32, Held<'a>>,
     packed: HashMap<u32, u64>,
@@ -41,119 +41,193 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    /// It has no objects until its cross-references are read.
-    pub(crate) fn new(bytes: &'a [u8], budget: &'a Budget) -> Result<Self, ReadError> {
-        let start = memchr::memmem::find(&bytes[..bytes.len().min(HEADER_WITHIN)], b"%PDF-");
-        let bytes = &bytes[start.ok_or_else(|| ReadError::damaged("it is not a PDF"))?..];
-        let (steps, table, streams, packed) = Default::default();
-        Ok(Self { bytes, steps, table, budget, streams, packed, loading: 0 })
-    }
-
-    pub(crate) fn has(&self, id: u32) -> bool {
-        self.table.contains_key(&id)
+    /// It has no objects until its table is filled.
+    pub(crate) fn new(source: &'a Source<'a>, revision: Revision) -> Self {
+        let (table, ciphers, streams, packed) = Default::default();
+        Self { source, table, ciphers, revision, streams, packed, loading: 0 }
     }
 
     /// The value of `key`, with references followed. It is null if there is none.
     pub(crate) fn get(&mut self, dictionary: &Dictionary, key: &[u8]) -> Result<Object, ReadError> {
-        let mut value = dictionary.get(key).cloned().unwrap_or(Object::Null);
+        self.follow(dictionary.get(key).clone())
+    }
+
+    pub(crate) fn follow(&mut self, mut value: Object) -> Result<Object, ReadError> {
         for hops in 0.. {
-            let Object::Reference((id, _)) = value else { break };
+            let Object::Reference(id) = value else { break };
             PDF_DEPTH.check(hops).map_err(|_| damaged())?;
             value = self.load(id)?;
         }
         Ok(value)
     }
 
+    /// The bytes of `value`, decrypted, if it is a string.
+    pub(crate) fn string(&self, value: Object) -> Result<Option<Vec<u8>>, ReadError> {
+        Ok(match value {
+            Object::String(stored, Some(owner)) => {
+                Some(self.ciphers.strings.for_object(owner).decrypt(&stored)?)
+            }
+            Object::String(bytes, None) => Some(bytes),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn string_of(
+        &mut self,
+        dictionary: &Dictionary,
+        key: &[u8],
+    ) -> Result<Option<Vec<u8>>, ReadError> {
+        self.get(dictionary, key).and_then(|value| self.string(value))
+    }
+
+    /// The names that a file specification gives its file (§7.11.3), the preferred one first.
+    pub(crate) fn names_in(
+        &mut self,
+        specification: &Dictionary,
+    ) -> Result<Vec<Vec<u8>>, ReadError> {
+        let keys = [&b"UF"[..], b"F", b"Unix", b"Mac", b"DOS"];
+        keys.iter().filter_map(|key| self.string_of(specification, key).transpose()).collect()
+    }
+
     /// Object `id`, or only the dictionary if it is a stream. An undefined one is null (§7.3.10).
     pub(crate) fn load(&mut self, id: u32) -> Result<Object, ReadError> {
         match self.table.get(&id).copied() {
             None | Some(Entry::Free) => Ok(Object::Null),
-            Some(Entry::At(offset)) => self.object_at(offset, Some(id)).map(|(object, _)| object),
+            Some(Entry::At(offset)) => Ok(self.object_at(offset, Some(id))?.0),
             Some(Entry::Within(stream)) => {
                 if !self.streams.contains_key(&stream) {
                     self.unpack(stream)?;
                 }
                 let offset = *self.packed.get(&id).ok_or_else(damaged)?;
-                Parser::at(&self.streams[&stream].bytes, offset, &self.steps).object()
+                Parser::at(&self.streams[&stream].bytes, offset, &self.source.steps).object()
             }
         }
     }
 
-    /// The object at `offset`, and the offset of its end.
-    fn object_at(&self, offset: u64, id: Option<u32>) -> Result<(Object, u64), ReadError> {
-        let mut parser = Parser::at(self.bytes, offset, &self.steps);
-        let found = parser.object_header()?;
-        if found.is_none_or(|found| id.is_some_and(|id| u64::from(id) != found)) {
-            return Err(damaged_table());
-        }
-        let object = if parser.eat(b"endobj")? { Object::Null } else { parser.object()? };
-        Ok((object, (self.bytes.len() - parser.rest.len()) as u64))
+    /// The object at `offset`, its own numbers, and the offset of its end.
+    pub(crate) fn object_at(
+        &self,
+        offset: u64,
+        id: Option<u32>,
+    ) -> Result<(Object, Owner, u64), ReadError> {
+        let ((object, owner), end) = self.source.parse(offset, |parser| {
+            let found = parser.object_header()?;
+            if found.is_none_or(|(found, _)| id.is_some_and(|id| u64::from(id) != found)) {
+                return Err(damaged_table());
+            }
+            let object = if parser.eat(b"endobj")? { Object::Null } else { parser.object()? };
+            Ok((object, parser.owner.unwrap_or_default()))
+        })?;
+        Ok((object, owner, end))
     }
 
-    /// The dictionary and the decoded content of the stream at `offset`.
+    /// The stream at `offset`, and its dictionary.
     pub(crate) fn stream_at(
         &mut self,
         offset: u64,
         id: Option<u32>,
-    ) -> Result<(Dictionary, Vec<u8>), ReadError> {
-        let (Object::Dictionary(dictionary), end) = self.object_at(offset, id)? else {
+    ) -> Result<(Dictionary, Stream<'a>), ReadError> {
+        let (Object::Dictionary(dictionary), owner, end) = self.object_at(offset, id)? else {
             return Err(damaged());
         };
-        let length = self.get(&dictionary, b"Length")?.as_i64().ok();
-        let mut coding = Dictionary::new();
-        for key in ["Filter", "DecodeParms"] {
-            let value = self.get(&dictionary, key.as_bytes())?;
-            CODINGS.check(value.as_array().map_or(0, Vec::len))?;
-            if !value.is_null() {
-                coding.set(key, value);
+        let length = self.get(&dictionary, b"Length")?.whole_number();
+        let mut filters = self.filters(&dictionary)?;
+        let (stored, _) = self.data_after(end, length)?.ok_or_else(damaged)?;
+        // §7.4.10: a stream may name its own cipher, and by default that is none.
+        let cipher = match filters.first() {
+            Some((name, _)) if name == b"Crypt" && self.revision.has(2) => {
+                let (_, parameters) = filters.remove(0);
+                self.ciphers.named.get(parameters.get(b"Name").name()).unwrap_or(&Cipher::None)
             }
-        }
-        let mut parser = Parser::at(self.bytes, end, &self.steps);
-        let length = length.and_then(|length| usize::try_from(length).ok());
-        let (true, Some(length)) = (parser.eat(b"stream")?, length) else { return Err(damaged()) };
-        parser.take(if parser.rest.starts_with(b"\r\n") { 2 } else { 1 })?;
-        PDF_STREAM_BYTES.check(length)?;
-        let layers = coding.get(b"Filter").and_then(Object::as_array).map_or(1, Vec::len);
-        let stream = Stream::new(coding, parser.take(length)?.to_vec());
-        let content = stream.get_plain_content_with_limit(PDF_STREAM_BYTES.most as usize);
-        let content = content.map_err(|error| match error {
-            lopdf::Error::Decompress(DecompressError::MemoryLimitExceeded { .. }) => {
-                Exceeded(PDF_STREAM_BYTES).into()
-            }
-            _ => ReadError::damaged("a stream in it cannot be decoded"),
-        })?;
-        // What one filter hands the next cannot be seen, so it counts as the most that it can be.
-        let unseen = length.saturating_mul(1032).min(PDF_STREAM_BYTES.most as usize);
-        self.budget.spend(content.len() + layers.saturating_sub(1) * unseen)?;
-        Ok((dictionary, content))
+            _ if dictionary.get(b"Type").name() == b"EmbeddedFile" => &self.ciphers.attachments,
+            _ => &self.ciphers.streams,
+        };
+        Ok((dictionary, Stream { stored, cipher: cipher.for_object(owner), filters }))
     }
 
-    /// Decodes object stream `id` (§7.5.7), and notes where those of its objects lie that no later
-    /// update has replaced.
-    fn unpack(&mut self, id: u32) -> Result<(), ReadError> {
-        let Some(&Entry::At(offset)) = self.table.get(&id) else { return Err(damaged()) };
-        self.loading += 1;
-        PDF_DEPTH.check(self.loading).map_err(|_| damaged())?;
-        let (dictionary, content) = self.stream_at(offset, Some(id))?;
-        let mut number = |key: &[u8]| -> Result<u64, ReadError> {
-            let number = self.get(&dictionary, key)?.as_i64().ok();
-            number.and_then(|number| number.try_into().ok()).ok_or_else(damaged)
+    /// The name and the parameters of each filter of a stream.
+    fn filters(&mut self, stream: &Dictionary) -> Result<Vec<(Vec<u8>, Dictionary)>, ReadError> {
+        let (names, parameters) = (self.get(stream, b"Filter")?, self.get(stream, b"DecodeParms")?);
+        let names = match names {
+            Object::Array(names) => names,
+            Object::Name(_) => vec![names],
+            _ => Vec::new(),
         };
+        CODINGS.check(names.len())?;
+        let parameters = match parameters {
+            Object::Array(each) => each,
+            shared => vec![shared; names.len()],
+        };
+        let parameters = parameters.into_iter().chain(std::iter::repeat(Object::Null));
+        let filter = |(name, parameters): (Object, Object)| {
+            (name.name().to_vec(), parameters.into_dictionary())
+        };
+        Ok(names.into_iter().zip(parameters).map(filter).collect())
+    }
+
+    /// The data of a stream and the offset of its end, if one follows the dictionary that ends at `end`.
+    pub(crate) fn data_after(
+        &self,
+        end: u64,
+        length: Option<u64>,
+    ) -> Result<Option<(Span<'a>, u64)>, ReadError> {
+        let (is_stream, start) = self.source.parse(end, |parser| {
+            let is_stream = parser.eat(b"stream")?;
+            parser.take(if parser.rest.starts_with(b"\r\n") { 2 } else { 1 }).map(|_| is_stream)
+        })?;
+        let (rest, mut length) = (self.source.after(start), length.filter(|_| is_stream));
+        let is_right = |length: u64| {
+            let after = rest.part(length..u64::MAX).bytes_in(0..32);
+            after.map(|after| after.trim_ascii_start().starts_with(b"endstream"))
+        };
+        // Viewers end a stream at its keyword if its `Length` is wrong.
+        if self.revision.has(2) && is_stream && !length.map_or(Ok(false), is_right)? {
+            let found = find(rest, b"endstream")?;
+            self.source.spend(found.unwrap_or(rest.size()) / BYTES_SEARCHED_PER_STEP)?;
+            let Some(at) = found else { return Ok(None) };
+            length = Some(match rest.bytes_in(at.saturating_sub(2)..at)?[..] {
+                [b'\r', b'\n'] => at - 2,
+                [.., b'\r' | b'\n'] => at - 1,
+                _ => at,
+            });
+        }
+        Ok(length.map(|length| (rest.part(0..length), start + length)))
+    }
+
+    /// The content of object stream `id` (§7.5.7). `each` gets the number and offset of each object.
+    pub(crate) fn index_of(
+        &mut self,
+        id: u32,
+        mut each: impl FnMut(&mut Self, u32, u64),
+    ) -> Result<Vec<u8>, ReadError> {
+        let Some(&Entry::At(offset)) = self.table.get(&id) else { return Err(damaged()) };
+        let (source, (dictionary, stream)) = (self.source, self.stream_at(offset, Some(id))?);
+        let mut number =
+            |key: &[u8]| self.get(&dictionary, key)?.whole_number().ok_or_else(damaged);
         let (count, first) = (number(b"N")?, number(b"First")?);
-        self.loading -= 1;
         PDF_OBJECTS.check(count)?;
-        let mut index = Parser::at(&content, 0, &self.steps);
+        let content = stream.content(source.budget)?;
+        let mut index = Parser::at(&content, 0, &source.steps);
         for _ in 0..count {
             let (object, offset) = index.number()?.zip(index.number()?).ok_or_else(damaged)?;
-            if let Ok(object) = u32::try_from(object)
-                && self.table.get(&object) == Some(&Entry::Within(id))
-            {
-                self.packed.insert(object, first.saturating_add(offset));
+            if let Ok(object) = u32::try_from(object) {
+                each(self, object, first.saturating_add(offset));
             }
         }
-        if !self.streams.contains_key(&id) {
-            self.streams.insert(id, self.budget.keep(content)?);
-        }
+        Ok(content)
+    }
+
+    /// Keeps object stream `id`, and notes where those of its objects lie that no later update has replaced.
+    fn unpack(&mut self, id: u32) -> Result<(), ReadError> {
+        PDF_DEPTH.check(self.loading + 1).map_err(|_| damaged())?;
+        self.loading += 1;
+        let content = self.index_of(id, |file, object, offset| {
+            if file.table.get(&object) == Some(&Entry::Within(id)) {
+                file.packed.insert(object, offset);
+            }
+        });
+        self.loading -= 1;
+        self.streams.insert(id, self.source.budget.keep(content?)?);
         Ok(())
     }
 }

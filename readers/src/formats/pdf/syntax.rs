@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use lopdf::{Dictionary, Object};
-
+use super::filters::hexadecimal;
+use super::object::{Dictionary, Object, Owner};
 use crate::ReadError;
 use crate::container::limits::{PDF_DEPTH, PDF_STEPS, PDF_VALUES};
 
@@ -16,6 +16,10 @@ pub(super) fn damaged() -> ReadError {
 
 pub(super) struct Parser<'a> {
     pub rest: &'a [u8],
+    /// The fewest bytes that were ever left before it stepped back.
+    fewest_left: usize,
+    /// The object whose header came last.
+    pub owner: Option<Owner>,
     /// The work done on the whole file so far.
     steps: &'a Cell<u64>,
     values: u64,
@@ -33,7 +37,13 @@ impl<'a> Parser<'a> {
     /// A parser at `offset`, or at the end if there is no such place.
     pub(crate) fn at(bytes: &'a [u8], offset: u64, steps: &'a Cell<u64>) -> Self {
         let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));
-        Self { rest: rest.unwrap_or_default(), steps, values: 0 }
+        let rest = rest.unwrap_or_default();
+        Self { rest, fewest_left: rest.len(), owner: None, steps, values: 0 }
+    }
+
+    /// Whether more bytes after its end could have changed what it read.
+    pub(crate) fn has_met_the_end(&self) -> bool {
+        self.fewest_left.min(self.rest.len()) <= b"startxref".len()
     }
 
     /// Takes `count` bytes, or as many as are left.
@@ -83,10 +93,12 @@ impl<'a> Parser<'a> {
         Ok(str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()))
     }
 
-    /// Takes `N G obj`, and gives N.
-    pub(crate) fn object_header(&mut self) -> Result<Option<u64>, ReadError> {
+    /// Takes `N G obj`, and gives N and G.
+    pub(crate) fn object_header(&mut self) -> Result<Option<(u64, u64)>, ReadError> {
         let (id, generation, keyword) = (self.number()?, self.number()?, self.eat(b"obj")?);
-        Ok(id.filter(|_| generation.is_some() && keyword))
+        let header = id.zip(generation).filter(|_| keyword);
+        self.owner = header.map(|(id, generation)| (id as u32, generation as u16));
+        Ok(header)
     }
 
     pub(crate) fn object(&mut self) -> Result<Object, ReadError> {
@@ -105,12 +117,12 @@ impl<'a> Parser<'a> {
         };
         Ok(match opener {
             b"<<" => {
-                let mut dictionary = Dictionary::new();
+                let mut entries = Vec::new();
                 while !self.eat(b">>")? {
                     let Object::Name(key) = self.value(depth + 1)? else { return Err(damaged()) };
-                    dictionary.set(key, self.value(depth + 1)?);
+                    entries.push((key, self.value(depth + 1)?));
                 }
-                Object::Dictionary(dictionary)
+                Object::Dictionary(Dictionary::new(entries))
             }
             b"[" => {
                 let mut values = Vec::new();
@@ -120,20 +132,19 @@ impl<'a> Parser<'a> {
                 Object::Array(values)
             }
             b"/" => Object::Name(name(self.take_while(is_regular)?)),
-            b"(" => Object::string_literal(self.literal_string()?),
-            _ => Object::string_literal(self.hex_string()?),
+            b"(" => Object::String(self.literal_string()?, self.owner),
+            _ => Object::String(self.hex_string()?, self.owner),
         })
     }
 
-    /// A reference or a whole number. No other number or keyword matters here, so each is null.
+    /// A reference, a number or a keyword.
     fn plain_value(&mut self) -> Result<Object, ReadError> {
         let word = self.word()?;
         let Some(number) = str::from_utf8(word).ok().and_then(|word| word.parse::<i64>().ok())
         else {
             return match word {
-                b"true" | b"false" | b"null" | [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => {
-                    Ok(Object::Null)
-                }
+                b"false" => Ok(Object::False),
+                b"true" | b"null" | [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => Ok(Object::Null),
                 _ => Err(damaged()),
             };
         };
@@ -141,9 +152,9 @@ impl<'a> Parser<'a> {
         if let (Ok(id), Some(_)) = (u32::try_from(number), self.number()?)
             && self.eat(b"R")?
         {
-            return Ok(Object::Reference((id, 0)));
+            return Ok(Object::Reference(id));
         }
-        self.rest = after;
+        (self.fewest_left, self.rest) = (self.fewest_left.min(self.rest.len()), after);
         Ok(Object::Integer(number))
     }
 
@@ -162,11 +173,7 @@ impl<'a> Parser<'a> {
     }
 
     fn hex_string(&mut self) -> Result<Vec<u8>, ReadError> {
-        let mut digits = self.take_while(|byte| byte != b'>')?.to_vec();
-        digits.retain(|&byte| !is_space(byte));
-        digits.resize(digits.len().next_multiple_of(2), b'0');
-        hex::decode(digits)
-            .ok()
+        hexadecimal(self.take_while(|byte| byte != b'>')?)
             .filter(|_| self.take(1).is_ok_and(|end| end == b">"))
             .ok_or_else(damaged)
     }

@@ -1,14 +1,14 @@
-//! A captured HTTP response: its `Location`, and its body as the client got it.
+//! A captured HTTP response: its header, and its body as the client got it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use refseal_core::Rules;
-
+use super::{fields, stale};
+use crate::coding::GzipMembers;
 use crate::container::header::{self, Header};
 use crate::container::limits::{CODINGS, HEADER_BYTES};
 use crate::container::{Budget, Container, Hashed, Member, Method, Reader};
 use crate::limits::DOCUMENT_BYTES;
-use crate::{ReadError, Reading, Role, ScopeId, decode_content};
+use crate::{ReadError, Revision, decode_content};
 
 pub(super) fn truncated() -> ReadError {
     ReadError::Incomplete("only a part of it was captured".into())
@@ -34,9 +34,9 @@ pub(super) fn response(
         let unread = Some(&ReadError::damaged("it is not an HTTP response"));
         return warc.members.add(&Member { unread, ..capture }, &mut header.bytes.chain(block));
     }
-    if header.get("Location").is_some() {
+    if fields::has_references(&header, warc.revision) {
         let name = format!("{} (header)", capture.name);
-        let reader = Reader { name: "http", method: Method::Binary(DOCUMENT_BYTES, read_header) };
+        let reader = Reader { name: "http", method: Method::Binary(DOCUMENT_BYTES, fields::read) };
         let member = Member::new(&name, Some(reader), capture.base, capture.source);
         warc.members.add(
             &Member { size: Some(header.bytes.len() as u64), ..member },
@@ -62,28 +62,19 @@ pub(super) fn response(
         return warc.members.add(&body, &mut block);
     }
     let mut stored = Hashed::new(block);
-    let decoded = decode(&mut stored, &codings, warc.budget);
+    let decoded = decode(
+        &mut stored,
+        &codings,
+        reader.is_some_and(Reader::is_text),
+        warc.revision,
+        warc.budget,
+    );
     match decoded.and_then(|mut content| warc.members.add(&body, &mut content)) {
         Err(why) if why.code().is_some() => {
             warc.members.add_unread(&body, stored.finish()?.0, unread.unwrap_or(&why))
         }
         result => result,
     }
-}
-
-/// The reader of a header. `Location` is resolved against the request's target, which no base in
-/// the body affects (RFC 9110 §10.2.2). `Content-Location` is neither a base nor followed.
-fn read_header(
-    mut bytes: &[u8],
-    _: &Member,
-    _: &Budget,
-    out: &mut Reading,
-) -> Result<(), ReadError> {
-    out.begin("http", Rules::Whatwg);
-    for location in Header::read(&mut bytes)?.all("Location") {
-        out.push(&header::text(location), ScopeId::DOCUMENT, Role::Link, None)?;
-    }
-    Ok(())
 }
 
 fn status(header: &Header) -> Option<u16> {
@@ -104,6 +95,8 @@ fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
 fn decode<'a>(
     stored: impl Read + 'a,
     codings: &[String],
+    is_text: bool,
+    revision: Revision,
     budget: &'a Budget,
 ) -> Result<Box<dyn Read + 'a>, ReadError> {
     let mut content: Box<dyn Read> = Box::new(stored);
@@ -113,9 +106,16 @@ fn decode<'a>(
         if is_expanded {
             content = Box::new(budget.spending(content));
         }
-        let input = BufReader::new(content);
+        let mut sample = Vec::new();
+        if revision.has(2) {
+            content.by_ref().take(stale::SAMPLE_BYTES).read_to_end(&mut sample)?;
+        }
+        let is_decoded = revision.has(2) && stale::is_decoded(coding, &sample, is_text);
+        let input = BufReader::new(Cursor::new(sample).chain(content));
         content = match &**coding {
+            _ if is_decoded => Box::new(input),
             "chunked" => Box::new(Chunked { input, left: Some(0) }),
+            "gzip" | "x-gzip" if revision.has(2) => Box::new(GzipMembers::new(input)),
             _ => decode_content(coding, input)?,
         };
     }

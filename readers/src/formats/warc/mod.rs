@@ -1,11 +1,15 @@
 //! WARC 1.0 and 1.1 (ISO 28500), plain or gzipped, a record at a time: each capture has the
 //! address that it was retrieved from.
 
+mod fields;
+mod gzip;
 mod http;
+mod stale;
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
+use gzip::Inflated;
 use refseal_core::{Base, BaseSource, Rules};
 
 use crate::ReadError;
@@ -18,37 +22,76 @@ const BUFFER_BYTES: usize = 1 << 16;
 pub(super) fn read(warc: &mut Container, content: &mut dyn Read) -> Result<(), ReadError> {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, content);
     if !input.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        return records(warc, &mut input);
+        return Records::default().read(warc, &mut input);
     }
     let budget = warc.budget;
-    let inflated = budget.spending(MultiGzDecoder::new(input));
-    records(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated))
+    let mut records = Records::default();
+    if !warc.revision.has(2) {
+        let inflated = budget.spending(MultiGzDecoder::new(input));
+        return records.read(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated));
+    }
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, Inflated::new(input, budget));
+    let mut first_damage = Ok(());
+    loop {
+        let damage = match records.read(warc, &mut input) {
+            Err(ReadError::Damaged(reason)) if !input.get_ref().has_failed() => Some(reason),
+            read => read.map(|()| None)?,
+        };
+        io::copy(&mut input, &mut io::sink())?;
+        let has_more = input.get_mut().resume();
+        if let Some(mut reason) = damage {
+            if reason == CUT_SHORT && has_more {
+                reason = wrong_length(records.count);
+            }
+            first_damage = first_damage.and(Err(ReadError::Damaged(reason)));
+        }
+        if !has_more {
+            return first_damage;
+        }
+    }
 }
 
-fn records(warc: &mut Container, input: &mut dyn BufRead) -> Result<(), ReadError> {
-    let (mut names, mut number) = (Names::default(), 0_u64);
-    while skip_line_breaks(input)? || number == 0 {
-        number += 1;
-        let header = Header::read(input)?;
-        let length = header.get("Content-Length").and_then(|length| length.parse().ok());
-        let length = match (header.bytes.starts_with(b"WARC/"), length) {
-            (false, _) if number == 1 => return Err(ReadError::damaged("it is not a WARC file")),
-            _ if !header.is_whole => return Err(ReadError::damaged(CUT_SHORT)),
-            (true, Some(length)) => length,
-            _ => {
-                return Err(ReadError::Damaged(format!(
-                    "its record {number} has a damaged header"
-                )));
+fn wrong_length(record: u64) -> String {
+    format!("its record {record} does not have the length that it states")
+}
+
+#[derive(Default)]
+struct Records {
+    names: Names,
+    count: u64,
+}
+
+impl Records {
+    fn read(&mut self, warc: &mut Container, input: &mut dyn BufRead) -> Result<(), ReadError> {
+        while skip_line_breaks(input)? || self.count == 0 {
+            let header = Header::read(input)?;
+            if !header.bytes.starts_with(b"WARC/") {
+                return Err(ReadError::Damaged(match self.count {
+                    0 => "it is not a WARC file".into(),
+                    _ if b"WARC/".starts_with(&header.bytes) => CUT_SHORT.into(),
+                    count => wrong_length(count),
+                }));
             }
-        };
-        let mut block = Block { input: input.take(length), failure: None };
-        let outcome = record(warc, &header, length, &mut block, &mut names);
-        if outcome.as_ref().err().is_none_or(|error| error.code().is_some()) {
-            block.finish()?;
+            self.count += 1;
+            let length = match header.get("Content-Length").and_then(|length| length.parse().ok()) {
+                _ if !header.is_whole => return Err(ReadError::damaged(CUT_SHORT)),
+                Some(length) => length,
+                None => {
+                    return Err(ReadError::Damaged(format!(
+                        "its record {} has a damaged header",
+                        self.count
+                    )));
+                }
+            };
+            let mut block = Block { input: input.take(length), failure: None };
+            let outcome = record(warc, &header, length, &mut block, &mut self.names);
+            if outcome.as_ref().err().is_none_or(|error| error.code().is_some()) {
+                block.finish()?;
+            }
+            outcome?;
         }
-        outcome?;
+        Ok(())
     }
-    Ok(())
 }
 
 /// Passes over what ends a record, and says whether more follows.

@@ -83,7 +83,6 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// As [`for_each_element`], for a part of any size, which is never all in memory.
-#[allow(dead_code)]
 pub(crate) fn stream_elements(
     content: &mut dyn Read,
     with_text: &str,

@@ -1,0 +1,36 @@
+//! Collects the references of one part under the package's hyperlink base.
+
+use std::borrow::Cow;
+
+use refseal_core::Rules;
+
+use crate::container::Member;
+use crate::formats::windows;
+use crate::{Declaration, ReadError, Reading, Role, ScopeId};
+
+pub(super) struct Links<'a> {
+    pub out: &'a mut Reading,
+    /// The hyperlink base, until it is declared. It is recorded only with the parts that use it.
+    base: Option<&'a str>,
+    scope: ScopeId,
+}
+
+impl<'a> Links<'a> {
+    pub(crate) fn begin(part: &Member<'a>, out: &'a mut Reading) -> Self {
+        out.begin("office", if out.since(2) { Rules::Whatwg } else { Rules::Rfc3986 });
+        Self { out, base: part.declared, scope: ScopeId::DOCUMENT }
+    }
+
+    pub(crate) fn push(&mut self, reference: &str, role: Role) -> Result<(), ReadError> {
+        if let Some(base) = self.base.take() {
+            let base = self.url(base);
+            self.scope =
+                self.out.declare_base(ScopeId::DOCUMENT, Declaration::Strict, &base, None)?;
+        }
+        Ok(self.out.push(&self.url(reference), self.scope, role, None)?)
+    }
+
+    fn url<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.out.since(2) { windows::as_url(text) } else { text.into() }
+    }
+}
