@@ -4,11 +4,11 @@ use std::fmt;
 
 /// A number that prints with commas between its thousands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Count(pub u64);
+pub struct Count(pub u64);
 
 impl Count {
     /// The number and a noun that forms its plural with `s`: `1 file`, `1,063 files`.
-    pub(crate) fn of(number: impl TryInto<u64>, noun: &str) -> String {
+    pub fn of(number: impl TryInto<u64>, noun: &str) -> String {
         let number = number.try_into().unwrap_or(u64::MAX);
         format!("{} {noun}{}", Self(number), if number == 1 { "" } else { "s" })
     }

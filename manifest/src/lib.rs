@@ -55,7 +55,7 @@ mod survey;
 pub mod timestamp;
 pub mod verify;
 
-use count::Count;
+pub use count::Count;
 use digest::Hashing;
 pub use digest::{Digest, Fixity, NotADigest};
 pub use error::{Error, FileError, Invented};

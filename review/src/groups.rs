@@ -4,9 +4,6 @@ use std::collections::HashMap;
 
 use crate::limits::GROUP_BYTES;
 
-/// How many of a group's documents are named.
-const NAMED: usize = 5;
-
 /// Roughly what a group takes beside its texts, so that many short ones meet the limit too.
 const GROUP_OVERHEAD: usize = 1024;
 
@@ -19,8 +16,6 @@ pub struct Group<T> {
     pub count: u64,
     /// How many documents they are in.
     pub documents: u64,
-    /// The first few of those documents.
-    pub named: Vec<String>,
     latest: String,
 }
 
@@ -56,9 +51,6 @@ impl<T> Groups<T> {
         if group.count == 1 || group.latest != document {
             group.documents += 1;
             document.clone_into(&mut group.latest);
-            if group.named.len() < NAMED {
-                group.named.push(document.to_owned());
-            }
         }
     }
 
@@ -66,8 +58,7 @@ impl<T> Groups<T> {
         GROUP_BYTES.check(self.bytes).ok()?;
         self.bytes += subject.len() + bytes + GROUP_OVERHEAD;
         self.by_subject.insert(subject.to_owned(), self.groups.len());
-        let (named, latest) = Default::default();
-        self.groups.push(Group { first: first(), count: 0, documents: 0, named, latest });
+        self.groups.push(Group { first: first(), count: 0, documents: 0, latest: String::new() });
         Some(self.groups.len() - 1)
     }
 

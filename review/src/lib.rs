@@ -6,9 +6,10 @@
 //! | What differs between two seals? | [`diff()`] |
 //! | What would a move do? | [`relocate()`] |
 //! | Do the targets in a table follow from their bases? | [`Table`] |
+//! | How is an audit or a log shown in a browser? | [`Page`] |
 //!
 //! A review hands each result to a closure and keeps only [`Groups`] of them, so its memory does not
-//! grow with the bundle. What it cannot decide is counted under a name of its own.
+//! grow with the bundle unless a page is wanted. What it cannot decide is counted under a name of its own.
 //!
 //! ```
 //! use refseal_manifest::Settings;
@@ -33,20 +34,23 @@
 
 mod audit;
 mod change;
+mod columns;
 mod diff;
 mod groups;
 mod limits;
 mod lines;
+mod page;
 mod relocate;
 mod table;
 
 pub use audit::{
-    Audit, AuditOptions, Audited, Counts, Finding, Kind, ReportRow, Snippet, Undecided,
-    Verification, Zone, cut,
+    Audit, AuditOptions, Audited, Counts, Finding, Kind, Snippet, Undecided, Verification, Zone,
+    cut,
 };
 pub use change::{Change, Changes, Effect, Reason};
 pub use diff::{Diff, Load, Loads, Order, Renamed, diff, loads};
 pub use groups::{Group, Groups};
 pub use lines::Lines;
+pub use page::{About, Checker, Page};
 pub use relocate::relocate;
 pub use table::{Cause, Fault, Row, Table, TableError, Verdict};

@@ -1,5 +1,5 @@
-//! Limits on what a review keeps. Past all but [`FINDING_BYTES`] it still counts, and says what it
-//! left out.
+//! Limits on what a review keeps. Past [`FINDING_BYTES`] or [`PAGE_BYTES`] it refuses. Past the
+//! others it still counts, and says what it left out.
 
 use refseal_manifest::limits::Limit;
 
@@ -14,8 +14,9 @@ pub(crate) const FINDING_BYTES: Limit =
 pub(crate) const SNIPPETS: Limit =
     Limit { what: "snippets of one kind from one document", most: 100 };
 
-/// About 2 MB of a page, which a browser opens and searches without a pause.
-pub(crate) const TABLE_ROWS: Limit = Limit { what: "bindings in a report's table", most: 20_000 };
+/// Four times what the Rust documentation needs. No browser takes a text of more than 512 MiB.
+pub(crate) const PAGE_BYTES: Limit = Limit { what: "bytes of data in a report", most: 384 << 20 };
 
-/// Longer than nearly every real URL. A table of the longest possible ones would take gigabytes.
-pub(crate) const CELL_BYTES: Limit = Limit { what: "bytes of one text in a report", most: 500 };
+/// Longer than nearly every real URL. One of the longest possible ones would fill a terminal.
+pub(crate) const TEXT_BYTES: Limit =
+    Limit { what: "bytes of one text in a printed review", most: 500 };

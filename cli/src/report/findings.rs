@@ -1,4 +1,4 @@
-//! An audit's findings for the terminal, and the words that the HTML page shares with it.
+//! An audit's findings for the terminal.
 
 use std::io::{self, Write};
 
@@ -44,7 +44,7 @@ fn print_group(group: &Group<Finding>, out: &mut Out) -> io::Result<()> {
 }
 
 /// What a finding's snippet does not show: the reference if need be, the base, and the target.
-pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
+fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
     let is_marked = finding.snippet.as_ref().is_some_and(|snippet| !snippet.marked.is_empty());
     let reference = finding.reference.as_ref().filter(|_| !is_marked);
     // An absolute reference says it all.

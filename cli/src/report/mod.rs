@@ -1,9 +1,7 @@
-//! What reviews print: changes and findings for the terminal, and an audit's HTML page.
+//! What reviews print: changes and findings for the terminal, and where an HTML page goes.
 
-pub mod audited;
 pub mod changes;
 pub mod findings;
-mod limits;
 pub mod page;
 
 use refseal_manifest::verify::Report;

@@ -8,7 +8,7 @@ use refseal_manifest::FileError;
 use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};
-use super::rows::{RowCounts, fill_table};
+use super::rows::{FileRow, Rows};
 use super::{Audit, AuditOptions, Audited, Counts, Finding, lock};
 
 /// The weight of the files whose findings wait for those of earlier files.
@@ -22,11 +22,12 @@ impl Audit<'_> {
         progress: &dyn Progress,
         mut each: impl FnMut(&Finding) + Send,
     ) -> Result<Audited, Error> {
-        let (mut findings, mut counts, mut rows) = (BTreeMap::new(), Counts::default(), Vec::new());
-        let row_counts = Mutex::new(options.rows.then(RowCounts::default));
+        let (mut findings, mut counts) = (BTreeMap::new(), Counts::default());
+        let mut rows = options.rows.then(Rows::default);
         let take = Mutex::new(|examined: Examined| {
             for finding in examined.findings {
                 each(&finding);
+                rows.iter_mut().for_each(|rows| rows.add_finding(&finding));
                 let groups: &mut crate::Groups<_> = findings.entry(finding.kind).or_default();
                 groups
                     .add(&finding.subject, &finding.document, finding.bytes(), || finding.clone());
@@ -35,10 +36,8 @@ impl Audit<'_> {
             for what in examined.undecided {
                 *counts.undecided.entry(what).or_default() += 1;
             }
-            if let Some(held) = &mut *lock(&row_counts) {
-                rows.extend(
-                    examined.rows.into_iter().filter(|row| held.admit(row.zone, &row.kinds)),
-                );
+            if let Some((rows, file)) = rows.as_mut().zip(examined.row) {
+                rows.add_file(&file);
             }
         });
         let files: Vec<_> =
@@ -59,15 +58,16 @@ impl Audit<'_> {
                 0 => lock(&take)(examined),
                 position => lock(&waiting).push((position, examined)),
             };
-            for (path, _) in batch {
+            for (path, file) in batch {
                 let findings = self.names.clash(path).into_iter().collect();
-                put(path, Examined { findings, ..Examined::default() });
+                let row = (options.rows && !file.has_references)
+                    .then(|| FileRow { name: (*path).to_owned(), ..FileRow::default() });
+                put(path, Examined { findings, row, ..Examined::default() });
             }
             let documents = batch.iter().filter(|(_, file)| file.has_references);
             let documents: Vec<_> = documents.map(|(path, _)| *path).collect();
             self.survey.read(&documents, true, progress, &|item| {
-                let held = lock(&row_counts).clone();
-                put(item.name.path, self.examine_item(item, held)?);
+                put(item.name.path, self.examine_item(item, options.rows)?);
                 Ok(())
             })?;
             let mut waiting = std::mem::take(&mut *lock(&waiting));
@@ -75,11 +75,11 @@ impl Audit<'_> {
             waiting.into_iter().for_each(|(_, examined)| lock(&take)(examined));
         }
         counts.files = files.len() as u64;
-        let (location, rows) = (self.survey.location().clone(), fill_table(rows));
+        let location = self.survey.location().clone();
         Ok(Audited { location, options, verification: self.verification, findings, counts, rows })
     }
 
-    fn examine_item(&self, item: &Item, held: Option<RowCounts>) -> Result<Examined, Error> {
+    fn examine_item(&self, item: &Item, wants_row: bool) -> Result<Examined, Error> {
         let (path, member) = (item.name.path, item.name.member);
         // Findings must be about the very bytes that were verified.
         if member.is_none() && self.index.file(path).and_then(|it| it.content) != Some(item.content)
@@ -87,7 +87,7 @@ impl Audit<'_> {
             let cause = io::Error::other("it changed while it was being read");
             return Err(FileError::at("read", path)(cause).into());
         }
-        examine(self, item, held).map_err(|exceeded| Error::Document {
+        examine(self, item, wants_row).map_err(|exceeded| Error::Document {
             path: path.to_owned(),
             member: member.map(str::to_owned),
             exceeded,

@@ -1,16 +1,12 @@
 //! Counts of where a bundle's references go, and of what could not be decided.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use refseal_core::Components;
 use refseal_manifest::host::before;
 use serde::Serialize;
 
 use super::Kind;
-use crate::limits::GROUP_BYTES;
-
-/// Roughly what a destination takes beside its name.
-const NAME_OVERHEAD: usize = 64;
 
 /// Where a target lies, seen from its document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -100,42 +96,23 @@ pub struct Counts {
     pub undecided: BTreeMap<Undecided, u64>,
     /// How many lead to each zone.
     pub zones: BTreeMap<Zone, u64>,
-    destinations: BTreeMap<Zone, HashMap<String, u64>>,
-    bytes: usize,
 }
 
 /// One binding, for [`Counts`].
 pub(super) struct Counted {
     pub zone: Zone,
-    pub destination: Option<String>,
     pub is_relative: bool,
 }
 
 impl Counts {
-    pub(super) fn count(&mut self, Counted { zone, destination, is_relative }: Counted) {
+    pub(super) fn count(&mut self, Counted { zone, is_relative }: Counted) {
         self.bindings += 1;
         self.relative += u64::from(is_relative);
         *self.zones.entry(zone).or_default() += 1;
-        let Some(name) = destination else { return };
-        let known = self.destinations.entry(zone).or_default();
-        if let Some(total) = known.get_mut(&name) {
-            *total += 1;
-        } else if GROUP_BYTES.check(self.bytes).is_ok() {
-            self.bytes += name.len() + NAME_OVERHEAD;
-            known.insert(name, 1);
-        }
     }
 
     /// How many bindings lead to `zone`.
     pub fn of(&self, zone: Zone) -> u64 {
         self.zones.get(&zone).copied().unwrap_or_default()
-    }
-
-    /// The paths, hosts or schemes of a zone outside the bundle, the most used first.
-    pub fn destinations(&self, zone: Zone) -> Vec<(&str, u64)> {
-        let known = self.destinations.get(&zone).into_iter().flatten();
-        let mut all: Vec<_> = known.map(|(name, count)| (&**name, *count)).collect();
-        all.sort_unstable_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
-        all
     }
 }

@@ -103,6 +103,13 @@ impl Audit<'_> {
         }
     }
 
+    /// The file of the bundle that a host would send for `target`.
+    pub(super) fn file_at(&self, boundary: &Boundary, target: &str) -> Option<String> {
+        let Boundary::Bundle = boundary else { return None };
+        let path = self.survey.location().path_of(target)?;
+        candidates(&merge_slashes(&path)).find(|name| self.names.has(name)).map(Cow::into_owned)
+    }
+
     fn look_up_path(&self, path: &str) -> Found<'_> {
         for name in candidates(path) {
             match self.index.file(&name) {

@@ -14,6 +14,7 @@ mod names;
 mod rows;
 mod snippet;
 mod verdict;
+mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -23,9 +24,10 @@ use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
 use refseal_manifest::{Error, Item, Observer, Progress, Settings, Survey};
-pub use rows::{ReportRow, cut};
-pub use snippet::Snippet;
+pub(crate) use rows::Rows;
+pub use snippet::{Snippet, cut};
 pub use verdict::{AuditOptions, Audited, Verification};
+pub(crate) use words::why_base_won;
 
 use self::fragment::Anchors;
 use self::index::Index;

@@ -1,75 +1,149 @@
-//! Chooses the bindings that a report lists.
-
-use std::collections::BTreeMap;
+//! Every file, base, binding and finding of an audit, kept for its page.
+//!
+//! `viewer/types.js` says what each column holds.
 
 use refseal_core::BaseSource;
 
-use super::snippet::shorten;
-use super::{Kind, Zone};
-use crate::limits::{CELL_BYTES, TABLE_ROWS};
+use super::words::why_base_won;
+use super::{Finding, Zone};
+use crate::columns::{Columns, Texts};
 
-/// One binding. Its texts are [`cut`].
-#[derive(Clone, Debug)]
-pub struct ReportRow {
-    /// Its document.
-    pub document: String,
-    /// The first line that holds it.
+/// One file, or one member of a container.
+#[derive(Default)]
+pub(super) struct FileRow {
+    pub name: String,
+    /// The address that references name a member by.
+    pub address: Option<String>,
+    /// How it was read, if it is a document.
+    pub reading: Option<String>,
+    pub bases: Vec<BaseRow>,
+    pub bindings: Vec<BindingRow>,
+}
+
+pub(super) struct BaseRow {
+    pub uri: String,
+    pub source: BaseSource,
+    pub declared: Option<String>,
     pub line: Option<u32>,
-    /// The reference.
+}
+
+pub(super) struct BindingRow {
+    /// The position of its base among its file's.
+    pub base: usize,
+    pub line: Option<u32>,
     pub reference: String,
-    /// Its base.
-    pub base: String,
-    /// Why that base won.
-    pub base_source: BaseSource,
-    /// The start of its target, which came from the base.
-    pub from_base: String,
-    /// The rest of its target, which came from the reference.
-    pub from_reference: String,
-    /// Where that lies.
+    pub target: Option<String>,
+    /// How many bytes at the start of the target came from the base.
+    pub from_base: usize,
     pub zone: Zone,
-    /// The findings about it.
-    pub kinds: Vec<Kind>,
+    /// The file that the target names; outside the bundle its path, host or scheme.
+    pub place: Option<String>,
+    /// A bit for each kind of finding about it.
+    pub kinds: u32,
 }
 
-/// `text` as a report shows it: up to 500 bytes, and then an ellipsis.
-pub fn cut(text: &str) -> String {
-    shorten(text, CELL_BYTES.most as usize)
+/// The tables of a page.
+pub(crate) struct Rows {
+    pub texts: Texts,
+    files: Columns,
+    bases: Columns,
+    bindings: Columns,
+    findings: Columns,
 }
 
-/// Rows of one kind of finding, or with none and of one zone, compete only with each other.
-type Class = Result<Zone, Kind>;
-
-fn class(zone: Zone, kinds: &[Kind]) -> Class {
-    kinds.first().map_or(Ok(zone), |kind| Err(*kind))
-}
-
-/// How many rows of each class are kept.
-#[derive(Clone, Default)]
-pub(super) struct RowCounts(BTreeMap<Class, usize>);
-
-impl RowCounts {
-    /// Counts a row, if its class has room for one.
-    pub(super) fn admit(&mut self, zone: Zone, kinds: &[Kind]) -> bool {
-        let held = self.0.entry(class(zone, kinds)).or_default();
-        TABLE_ROWS.check(*held + 1).map(|()| *held += 1).is_ok()
+impl Default for Rows {
+    fn default() -> Self {
+        Self {
+            texts: Texts::default(),
+            files: Columns::new(&["name", "address", "reading"]),
+            bases: Columns::new(&["file", "uri", "why", "declared", "line"]),
+            bindings: Columns::new(&[
+                "base",
+                "line",
+                "reference",
+                "address",
+                "fragment",
+                "fromBase",
+                "zone",
+                "place",
+                "kinds",
+            ]),
+            findings: Columns::new(&[
+                "kind",
+                "file",
+                "line",
+                "message",
+                "reference",
+                "base",
+                "why",
+                "baseLine",
+                "target",
+                "subject",
+                "before",
+                "marked",
+                "after",
+            ]),
+        }
     }
 }
 
-/// Keeps the first rows of each class, up to the same number for each, so that the table is full and
-/// common bindings do not push out the rare ones.
-pub(super) fn fill_table(mut rows: Vec<ReportRow>) -> Vec<ReportRow> {
-    let mut shares = BTreeMap::<Class, usize>::new();
-    rows.iter().for_each(|row| *shares.entry(class(row.zone, &row.kinds)).or_default() += 1);
-    let mut sizes: Vec<_> = shares.values_mut().collect();
-    sizes.sort();
-    let mut room = TABLE_ROWS.most as usize;
-    for (classes_left, size) in (1..=sizes.len()).rev().zip(sizes) {
-        *size = (*size).min(room / classes_left);
-        room -= *size;
+impl Rows {
+    pub(crate) fn tables(&self) -> [(&'static str, &Columns); 4] {
+        let Self { files, bases, bindings, findings, .. } = self;
+        [("files", files), ("bases", bases), ("bindings", bindings), ("findings", findings)]
     }
-    rows.retain(|row| {
-        let share = shares.entry(class(row.zone, &row.kinds)).or_default();
-        share.checked_sub(1).map(|left| *share = left).is_some()
-    });
-    rows
+
+    pub(super) fn add_file(&mut self, file: &FileRow) {
+        let Self { texts, files, bases, bindings, .. } = self;
+        let (name, first_base) = (texts.add(&*file.name), bases.rows());
+        let row = [name, texts.add(file.address.as_deref()), texts.add(file.reading.as_deref())];
+        files.push(&row, texts);
+        for base in &file.bases {
+            let row = [
+                name,
+                texts.add(&*base.uri),
+                texts.add(why_base_won(base.source)),
+                texts.add(base.declared.as_deref()),
+                base.line.unwrap_or(0),
+            ];
+            bases.push(&row, texts);
+        }
+        for binding in &file.bindings {
+            // Apart, the addresses and the fragments of a large site are a tenth of its targets.
+            let target = binding.target.as_deref();
+            let parts = target.map(|it| it.split_at(it.find('#').unwrap_or(it.len())));
+            let row = [
+                first_base + binding.base as u32,
+                binding.line.unwrap_or(0),
+                texts.add(&*binding.reference),
+                texts.add(parts.map(|(address, _)| address)),
+                texts.add(parts.map(|(_, fragment)| fragment)),
+                target.map_or(0, |it| it[..binding.from_base].encode_utf16().count() as u32),
+                binding.zone as u32,
+                texts.add(binding.place.as_deref()),
+                binding.kinds,
+            ];
+            bindings.push(&row, texts);
+        }
+    }
+
+    pub(super) fn add_finding(&mut self, finding: &Finding) {
+        let (texts, snippet) = (&mut self.texts, finding.snippet.as_ref());
+        let row = [
+            finding.kind as u32,
+            texts.add(&*finding.document),
+            finding.line.unwrap_or(0),
+            texts.add(&*finding.message),
+            texts.add(finding.reference.as_deref()),
+            texts.add(finding.base.as_deref()),
+            texts.add(finding.base_source.map(why_base_won)),
+            finding.base_line.unwrap_or(0),
+            texts.add(finding.target.as_deref()),
+            texts.add(&*finding.subject),
+            texts.add(snippet.map(|it| &*it.before)),
+            texts.add(snippet.map(|it| &*it.marked)),
+            texts.add(snippet.map(|it| &*it.after)),
+        ];
+        self.findings.push(&row, texts);
+    }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use encoding_rs::Encoding;
 
+use crate::limits::TEXT_BYTES;
+
 /// How many bytes of its line are shown on each side of a reference, and of the reference.
 const CONTEXT: usize = 48;
 const MARKED: usize = 120;
@@ -70,8 +72,13 @@ fn find(line: &str, reference: &str) -> Option<Range<usize>> {
     if reference.is_empty() { None } else { found() }
 }
 
+/// `text` as a terminal shows it: up to 500 bytes, and then an ellipsis.
+pub fn cut(text: &str) -> String {
+    shorten(text, TEXT_BYTES.most as usize)
+}
+
 /// `text`, cut to about `most` bytes.
-pub(super) fn shorten(text: &str, most: usize) -> String {
+fn shorten(text: &str, most: usize) -> String {
     let kept = &text[..text.floor_char_boundary(most)];
     [kept, if kept.len() < text.len() { "…" } else { "" }].concat()
 }

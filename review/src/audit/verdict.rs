@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Location, Note};
 
-use super::{Counts, Finding, Kind, ReportRow, Undecided};
+use super::{Counts, Finding, Kind, Rows, Undecided};
 use crate::Groups;
 
 /// What an audit demands and keeps.
@@ -15,7 +15,7 @@ pub struct AuditOptions {
     pub deny: Vec<Kind>,
     /// Whether a note from verification fails it.
     pub strict: bool,
-    /// Whether to keep [`Audited::rows`].
+    /// Whether to keep every binding and finding, for a [`Page`](crate::Page).
     pub rows: bool,
 }
 
@@ -50,6 +50,11 @@ impl Verification {
         self.report().map_or(&[], Report::notes)
     }
 
+    /// Whether there is a problem, or a note if the check is `strict`.
+    pub fn fails(&self, strict: bool) -> bool {
+        !self.problems().is_empty() || (strict && self.notes().iter().any(Note::is_avoidable))
+    }
+
     /// Whether the seal is an excerpt.
     pub fn is_excerpt(&self) -> bool {
         self.report().is_some_and(|report| report.unverified_summary().excerpt)
@@ -70,15 +75,13 @@ pub struct Audited {
     pub findings: BTreeMap<Kind, Groups<Finding>>,
     /// Where the references go.
     pub counts: Counts,
-    /// Up to 20,000 bindings, if they were asked for.
-    pub rows: Vec<ReportRow>,
+    pub(crate) rows: Option<Rows>,
 }
 
 impl Audited {
     /// Whether verification found a problem, or a note in a strict audit.
     pub fn fails_verification(&self) -> bool {
-        !self.verification.problems().is_empty()
-            || (self.options.strict && !self.verification.notes().is_empty())
+        self.verification.fails(self.options.strict)
     }
 
     /// Whether the bundle is as trusted signers sealed it.

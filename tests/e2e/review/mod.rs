@@ -1,13 +1,12 @@
 //! `relocate`, `diff` and `audit`.
 
 mod audit;
-mod browser;
 mod containers;
 mod diff;
 mod findings;
 mod real;
 mod relocate;
-mod report;
+pub mod report;
 
 use serde_json::Value;
 

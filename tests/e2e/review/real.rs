@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::browser::Browser;
 use crate::support::{BASE, Sandbox};
 
 const PYTHON: &str = "/usr/share/doc/python3.11/html";
@@ -72,13 +71,11 @@ fn the_root_relative_links_of_the_python_docs_read_as_two_lines() {
 }
 
 #[test]
-#[ignore = "needs the rust-docs component and chromium"]
-fn the_report_on_the_rust_docs_is_true_and_small() {
+#[ignore = "needs the rust-docs component"]
+fn the_report_on_the_rust_docs_is_true_and_whole() {
     let sandbox = Sandbox::new();
     let sysroot = sandbox.shell("rustc --print sysroot").exits(0).stdout;
     assert!(check_findings(&sandbox, &format!("{}/share/doc/rust/html", sysroot.trim())) > 0);
-    assert!(sandbox.read("report.html").len() < 4 << 20);
-    let mut browser = Browser::open(&sandbox, "report.html");
-    assert_eq!(browser.texts("#status"), ["Showing 50 of 20,000."]);
-    assert!(browser.value("document.querySelectorAll('*').length").as_u64() < Some(20_000));
+    let tables = &super::report::report_data(&sandbox, "report.html")["tables"];
+    assert!(tables[2][0] == "bindings" && tables[2][1]["rows"].as_u64() > Some(1_000_000));
 }

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use refseal_manifest::Error;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::verify::Problem;
-use refseal_review::{Audit, AuditOptions, Finding, Kind};
+use refseal_review::{Audit, AuditOptions, Finding, Kind, Page};
 
 use super::seal::ReadingArgs;
 use crate::json_list::JsonList;
@@ -77,7 +77,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         ));
     }
     let bundle = args.bundle.open_bundle()?;
-    let destination = |path| Destination::new(path, &args.bundle, &bundle.seal_path());
+    let seal_path = bundle.seal_path();
+    let own = [bundle.path(), &seal_path, args.bundle.seal.as_deref().unwrap_or(&seal_path)];
+    let destination = |path| Destination::new(path, &own);
     let html = args.html.as_deref().map(destination).transpose()?;
     let audit = read(&args, &bundle)?;
 
@@ -87,7 +89,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
         let audited = audit.examine(options, &Bar::new("auditing", "files"), each)?;
         hints.extend(audited.verification.problems().iter().flat_map(verdict::hints));
-        html.map(|html| html.write(&page::render(&name, &audited)?)).transpose()?;
+        if let Some(html) = html {
+            html.write(&Page::of_audit(&audited, &page::about(&page::name(bundle.path())?)?))?;
+        }
         Ok::<_, Failure>(audited)
     };
     let outcome = if args.verdict.json {

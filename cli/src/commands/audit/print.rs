@@ -6,8 +6,9 @@ use refseal_core::BaseSource;
 use refseal_review::{Audited, Verification};
 use serde_json::{Map, Value, json};
 
+use crate::count::Count;
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::report::{audited, findings};
+use crate::report::{self, findings};
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
 use crate::verdict::{self, Json};
 
@@ -31,16 +32,19 @@ pub fn text(
     findings::print(audited, limit, out)?;
     out.labelled(LABEL, "references", findings::zones(counts))?;
     if verification.report().is_none() {
-        out.labelled(CAUTION, "note", audited::relative(audited))?;
+        out.labelled(CAUTION, "note", audited.describe_relative())?;
     }
-    audited::excerpt(audited).map(|text| out.labelled(CAUTION, "note", text)).transpose()?;
+    if let Some(excerpt) = verification.report().and_then(report::excerpt) {
+        let text = format_args!("{excerpt}; targets among the other files were not looked up");
+        out.labelled(CAUTION, "note", text)?;
+    }
     verdict::notes(verification.notes(), |line| out.labelled(CAUTION, "note", line))?;
     html.map(|path| out.labelled(LABEL, "report", path.display())).transpose()?;
     verification.problems().iter().try_for_each(|problem| verdict::problem(problem, out))?;
 
-    let found = audited::found(audited);
+    let found = audited.describe_findings();
     let faults: Vec<_> =
-        [audited::fault(audited), audited::denial(audited)].into_iter().flatten().collect();
+        [fault(audited), audited.describe_denial()].into_iter().flatten().collect();
     let what = if verification.is_excerpt() { "an excerpt " } else { "" };
     let (style, label, text) = match verification {
         _ if !faults.is_empty() => (BAD, "failed", format!(": {}", faults.join(", and "))),
@@ -51,6 +55,14 @@ pub fn text(
     };
     out.labelled(style, label, format_args!("{name}{text}"))?;
     Ok(Verdict::of(audited.passes()))
+}
+
+/// Why verification fails, if it does.
+fn fault(audited: &Audited) -> Option<String> {
+    audited.fails_verification().then(|| match audited.verification.problems().len() {
+        0 => format!("{} under --strict", Count::of(audited.verification.notes().len(), "note")),
+        problems => Count::of(problems, "problem"),
+    })
 }
 
 /// What follows the findings in JSON: all that `verify --json` has, and the sums.

@@ -15,9 +15,9 @@ use refseal_manifest::readers::Reading;
 use self::uses::Uses;
 use super::counts::Counted;
 use super::lookup::Boundary;
-use super::rows::RowCounts;
+use super::rows::{BaseRow, BindingRow, FileRow};
 use super::snippet::Source;
-use super::{Audit, Finding, Kind, ReportRow, Undecided, Zone, cut};
+use super::{Audit, Finding, Kind, Undecided, Zone};
 use crate::limits::{FINDING_BYTES, SNIPPETS};
 
 /// What one file or member adds to an audit.
@@ -26,7 +26,8 @@ pub(super) struct Examined {
     pub findings: Vec<Finding>,
     pub bindings: Vec<Counted>,
     pub undecided: Vec<Undecided>,
-    pub rows: Vec<ReportRow>,
+    /// `None` if no rows are wanted.
+    pub row: Option<FileRow>,
 }
 
 struct Examiner<'a> {
@@ -37,8 +38,6 @@ struct Examiner<'a> {
     /// One for each of the document's bases.
     states: Vec<BaseState>,
     examined: Examined,
-    /// `None` if no rows are wanted.
-    held: Option<RowCounts>,
     /// How many findings have been measured, and their bytes.
     measured: (usize, usize),
 }
@@ -65,18 +64,14 @@ struct Written<'a> {
     target: Option<&'a str>,
 }
 
-/// `held` counts the rows that earlier files gave.
-pub(super) fn examine(
-    audit: &Audit,
-    item: &Item,
-    held: Option<RowCounts>,
-) -> Result<Examined, Exceeded> {
-    let Some(document) = item.document else { return Ok(unread(item)) };
+pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Examined, Exceeded> {
+    let row = wants_row.then(|| file_row(item));
+    let Some(document) = item.document else { return Ok(Examined { row, ..unread(item) }) };
     let boundary = audit.boundary(item, document.bases()[0].base.uri());
     let own = BaseState { fixed: matches!(boundary, Boundary::Capture(_)), ..BaseState::default() };
-    let (name, states, examined) = (item.name, vec![own], Examined::default());
+    let (name, states, examined) = (item.name, vec![own], Examined { row, ..Examined::default() });
     let mut examiner =
-        Examiner { audit, name, document, boundary, states, examined, held, measured: (0, 0) };
+        Examiner { audit, name, document, boundary, states, examined, measured: (0, 0) };
     examiner.judge_bases()?;
     // With no seal, nothing has yet checked the limit on the document's bindings.
     let mut target_bytes = 0;
@@ -84,7 +79,15 @@ pub(super) fn examine(
         target_bytes += examiner.judge_binding(&uses);
         BINDING_BYTES.check(target_bytes).and(examiner.check_findings())?;
     }
-    let mut examined = examiner.examined;
+    let Examiner { mut examined, states, .. } = examiner;
+    if let Some(row) = &mut examined.row {
+        row.bases.extend(document.bases().iter().zip(states).map(|(it, state)| BaseRow {
+            uri: it.base.uri().to_owned(),
+            source: it.base.source(),
+            declared: it.declared.clone(),
+            line: state.line,
+        }));
+    }
     examined.findings.sort_by_key(|finding| finding.line);
     add_snippets(&mut examined.findings, item.source, document.reading());
     Ok(examined)
@@ -120,25 +123,21 @@ impl<'a> Examiner<'a> {
             && !self.states[uses.base].fixed
             && !(zone == Zone::SameDocument && is_same_document(text))
             && base.reach(text) != Reach::Absolute;
-        let destination = destination.map(cut);
-        self.examined.bindings.push(Counted { zone, destination, is_relative });
+        self.examined.bindings.push(Counted { zone, is_relative });
 
-        let mut kinds: Vec<_> =
-            self.examined.findings[earlier..].iter().map(|found| found.kind).collect();
-        kinds.sort_unstable();
-        if self.held.as_mut().is_some_and(|held| held.admit(zone, &kinds)) {
-            let binding = base.bind(text);
-            let parts = binding.target_parts().ok().filter(|_| target.is_ok()).unwrap_or_default();
-            self.examined.rows.push(ReportRow {
-                document: cut(&self.name.to_string()),
+        if let Some(row) = &mut self.examined.row {
+            let findings = self.examined.findings[earlier..].iter();
+            let from_base = |_| base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
+            let file = || self.audit.file_at(&self.boundary, written.target?);
+            row.bindings.push(BindingRow {
+                base: uses.base,
                 line,
-                reference: cut(text),
-                base: cut(base.uri()),
-                base_source: base.source(),
-                from_base: cut(parts.0),
-                from_reference: cut(parts.1),
+                reference: text.to_owned(),
+                target: written.target.map(str::to_owned),
+                from_base: written.target.map_or(0, from_base),
                 zone,
-                kinds,
+                place: destination.map(str::to_owned).or_else(file),
+                kinds: findings.fold(0, |kinds, found| kinds | 1 << found.kind as u32),
             });
         }
         written.target.map_or(0, str::len)
@@ -158,6 +157,17 @@ impl<'a> Examiner<'a> {
             ..Finding::of_file(kind, self.name, message)
         })
     }
+}
+
+fn file_row(item: &Item) -> FileRow {
+    let reading = match item.treatment {
+        Treatment::Read { reader, rules } => Some(format!("read as {reader}, by {rules} rules")),
+        Treatment::Container(kind) => Some(format!("opened as {kind}")),
+        Treatment::Unread(_) | Treatment::BytesOnly => Some("not read".to_owned()),
+        Treatment::Bytes => None,
+    };
+    let address = item.address.map(str::to_owned);
+    FileRow { name: item.name.to_string(), address, reading, ..FileRow::default() }
 }
 
 fn unread(item: &Item) -> Examined {

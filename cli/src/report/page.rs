@@ -1,4 +1,4 @@
-//! Where a report is written.
+//! What an HTML report says of itself, and where it is written.
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -7,20 +7,36 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use refseal_manifest::FileError;
 use refseal_manifest::bundle::SEAL_NAME;
+use refseal_review::{About, Checker, Page};
 
+use crate::clock;
+use crate::keys::OWN_KEY;
 use crate::outcome::Failure;
-use crate::sealed::BundleArgs;
 
-/// How every report starts.
-const START: &[u8] = b"<!doctype html>\n<!-- refseal audit report -->";
+const START: &[u8] = Page::START.as_bytes();
+
+/// What a report calls the bundle or log at `path`. The folders above are the auditor's own business.
+pub fn name(path: &Path) -> Result<String, Failure> {
+    let path = std::path::absolute(path)?;
+    Ok(path.file_name().unwrap_or("..".as_ref()).to_string_lossy().into_owned())
+}
+
+/// What a report that is made now says of itself.
+pub fn about(name: &str) -> Result<About<'_>, Failure> {
+    Ok(About {
+        name,
+        made: clock::creation_time()?,
+        checker: Checker::Auditor { own_key: OWN_KEY },
+    })
+}
 
 /// A path at which nothing is lost by writing a report.
 pub struct Destination(PathBuf);
 
 impl Destination {
     /// Refuses any place where a report would break a seal, and any file but an earlier report.
-    /// `seal_path` is where the bundle's seal is by default.
-    pub fn new(path: &Path, args: &BundleArgs, seal_path: &Path) -> Result<Self, Failure> {
+    /// `own` are the paths of what it reports on.
+    pub fn new(path: &Path, own: &[&Path]) -> Result<Self, Failure> {
         let refuse = |why: String| {
             Err(Failure::refused(format_args!("{} {why}", path.display()))
                 .hint("give --html the name of a new file outside the bundle"))
@@ -35,8 +51,7 @@ impl Destination {
         {
             return refuse("is not a report, so it is not replaced".to_owned());
         }
-        let own = [&args.bundle, seal_path].into_iter().chain(args.seal.as_deref());
-        let own: Vec<_> = own.flat_map(real_paths).collect();
+        let own: Vec<_> = own.iter().flat_map(|path| real_paths(path)).collect();
         for real in real_paths(path) {
             let is_sealed = |it: &&Path| {
                 it.join(SEAL_NAME).exists() || it.with_added_extension("seal").is_file()
@@ -52,7 +67,11 @@ impl Destination {
         Ok(Self(path.to_owned()))
     }
 
-    pub fn write(&self, page: &str) -> Result<(), Failure> {
+    pub fn write(&self, page: &Page) -> Result<(), Failure> {
+        let page = page.html().map_err(|limit| {
+            Failure::refused(format_args!("no report was written: {limit}"))
+                .hint("--json has no such limit")
+        })?;
         // Renaming over a symlink would leave the report that it names as it was.
         let written = AtomicWriteFile::open(self.0.canonicalize().unwrap_or(self.0.clone()))
             .and_then(|mut file| file.write_all(page.as_bytes()).and_then(|()| file.commit()));

@@ -1,0 +1,145 @@
+//! The page of a bundle.
+
+use refseal_core::BaseSource;
+use refseal_manifest::verify::{Problem, Report};
+use refseal_manifest::{Count, Note};
+use serde_json::json;
+
+use super::summary::{Fact, Summary, Tone, Verdict, fact, standing, time};
+use super::{About, Page};
+use crate::{Audited, Kind, Verification, Zone};
+
+impl<'a> Page<'a> {
+    /// The page of an audit. It lists bindings and findings if the audit kept its
+    /// [rows](crate::AuditOptions::rows).
+    pub fn of_audit(audited: &'a Audited, about: &About) -> Self {
+        let Audited { verification, counts, options, .. } = audited;
+        let mut summary = summary(verification, audited.fails_verification(), about);
+        let verdict = &mut summary.verdict;
+        verdict.text += &match audited.describe_denial() {
+            Some(denial) => format!(" The audit fails on {denial}."),
+            None if audited.fails_verification() => String::new(),
+            None => format!(
+                " For a reviewer to look at, the bundle has {}.",
+                audited.describe_findings()
+            ),
+        };
+        if !audited.passes() && !audited.fails_verification() {
+            verdict.tone = Tone::Bad;
+            verdict.title = match (audited.is_verified(), audited.denied().count()) {
+                (false, _) => verdict.title,
+                (true, 0) => "Verified, but undecided",
+                (true, _) => "Verified, with denied findings",
+            };
+        }
+        if verification.report().is_none() {
+            let base = (audited.location.uri(), audited.location.source());
+            summary.facts = vec![
+                base_fact(base, "as given for this check; no signature covers it"),
+                fact("Contents", "", contents(counts.files, counts.bindings)),
+            ];
+        }
+        let kinds = Kind::ALL.map(|(kind, name, meaning)| {
+            json!({"name": name, "meaning": meaning, "denied": options.deny.contains(&kind)})
+        });
+        let zones = Zone::ALL.map(|(zone, place)| json!({"name": zone, "place": place}));
+        let words =
+            json!({"kinds": kinds, "zones": zones, "relative": audited.describe_relative()});
+        let rows = audited.rows.as_ref();
+        Self { summary, detail: rows.map(|_| ("audit", words)), rows }
+    }
+
+    /// The page of a verdict alone. If it is `strict`, a note fails it.
+    pub fn of_verification(verification: &Verification, strict: bool, about: &About) -> Self {
+        let summary = summary(verification, verification.fails(strict), about);
+        Self { summary, detail: None, rows: None }
+    }
+}
+
+fn summary(verification: &Verification, fails: bool, about: &About) -> Summary {
+    let verdict = match verification.report() {
+        _ if fails => Verdict::of_failure(about, verification.problems(), 0),
+        None => {
+            Verdict::new(Tone::Caution, "Not sealed", "It has no seal, so nothing was verified.")
+        }
+        Some(report) => {
+            let text = match report.unverified_summary().files {
+                1 => "The one sealed file is as a trusted signer left it.".to_owned(),
+                files => {
+                    format!("The {} sealed files are as a trusted signer left them.", Count(files))
+                }
+            };
+            Verdict::new(Tone::Good, "Verified", text)
+        }
+    };
+    let mut summary = Summary::new(about, verdict, verification.problems(), verification.notes());
+    if let Some(report) = verification.report() {
+        summary.facts = facts(report, about);
+        summary.gaps.splice(..0, gaps(report));
+    }
+    summary
+}
+
+fn gaps(report: &Report) -> Vec<String> {
+    let summary = report.unverified_summary();
+    let is_unread = |note: &&Note| matches!(note, Note::Unread { .. } | Note::BytesOnly { .. });
+    let unread = report.notes().iter().filter(is_unread).count() as u64;
+    let others = summary.statement.files.saturating_sub(summary.files);
+    let counted = [
+        (others, "other file", "of the bundle. This is an excerpt, which leaves them out."),
+        (summary.excluded, "excluded file", "here. What is excluded can change unnoticed."),
+        (summary.apple_double, "AppleDouble file", "that macOS added to the archive."),
+        (unread, "unread document", "whose bytes are sealed, but whose references are not."),
+    ];
+    let counted = counted.into_iter().filter(|(count, ..)| *count > 0);
+    let outside = "Content outside the bundle. A seal fixes where a reference leads, not what is \
+                   there, and nothing was fetched. Addresses that scripts compute are not seen.";
+    let counted = counted.map(|(count, noun, rest)| format!("{} {rest}", Count::of(count, noun)));
+    counted.chain([outside.to_owned()]).collect()
+}
+
+fn facts(report: &Report, about: &About) -> Vec<Fact> {
+    let summary = report.unverified_summary();
+    let statement = &summary.statement;
+    let signers = report.signers().iter();
+    let mut facts: Vec<_> =
+        signers.clone().map(|signer| fact("Signer", signer.key, standing(about, signer))).collect();
+    let claimed = format!("the signer’s own date is {}", time(statement.created));
+    facts.push(match signers.filter(|it| it.counts).filter_map(|it| it.proven_time).min() {
+        Some(proven) => {
+            fact("Proven time", time(proven), format!("by a trusted timestamp; {claimed}"))
+        }
+        None => fact("Proven time", "", format!("none; {claimed}")),
+    });
+    facts.push(base_fact((&statement.base, statement.source), location_check(report)));
+    facts.push(fact("Seal", summary.id, ""));
+    facts.extend(statement.supersedes.map(|earlier| fact("Supersedes", earlier, "")));
+    facts.push(fact("Contents", "", contents(summary.files, summary.bindings)));
+    if let Some(patterns) = summary.exclusions.as_ref().filter(|_| statement.document.is_none()) {
+        let met = format!("{} left out", Count::of(summary.excluded, "file"));
+        facts.push(fact("Exclusions", patterns.join(", "), met));
+    }
+    facts
+}
+
+fn contents(files: u64, bindings: u64) -> String {
+    format!("{}, {}", Count::of(files, "file"), Count::of(bindings, "binding"))
+}
+
+fn base_fact((uri, source): (&str, BaseSource), remark: &str) -> Fact {
+    let is_default = source == BaseSource::Default;
+    fact("Address", uri, if is_default { "a stand-in, as none was given" } else { remark })
+}
+
+fn location_check(report: &Report) -> &'static str {
+    let is_elsewhere = |it: &Problem| matches!(it, Problem::BaseMismatch { path: None, .. });
+    if report.problems().iter().any(|problem| matches!(problem, Problem::Trust(_))) {
+        "as the seal claims; its signers are not trusted, or too few"
+    } else if report.problems().iter().any(is_elsewhere) {
+        "signed, but the bundle was found elsewhere; bindings are shown at this address"
+    } else if report.notes().iter().any(|note| matches!(note, Note::UncheckedLocation { .. })) {
+        "signed; nobody said where the bundle was found"
+    } else {
+        "signed, and the bundle was said to be found there"
+    }
+}

@@ -1,0 +1,104 @@
+//! An audit, a verdict or a log as the data of the viewer, and as one HTML file that holds both.
+
+mod bundle;
+mod html;
+mod log;
+mod summary;
+
+use std::io::{self, Write};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use jiff::Timestamp;
+use refseal_manifest::limits::Exceeded;
+use serde::Serialize;
+use serde_json::Value;
+
+use self::summary::Summary;
+use crate::audit::Rows;
+use crate::columns::{Columns, Texts};
+use crate::limits::PAGE_BYTES;
+
+/// What a page says of itself.
+#[derive(Clone, Copy, Debug)]
+pub struct About<'a> {
+    /// What the reader calls the bundle or the log.
+    pub name: &'a str,
+    /// When it was checked.
+    pub made: Timestamp,
+    /// Who checked it.
+    pub checker: Checker<'a>,
+}
+
+/// Who made the check that a page shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checker<'a> {
+    /// Someone who hands the page on as a report.
+    Auditor {
+        /// The comment under which their policy lists their own key.
+        own_key: &'a str,
+    },
+    /// The page's reader, in a browser.
+    Reader {
+        /// Whether they named any key to trust.
+        has_keys: bool,
+    },
+}
+
+/// All that the viewer shows of one check.
+pub struct Page<'a> {
+    summary: Summary,
+    /// An audit's words for its tables, or a log's records, under their key.
+    detail: Option<(&'static str, Value)>,
+    rows: Option<&'a Rows>,
+}
+
+/// `Head` in `viewer/types.js`.
+#[derive(Serialize)]
+struct Head<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    #[serde(flatten)]
+    detail: std::collections::BTreeMap<&'static str, &'a Value>,
+    texts: Option<&'a Texts>,
+    tables: &'a [(&'static str, &'a Columns)],
+}
+
+impl Page<'_> {
+    /// How every report starts.
+    pub const START: &'static str = "<!doctype html>\n<!-- refseal audit report -->";
+
+    /// Adds a sentence to the list of what the verdict does not cover.
+    pub fn add_gap(&mut self, gap: String) {
+        self.summary.gaps.insert(0, gap);
+    }
+
+    /// The viewer's input: a line of JSON, spaces up to a multiple of four bytes, and then the cells
+    /// of the tables that the JSON lists.
+    pub fn data(&self) -> Result<Vec<u8>, Exceeded> {
+        self.rows.map_or(Ok(()), |rows| rows.texts.check())?;
+        let tables: Vec<_> = self.rows.iter().flat_map(|rows| rows.tables()).collect();
+        let head = Head {
+            summary: &self.summary,
+            detail: self.detail.iter().map(|(key, value)| (*key, value)).collect(),
+            texts: self.rows.map(|rows| &rows.texts),
+            tables: &tables,
+        };
+        let write = || {
+            let mut data = serde_json::to_vec(&head)?;
+            data.resize((data.len() + 1).next_multiple_of(4) - 1, b' ');
+            data.push(b'\n');
+            tables.iter().try_for_each(|(_, table)| table.write(&mut data))?;
+            Ok::<_, io::Error>(data)
+        };
+        let data = write().expect("memory takes every write");
+        PAGE_BYTES.check(data.len()).map(|()| data)
+    }
+
+    /// One HTML file with the viewer and this data in it. It loads nothing.
+    pub fn html(&self) -> Result<String, Exceeded> {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(3));
+        let packed = gzip.write_all(&self.data()?).and_then(|()| gzip.finish());
+        Ok(html::report(self.summary.verdict.title, &packed.expect("memory takes every write")))
+    }
+}

@@ -1,0 +1,144 @@
+//! What a reader sees first, of a bundle or a log: the verdict, the facts, and what is not covered.
+
+use std::fmt::Display;
+
+use jiff::Timestamp;
+use refseal_manifest::trust::{SignerReport, Standing, TrustProblem};
+use refseal_manifest::verify::Problem;
+use refseal_manifest::{Count, Note};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{About, Checker};
+
+#[derive(Serialize)]
+pub(super) struct Summary {
+    name: String,
+    made: String,
+    pub verdict: Verdict,
+    pub facts: Vec<Fact>,
+    /// What the verdict does not cover, beside the notes.
+    pub gaps: Vec<String>,
+    problems: Vec<Value>,
+    notes: Vec<Value>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Verdict {
+    pub tone: Tone,
+    pub title: &'static str,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Tone {
+    Good,
+    /// Nothing has failed, and nothing has been shown.
+    Caution,
+    Bad,
+}
+
+/// A label, an exact value if there is one, and a remark.
+#[derive(Serialize)]
+pub(super) struct Fact(&'static str, String, String);
+
+pub(super) fn fact(label: &'static str, value: impl Display, remark: impl Display) -> Fact {
+    Fact(label, value.to_string(), remark.to_string())
+}
+
+pub(super) fn time(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+impl Summary {
+    pub(super) fn new(
+        about: &About,
+        verdict: Verdict,
+        problems: &[Problem],
+        notes: &[Note],
+    ) -> Self {
+        let own = match about.checker {
+            Checker::Auditor { .. } => {
+                "This report itself. It is not signed, so anyone could have written or edited it. \
+                 To rely on the verdict, check the files yourself."
+            }
+            Checker::Reader { .. } => {
+                "What a browser does not show a page: symlinks, which it follows or leaves out, \
+                 and any file that it was not handed."
+            }
+        };
+        Self {
+            name: about.name.to_owned(),
+            made: format!("refseal {}, {}", env!("CARGO_PKG_VERSION"), time(about.made)),
+            verdict,
+            facts: Vec::new(),
+            gaps: vec![own.to_owned()],
+            problems: problems.iter().map(worded).collect(),
+            notes: notes.iter().map(worded).collect(),
+        }
+    }
+}
+
+/// A problem or a note as `--json` has it.
+fn worded(item: &(impl Serialize + Display)) -> Value {
+    let mut fields = json!(item);
+    fields["message"] = item.to_string().into();
+    fields
+}
+
+impl Verdict {
+    pub(super) fn new(tone: Tone, title: &'static str, text: impl Into<String>) -> Self {
+        Self { tone, title, text: text.into() }
+    }
+
+    /// The verdict if verification fails. `unlisted` counts the problems that are not in `problems`.
+    pub(super) fn of_failure(about: &About, problems: &[Problem], unlisted: u64) -> Self {
+        let count = Count::of(problems.len() as u64 + unlisted, "problem");
+        let only_strangers = !problems.is_empty() && problems.iter().all(is_unknown_signer);
+        match about.checker {
+            Checker::Reader { has_keys: false } if only_strangers => Self::new(
+                Tone::Caution,
+                "Not verified: you have not said whom you trust",
+                "It is signed with the key below, but anyone can make a key and sign anything. \
+                 Ask the sender for their key or its fingerprint, by another route than the files \
+                 came, and enter it under “Signer’s key”.",
+            ),
+            Checker::Reader { has_keys: true } if only_strangers => Self::new(
+                Tone::Bad,
+                "Verification failed",
+                "It is not signed with a key that you gave. Do not rely on it. Ask the sender \
+                 whether the key below is theirs, by another route than the files came.",
+            ),
+            _ => Self::new(
+                Tone::Bad,
+                "Verification failed",
+                match problems {
+                    [] => "The check was strict, and its verdict does not cover everything.".into(),
+                    _ => format!("It has {count}. A problem is a check that failed."),
+                },
+            ),
+        }
+    }
+}
+
+fn is_unknown_signer(problem: &Problem) -> bool {
+    match problem {
+        Problem::Trust(TrustProblem::Untrusted(signer)) => signer.standing == Standing::Unknown,
+        Problem::InLog { problem, .. } => is_unknown_signer(problem),
+        _ => false,
+    }
+}
+
+/// What the policy calls a signer, and whether their signature counts.
+pub(super) fn standing(about: &About, signer: &SignerReport) -> String {
+    let name = match (signer.principals.join(", "), &*signer.comment) {
+        (names, _) if !names.is_empty() => names + ", ",
+        (_, "") => String::new(),
+        (_, own_key) if about.checker == (Checker::Auditor { own_key }) => {
+            "the auditor’s own key, ".to_owned()
+        }
+        (_, comment) => format!("{comment}, "),
+    };
+    format!("{name}{}", signer.standing)
+}

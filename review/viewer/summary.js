@@ -1,0 +1,49 @@
+// The first screen: who signed, what the verdict does not cover, and a little of everything else.
+
+/** @import { Child, Data } from "./types.js" */
+import { WHAT_BINDINGS_ARE } from "./bindings.js";
+import { el } from "./dom.js";
+import { findingsOverview } from "./findings.js";
+import { firstFew } from "./list.js";
+import { placesOverview } from "./places.js";
+import { noteList, problemsOverview } from "./problems.js";
+import { factList } from "./text.js";
+import { WHAT_RECORDS_ARE, timeline } from "./timeline.js";
+
+/** @param {Data} data */
+export function summaryView(data) {
+  const { facts, gaps, notes, problems, audit, records } = data;
+  /** @type {(id: string, title: string, children: Child[]) => Node} */
+  const section = (id, title, children) => el("section", { id }, el("h2", {}, title), children);
+  const factSection = el(
+    "section",
+    { id: "facts" },
+    factList(facts),
+    !records && facts.length > 0 && el("p", { class: "small quiet" }, WHAT_BINDINGS_ARE),
+  );
+  const gapSection = section("gaps", "What the verdict does not cover", [
+    el(
+      "ul",
+      {},
+      gaps.map((gap) => el("li", {}, gap)),
+    ),
+    firstFew(notes, { few: 4, noun: "note", all: { view: "notes" } }, noteList),
+  ]);
+  const problemSection =
+    problems.length > 0 && section("problems", "Problems", problemsOverview(data));
+  return [
+    // On a phone only the first is in view, and a pass must not be read without its limits.
+    ...(data.verdict.tone === "good"
+      ? [gapSection, factSection]
+      : [factSection, problemSection, gapSection]),
+    audit && section("places", "Where references lead", placesOverview(audit)),
+    audit && section("findings", "Findings", findingsOverview(audit)),
+    records &&
+      section("timeline", "Timeline", [
+        el("p", { class: "quiet" }, WHAT_RECORDS_ARE),
+        firstFew(records, { few: 20, noun: "record", all: { view: "timeline" } }, (shown) =>
+          timeline(data, shown),
+        ),
+      ]),
+  ];
+}

@@ -1,0 +1,87 @@
+// A log's records, oldest first.
+
+/** @import { Data, LogLink, LogRecord } from "./types.js" */
+import { el, labelled, quiet } from "./dom.js";
+import { paged } from "./list.js";
+import { link, route } from "./route.js";
+import { valueSearch } from "./search.js";
+import { address, counted, factList, readable, written } from "./text.js";
+
+export const WHAT_RECORDS_ARE =
+  "A record is one reference that someone acted on, with the base address that it was read " +
+  "against, the target that it then named, and what they got there.";
+
+/** @param {Data} data */
+export function foundRecords({ records = [] }) {
+  const matches = valueSearch();
+  return records.filter((record) => matches(record));
+}
+
+/** @param {Data} data */
+export function timelineView(data) {
+  const list = paged(foundRecords(data), "record", (records) => timeline(data, records));
+  return [el("p", { class: "quiet" }, WHAT_RECORDS_ARE), ...list];
+}
+
+/** @param {Data} data */
+export function recordView(data) {
+  const record = data.records?.find(({ number }) => `${number}` === route().record);
+  return [
+    record ? timeline(data, [record]) : el("p", {}, "That record is not here, or cannot be read."),
+  ];
+}
+
+/**
+ * @param {Data} data
+ * @param {LogRecord[]} records
+ */
+export function timeline({ problems }, records) {
+  const items = records.map(
+    ({ number, time, action, link: own, redirects, resources, facts, later }) => {
+      const faults = problems.filter(({ record }) => record === number);
+      const changes = later.map(([record, text]) =>
+        el("p", {}, link({ record: `${record}` }, `Record ${record}`), ": ", readable(text)),
+      );
+      return el(
+        "li",
+        { class: faults.length > 0 && "faulty" },
+        el(
+          "header",
+          {},
+          el("b", {}, time),
+          el("span", { class: "tag action" }, action),
+          el("span", { class: "own-link" }, link({ record: `${number}` }, `Record ${number}`)),
+        ),
+        faults.map(({ kind, message }) =>
+          el("p", {}, el("span", { class: "tag bad" }, kind), " ", readable(message)),
+        ),
+        labelled([
+          ["Reference", written(own.reference)],
+          ["Base", [address(own.base), " ", quiet(own.why)]],
+          ["Target", address(own.target)],
+          ["Redirected", redirects.length > 0 && redirects.map(linkLine)],
+          ["Answer", own.outcome],
+          ["Loaded", resources.length > 0 && resourceList(resources)],
+        ]),
+        factList(facts),
+        labelled([["Later", changes.length > 0 && changes]]),
+      );
+    },
+  );
+  return el("ol", { class: "timeline" }, items);
+}
+
+/** @param {LogLink[]} resources */
+function resourceList(resources) {
+  const isOpen = resources.length <= 3 || !!route().record || !!route().q;
+  const summary = el("summary", {}, counted(resources.length, "resource"));
+  return el("details", { open: isOpen && "" }, summary, resources.map(linkLine));
+}
+
+/** @param {LogLink} link */
+function linkLine({ reference, base, target, outcome }) {
+  const origin =
+    reference !== target &&
+    el("span", { class: "small quiet origin" }, written(reference), " against ", address(base));
+  return el("p", {}, address(target), " ", quiet(outcome), origin);
+}

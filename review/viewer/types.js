@@ -1,0 +1,93 @@
+// The data that `src/page` writes. This file holds only types, and is not a part of the page.
+
+/**
+ * @typedef {object} Head
+ * @property {string} name
+ * @property {string} made
+ * @property {{tone: "good" | "caution" | "bad", title: string, text: string}} verdict
+ * @property {Fact[]} facts
+ * @property {string[]} gaps What the verdict does not cover, beside the notes.
+ * @property {Problem[]} problems
+ * @property {{kind: string, message: string}[]} notes
+ * @property {Words} [audit]
+ * @property {LogRecord[]} [records]
+ * @property {string[] | null} texts
+ * @property {[string, {columns: string[], rows: number}][]} tables
+ */
+
+/** @typedef {[label: string, value: string, remark: string]} Fact */
+
+/**
+ * @typedef {object} Words
+ * @property {{name: string, meaning: string, denied: boolean}[]} kinds
+ * @property {{name: string, place: string}[]} zones
+ * @property {string} relative
+ */
+
+/**
+ * A table, by column. A `line` of 0 is no line. Any column that is not described below holds
+ * positions in `texts`, with 0 for no text.
+ * @template {string} Column
+ * @typedef {Record<Column, Uint32Array>} Table
+ */
+
+/**
+ * @typedef {object} Tables
+ * @property {string[]} texts
+ * @property {Table<"name" | "address" | "reading">} files Only a member has an `address`.
+ * @property {Table<"file" | "uri" | "why" | "declared" | "line">} bases
+ * @property {Table<"base" | "line" | "reference" | "address" | "fragment" | "fromBase" | "zone"
+ *   | "place" | "kinds">} bindings `base` is a row of `bases`. The target is `address` and then
+ *   `fragment`, and its first `fromBase` characters came from the base. `zone` is a position in
+ *   `zones`. `place` is the file that the target names, or else its path, host or scheme. `kinds`
+ *   has a bit for each kind of finding about the binding.
+ * @property {Table<"kind" | "file" | "line" | "message" | "reference" | "base" | "why" | "baseLine"
+ *   | "target" | "subject" | "before" | "marked" | "after">} findings `kind` is a position in
+ *   `kinds`. Findings with one `subject` are alike. The last three are the source around it.
+ */
+
+/** @typedef {Words & Tables} Audit */
+/** @typedef {Omit<Head, "audit"> & {audit?: Audit}} Data */
+
+/**
+ * A problem, as `verify --json` has it.
+ * @typedef {object} Problem
+ * @property {string} kind
+ * @property {string} message
+ * @property {string} [path]
+ * @property {number} [record]
+ * @property {string[]} [members]
+ * @property {{document: string, old_base: string, new_base: string}[]} [bases]
+ * @property {Retargeted[]} [targets]
+ * @property {string[]} [references_added]
+ * @property {string[]} [references_removed]
+ * @property {number} [unlisted]
+ * @property {number} [moved]
+ */
+
+/**
+ * @typedef {object} Retargeted
+ * @property {string} document
+ * @property {string} reference
+ * @property {string} new_base
+ * @property {string | null} old_target
+ * @property {string | null} new_target
+ */
+
+/**
+ * @typedef {object} LogRecord
+ * @property {number} number
+ * @property {string} time
+ * @property {string} action
+ * @property {LogLink} link
+ * @property {LogLink[]} redirects
+ * @property {LogLink[]} resources
+ * @property {Fact[]} facts
+ * @property {[record: number, text: string][]} later
+ */
+
+/** @typedef {Record<"reference" | "base" | "why" | "target" | "outcome", string>} LogLink */
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+export {};

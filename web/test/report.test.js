@@ -1,0 +1,187 @@
+// The report that `audit --html` writes, as a reviewer uses it.
+
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import {
+  BASE,
+  PYTHON_MANUAL,
+  Sandbox,
+  countingServer,
+  inEachBrowser,
+  links,
+  numbers,
+} from "./support.js";
+
+const REFERENCES = ".bindings td:nth-child(2) code";
+
+/**
+ * Seals `files`, changes some, and gives the report.
+ * @param {Record<string, string>} files
+ * @param {string} [change] A line of shell that makes verification fail.
+ */
+function reportOn(files, change) {
+  const inSite = Object.entries(files).map(([name, text]) => [`site/${name}`, text]);
+  const sandbox = new Sandbox().write(Object.fromEntries(inSite));
+  sandbox.run(`refseal seal site --base ${BASE}; ${change ?? ""}`);
+  sandbox.run(`refseal audit site --base ${BASE} --html report.html`, change ? 1 : 0);
+  return { sandbox, file: sandbox.path("report.html") };
+}
+
+const site = reportOn({
+  "many.html": links(numbers(120).map((number) => `gone${number}.html`)),
+  "a/p.html": `<base href="../">\n${links(["../source/Policy.txt", "many.html#top", "https://other.example/c++"])}<script src="https://cdn.example/x.js"></script>`,
+});
+
+const manual = new Sandbox();
+manual.run(`refseal seal ${PYTHON_MANUAL} --base ${BASE} --seal s.seal`);
+manual.run(`refseal audit ${PYTHON_MANUAL} --base ${BASE} --seal s.seal --html report.html`);
+
+inEachBrowser((tab) => {
+  it("keeps a search, a filter and a page in its address", async () => {
+    await tab().open(site.file, "#q=c++");
+    await tab().shows(REFERENCES, ["https://other.example/c++"]);
+    await tab().type("#search", "example.org/source/policy p.html");
+    await tab().shows(".bindings mark", ["source/Policy.txt"]);
+    await tab().type("#search", "docs/many.html#to");
+    await tab().shows(REFERENCES, ["many.html#top"]);
+    await tab().type("#search", "html");
+    await tab().shows(".count", ["1 to 100 of 124 bindings"]);
+    await tab().follow("dangling 120");
+    await tab().follow("Next");
+    await tab().page.reload();
+    await tab().shows(".count", ["101 to 120 of 120 bindings"]);
+    await tab().page.evaluate(() => history.go(-2));
+    await tab().shows(".count", ["1 to 100 of 124 bindings"]);
+  });
+
+  it("shows a file's bases and links, one finding, and the outside hosts", async () => {
+    await tab().open(site.file, "#file=a%2Fp.html");
+    await tab().shows(".bases td:first-child", [`${BASE}a/p.html`, BASE]);
+    assert.match(
+      (await tab().texts(".bases td"))[3],
+      /declared in the document on line 1 as \.\.\//,
+    );
+    await tab().follow("Finding 1");
+    await tab().open(site.file, new URL(tab().page.url()).hash);
+    await tab().shows("article mark", ["../source/Policy.txt"]);
+    await tab().open(site.file, "#file=many.html");
+    await tab().shows("#view h3", ["Bases 1", "Findings 120", "Links out 120", "Links in 1"]);
+    await tab().follow("Outside hosts");
+    await tab().shows(".places td", ["other.example", "1", "0", "cdn.example", "1", "1"]);
+  });
+
+  it("prints every finding", async () => {
+    await tab().open(site.file);
+    await tab().page.pdf({ path: site.sandbox.path("report.pdf") });
+    const printed = site.sandbox.run("pdftotext report.pdf -");
+    assert.equal(new Set(printed.match(/gone\d+/g)).size, 120);
+    assert.ok((await tab().texts(".finding")).length < 10);
+  });
+
+  it("shows a changed page whole, behind any number of missing files", async () => {
+    const missing = numbers(150).map((number) => [`m${number}.txt`, `${number}`]);
+    const page = `<title>t</title>\n${links(numbers(358).map((number) => `p${number}`))}`;
+    const change = `rm site/m*.txt; sed -i '1a <base href="/new/">' site/z.html`;
+    await tab().open(reportOn({ ...Object.fromEntries(missing), "z.html": page }, change).file);
+    const first = ["z.html:2", "base /new/", `${BASE}z.html`, "https://example.org/new/"];
+    await tab().shows(".changes tbody tr:first-child td", first);
+    await tab().follow("Show all 359 changes");
+    await tab().follow("Last");
+    const last = ["z.html:360", "p357", `${BASE}p357`, "https://example.org/new/p357"];
+    await tab().shows(".changes tbody tr:last-child td", last);
+    await tab().follow("Problems");
+    await tab().shows(".count", ["1 to 100 of 151 problems"]);
+  });
+
+  it("shows addresses decoded and whole, and finds both forms", async () => {
+    const path = `${"契約書".repeat(70)}.html`;
+    const { file } = reportOn({ "a.html": `<meta charset=utf-8>${links([path, "x%E2%80%AEy"])}` });
+    for (const query of ["契約書.html", encodeURI("契約書.html")]) {
+      await tab().open(file, `#q=${encodeURIComponent(query)}`);
+      await tab().shows(".bindings mark", [path]);
+    }
+    await tab().page.click("#exact");
+    await tab().shows(".bindings mark", [encodeURI(path)]);
+    await tab().open(file, "#view=bindings");
+    await tab().shows(".bindings mark", [path, "xU+202Ey"]);
+  });
+
+  it("keeps the parts of a right-to-left path, and of its sentence, in order", async () => {
+    await tab().open(reportOn({ "a.html": `<meta charset=utf-8>${links(["אחד/2/اثنان"])}` }).file);
+    const edges = await tab().page.$eval(".message", (message) =>
+      [...message.childNodes]
+        .filter((node) => node.textContent)
+        .map((node) => {
+          const range = new Range();
+          range.selectNode(node);
+          return range.getBoundingClientRect().left;
+        }),
+    );
+    assert.equal(edges.length, 4);
+    assert.deepEqual(
+      edges,
+      edges.toSorted((a, b) => a - b),
+    );
+  });
+
+  it("keeps hostile text as text, and loads nothing", async () => {
+    const server = await countingServer();
+    const { url } = server;
+    const hostile = [
+      "</script><script>document.title='run'</script>",
+      `'><img src=${url} onerror=document.title='run'>`,
+      `</style></pre><!--<script><link rel=stylesheet href=${url}>`,
+    ];
+    const page = `<meta charset=utf-8>${links([...hostile, "safe\u202egnp.exe"])}<img src=${url}>`;
+    const { file } = reportOn({ "<img src=x>\u2067.html": page }, "echo > 'site/<iframe>'");
+    for (const view of ["summary", "problems", "findings", "files", "outside", "bindings"]) {
+      await tab().open(file, `#view=${view}`);
+      assert.equal(
+        (await tab().page.$$("img, iframe, body link, [href^=http], main script")).length,
+        0,
+      );
+      assert.doesNotMatch(`${await tab().texts("main")}`, /[\u202e\u2067]/);
+      assert.match(await tab().page.title(), /^Verification failed: site/);
+    }
+    await tab().shows(REFERENCES, [...hostile, "safeU+202Egnp.exe", url]);
+    assert.equal(server.requests, 0);
+  });
+
+  it("fits a phone, labels its rows there, and keeps the focus in view", async () => {
+    await tab().page.setViewport({ width: 360, height: 640 });
+    for (const hash of [
+      "",
+      "#view=files",
+      "#file=a%2Fp.html",
+      "#view=findings",
+      "#view=bindings",
+    ]) {
+      await tab().open(site.file, hash);
+      assert.ok(await tab().page.evaluate(() => document.documentElement.scrollWidth <= 360), hash);
+    }
+    const label = await tab().page.$eval(
+      "td",
+      (cell) => getComputedStyle(cell, "::before").content,
+    );
+    assert.match(label, /Document|data-label/);
+    await tab().page.focus(".caption:last-child a");
+    await tab().page.keyboard.press("Enter");
+    await tab().shows(".count", ["101 to 124 of 124 bindings"]);
+    const top = await tab().page.$eval(":focus", (focused) => focused.getBoundingClientRect().top);
+    assert.ok(top >= 0 && top < 640, `${top}`);
+    await tab().page.setViewport({ width: 1200, height: 900 });
+  });
+
+  it("holds all of the Python manual, in under 10 MB", async () => {
+    const signed = manual.run("refseal show s.seal --format jsonl").trimEnd().split("\n");
+    assert.ok(Number(manual.run("wc -c < report.html")) < 10_000_000);
+    await tab().open(manual.path("report.html"), "#view=bindings");
+    await tab().shows(".count", [`1 to 100 of ${signed.length.toLocaleString("en")} bindings`]);
+    for (const query of ["_images/turtle-star.png", "ark.intel.com"]) {
+      await tab().type("#search", query);
+      const count = signed.filter((line) => line.includes(query)).length;
+      assert.ok(count > 0);
+      await tab().shows(".count", [`${count} binding${count === 1 ? "" : "s"}`]);
+    }
+  });
+});
