@@ -107,7 +107,7 @@ fn an_excerpt_has_no_dangling_for_what_it_leaves_out() {
     let told = "this is an excerpt, 1 of 2 files";
     sandbox.run("audit proof --excerpt --html r.html").says(told).says("is an excerpt as sealed");
     let page = super::report::report_data(&sandbox, "r.html").to_string();
-    assert!(page.contains(told) && page.contains("1 other file of the bundle"));
+    assert!(page.contains("1 other file of the bundle. This is an excerpt"), "{page}");
     let moved = format!("relocate proof --excerpt --to {BASE}");
     sandbox.run(&moved).exits(0).says(told);
     assert_eq!(sandbox.run(&format!("{moved} --json")).json()["excerpt"]["of"], 2);
