@@ -1,7 +1,10 @@
 //! The exit status and the hints that go with each of the library's errors.
 
+use std::slice;
+
 use refseal_manifest::bundle::Globs;
 use refseal_manifest::log::LogError;
+use refseal_manifest::readers::archive::limits::{EXPANDED_BYTES, MEMBERS};
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::{BaseMistake, Error, LocationError};
@@ -57,10 +60,8 @@ fn of_bundle(error: &Error) -> Failure {
         },
         Error::SealInArchive => refusal.hint("take it out, and name it with --seal"),
         Error::Location(error) => of_location(error),
-        Error::Document { path, .. } | Error::Ambiguous { path, .. } => refusal.hint(format_args!(
-            "`seal --bytes-only {}` seals the file's bytes without reading its references",
-            quoted(&Globs::exactly(path))
-        )),
+        Error::Document { .. } | Error::Ambiguous { .. } => bytes_only(refusal, slice::from_ref(error)),
+        Error::Documents(all) => bytes_only(all.iter().fold(refusal, Failure::detail), all),
         Error::Archive { .. } => {
             refusal.hint("an archive that lies inside a folder is sealed as bytes, unopened")
         }
@@ -100,6 +101,35 @@ fn of_bundle(error: &Error) -> Failure {
         }
         _ => refusal,
     }
+}
+
+/// Says how to seal the files that the readers have refused.
+fn bytes_only(failure: Failure, refusals: &[Error]) -> Failure {
+    let options = |by_member: bool| {
+        let names = refusals.iter().filter_map(|refusal| match refusal {
+            // These two limits are on the whole file, in whichever member they are met.
+            Error::Document { path, member: Some(member), exceeded }
+                if by_member && ![EXPANDED_BYTES.what, MEMBERS.what].contains(&exceeded.0.what) =>
+            {
+                Some(format!("{path}!/{member}"))
+            }
+            Error::Document { path, .. } | Error::Ambiguous { path, .. } => Some(path.clone()),
+            _ => None,
+        });
+        let option = |name: String| format!(" --bytes-only {}", quoted(&Globs::exactly(&name)));
+        names.map(option).collect::<String>()
+    };
+    let (files, members) = (options(false), options(true));
+    let whose = if refusals.len() == 1 {
+        "the file's bytes without reading its"
+    } else {
+        "the files' bytes without reading their"
+    };
+    let failure = failure.hint(format_args!("`seal{files}` seals {whose} references"));
+    if members == files {
+        return failure;
+    }
+    failure.hint(format_args!("`seal{members}` still reads the other members"))
 }
 
 fn of_seal(error: &SealError) -> Failure {

@@ -28,6 +28,9 @@ pub enum Error {
         /// The limit.
         exceeded: Exceeded,
     },
+    /// Several files are each a [`Document`](Self::Document) or [`Ambiguous`](Self::Ambiguous).
+    #[error("cannot read {}: {}", Count::of(.0.len() as u64, "file"), paths(.0))]
+    Documents(Vec<Error>),
     /// The bundle as a whole is past a limit.
     #[error("cannot take in {path}: {exceeded}")]
     Bundle {
@@ -150,6 +153,36 @@ pub enum Error {
     /// The seal has no file of its own that could be changed.
     #[error("the seal lies inside the archive, where it cannot be changed")]
     SealInArchive,
+}
+
+impl Error {
+    /// The file that the readers refuse, if that is the error. It can still be sealed as bytes.
+    pub(crate) fn refused_file(&self) -> Option<&str> {
+        match self {
+            Self::Document { path, .. } | Self::Ambiguous { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Takes a refused file out of a result, so that the work can go on and name them all.
+    pub(crate) fn refusal_in(result: Result<(), Self>) -> Result<Option<Self>, Self> {
+        match result {
+            Err(error) if error.refused_file().is_some() => Ok(Some(error)),
+            other => other.map(|()| None),
+        }
+    }
+
+    /// Fails with all of `refusals`, if there are any.
+    pub(crate) fn of_refusals(mut refusals: Vec<Self>) -> Result<(), Self> {
+        match refusals.len() {
+            0 | 1 => refusals.pop().map_or(Ok(()), Err),
+            _ => Err(Self::Documents(refusals)),
+        }
+    }
+}
+
+fn paths(refusals: &[Error]) -> String {
+    refusals.iter().filter_map(Error::refused_file).collect::<Vec<_>>().join(", ")
 }
 
 /// A relative reference that leaves a bundle which was given no base.

@@ -7,7 +7,7 @@ use crate::bundle::{Exclusions, Listing, Unfollowed};
 use crate::entry::{Entry, Retargeted, SignedBinding, Treatment};
 use crate::host;
 use crate::trust::TrustNote;
-use crate::{Count, Location};
+use crate::{Count, Item, Location};
 
 /// Something that a passing verdict does not cover.
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
@@ -79,6 +79,15 @@ pub enum Note {
     /// The signer asked that a document not be read.
     #[error("{path}: sealed as bytes only, so its references are not covered")]
     BytesOnly {
+        /// The document.
+        path: String,
+    },
+    /// The signer accepted that a document is of a format with no reader.
+    #[error(
+        "{path}: sealed as bytes only, since its format has no reader, so its references are not covered"
+    )]
+    #[serde(rename = "bytes-only")]
+    NoReader {
         /// The document.
         path: String,
     },
@@ -181,9 +190,10 @@ pub enum Note {
 
 impl Note {
     /// Whether a change to the bundle, its host or the checks could end it, and so whether a strict
-    /// verdict fails on it. No site can be listed, and an excerpt passes only if it was asked for.
+    /// verdict fails on it. No site can be listed, an excerpt passes only if it was asked for, and
+    /// no signer can supply a reader.
     pub fn is_avoidable(&self) -> bool {
-        !matches!(self, Self::UnseenAdditions | Self::Excerpt { .. })
+        !matches!(self, Self::UnseenAdditions | Self::Excerpt { .. } | Self::NoReader { .. })
     }
 }
 
@@ -195,17 +205,15 @@ pub(crate) struct Coverage<'a> {
 }
 
 impl Coverage<'_> {
-    pub(crate) fn note(
-        &self,
-        entry: &Entry,
-        unfollowed: Option<Unfollowed>,
-        notes: &mut Vec<Note>,
-    ) {
+    pub(crate) fn note(&self, entry: &Entry, item: &Item, notes: &mut Vec<Note>) {
         let path = || entry.name().to_string();
-        notes.extend(unfollowed.map(|reason| Note::UnfollowedLink { path: path(), reason }));
+        notes.extend(item.unfollowed.map(|reason| Note::UnfollowedLink { path: path(), reason }));
         match &entry.header.treatment {
             Treatment::Unread(reason) => {
                 notes.push(Note::Unread { path: path(), reason: reason.to_string() })
+            }
+            Treatment::BytesOnly if item.lacks_reader => {
+                notes.push(Note::NoReader { path: path() })
             }
             Treatment::BytesOnly => notes.push(Note::BytesOnly { path: path() }),
             Treatment::Bytes | Treatment::Read { .. } | Treatment::Container(_) => {}

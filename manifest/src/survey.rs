@@ -1,10 +1,11 @@
 //! Reads a bundle as sealing would, without sealing it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::bundle::{Bundle, Listing, SEAL_NAME};
-use crate::pipeline::{Item, Observer, Pipeline, Settings};
-use crate::seal::Seal;
+use crate::entry::Name;
+use crate::pipeline::{Item, Observer, Pipeline, Settings, as_unread};
+use crate::seal::{Seal, SealedFile};
 use crate::{Error, Location, Progress, host, parallel};
 
 /// A bundle's files, listed once and read as often as needed. Nothing is checked against any seal.
@@ -12,8 +13,8 @@ pub struct Survey<'a> {
     bundle: &'a Bundle,
     settings: Settings,
     listing: Listing,
-    /// The files that a seal has as bytes only.
-    bytes_only: HashSet<Box<str>>,
+    /// If a seal says how to read it, those of its files that are bytes only, or have such members.
+    sealed: Option<HashMap<Box<str>, SealedFile>>,
     /// Where in the bundle that seal lies, if it does.
     seal_path: Option<String>,
 }
@@ -23,21 +24,22 @@ impl<'a> Survey<'a> {
     pub fn new(bundle: &'a Bundle, settings: Settings) -> Result<Self, Error> {
         settings.check_for(bundle)?;
         let listing = bundle.list(&settings.exclusions, None)?;
-        Ok(Self { bundle, settings, listing, bytes_only: HashSet::new(), seal_path: None })
+        Ok(Self { bundle, settings, listing, sealed: None, seal_path: None })
     }
 
-    /// Lists `bundle`, to be read as it was for `seal`.
+    /// Lists `bundle`, to be read as it was for `seal`, but by today's readers. A file that they
+    /// refuse is unread, since an older seal may hold it.
     pub fn as_sealed(bundle: &'a Bundle, seal: &Seal) -> Result<Self, Error> {
         let manifest = seal.unverified_manifest();
         let settings = Settings {
-            exclusions: manifest.exclusions().cloned().unwrap_or_default(),
+            exclusions: manifest.exclusions_in_force(),
             rules: manifest.statement().rules,
             ..Settings::at(manifest.location().clone())
         };
-        let bytes_only = manifest.files().iter().filter(|file| file.bytes_only);
+        let skipping = manifest.files().iter().filter(|file| file.has_bytes_only());
         Ok(Self {
             listing: seal.list(bundle, &settings.exclusions)?,
-            bytes_only: bytes_only.map(|file| file.path.clone()).collect(),
+            sealed: Some(skipping.map(|file| (file.path.clone(), file.clone())).collect()),
             seal_path: seal.path_in(bundle),
             bundle,
             settings,
@@ -85,14 +87,25 @@ impl<'a> Survey<'a> {
     ) -> Result<(), Error> {
         let pipeline =
             || Pipeline::new(self.location(), self.settings.rules, self.settings.revision, detail);
-        parallel::map(progress.threads(), paths.len(), pipeline, |pipeline, index| {
-            progress.advance(1);
-            let path = paths[index];
-            let Some(file) = self.listing.find(path) else { return Ok(()) };
-            let bytes_only =
-                self.bytes_only.contains(path) || self.settings.bytes_only.matches(path);
-            pipeline.read(file, &|| self.bundle.open_file(file), bytes_only, &mut |item| each(item))
-        })
-        .map(drop)
+        let refusals =
+            parallel::map(progress.threads(), paths.len(), pipeline, |pipeline, index| {
+                progress.advance(1);
+                let path = paths[index];
+                let Some(file) = self.listing.find(path) else { return Ok(None) };
+                let open = || self.bundle.open_file(file);
+                let bytes_only = |member: Option<&str>| match &self.sealed {
+                    Some(sealed) => sealed.get(path).is_some_and(|file| file.is_bytes_only(member)),
+                    None => self.settings.bytes_only.matches_name(Name { path, member }),
+                };
+                match Error::refusal_in(
+                    pipeline.read(file, &open, &bytes_only, &mut |item| each(item)),
+                )? {
+                    Some(refusal) if self.sealed.is_some() => {
+                        as_unread(path, &open, &refusal, &mut |item| each(item)).map(|()| None)
+                    }
+                    refusal => Ok(refusal),
+                }
+            })?;
+        Error::of_refusals(refusals.into_iter().flatten().collect())
     }
 }

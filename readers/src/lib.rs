@@ -37,9 +37,9 @@ pub use coding::decode_content;
 pub use container::{Checksum, SMALL_BYTES, container_root};
 pub use document::{Address, Document, DocumentBase, Reference};
 pub use error::ReadError;
-pub use formats::Format;
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
+pub use formats::{Format, package_folder};
 pub use memory::MemoryLock;
 use reading::Declaration;
 pub use reading::{

@@ -63,6 +63,11 @@ pub struct Part<'a> {
 pub enum Found<'a> {
     /// It is of no format that holds references.
     Bytes,
+    /// It was not read, on request.
+    Skipped {
+        /// Whether its format has a reader.
+        has_reader: bool,
+    },
     /// It could not be read. The error has a [code](ReadError::code).
     Unread(&'a ReadError),
     /// Its references and bases. The attachments of a PDF came just before it.
@@ -72,12 +77,13 @@ pub enum Found<'a> {
 }
 
 /// Reads `file` to its end, and calls `each` with its members in their own order, and then with the
-/// file itself.
+/// file itself. From revision 2 on, a member whose path `skips` accepts is not read.
 pub fn read_parts(
     format: Format,
     file: &mut dyn Input,
     address: Address,
     options: ReadOptions,
+    skips: &dyn Fn(&str) -> bool,
     each: &mut dyn FnMut(Part) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let (budget, latest_page) = (&Budget::new(file.size(), file.allowance()), &RefCell::new(None));
@@ -90,6 +96,7 @@ pub fn read_parts(
         members,
         rules: address.rules,
         options,
+        skips,
         document,
         each,
     };
@@ -129,6 +136,7 @@ struct Walk<'a> {
     /// The rules that the signer chose for everything.
     rules: Option<Rules>,
     options: ReadOptions,
+    skips: &'a dyn Fn(&str) -> bool,
     document: Document,
     each: &'a mut dyn FnMut(Part) -> Result<(), ReadError>,
 }
@@ -178,9 +186,15 @@ impl<'a> Walk<'a> {
         result
     }
 
+    /// Whether the open member is not to be read.
+    fn is_skipped(&self) -> bool {
+        self.depth > 0 && self.options.revision.has(2) && (self.skips)(&self.member)
+    }
+
     /// Runs the reader of `member`, which fills `self.document` or adds members.
     fn read(&mut self, member: &Member, content: &mut dyn Read) -> Outcome<'a> {
-        let Some(reader) = member.reader.filter(|_| member.unread.is_none()) else {
+        let Some(reader) = member.reader.filter(|_| member.unread.is_none() && !self.is_skipped())
+        else {
             return Ok(None);
         };
         let (budget, rules) = (self.budget, self.rules.or(member.rules));
@@ -232,6 +246,9 @@ impl<'a> Walk<'a> {
             }
             Method::Stream(read) => read(&mut self.container(member), content)?,
             Method::Zip(read) => self.zip(member, Span::new(&hold(HELD_BYTES)?.bytes), read)?,
+            Method::NoReader => {
+                return Err(ReadError::Unsupported("there is no reader for its format".into()));
+            }
         }
         Ok(None)
     }
@@ -290,6 +307,9 @@ impl<'a> Walk<'a> {
             (Some(ReadError::OtherFormat), _) => (Found::Bytes, &*small),
             (Some(why), _) => (Found::Unread(why), &*small),
             (None, None) => (Found::Bytes, &*small),
+            (None, Some(reader)) if self.is_skipped() => {
+                (Found::Skipped { has_reader: !reader.is_missing() }, &*small)
+            }
             (None, Some(Reader { name, method: Method::Stream(_) | Method::Zip(_) })) => {
                 (Found::Container(name), &*small)
             }

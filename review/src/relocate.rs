@@ -27,7 +27,7 @@ pub fn relocate(
         let is_capture = file.entries.len() > 1
             && matches!(
                 cursor.entry(file.entries.end - 1)?.header.treatment,
-                Treatment::Container("mime" | "warc" | "wacz")
+                Treatment::Container("mime" | "mbox" | "warc" | "wacz")
             );
         for number in file.entries.clone() {
             let entry = cursor.entry(number)?;

@@ -15,7 +15,6 @@ from verdict import CannotJudgeError, FatalError, require
 
 VERSION = 2
 REVISION = 2
-DEFAULT_EXCLUSIONS = {"names": [".DS_Store", "Thumbs.db"], "patterns": ["/.git"]}
 CBOR_ARRAY = 4
 
 Map = dict[str, Any]
@@ -42,7 +41,8 @@ def open_seal(data: bytes) -> Seal:
     statement = read_statement(envelope.payload)
     is_excerpt = bool(body) and body[0] >> 5 == CBOR_ARRAY
     if is_excerpt:
-        exclusions, entries = DEFAULT_EXCLUSIONS, read_excerpt(statement, body)
+        entries = read_excerpt(statement, body)
+        exclusions = excerpt_exclusions(statement["revision"], entries)
     else:
         exclusions, entries = read_blocks(statement, body)
     check_paths([entry.header for entry in entries])
@@ -50,6 +50,15 @@ def open_seal(data: bytes) -> Seal:
         if statement["version"] > 1 and isinstance(treatment, dict) and "unread" in treatment:
             check("unread-code", treatment["unread"])
     return Seal(envelope, statement, exclusions, entries, is_excerpt)
+
+
+def excerpt_exclusions(revision: int, entries: list[Entry]) -> Map:
+    if revision == 1:
+        return {"names": [".DS_Store", "Thumbs.db"], "patterns": ["/.git"]}
+    paths = [entry.header["path"].split("/") for entry in entries]
+    names = {".DS_Store", "Thumbs.db", "desktop.ini"} - {path[-1] for path in paths}
+    has_git = any(path[0] == ".git" for path in paths)
+    return {"names": sorted(names), "patterns": [] if has_git else ["/.git"]}
 
 
 def with_base(item: object) -> object:

@@ -4,7 +4,7 @@ use refseal_manifest::Location;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::VerifiedSeal;
 use refseal_manifest::verify::Problem;
-use refseal_manifest::verify::{self, Report};
+use refseal_manifest::verify::{self, Later, Report};
 use refseal_review::{Change, Changes, Effect, Lines, relocate};
 use serde_json::json;
 
@@ -85,6 +85,11 @@ fn print_text(
     out.labelled(LABEL, "from", seal.manifest().location().uri())?;
     out.labelled(LABEL, "to", to.uri())?;
     report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
+    verdict::readers(report.unverified_summary(), out)?;
+    if report.unverified_summary().later != Later::default() {
+        let text = "only what the seal binds is moved here; seal the bundle again to see the rest";
+        out.labelled(CAUTION, "note", text)?;
+    }
     if let Some(excerpt) = excerpt(report) {
         let text = format!("{excerpt}; the references of the other files are not known");
         out.labelled(CAUTION, "note", text)?;

@@ -56,7 +56,12 @@ pub struct ReadingArgs {
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
 
-    /// Take the bytes of these documents without reading their references; may be repeated
+    /// Keep a top-level .git, and files named .DS_Store, Thumbs.db or desktop.ini
+    #[arg(long)]
+    pub no_default_exclusions: bool,
+
+    /// Take the bytes of these documents without reading their references; `FILE!/MEMBER` names a
+    /// member of a container; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub bytes_only: Vec<String>,
 
@@ -68,8 +73,10 @@ pub struct ReadingArgs {
 
 impl ReadingArgs {
     pub fn settings(&self, location: Location) -> Result<Settings, Failure> {
+        let exclusions =
+            if self.no_default_exclusions { Exclusions::only } else { Exclusions::new };
         Ok(Settings {
-            exclusions: Exclusions::new(&self.exclude)?,
+            exclusions: exclusions(&self.exclude)?,
             bytes_only: Globs::new(&self.bytes_only)?,
             rules: self.rules,
             ..Settings::at(location)
@@ -132,13 +139,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.labelled(LABEL, "base", &statement.base)?;
     out.labelled(LABEL, "signer", signer.public_key())?;
     let exclusions = &request.settings.exclusions;
-    if excluded > 0 || exclusions.is_custom() {
-        let patterns = exclusions.all().collect::<Vec<_>>().join(", ");
-        out.labelled(
-            LABEL,
-            "exclusions",
-            format_args!("{patterns} ({} excluded)", Count::of(excluded, "file")),
-        )?;
+    if excluded > 0 || !exclusions.all().eq(Exclusions::default().all()) {
+        let all: Vec<_> = exclusions.all().map(str::to_owned).collect();
+        crate::verdict::exclusions(&all, Some(excluded), out)?;
     }
     let (files, bindings) =
         (Count::of(statement.files, "file"), Count::of(statement.bindings, "binding"));

@@ -46,6 +46,9 @@ pub fn note_hint(note: &Note, strict: bool) -> Option<String> {
         Note::NoCheckpoint { checkpointed: 0, .. } => {
             "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint"
         }
+        Note::Unread { .. } if strict => {
+            "mend a damaged document; if its format has no reader, `seal --bytes-only GLOB` accepts that"
+        }
         Note::TornWrite { .. } => "the next append moves them aside",
         Note::OnCheckpoint { .. } => crate::keys::TSA_CA_HINT,
         Note::Trust(_) if strict => crate::keys::TSA_CA_HINT,

@@ -9,7 +9,7 @@ mod text;
 pub use checks::CheckArgs;
 pub use hints::{give_hints, hints};
 pub use json::{Json, Worded};
-pub use text::{facts, kind, notes, problem};
+pub use text::{exclusions, facts, kind, notes, problem, readers};
 
 use std::io::{self, Write};
 

@@ -6,7 +6,6 @@ use std::io;
 
 use refseal_core::BaseSource;
 use refseal_manifest::Note;
-use refseal_manifest::bundle::Exclusions;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
 
 use crate::count::Count;
@@ -36,16 +35,14 @@ pub fn facts(
     out.labelled(LABEL, "base", format_args!("{}{remark}", statement.base))?;
     signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
     // An excerpt is read under the default exclusions, and a document's seal may be given a folder.
-    let defaults = || Exclusions::default().all().map(str::to_owned).collect();
-    let exclusions = match (summary.exclusions.clone(), met) {
-        (signed, Some(1..)) => Some(signed.unwrap_or_else(defaults)),
-        (signed, _) => signed.filter(|_| statement.document.is_none()),
-    };
-    if let Some(exclusions) = exclusions {
-        let met =
-            met.map(|met| format!(" ({} excluded)", Count::of(met, "file"))).unwrap_or_default();
-        out.labelled(LABEL, "exclusions", format_args!("{}{met}", exclusions.join(", ")))?;
+    if met > Some(0) || (!summary.excerpt && statement.document.is_none()) {
+        exclusions(&summary.passed_over, met, out)?;
     }
+    readers(summary, out)
+}
+
+/// Prints what today's readers find beyond an older seal, if they find anything.
+pub fn readers(summary: &Summary, out: &mut Out) -> io::Result<()> {
     let Later { bindings, unread, .. } = summary.later;
     let more = [(bindings, "more binding"), (unread, "more unread document")];
     let more: Vec<_> = more
@@ -53,11 +50,20 @@ pub fn facts(
         .filter(|it| it.0 > 0)
         .map(|(count, noun)| Count::of(count, noun))
         .collect();
-    if !more.is_empty() {
-        let (revision, more) = (statement.revision, more.join(" and "));
-        out.labelled(LABEL, "readers", format_args!("revision {revision}; today's find {more}"))?;
+    if more.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let (revision, more) = (summary.statement.revision, more.join(" and "));
+    out.labelled(LABEL, "readers", format_args!("revision {revision}; today's find {more}"))
+}
+
+/// Prints what is left out. `met` counts the excluded files found.
+pub fn exclusions(all: &[String], met: Option<u64>, out: &mut Out) -> io::Result<()> {
+    if all.is_empty() {
+        return out.labelled(LABEL, "exclusions", "none");
+    }
+    let met = met.map(|met| format!(" ({} excluded)", Count::of(met, "file"))).unwrap_or_default();
+    out.labelled(LABEL, "exclusions", format_args!("{}{met}", all.join(", ")))
 }
 
 /// Hands `print` a line for each note. Those that say a whole file is not covered are all named;

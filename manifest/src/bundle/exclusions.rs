@@ -1,12 +1,14 @@
 //! What a seal leaves out on purpose.
 
+use refseal_readers::Revision;
+
 use super::Globs;
 use crate::Error;
 
 const DEFAULT_PATTERN: &str = "/.git";
 
-/// What file browsers leave in any folder that they show.
-const DEFAULT_NAMES: [&str; 2] = [".DS_Store", "Thumbs.db"];
+/// What file browsers leave in any folder that they show, each with the revision that brought it.
+const DEFAULT_NAMES: [(&str, u64); 3] = [(".DS_Store", 1), ("Thumbs.db", 1), ("desktop.ini", 2)];
 
 /// The paths that are not sealed. They are signed, and verification passes over them too.
 #[derive(Clone, Debug)]
@@ -20,7 +22,30 @@ impl Exclusions {
     pub fn new(patterns: &[String]) -> Result<Self, Error> {
         let globs =
             Globs::new([DEFAULT_PATTERN].into_iter().chain(patterns.iter().map(String::as_str)))?;
-        Ok(Self { globs, names: DEFAULT_NAMES.map(str::to_owned).into() })
+        Ok(Self { globs, names: DEFAULT_NAMES.map(|(name, _)| name.to_owned()).into() })
+    }
+
+    /// Just `patterns`, without the defaults.
+    pub fn only(patterns: &[String]) -> Result<Self, Error> {
+        Ok(Self { globs: Globs::new(patterns)?, names: Vec::new() })
+    }
+
+    /// The defaults of `revision`, less each one that would leave out one of `paths`.
+    pub(crate) fn defaults_keeping<'a>(
+        revision: Revision,
+        paths: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let mut defaults = Self::default();
+        let is_known =
+            |name: &str| DEFAULT_NAMES.iter().any(|it| it.0 == name && revision.has(it.1));
+        defaults.names.retain(|name| is_known(name));
+        for path in paths.filter(|_| revision.has(2)) {
+            defaults.names.retain(|name| !is_named(path, name));
+            if defaults.covers(path) {
+                defaults.globs = Globs::default();
+            }
+        }
+        defaults
     }
 
     /// The patterns, then the names of regular files that are left out at any depth.
@@ -30,7 +55,8 @@ impl Exclusions {
 
     /// Whether anything beyond the defaults is left out.
     pub fn is_custom(&self) -> bool {
-        !self.all().eq([DEFAULT_PATTERN].into_iter().chain(DEFAULT_NAMES))
+        self.globs.patterns().iter().any(|pattern| pattern != DEFAULT_PATTERN)
+            || self.names.iter().any(|name| DEFAULT_NAMES.iter().all(|it| it.0 != name))
     }
 
     /// Whether `path` is left out, whatever is there.
@@ -40,11 +66,12 @@ impl Exclusions {
 
     /// Whether a regular file at `path` is left out.
     pub fn covers_file(&self, path: &str) -> bool {
-        let named = |name: &String| {
-            path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-        };
-        self.names.iter().any(named) || self.covers(path)
+        self.names.iter().any(|name| is_named(path, name)) || self.covers(path)
     }
+}
+
+fn is_named(path: &str, name: &str) -> bool {
+    path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 impl Default for Exclusions {

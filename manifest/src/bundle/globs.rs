@@ -5,6 +5,10 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::Error;
+use crate::entry::Name;
+
+/// Stands between a container and one of its members.
+const INTO_MEMBER: &str = "!/";
 
 /// A set of patterns. `*` stays within a segment and `**` crosses segments. A pattern with a slash
 /// before its end starts at the top of the bundle, and any other at every depth. A pattern that
@@ -15,6 +19,8 @@ pub struct Globs {
     /// Plain paths from the top are compared directly: every target is held against the set.
     plain: Vec<String>,
     set: GlobSet,
+    /// For each glob of the set, whether it reaches into a container.
+    names_member: Vec<bool>,
 }
 
 impl Globs {
@@ -22,12 +28,15 @@ impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
         let (mut plain, mut set) = (Vec::new(), GlobSetBuilder::new());
+        let mut names_member = Vec::new();
         for pattern in &patterns {
             let invalid = |reason: String| Error::Pattern { pattern: pattern.clone(), reason };
             let body = pattern.trim_end_matches('/');
             let anchored = body.contains('/');
             let body = body.strip_prefix("./").unwrap_or(body).trim_start_matches('/');
-            if body.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+            // The name of a member may be a URL.
+            let file = body.split(INTO_MEMBER).next().unwrap_or_default();
+            if file.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
                 return Err(invalid("it names nothing inside the bundle".to_owned()));
             }
             if anchored && !pattern.ends_with('/') && !body.contains(['*', '?', '[', '{', '\\']) {
@@ -40,13 +49,14 @@ impl Globs {
                     .literal_separator(true)
                     .build();
                 set.add(glob.map_err(|error| invalid(error.kind().to_string()))?);
+                names_member.push(body.contains(INTO_MEMBER));
             }
         }
         let set = set.build().map_err(|error| Error::Pattern {
             pattern: patterns.join(" "),
             reason: error.to_string(),
         })?;
-        Ok(Self { patterns, plain, set })
+        Ok(Self { patterns, plain, set, names_member })
     }
 
     /// Refuses a negation, and a path that was typed from outside the bundle at `folder`. Either
@@ -77,11 +87,24 @@ impl Globs {
 
     /// Whether a pattern matches `path` or a folder above it. A folder's path ends in a slash.
     pub fn matches(&self, path: &str) -> bool {
-        let under = |top: &String| {
-            path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        self.plain.iter().any(under) || (!self.set.is_empty() && self.set.is_match(path))
+        self.plain.iter().any(|top| is_under(path, top))
+            || (!self.set.is_empty() && self.set.is_match(path))
     }
+
+    /// Whether a pattern matches a file, or a member. Only one with `!/` in it matches a member, so
+    /// that `*.xml` does not reach into every book and Office file.
+    pub(crate) fn matches_name(&self, name: Name) -> bool {
+        if name.member.is_none() {
+            return self.matches(name.path);
+        }
+        let name = name.to_string();
+        self.plain.iter().any(|top| top.contains(INTO_MEMBER) && is_under(&name, top))
+            || self.set.matches(&name).into_iter().any(|glob| self.names_member[glob])
+    }
+}
+
+fn is_under(path: &str, top: &str) -> bool {
+    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The rest of `pattern`, if its start is a path to `folder` on disk and to nothing inside it.

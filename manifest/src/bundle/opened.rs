@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use refseal_readers::Revision;
 use refseal_readers::archive::{ReadAt, Span};
 
 use crate::{Fixity, Hashing};
@@ -11,9 +12,12 @@ pub struct Opened<'a> {
     size: u64,
     left: u64,
     data: Data<'a>,
-    allowance: u64,
+    allowance: ByRevision<u64>,
     watcher: Option<Watcher<'a>>,
 }
+
+/// A value for each revision of the readers, from the first.
+pub(super) type ByRevision<T> = [T; Revision::CURRENT.number() as usize];
 
 type Watcher<'a> = Box<dyn FnMut(&[u8]) + 'a>;
 
@@ -31,21 +35,21 @@ impl<'a> Opened<'a> {
             size,
             left: size,
             data: Data::Whole(Box::new(bytes)),
-            allowance: u64::MAX,
+            allowance: [u64::MAX; _],
             watcher: None,
         }
     }
 
     /// A file that can be read only from its start.
     pub fn stream(size: u64, reader: impl Read + 'a) -> Self {
-        Self::member(size, reader, None, u64::MAX)
+        Self::member(size, reader, None, [u64::MAX; _])
     }
 
     pub(super) fn member(
         size: u64,
         reader: impl Read + 'a,
         span: Option<Span<'a>>,
-        allowance: u64,
+        allowance: ByRevision<u64>,
     ) -> Self {
         Self {
             size,
@@ -62,8 +66,8 @@ impl<'a> Opened<'a> {
     }
 
     /// The most that the archive around it lets it expand to, if it is a container.
-    pub(crate) fn allowance(&self) -> u64 {
-        self.allowance
+    pub(crate) fn allowance(&self, revision: Revision) -> u64 {
+        self.allowance[revision.number() as usize - 1]
     }
 
     /// Its bytes for random access, if it has that. Only reading it to its end afterwards shows

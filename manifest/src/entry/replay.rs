@@ -1,7 +1,7 @@
 //! Replays the choice of bases from an entry alone, to see what another address would do.
 
 use refseal_core::{Base, Unresolvable};
-use refseal_readers::Format;
+use refseal_readers::{Format, container_root, package_folder};
 
 use super::{Entry, SignedBinding, Target};
 use crate::Location;
@@ -20,18 +20,23 @@ impl Entry<'_> {
     /// The outermost base that it would have if the bundle moved. A member whose container states
     /// its address, as a web archive does, keeps that one.
     pub fn address_after_move(&self, from: &Location, to: &Location) -> Option<String> {
+        self.address_with_file_at(&from.address(self.header.path), &to.address(self.header.path))
+    }
+
+    /// The same, if just its file moved from the address `old` to `new`.
+    pub fn address_with_file_at(&self, old: &str, new: &str) -> Option<String> {
         let (path, signed) = (self.header.path, self.groups.first()?.base);
-        Some(match (self.header.member, signed.strip_prefix(&from.container_root(path))) {
-            (None, _) => to.address(path),
-            // The parts of an Office file have the file's own address.
-            _ if Format::from_path(path) == Some(Format::Office)
-                && signed == from.address(path) =>
-            {
-                to.address(path)
-            }
-            (Some(_), Some(inner)) => to.container_root(path) + inner,
-            (Some(_), None) => signed.to_owned(),
-        })
+        // The parts and attachments of a document take their bases from the file's own address.
+        let is_document = matches!(
+            Format::from_path(path),
+            Some(Format::Office | Format::OpenDocument | Format::Pdf)
+        );
+        let moved = |root: fn(&str) -> String| Some(root(new) + signed.strip_prefix(&root(old))?);
+        if self.header.member.is_none() || is_document && signed == old {
+            return Some(new.to_owned());
+        }
+        let moved = moved(container_root).or_else(|| moved(package_folder).filter(|_| is_document));
+        Some(moved.unwrap_or_else(|| signed.to_owned()))
     }
 
     /// Calls `each` for every binding, with what it would be if the outermost base were `address`.

@@ -59,10 +59,14 @@ impl Cited {
 
     fn new(targets: Targets, notes: &[Note]) -> Self {
         let hides_targets = |note: &&Note| {
-            use Note::{BytesOnly, ExcludedTarget, UnfollowedLink, Unread};
+            use Note::{BytesOnly, ExcludedTarget, NoReader, UnfollowedLink, Unread};
             matches!(
                 note,
-                Unread { .. } | BytesOnly { .. } | UnfollowedLink { .. } | ExcludedTarget { .. }
+                Unread { .. }
+                    | BytesOnly { .. }
+                    | NoReader { .. }
+                    | UnfollowedLink { .. }
+                    | ExcludedTarget { .. }
             )
         };
         let mut cited = Self {

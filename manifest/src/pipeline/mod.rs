@@ -42,12 +42,15 @@ pub struct Item<'a> {
     pub content_id: Option<&'a str>,
     /// Whether the current revision may read its file otherwise. All items of a file agree on it.
     pub(crate) is_outdated: bool,
+    /// Whether it is bytes only, and of a format that has no reader.
+    pub(crate) lacks_reader: bool,
 }
 
 impl<'a> Item<'a> {
     fn new(name: Name<'a>, content: Content, found: Found<'a>, source: &'a [u8]) -> Self {
         let (treatment, document) = match found {
             Found::Bytes => (Treatment::Bytes, None),
+            Found::Skipped { .. } => (Treatment::BytesOnly, None),
             Found::Unread(error) => (Treatment::Unread(Reason::of(error)), None),
             Found::Container(name) => (Treatment::Container(name), None),
             Found::Document(document) => {
@@ -55,6 +58,7 @@ impl<'a> Item<'a> {
                 (Treatment::Read { reader, rules: document.rules() }, Some(document))
             }
         };
+        let lacks_reader = matches!(found, Found::Skipped { has_reader: false });
         let (unfollowed, address, content_id, is_outdated) = Default::default();
         Self {
             name,
@@ -66,6 +70,7 @@ impl<'a> Item<'a> {
             address,
             content_id,
             is_outdated,
+            lacks_reader,
         }
     }
 }
@@ -84,6 +89,9 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Item) -> Result<(), Error>;
 
 /// Opens the file that is being read, from its start, as often as it is called.
 pub(crate) type Open<'a> = &'a dyn Fn() -> io::Result<Opened<'a>>;
+
+/// Whether the signer asked that this member of the file, or else the file itself, not be read.
+pub(crate) type BytesOnly<'a> = &'a dyn Fn(Option<&str>) -> bool;
 
 /// One thread's way through the pipeline, with buffers that serve file after file.
 pub(crate) struct Pipeline<'a> {
@@ -110,7 +118,7 @@ impl<'a> Pipeline<'a> {
         &mut self,
         file: &Listed,
         open: Open,
-        bytes_only: bool,
+        bytes_only: BytesOnly,
         sink: Sink,
     ) -> Result<(), Error> {
         match &file.what {
@@ -126,15 +134,23 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn file(&mut self, path: &str, open: Open, bytes_only: bool, sink: Sink) -> Result<(), Error> {
+    fn file(
+        &mut self,
+        path: &str,
+        open: Open,
+        bytes_only: BytesOnly,
+        sink: Sink,
+    ) -> Result<(), Error> {
         let name = Name { path, member: None };
         let unreadable = FileError::at("read", path);
         let mut opened = open().map_err(&unreadable)?;
         let (size, format) = (opened.size(), Format::from_path_at(path, self.options.revision));
         let is_older = self.options.revision < Revision::CURRENT;
-        let has_new_format = is_older && !bytes_only && format != Format::from_path(path);
-        let Some(format) = format.filter(|_| !bytes_only) else {
-            let treatment = if format.is_some() { Treatment::BytesOnly } else { Treatment::Bytes };
+        let is_skipped = bytes_only(None);
+        let has_new_format = is_older && !is_skipped && format != Format::from_path(path);
+        let Some(format) = format.filter(|_| !is_skipped) else {
+            let found =
+                format.map_or(Found::Bytes, |it| Found::Skipped { has_reader: it.has_reader() });
             let (fixity, source) = if size <= SMALL_BYTES {
                 let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
                 (Fixity::of(bytes), bytes)
@@ -142,9 +158,8 @@ impl<'a> Pipeline<'a> {
                 (opened.fixity().map_err(unreadable)?, &[][..])
             };
             return sink(&Item {
-                treatment,
                 is_outdated: has_new_format,
-                ..Item::new(name, Content::File(fixity), Found::Bytes, source)
+                ..Item::new(name, Content::File(fixity), found, source)
             });
         };
         let address = Address {
@@ -170,8 +185,15 @@ impl<'a> Pipeline<'a> {
                 };
                 sink(&item).map_err(|error| ReadError::Stop(Box::new(error)))
             };
-            return read_parts(format, &mut opened, address, self.options, &mut each)
-                .map_err(refusal(path));
+            return read_parts(
+                format,
+                &mut File(opened, self.options.revision),
+                address,
+                self.options,
+                &|member| bytes_only(Some(member)),
+                &mut each,
+            )
+            .map_err(refusal(path));
         }
 
         let lock = MemoryLock::for_size(size);
@@ -193,18 +215,34 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-impl Input for Opened<'_> {
+/// A file as the readers of one revision take it.
+struct File<'a>(Opened<'a>, Revision);
+
+impl io::Read for File<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Input for File<'_> {
     fn size(&self) -> u64 {
-        self.size()
+        self.0.size()
     }
 
     fn span(&self) -> Option<Span<'_>> {
-        self.span()
+        self.0.span()
     }
 
     fn allowance(&self) -> u64 {
-        self.allowance()
+        self.0.allowance(self.1)
     }
+}
+
+/// Hands on a file that the readers have refused, as unread.
+pub(crate) fn as_unread(path: &str, open: Open, refusal: &Error, sink: Sink) -> Result<(), Error> {
+    let fixity = open().and_then(Opened::fixity).map_err(FileError::at("read", path))?;
+    let (name, why) = (Name { path, member: None }, ReadError::Unsupported(refusal.to_string()));
+    sink(&Item::new(name, Content::File(fixity), Found::Unread(&why), &[]))
 }
 
 /// For `map_err`: why the file at `path` gets no entry.

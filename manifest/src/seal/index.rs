@@ -12,15 +12,24 @@ use crate::bundle::Exclusions;
 use crate::entry::{Content, Header, Treatment};
 use crate::merkle::Tree;
 use crate::readers::MemoryLock;
-use crate::{cbor, limits, parallel};
+use crate::{Digest, cbor, limits, parallel};
 
 /// What is kept of one entry.
 pub(super) struct Row {
     commitment: Commitment,
     path: Box<str>,
-    /// The content, and whether it is bytes-only, unless the entry is a member's.
-    own: Option<(Content, bool)>,
+    kind: RowKind,
     bindings: u64,
+}
+
+enum RowKind {
+    File {
+        content: Content,
+        bytes_only: bool,
+    },
+    Member,
+    /// With the digest of its name.
+    BytesOnlyMember(Digest),
 }
 
 impl Row {
@@ -35,11 +44,12 @@ impl Row {
                 header.path
             )));
         }
-        let own = header
-            .member
-            .is_none()
-            .then_some((header.content, header.treatment == Treatment::BytesOnly));
-        Ok(Self { commitment, path: header.path.into(), own, bindings: header.bindings })
+        let kind = match (header.member, header.treatment == Treatment::BytesOnly) {
+            (None, bytes_only) => RowKind::File { content: header.content, bytes_only },
+            (Some(_), false) => RowKind::Member,
+            (Some(name), true) => RowKind::BytesOnlyMember(Digest::of(name.as_bytes())),
+        };
+        Ok(Self { commitment, path: header.path.into(), kind, bindings: header.bindings })
     }
 }
 
@@ -50,6 +60,8 @@ pub(super) struct Index {
     /// The container whose members are being added, and the number of the first.
     pub container: Option<(Box<str>, usize)>,
     pub bindings: u64,
+    /// Those of that container so far.
+    bytes_only_members: Vec<Digest>,
 }
 
 impl Index {
@@ -66,14 +78,16 @@ impl Index {
         })?;
         self.leaves.push(row.commitment);
         self.bindings = self.bindings.saturating_add(row.bindings);
-        match row.own {
-            Some((content, bytes_only)) => self.files.push(SealedFile {
-                path,
-                content,
-                bytes_only,
-                entries: start..number + 1,
-            }),
-            None => self.container = Some((path, start)),
+        if let RowKind::BytesOnlyMember(name) = row.kind {
+            self.bytes_only_members.push(name);
+        }
+        if let RowKind::File { content, bytes_only } = row.kind {
+            self.bytes_only_members.sort_unstable();
+            let bytes_only_members = std::mem::take(&mut self.bytes_only_members).into();
+            let entries = start..number + 1;
+            self.files.push(SealedFile { path, content, bytes_only, entries, bytes_only_members });
+        } else {
+            self.container = Some((path, start));
         }
         Ok(())
     }

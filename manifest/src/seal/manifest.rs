@@ -24,6 +24,21 @@ pub struct SealedFile {
     pub bytes_only: bool,
     /// The numbers of its entries, for [`Cursor::entry`]: those of its members, then its own.
     pub entries: Range<usize>,
+    /// The digests of the names of the members that the signer asked not to read, sorted.
+    pub(super) bytes_only_members: Box<[Digest]>,
+}
+
+impl SealedFile {
+    pub(crate) fn has_bytes_only(&self) -> bool {
+        self.bytes_only || !self.bytes_only_members.is_empty()
+    }
+
+    /// Whether the signer asked that this member, or else the file itself, not be read.
+    pub(crate) fn is_bytes_only(&self, member: Option<&str>) -> bool {
+        member.map_or(self.bytes_only, |member| {
+            self.bytes_only_members.binary_search(&Digest::of(member.as_bytes())).is_ok()
+        })
+    }
 }
 
 /// Every file of a bundle with its bindings, or the chosen files of an excerpt.
@@ -69,7 +84,7 @@ impl Manifest {
             let (exclusions, starts) = index.add_blocks(&*storage, &blocks, &statement, threads)?;
             (Some(exclusions), Body::Blocks(blocks, starts))
         };
-        let Index { files, leaves, container, bindings } = index;
+        let Index { files, leaves, container, bindings, .. } = index;
         if container.is_some() {
             return Err(SealError::malformed(
                 "it lists members of a container that it does not list",
@@ -105,6 +120,14 @@ impl Manifest {
     /// What the seal leaves out. An excerpt does not tell.
     pub fn exclusions(&self) -> Option<&Exclusions> {
         self.exclusions.as_ref()
+    }
+
+    /// What a verifier passes over. For an excerpt, that is the defaults which hide none of its files.
+    pub(crate) fn exclusions_in_force(&self) -> Exclusions {
+        self.exclusions.clone().unwrap_or_else(|| {
+            let paths = self.files.iter().map(|file| &*file.path);
+            Exclusions::defaults_keeping(self.statement.reader_revision(), paths)
+        })
     }
 
     /// Whether it holds only chosen files.

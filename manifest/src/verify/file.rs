@@ -10,7 +10,7 @@ use crate::FileError;
 use crate::bundle::{Listed, What, archive};
 use crate::entry::{Content, Entry, Members, Treatment};
 use crate::note::Coverage;
-use crate::pipeline::{Binder, Item, Open, Pipeline};
+use crate::pipeline::{Binder, Item, Open, Pipeline, as_unread};
 use crate::readers::Revision;
 use crate::seal::{self, Cursor, Manifest, SealError, SealedFile};
 use crate::{Digest, Error, Hashing, Note};
@@ -66,21 +66,26 @@ impl Builder<'_> {
         mut each: impl FnMut(&Item, &Entry, Digest) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut sentences = None;
-        self.pipeline.read(file.listed, file.open, file.sealed.bytes_only, &mut |item| {
-            let sentence;
-            let mut item = *item;
-            // The wording of a sentence is never compared, so the entry is built with the signed one.
-            if let (Treatment::Unread(reason), Some(cursor)) =
-                (&mut item.treatment, &mut self.sentences)
-            {
-                let sentences =
-                    sentences.get_or_insert_with(|| signed_sentences(cursor, file.sealed));
-                let signed = sentences.get_mut(&item.name.member.map(str::to_owned));
-                sentence = signed.and_then(VecDeque::pop_front).unwrap_or_default();
-                reason.signed = &sentence;
-            }
-            self.binder.bind(&item, |entry, encoded| each(&item, entry, Digest::of(encoded)))
-        })
+        self.pipeline.read(
+            file.listed,
+            file.open,
+            &|member| file.sealed.is_bytes_only(member),
+            &mut |item| {
+                let sentence;
+                let mut item = *item;
+                // The wording of a sentence is never compared, so the entry is built with the signed one.
+                if let (Treatment::Unread(reason), Some(cursor)) =
+                    (&mut item.treatment, &mut self.sentences)
+                {
+                    let sentences =
+                        sentences.get_or_insert_with(|| signed_sentences(cursor, file.sealed));
+                    let signed = sentences.get_mut(&item.name.member.map(str::to_owned));
+                    sentence = signed.and_then(VecDeque::pop_front).unwrap_or_default();
+                    reason.signed = &sentence;
+                }
+                self.binder.bind(&item, |entry, encoded| each(&item, entry, Digest::of(encoded)))
+            },
+        )
     }
 }
 
@@ -160,7 +165,7 @@ impl<'a> Checker<'a> {
             } else if let Some(observer) = self.checks.observer {
                 (observer.each)(item);
             }
-            self.coverage.note(entry, item.unfollowed, &mut findings.notes);
+            self.coverage.note(entry, item, &mut findings.notes);
             invented.extend(seal::invented(self.manifest.location(), item));
             digests.push(digest);
             content = Some(item.content);
@@ -211,16 +216,17 @@ impl<'a> Checker<'a> {
     /// Shows the observer what today's readers find, and counts what of that is not `known`.
     fn read_as_today(&mut self, file: Found, known: &Known) -> Result<Later, Error> {
         let mut later = Later::default();
-        let read = self.today.read(file.listed, file.open, file.sealed.bytes_only, &mut |item| {
-            self.checks.observer.inspect(|observer| (observer.each)(item));
+        let mut take = |item: &Item| {
             self.builder.binder.bind(item, |entry, _| {
                 later += known.lacks(entry);
+                self.checks.observer.inspect(|observer| (observer.each)(item));
                 Ok(())
             })
-        });
-        match read {
-            Err(Error::Document { .. } | Error::Ambiguous { .. }) => later.unread += 1,
-            read => read?,
+        };
+        let bytes_only = |member: Option<&str>| file.sealed.is_bytes_only(member);
+        let read = self.today.read(file.listed, file.open, &bytes_only, &mut take);
+        if let Some(refusal) = Error::refusal_in(read)? {
+            as_unread(&file.listed.path, file.open, &refusal, &mut take)?;
         }
         Ok(later)
     }

@@ -69,7 +69,7 @@ pub fn verify(
 ) -> Result<Report, Error> {
     let mut report = Report::on_seal(seal, checks)?;
     let manifest = seal.unverified_manifest();
-    let exclusions = manifest.exclusions().cloned().unwrap_or_default();
+    let exclusions = manifest.exclusions_in_force();
     let listing = match seal.list(bundle, &exclusions) {
         // An archive that no longer opens, and is not the sealed one, has failed all the same.
         Err(Error::Archive { reason, .. }) if is_other_archive(bundle, seal)? => {

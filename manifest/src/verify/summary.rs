@@ -17,6 +17,8 @@ pub struct Summary {
     pub statement: Statement,
     /// The exclusions, unless it is an excerpt.
     pub exclusions: Option<Vec<String>>,
+    /// What is passed over in the bundle: the exclusions, or the defaults for an excerpt.
+    pub passed_over: Vec<String>,
     /// Whether it is an excerpt.
     pub excerpt: bool,
     /// The number of files that it holds: fewer than the statement's in an excerpt.
@@ -41,6 +43,7 @@ impl Summary {
             exclusions: manifest
                 .exclusions()
                 .map(|exclusions| exclusions.all().map(str::to_owned).collect()),
+            passed_over: manifest.exclusions_in_force().all().map(str::to_owned).collect(),
             excerpt: manifest.is_excerpt(),
             files: manifest.files().len() as u64,
             bindings: manifest.bindings(),

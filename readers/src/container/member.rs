@@ -47,11 +47,17 @@ pub(crate) enum Method {
     Stream(fn(&mut Container, &mut dyn Read) -> Result<(), ReadError>),
     /// A container that is a ZIP.
     Zip(fn(&mut Container, &Package) -> Result<(), ReadError>),
+    /// A format that holds references, and that nothing here reads.
+    NoReader,
 }
 
 impl Reader {
     pub(crate) fn is_text(self) -> bool {
         matches!(self.method, Method::Text(_) | Method::TextIf(..) | Method::LargeText(..))
+    }
+
+    pub(crate) fn is_missing(self) -> bool {
+        matches!(self.method, Method::NoReader)
     }
 
     /// Whether a part of an office document with this reader is a whole document that was embedded.

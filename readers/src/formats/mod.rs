@@ -16,6 +16,8 @@ mod warc;
 mod windows;
 mod xml;
 
+pub use opendocument::package_folder;
+
 use crate::Revision;
 use crate::container::Method::*;
 use crate::container::{Reader, Row, Table};
@@ -79,6 +81,17 @@ formats! {
     Warc: 1, "warc", "warc warc.gz", "application/warc", Stream(warc::read);
     /// A ZIP of web archives.
     Wacz: 1, "wacz", "wacz", "application/wacz", Zip(wacz::read);
+    /// Any format that is known to hold references and has no reader. An extension that plain data
+    /// has as often, such as `dot`, `pot`, `pub` or `key`, is not listed.
+    Unsupported: 2, "unsupported",
+        "doc xls xlt xlsb xlam ppt pps ppsm potm rtf vsd vsdx one xps oxps wpd sxw sxc sxi pages numbers \
+         msg oft pst ost emlx chm mobi azw3 djvu webarchive webloc arc.gz svgz kml kmz opml m3u m3u8 \
+         ttl n3 nt nq trig jsonld owl rst adoc asciidoc tex",
+        "application/msword application/vnd.ms-word.* application/vnd.ms-excel.* application/vnd.ms-powerpoint* \
+         application/vnd.ms-outlook application/vnd.ms-tnef application/ms-tnef application/rtf text/rtf \
+         application/vnd.ms-excel text/turtle text/n3 application/n-triples application/n-quads application/trig \
+         application/ld+json application/vnd.apple.mpegurl application/x-mpegurl",
+        NoReader;
 }
 
 impl Format {
@@ -100,6 +113,11 @@ impl Format {
     /// Whether it is plain text, which has no members and nothing compressed in it.
     pub fn is_text(self) -> bool {
         self.reader().is_text()
+    }
+
+    /// Whether its references are read.
+    pub fn has_reader(self) -> bool {
+        !self.reader().is_missing()
     }
 
     pub(crate) fn reader(self) -> Reader {

@@ -25,21 +25,28 @@ pub(super) fn read(document: &mut Container, package: &Package) -> Result<(), Re
         }
         Some(_) => {}
     }
-    let (own, root) = (document.own, document.root());
+    let (own, root) = (document.own, package_folder(document.own.base));
     for (path, data) in package.files() {
-        let address = root.clone() + &encode_path(path);
+        let base = root.clone() + &encode_path(path);
         // An embedded object has the same parts in a folder of its own.
         let member =
             if let Some("content.xml" | "styles.xml" | "meta.xml") = path.rsplit('/').next() {
                 let reader = Reader { name: NAME, method: Method::Streamed(read_xml) };
-                Member::new(path, Some(reader), &address, BaseSource::Encapsulating)
+                Member::new(path, Some(reader), &base, BaseSource::Encapsulating)
             } else {
                 let reader = document.formats.by_path(path).filter(|reader| reader.is_embeddable());
                 Member::new(path, reader, own.base, own.source)
             };
-        document.add_file(Member { address: Some(&address), ..member }, package, data)?;
+        document.add_file(member, package, data)?;
     }
     Ok(())
+}
+
+/// The folder that the OpenDocument package at `address` counts as.
+pub fn package_folder(address: &str) -> String {
+    let file = address.split(['?', '#']).next().unwrap_or_default();
+    // The base of an attachment may be a folder, in which it must still take one level.
+    format!("{file}{}/", if file.ends_with('/') { "package" } else { "" })
 }
 
 /// Reads a part of a package, or a whole document in the flat form.

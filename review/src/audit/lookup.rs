@@ -7,6 +7,7 @@ use refseal_manifest::DEFAULT_BASE;
 use refseal_manifest::Item;
 use refseal_manifest::entry::Content;
 use refseal_manifest::host::{before, candidates};
+use refseal_manifest::readers::package_folder;
 
 use super::Audit;
 use super::fragment::Anchors;
@@ -61,12 +62,13 @@ impl Audit<'_> {
             Some(&address[..=address.rmatch_indices('/').nth(path.matches('/').count())?.0])
         };
         let root = self.survey.location().container_root(item.name.path);
+        let own = self.survey.location().address(item.name.path);
         match file.path_in_book(member).and_then(book_root) {
             Some(root) => Boundary::Package(file, root.to_owned()),
             None if base.starts_with(&root) => Boundary::Package(file, root),
-            // The parts of an Office file speak for the file.
+            // The parts of an office document speak for the file.
             None if item.address.is_none()
-                && base == self.survey.location().address(item.name.path) =>
+                && (base == own || base.starts_with(&package_folder(&own))) =>
             {
                 Boundary::Bundle
             }

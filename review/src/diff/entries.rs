@@ -91,6 +91,22 @@ impl Comparison<'_> {
                 return Ok(());
             }
         }
+        if was.zip(is).is_some_and(|(was, is)| was.content == is.content)
+            && self.has_other_readers()
+        {
+            let was = cursors.0.entry(old.end - 1)?;
+            for number in new {
+                let is = cursors.1.entry(number)?;
+                if is.header.member.is_none() {
+                    self.note_uncovered(&was, &is);
+                }
+                if is_unread(&is) {
+                    self.report(Change::unread(&is));
+                }
+                self.replay(&was, &is);
+            }
+            return Ok(());
+        }
         let mut members = Members::default();
         for number in old {
             members.add(&cursors.0.entry(number)?, number);
@@ -157,15 +173,25 @@ impl Comparison<'_> {
             self.diff.unread.extend(is_unread(old).then(|| new.name().to_string()));
             self.report(Change::unread(new));
         } else if self.has_other_readers() && was.content == is.content {
-            // What the new readers see in these bytes is what the old seal would hold.
-            let own = self.old.location().address(was.path);
-            new.replay_at(old.groups.first().map_or(&own, |group| group.base), |at| {
-                let then = (at.new_base.map_or("", Base::uri), at.new_target);
-                self.judge(then, (new, at.binding), || moved_cause(old, new, at.binding));
-            });
+            self.replay(old, new);
             return false;
         }
         !is_new_unread
+    }
+
+    /// What the new readers see in the bytes of `new` is what the old seal would hold, in the file of `old`.
+    fn replay(&mut self, old: &Entry, new: &Entry) {
+        let now = self.new.location().address(new.header.path);
+        let before = self.old.location().address(old.header.path);
+        let signed = old.groups.first().filter(|_| old.header.member == new.header.member);
+        let address = signed.map(|group| group.base.to_owned());
+        let Some(address) = address.or_else(|| new.address_with_file_at(&now, &before)) else {
+            return;
+        };
+        new.replay_at(&address, |at| {
+            let then = (at.new_base.map_or("", Base::uri), at.new_target);
+            self.judge(then, (new, at.binding), || moved_cause(old, new, at.binding));
+        });
     }
 
     fn has_other_readers(&self) -> bool {

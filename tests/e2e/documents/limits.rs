@@ -194,3 +194,9 @@ fn xml_that_is_too_large_to_hold_is_streamed() {
         format!("<html xmlns='http://www.w3.org/1999/xhtml'>{filler}<base href='a/'/></html>");
     assert_refused(DOCUMENT_BYTES, "a.xml", page);
 }
+
+#[test]
+fn xml_may_have_any_number_of_records() {
+    let records = "<record id='1'><a>1</a><b>2</b><c/><d/></record>\n".repeat(400_000);
+    assert_targets("xml", &[(format!("<rss>{records}<link>x</link></rss>"), "x")]);
+}

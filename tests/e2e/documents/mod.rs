@@ -4,10 +4,12 @@ mod cases;
 mod css;
 mod detail;
 mod encodings;
+mod feeds;
 mod html;
 mod limits;
 mod markdown;
 mod revision;
+mod unread;
 mod xml;
 
 use std::collections::BTreeSet;

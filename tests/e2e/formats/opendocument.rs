@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::build::{pdf, zip};
+use crate::support::Sandbox;
 use crate::support::reading::check;
 
 const MANIFEST: (&str, &str) = ("META-INF/manifest.xml", "<manifest/>");
@@ -40,7 +41,7 @@ fn a_package_is_a_folder_and_what_stays_inside_is_no_reference() {
         [
             "content.xml: ../a.txt#b -> ~/a.txt#b (encapsulating)",
             r"content.xml: file:///C:\a.txt -> file:///C:/a.txt (encapsulating)",
-            "content.xml: lost.txt -> ~/a.odt!/lost.txt (encapsulating)",
+            "content.xml: lost.txt -> ~/a.odt/lost.txt (encapsulating)",
             "meta.xml: ../../t.ott -> https://example.org/t.ott (encapsulating)",
             "Object 1/content.xml: ../../c.png -> ~/c.png (encapsulating)",
             "Pictures/b.pdf: d -> ~/d (retrieval)",
@@ -73,4 +74,21 @@ fn an_encrypted_or_damaged_one_is_unread() {
         let unread = Subject::sealed("a.odt", package).unread();
         assert!(unread.len() == 1 && unread[0].starts_with(note), "{unread:?}");
     }
+}
+
+#[test]
+fn its_links_and_those_of_an_attachment_lead_into_the_bundle_and_move_with_it() {
+    let content = part(r#"<a x:href="../b.txt"/><cell formula='of:=HYPERLINK("b.txt")'/>"#);
+    let sandbox = Sandbox::with(&[("site/b.txt", "")]);
+    sandbox.write("site/a.ods", zip(&[MANIFEST, ("content.xml", &content)]));
+    let page = "<< /Length 14 >> stream\n<a href=b.txt>\nendstream";
+    sandbox.write("site/a.pdf", pdf(&["<< /AF << /F (a.html) /EF << /F 2 0 R >> >> >>", page]));
+    sandbox.seal("site");
+    sandbox.run("audit site").exits(0).says("3 inside the bundle").says("0 findings");
+    let alone = sandbox.run("audit site/a.ods --base https://example.org/a.ods --json").exits(0);
+    assert_eq!(alone.json()["counts"], serde_json::json!({"escapes": 2}));
+    sandbox
+        .run("relocate site --to https://example.net/")
+        .exits(0)
+        .says("3 would follow the bundle");
 }

@@ -12,6 +12,9 @@ use super::{Subject, fixture};
 use crate::support::forge::{At, Forgery, text};
 use crate::support::{BASE, Run, Sandbox, repository};
 
+const CONVERT_TO: &str =
+    "soffice -env:UserInstallation=\"file://$PWD/profile\" --headless --convert-to";
+
 /// A file of Word, Excel, PowerPoint or pywb.
 fn public(name: &str) -> Vec<u8> {
     let folder = PathBuf::from(std::env::var_os("REFSEAL_PUBLIC").expect("REFSEAL_PUBLIC"));
@@ -46,7 +49,6 @@ fn bound(bindings: &[Value], path: &str, key: &str) -> BTreeSet<String> {
 fn office_files_have_the_links_that_libreoffice_exports() {
     let sandbox = Sandbox::new();
     let mut files = Vec::new();
-    let office = "soffice -env:UserInstallation=\"file://$PWD/profile\" --headless --convert-to";
     for (source, forms) in [
         ("text.fodt", ["odt", "docx"]),
         ("sheet.fods", ["ods", "xlsx"]),
@@ -58,17 +60,17 @@ fn office_files_have_the_links_that_libreoffice_exports() {
             sandbox.write(&copy, fixture(&format!("source/office/{source}")));
             if form != flat {
                 sandbox
-                    .shell(&format!("{office} {form} --outdir site/a {copy}; rm {copy}"))
+                    .shell(&format!("{CONVERT_TO} {form} --outdir site/a {copy}; rm {copy}"))
                     .exits(0);
             }
             files.push(format!("{form}.{form}"));
         }
     }
-    for name in ["bug59058.docx", "par-hlink-frags.docx", "59775.xlsx", "test_slides.pptx"] {
+    for name in ["par-hlink-frags.docx", "59775.xlsx", "test_slides.pptx"] {
         sandbox.write(&format!("site/a/{name}"), public(name));
         files.push(name.to_owned());
     }
-    sandbox.shell(&format!("{office} pdf --outdir . site/a/*")).exits(0);
+    sandbox.shell(&format!("{CONVERT_TO} pdf --outdir . site/a/*")).exits(0);
     let pdfs =
         Vec::from_iter(files.iter().map(|name| format!("{}.pdf", name.split_once('.').unwrap().0)));
     let exported = python(&sandbox, "pdf_links.py", &pdfs).json();
@@ -81,8 +83,31 @@ fn office_files_have_the_links_that_libreoffice_exports() {
         let published = |link: &String| base.resolve(link).unwrap();
         let expected = BTreeSet::from_iter(links.iter().map(published));
         assert!(expected.len() >= 3 || name == "test_slides.pptx", "{name}: {expected:?}");
-        assert_eq!(bound(&bindings, &format!("a/{name}"), "target"), expected, "{name}");
+        // Into a PPTX it writes whole paths.
+        let site = format!("file://{}", sandbox.path("site/").display());
+        let found = bound(&bindings, &format!("a/{name}"), "target");
+        assert_eq!(
+            BTreeSet::from_iter(found.iter().map(|it| it.replace(&site, BASE))),
+            expected,
+            "{name}"
+        );
     }
+}
+
+/// LibreOffice's PDF of this article lacks most of its links, and its HTML has them.
+#[test]
+#[ignore = "needs LibreOffice, and the files in $REFSEAL_PUBLIC"]
+fn an_article_from_word_has_the_links_that_libreoffice_exports() {
+    let subject = Subject::sealed("a.docx", public("bug59058.docx"));
+    subject.sandbox.shell(&format!("{CONVERT_TO} html a.docx")).exits(0);
+    subject.sandbox.seal("a.html");
+    let [ours, theirs] = ["a.docx", "a.html"].map(|name| {
+        let targets = bound(&subject.sandbox.bindings(&format!("{name}.seal")), name, "target");
+        let outside = targets.into_iter().filter(|target| !target.starts_with(BASE));
+        // It writes escapes in upper case.
+        BTreeSet::from_iter(outside.map(|target| target.to_ascii_uppercase()))
+    });
+    assert_eq!((ours.len(), &ours), (274, &theirs));
 }
 
 #[test]

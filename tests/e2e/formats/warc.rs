@@ -155,18 +155,16 @@ fn every_gzip_member_of_a_body_is_read() {
 fn a_wrong_length_loses_no_later_gzip_member() {
     check("warc-short-length");
     let stating =
-        |length| gzip(format!("WARC/1.1\r\nContent-Length: {length}\r\n\r\nblock\r\n\r\n"));
+        |length| gzip(format!("WARC/1.1\r\nContent-Length: {length}\r\n\r\ntwo\nlines\r\n\r\n"));
     let sound = response(URL, HTML, PAGE);
-    for length in [2, 50] {
+    let damage = "a.warc.gz: its record 1 does not have the length that it states";
+    for (length, unread) in [(2, &[damage][..]), (6, &[]), (50, &[damage])] {
         // A record may also be spread over members.
         let subject = Subject::sealed(
             "a.warc.gz",
             [stating(length), gzip(&sound[..30]), gzip(&sound[30..])].concat(),
         );
-        assert_eq!(
-            subject.unread(),
-            ["a.warc.gz: its record 1 does not have the length that it states"]
-        );
+        assert_eq!(subject.unread(), unread);
         assert_eq!(subject.lines(), [BOUND]);
     }
 }

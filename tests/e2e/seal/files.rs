@@ -176,3 +176,24 @@ fn a_folder_whose_index_is_excluded_is_noted_under_every_name_of_an_index() {
         assert_eq!(notes(&sandbox), ["excluded-target p.html"; 2], "{index}");
     }
 }
+
+#[test]
+fn the_default_exclusions_can_be_dropped_and_their_files_put_in_an_excerpt() {
+    let kept = [".DS_Store", ".git/HEAD", "a/Thumbs.db", "a/desktop.ini"];
+    let sandbox = Sandbox::with(&[("site/z.txt", "")]);
+    kept.iter().for_each(|path| sandbox.write(&format!("site/{path}"), "x"));
+    sandbox.seal("site").says("4 files excluded");
+    let seal = format!("seal site --base {BASE} --force --no-default-exclusions");
+    sandbox.run(&seal).exits(0).says("exclusions: none\n");
+    assert_eq!(sealed_paths(&sandbox)[..4], kept);
+    sandbox.run(&format!("verify site --base {BASE} --strict")).exits(0).says("exclusions: none\n");
+
+    sandbox.run("excerpt site .git a/desktop.ini --output part").exits(0);
+    sandbox.write("part/Thumbs.db", "y");
+    sandbox.run("verify part --excerpt").exits(0).says("exclusions: .DS_Store, Thumbs.db (");
+    sandbox.write("part/a/desktop.ini", "y");
+    sandbox.run("verify part --excerpt").exits(1).says("changed: a/desktop.ini");
+    sandbox.write("site/.git/HEAD", "y");
+    sandbox.write("site/Thumbs.db", "y");
+    assert_eq!(problems(&sandbox), ["changed .git/HEAD", "added Thumbs.db"]);
+}

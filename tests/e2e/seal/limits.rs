@@ -33,6 +33,19 @@ fn a_document_past_its_size_is_refused_until_it_is_bytes_only() {
 }
 
 #[test]
+fn a_refusal_names_every_file_that_is_too_large() {
+    let sandbox = site();
+    grow(&sandbox, "site/a.css", (64 << 20) + 1);
+    grow(&sandbox, "site/z.xml", (1 << 30) + 1);
+    for run in [seal(&sandbox), sandbox.shell("rm site/manifest.seal; \"$REFSEAL\" audit site")] {
+        run.exits(2)
+            .says("cannot read 2 files: a.css, z.xml")
+            .says("z.xml: it is past the limit of 1,073,741,824 bytes in an XML document")
+            .says("--bytes-only '/a.css' --bytes-only '/z.xml'");
+    }
+}
+
+#[test]
 fn a_file_that_is_no_document_may_be_larger_than_memory() {
     let sandbox = site();
     grow(&sandbox, "site/film.bin", 1100 << 20);

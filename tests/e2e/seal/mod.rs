@@ -6,6 +6,7 @@ mod explanations;
 mod files;
 mod limits;
 mod mistakes;
+mod older;
 mod output;
 mod real;
 mod sharing;

@@ -110,7 +110,7 @@ fn excluded_files_are_counted_also_beside_an_excerpt_or_a_single_document() {
     let sandbox = site();
     sandbox.run("excerpt site index.html --output part").exits(0);
     sandbox.write("part/.git/page.html", "");
-    let shown = "exclusions: /.git, .DS_Store, Thumbs.db (1 file excluded)";
+    let shown = "exclusions: /.git, .DS_Store, Thumbs.db, desktop.ini (1 file excluded)";
     sandbox.run("verify part --excerpt").exits(0).says(shown);
     sandbox.seal("site/index.html");
     sandbox.shell("rm part/manifest.seal").exits(0);

@@ -112,10 +112,11 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;
     let damage = match args.bundle.find_seal(bundle) {
         Ok(seal) => {
-            let ReadingArgs { exclude, bytes_only, rules } = &args.reading;
-            if !exclude.is_empty() || !bytes_only.is_empty() || rules.is_some() {
+            let ReadingArgs { exclude, no_default_exclusions: keeps, bytes_only, rules } =
+                &args.reading;
+            if !exclude.is_empty() || *keeps || !bytes_only.is_empty() || rules.is_some() {
                 return Err(Failure::refused("the bundle has a seal, which says how it is read")
-                    .hint("--exclude, --bytes-only and --rules are for a bundle with no seal"));
+                    .hint("--exclude, --no-default-exclusions, --bytes-only and --rules are for a bundle with no seal"));
             }
             let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
             return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), &bar)?);

@@ -11,11 +11,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) use refseal_readers::archive::*;
 use root::Root;
 
+use super::opened::ByRevision;
 use super::{
     Exclusions, Files, Listed, Node, NodeKind, Opened, SEAL_NAME, Scratch, SharedBytes, What,
 };
 use crate::FileError;
-use crate::readers::{Format, ReadError};
+use crate::readers::{Format, ReadError, Revision};
 use crate::{Error, Fixity, Hashing};
 
 pub(crate) struct Archive {
@@ -33,7 +34,7 @@ pub(crate) struct Archive {
     /// The members that this seal lists and that may be AppleDouble files.
     sealed_doubles: OnceLock<HashSet<String>>,
     /// The total size of the files that may expand further, which share one allowance.
-    container_bytes: AtomicU64,
+    container_bytes: ByRevision<AtomicU64>,
 }
 
 struct Index {
@@ -189,7 +190,8 @@ impl Archive {
 
     /// Refuses `files` if they are too much to read. It sees them with links followed.
     pub(super) fn admit(&self, files: &[Listed]) -> Result<(), Error> {
-        let (mut total, mut containers, mut read) = (0_u64, 0, HashSet::new());
+        let (mut total, mut containers, mut read) =
+            (0_u64, ByRevision::<u64>::default(), HashSet::new());
         for file in files {
             let real = match &file.what {
                 What::File => &*file.path,
@@ -205,13 +207,18 @@ impl Archive {
                     exceeded,
                 }
             })?;
-            containers += if Format::from_path(&file.path).is_some_and(|format| !format.is_text()) {
-                size
-            } else {
-                0
-            };
+            for (revision, bytes) in (1..).map_while(Revision::new).zip(&mut containers) {
+                let format = Format::from_path_at(&file.path, revision);
+                *bytes += if format.is_some_and(|it| it.has_reader() && !it.is_text()) {
+                    size
+                } else {
+                    0
+                };
+            }
         }
-        self.container_bytes.store(containers, Ordering::Relaxed);
+        for (kept, bytes) in self.container_bytes.iter().zip(containers) {
+            kept.store(bytes, Ordering::Relaxed);
+        }
         self.check_all_but(&read).map_err(|fault| self.error(fault))
     }
 
@@ -253,9 +260,11 @@ impl Files for Archive {
 
     fn open(&self, path: &str) -> io::Result<Opened<'_>> {
         let (span, data) = (self.span(self.index()?), self.data(path)?);
-        let all = u128::from(self.container_bytes.load(Ordering::Relaxed).max(data.size).max(1));
         let allowance = u128::from(limits::expanded_from(self.bytes.size()).most);
-        let share = (allowance * u128::from(data.size) / all) as u64;
+        let share = self.container_bytes.each_ref().map(|all| {
+            let all = u128::from(all.load(Ordering::Relaxed).max(data.size).max(1));
+            (allowance * u128::from(data.size) / all) as u64
+        });
         Ok(Opened::member(data.size, data.open(span), data.span(span), share))
     }
 }

@@ -6,6 +6,7 @@ use super::blocks::{BlockWriter, Salter, Spool, Spooled};
 use super::canonical::CanonicalBases;
 use super::{Request, own_key};
 use crate::bundle::{Bundle, Listed, Listing};
+use crate::entry::Name;
 use crate::limits::{self, Limit};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Pipeline};
@@ -26,6 +27,7 @@ pub(super) struct Run {
     pub invented: u64,
     pub first_invented: Vec<Invented>,
     pub canonical: CanonicalBases,
+    refusals: Vec<Error>,
 }
 
 impl Run {
@@ -36,6 +38,7 @@ impl Run {
         self.unresolved += later.unresolved;
         self.notes.extend(later.notes);
         self.add_invented(later.invented, later.first_invented);
+        self.refusals.extend(later.refusals);
         self.canonical.merge(later.canonical);
         self
     }
@@ -88,7 +91,8 @@ impl Job<'_> {
                 .inspect(|_| progress.advance(runs[index].len() as u64))
         })?;
         self.within(limits::SEAL_BYTES, self.spool.uncompressed())?;
-        let whole = done.into_iter().fold(Run { spooled, ..Run::default() }, Run::then);
+        let mut whole = done.into_iter().fold(Run { spooled, ..Run::default() }, Run::then);
+        Error::of_refusals(std::mem::take(&mut whole.refusals))?;
         self.within(limits::SEAL_LEAVES, whole.spooled.leaves.len() as u64).map(|()| whole)
     }
 
@@ -99,10 +103,10 @@ impl Job<'_> {
         let mut run = Run::default();
         for file in files {
             let holds_key = Cell::new(false);
-            worker.pipeline.read(
+            let read = worker.pipeline.read(
                 file,
                 &|| Ok(own_key::watch(self.bundle.open_file(file)?, &self.key, &holds_key)),
-                bytes_only.matches(&file.path),
+                &|member| bytes_only.matches_name(Name { path: &file.path, member }),
                 &mut |item| {
                     let in_member =
                         item.name.member.is_some() && own_key::is_in(item.source, &self.key);
@@ -122,12 +126,13 @@ impl Job<'_> {
                             .bindings()
                             .filter(|binding| binding.target.uri().is_none())
                             .count() as u64;
-                        coverage.note(entry, item.unfollowed, &mut run.notes);
+                        coverage.note(entry, item, &mut run.notes);
                         worker.blocks.push(encoded).map_err(&unwritable)?;
                         self.within(limits::SEAL_BYTES, self.spool.uncompressed())
                     })
                 },
-            )?;
+            );
+            run.refusals.extend(Error::refusal_in(read)?);
         }
         run.spooled = worker.blocks.finish_run().map_err(unwritable)?;
         Ok(run)

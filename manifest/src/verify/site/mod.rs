@@ -54,7 +54,7 @@ pub fn verify(
     let (manifest, files) = (trusted.manifest(), trusted.manifest().files());
     let listed = |file: &SealedFile| Listed { path: file.path.to_string(), what: What::File };
     let listing = Listing { files: files.iter().map(listed).collect(), ..Listing::default() };
-    let exclusions = manifest.exclusions().cloned().unwrap_or_default();
+    let exclusions = manifest.exclusions_in_force();
     let coverage =
         Coverage { location: manifest.location(), exclusions: &exclusions, listing: &listing };
     let location = manifest.location().moved_to(url)?;

@@ -31,6 +31,7 @@ pub(super) fn read(warc: &mut Container, content: &mut dyn Read) -> Result<(), R
         return records.read(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated));
     }
     let mut input = BufReader::with_capacity(BUFFER_BYTES, Inflated::new(input, budget));
+    records.stops_at_members = true;
     let mut first_damage = Ok(());
     loop {
         let damage = match records.read(warc, &mut input) {
@@ -59,6 +60,8 @@ fn wrong_length(record: u64) -> String {
 struct Records {
     names: Names,
     count: u64,
+    /// Whether the input ends where a gzip member starts the next record.
+    stops_at_members: bool,
 }
 
 impl Records {
@@ -69,6 +72,13 @@ impl Records {
                 return Err(ReadError::Damaged(match self.count {
                     0 => "it is not a WARC file".into(),
                     _ if b"WARC/".starts_with(&header.bytes) => CUT_SHORT.into(),
+                    // warcio passes over one line too many, and a replay serves the stated length.
+                    _ if self.stops_at_members
+                        && !header.bytes.trim_ascii_end().contains(&b'\n')
+                        && !skip_line_breaks(input)? =>
+                    {
+                        break;
+                    }
                     count => wrong_length(count),
                 }));
             }

@@ -60,8 +60,9 @@ impl Examiner<'_> {
             Boundary::Capture(_) => declared.starts_with(&from_own("/")),
             // A single document has no inside, but a base in its own folder moves nothing.
             Boundary::Bundle if location.document().is_some() => {
-                let declared = own.embedded(declared).and_then(|base| base.resolve("./"));
-                declared.is_ok_and(|folder| folder == from_own("./"))
+                let folder = |uri: &str| own.embedded(uri).and_then(|base| base.resolve("./")).ok();
+                folder(declared)
+                    .is_some_and(|it| Some(it) == folder(&location.address(self.name.path)))
             }
             Boundary::Bundle => declared.starts_with(location.uri()),
         }
