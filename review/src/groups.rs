@@ -54,6 +54,11 @@ impl<T> Groups<T> {
         }
     }
 
+    /// Counts results that are in no group.
+    pub(crate) fn add_unlisted(&mut self, count: u64) {
+        self.count += count;
+    }
+
     fn open(&mut self, subject: &str, bytes: usize, first: impl FnOnce() -> T) -> Option<usize> {
         GROUP_BYTES.check(self.bytes).ok()?;
         self.bytes += subject.len() + bytes + GROUP_OVERHEAD;

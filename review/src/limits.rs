@@ -1,5 +1,5 @@
-//! Limits on what a review keeps. Past [`FINDING_BYTES`] or [`PAGE_BYTES`] it refuses. Past the
-//! others it still counts, and says what it left out.
+//! Limits on what a review keeps. Past [`PAGE_BYTES`] it refuses. Past the others it still counts,
+//! and says what it left out.
 
 use refseal_manifest::limits::Limit;
 

@@ -32,6 +32,10 @@ impl Audit<'_> {
                 groups
                     .add(&finding.subject, &finding.document, finding.bytes(), || finding.clone());
             }
+            for (kind, count) in examined.unlisted {
+                findings.entry(kind).or_default().add_unlisted(count);
+                counts.unlisted += count;
+            }
             examined.bindings.into_iter().for_each(|binding| counts.count(binding));
             for what in examined.undecided {
                 *counts.undecided.entry(what).or_default() += 1;

@@ -92,6 +92,8 @@ pub struct Counts {
     /// How many have a target that depends on where the bundle is published. Those that only name a
     /// part of their own document are not counted.
     pub relative: u64,
+    /// How many findings are only counted, since their document has too many to list.
+    pub unlisted: u64,
     /// How much could not be decided, by cause.
     pub undecided: BTreeMap<Undecided, u64>,
     /// How many lead to each zone.

@@ -21,10 +21,16 @@ impl Audited {
     /// How many findings there are, and what could not be decided.
     pub fn describe_findings(&self) -> String {
         let total: u64 = self.findings.values().map(Groups::count).sum();
+        let found = match self.counts.unlisted {
+            0 => Count::of(total, "finding"),
+            unlisted => {
+                format!("{} ({} only counted)", Count::of(total, "finding"), Count(unlisted))
+            }
+        };
         let unsure = self.counts.undecided.iter().map(|(what, count)| undecided((*what, *count)));
         match unsure.collect::<Vec<_>>().join(", ") {
-            none if none.is_empty() => Count::of(total, "finding"),
-            unsure => format!("{}; undecided: {unsure}", Count::of(total, "finding")),
+            none if none.is_empty() => found,
+            unsure => format!("{found}; undecided: {unsure}"),
         }
     }
 

@@ -176,13 +176,11 @@ fn what_may_hide_a_denied_finding_fails() {
 }
 
 #[test]
-fn the_limit_on_findings_counts_those_about_bases() {
+fn past_the_limit_on_findings_an_audit_counts_and_goes_on() {
     // Each inner base has two findings, which hold the long one. There is no reference at all.
     let bases: String = (0..200).map(|n| format!("<b xml:base='/%2e%2e/{n}/'/>")).collect();
-    let document = |bases| format!("<a xml:base='{}/'>{bases}</a>", "b".repeat(1 << 20));
-    let sandbox = site(&[("a.xml", &document(&*bases))]);
-    let line = format!("audit site --base {BASE} --limit 0");
-    sandbox.run(&line).exits(2).says("a.xml").says("bytes of findings");
-    sandbox.write("site/a.xml", document("<b xml:base='/0/'/>"));
-    sandbox.run(&line).exits(0).says("foreign-base: 1 finding");
+    let document = format!("<a xml:base='{}/'>{bases}</a>", "b".repeat(1 << 20));
+    let sandbox = site(&[("a.xml", &document), ("z.html", &links(&["lost.html"]))]);
+    let run = sandbox.run(&format!("audit site --base {BASE} --limit 0")).exits(0);
+    run.says("foreign-base: 200 findings").says("dangling: 1 finding").says(" only counted)");
 }

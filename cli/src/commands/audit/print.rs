@@ -85,6 +85,7 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
         ("open", json!(counts.relative)),
         ("zones", json!(counts.zones)),
         ("counts", json!(kinds)),
+        ("unlisted", json!(counts.unlisted)),
         ("undecided", json!(counts.undecided)),
         ("denied", json!(audited.denied().collect::<Vec<_>>())),
     ] {

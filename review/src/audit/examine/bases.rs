@@ -1,7 +1,6 @@
 //! Judges the bases that a document declares.
 
 use refseal_core::Reach;
-use refseal_manifest::limits::Exceeded;
 use refseal_manifest::readers::ScopeId;
 
 use super::{BaseState, Examiner, Written};
@@ -9,7 +8,7 @@ use crate::audit::Kind;
 use crate::audit::lookup::Boundary;
 
 impl Examiner<'_> {
-    pub(super) fn judge_bases(&mut self) -> Result<(), Exceeded> {
+    pub(super) fn judge_bases(&mut self) {
         let (document, reading) = (self.document, self.document.reading());
         for scope in (0..reading.scopes.len() as u32).map(ScopeId) {
             let base = document.base_of(scope);
@@ -24,16 +23,15 @@ impl Examiner<'_> {
                 )
             });
             self.states.push(state);
-            self.check_findings()?;
+            self.limit_findings();
         }
         for ambiguity in &reading.ambiguities {
             let target = self.base(0).resolve(&ambiguity.declaration).ok();
             let (text, line) = (&*ambiguity.declaration, ambiguity.line);
             let written = Written { text, line, base: 0, target: target.as_deref() };
             self.report(Kind::Ambiguous, written, ambiguity.cause.to_string());
-            self.check_findings()?;
+            self.limit_findings();
         }
-        Ok(())
     }
 
     fn judge_declaration(&mut self, written: Written, declared: &str) -> BaseState {

@@ -5,6 +5,8 @@ mod other_rules;
 mod targets;
 mod uses;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use refseal_core::{Base, Reach, is_same_document};
 use refseal_manifest::Item;
 use refseal_manifest::document::Document;
@@ -24,6 +26,8 @@ use crate::limits::{FINDING_BYTES, SNIPPETS};
 #[derive(Default)]
 pub(super) struct Examined {
     pub findings: Vec<Finding>,
+    /// How many more findings of each kind there are, past [`FINDING_BYTES`].
+    pub unlisted: BTreeMap<Kind, u64>,
     pub bindings: Vec<Counted>,
     pub undecided: Vec<Undecided>,
     /// `None` if no rows are wanted.
@@ -40,6 +44,7 @@ struct Examiner<'a> {
     examined: Examined,
     /// How many findings have been measured, and their bytes.
     measured: (usize, usize),
+    listed_kinds: BTreeSet<Kind>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,14 +75,23 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
     let boundary = audit.boundary(item, document.bases()[0].base.uri());
     let own = BaseState { fixed: matches!(boundary, Boundary::Capture(_)), ..BaseState::default() };
     let (name, states, examined) = (item.name, vec![own], Examined { row, ..Examined::default() });
-    let mut examiner =
-        Examiner { audit, name, document, boundary, states, examined, measured: (0, 0) };
-    examiner.judge_bases()?;
+    let mut examiner = Examiner {
+        audit,
+        name,
+        document,
+        boundary,
+        states,
+        examined,
+        measured: (0, 0),
+        listed_kinds: BTreeSet::new(),
+    };
+    examiner.judge_bases();
     // With no seal, nothing has yet checked the limit on the document's bindings.
     let mut target_bytes = 0;
     for uses in uses::of(document) {
         target_bytes += examiner.judge_binding(&uses);
-        BINDING_BYTES.check(target_bytes).and(examiner.check_findings())?;
+        BINDING_BYTES.check(target_bytes)?;
+        examiner.limit_findings();
     }
     let Examiner { mut examined, states, .. } = examiner;
     if let Some(row) = &mut examined.row {
@@ -94,11 +108,18 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
 }
 
 impl<'a> Examiner<'a> {
-    fn check_findings(&mut self) -> Result<(), Exceeded> {
-        let ((count, bytes), findings) = (&mut self.measured, &self.examined.findings);
-        *bytes += findings[*count..].iter().map(Finding::bytes).sum::<usize>();
-        *count = findings.len();
-        FINDING_BYTES.check(*bytes)
+    /// Past the limit, a new finding is only counted, unless it is the first of its kind.
+    fn limit_findings(&mut self) {
+        let ((count, bytes), examined) = (&mut self.measured, &mut self.examined);
+        for finding in examined.findings.split_off(*count) {
+            if self.listed_kinds.insert(finding.kind) || FINDING_BYTES.check(*bytes).is_ok() {
+                *bytes += finding.bytes();
+                examined.findings.push(finding);
+            } else {
+                *examined.unlisted.entry(finding.kind).or_default() += 1;
+            }
+        }
+        *count = examined.findings.len();
     }
 
     fn base(&self, position: usize) -> &'a Base {
