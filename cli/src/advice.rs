@@ -86,6 +86,16 @@ fn of_bundle(error: &Error) -> Failure {
             };
             listed.hint(format_args!("say where the bundle is published, as in {EXAMPLE_BASE}"))
         }
+        Error::BadMirrors(all) => {
+            let lines = all.iter().flat_map(|found| {
+                let named = crate::verdict::at_mirror(found).into_iter().map(|it| format!("  {it}"));
+                [found.to_string()].into_iter().chain(named)
+            });
+            lines.fold(refusal, Failure::detail).hint(
+                "make each reference absolute, or relative within the bundle, and mend or exclude \
+                 unread documents; or seal a copy for that address",
+            )
+        }
         Error::HoldsKey(_) => {
             refusal.hint("move the key out of the bundle; if it was ever published, make a new one")
         }

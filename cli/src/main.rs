@@ -8,6 +8,7 @@ mod fetch;
 mod http;
 mod json_list;
 mod keys;
+mod mistyped;
 mod outcome;
 mod progress;
 mod report;
@@ -26,14 +27,15 @@ use crate::commands::Cli;
 
 fn main() -> ExitCode {
     let mut out = terminal::Out::new();
-    let (outcome, json) = match keys::check_arguments() {
-        Ok(()) => {
-            let matches = Cli::command().get_matches();
-            let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-            (cli.command.run(&mut out), wants_json(&matches))
-        }
-        Err(failure) => (Err(failure), std::env::args_os().any(|word| word == "--json")),
-    };
+    let (outcome, json) =
+        match mistyped::check(&Cli::command()).and_then(|()| keys::check_arguments()) {
+            Ok(()) => {
+                let matches = Cli::command().get_matches();
+                let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+                (cli.command.run(&mut out), wants_json(&matches))
+            }
+            Err(failure) => (Err(failure), std::env::args_os().any(|word| word == "--json")),
+        };
     // A script that asked for JSON gets one value, also from a command that could not run.
     let said = match &outcome {
         Err(failure) if json && !out.is_used() => {

@@ -23,6 +23,14 @@ pub struct BundleArgs {
 }
 
 impl BundleArgs {
+    /// Where a seal was typed in the place of its bundle, puts the bundle there. A seal that has a
+    /// seal of its own is a bundle.
+    pub fn take_seal_for_bundle(&mut self) {
+        if self.seal.is_none() && !self.bundle.with_added_extension("seal").exists() {
+            self.bundle = bundle_of(&self.bundle);
+        }
+    }
+
     /// Opens the bundle alone.
     pub fn open_bundle(&self) -> Result<Bundle, Error> {
         let bundle = Bundle::open(&self.bundle)?;

@@ -1,7 +1,9 @@
 //! Everything that reaches the terminal. Text from documents, seals and servers stays text here.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
+use std::sync::{PoisonError, RwLock};
 
 use anstyle::{AnsiColor, Style};
 
@@ -13,6 +15,23 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 /// The style of a hint or a label.
 pub const LABEL: Style = AnsiColor::Cyan.on_default().bold();
+
+/// Anything shorter is as likely to be a usual word or number as a credential.
+const SHORTEST_HIDDEN: usize = 8;
+
+static HIDDEN: RwLock<Vec<String>> = RwLock::new(Vec::new());
+
+/// Keeps a credential out of all that is printed from now on.
+pub fn hide(secret: &str) {
+    if secret.len() >= SHORTEST_HIDDEN {
+        HIDDEN.write().unwrap_or_else(PoisonError::into_inner).push(secret.to_owned());
+    }
+}
+
+fn without_hidden(text: &str) -> Cow<'_, str> {
+    let hidden = HIDDEN.read().unwrap_or_else(PoisonError::into_inner);
+    hidden.iter().fold(text.into(), |text, secret| text.replace(secret, "(not shown)").into())
+}
 
 /// Whether a character could move the cursor, reorder or hide text, or start a line.
 pub fn is_deceptive(character: char) -> bool {
@@ -29,7 +48,7 @@ pub struct Safe<T>(pub T);
 
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.to_string().chars().try_for_each(|character| {
+        without_hidden(&self.0.to_string()).chars().try_for_each(|character| {
             if is_deceptive(character) {
                 write!(f, "{}", character.escape_default())
             } else {
@@ -122,8 +141,10 @@ impl serde_json::ser::Formatter for SafeJson {
     fn write_string_fragment<W: Write + ?Sized>(
         &mut self,
         out: &mut W,
-        mut text: &str,
+        text: &str,
     ) -> io::Result<()> {
+        let text = without_hidden(text);
+        let mut text = &*text;
         while let Some((at, character)) =
             text.char_indices().find(|(_, found)| is_deceptive(*found))
         {

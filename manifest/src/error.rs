@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use refseal_signing::{EnvelopeError, SignError};
 
 use crate::cbor::CborError;
+use crate::entry::AtMirror;
 use crate::limits::Exceeded;
 use crate::{Count, LocationError};
 
@@ -98,6 +99,12 @@ pub enum Error {
         /// How many there are.
         total: u64,
     },
+    /// This seal can have no mirrors, or not so many.
+    #[error("cannot sign the mirrors: {0}")]
+    CannotMirror(String),
+    /// References are, or may be, retargeted at each of these mirrors.
+    #[error("cannot sign {} at which references may mean something else", Count::of(.0.len() as u64, "mirror"))]
+    BadMirrors(Vec<AtMirror>),
     /// There is nothing to seal.
     #[error("{} holds no file to seal{}", path.display(), if *excluded > 0 { ": all are excluded" } else { "" })]
     NoFiles {

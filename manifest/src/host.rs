@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use refseal_core::{Base, BaseSource, Reach, Rules};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
@@ -67,6 +68,17 @@ pub fn follows(
         && (was == is
             || is_renamed(&was, &is)
             || was.split_once("!/").zip(is.split_once("!/")).is_some_and(is_same_member))
+}
+
+/// `base` for a browser. Programs open references that their own rules reject, by repairing them
+/// much as a browser does.
+pub fn browser_base(base: &str) -> Option<Base> {
+    Base::located(base, BaseSource::Retrieval, Rules::Whatwg).ok()
+}
+
+/// Whether a program that opens `reference`, valid or not, takes any part of `base`.
+pub fn uses_base(reference: &str, base: &str) -> bool {
+    browser_base(base).is_none_or(|base| base.reach(reference) != Reach::Absolute)
 }
 
 /// A name without its letter case and Unicode form, which some hosts and file systems ignore.

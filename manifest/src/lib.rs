@@ -61,7 +61,7 @@ pub use digest::{Digest, Fixity, NotADigest};
 pub use error::{Error, FileError, Invented};
 #[cfg(feature = "system")]
 pub use excerpt::excerpt;
-pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base};
+pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, with_scheme};
 pub use note::Note;
 pub use parallel::Progress;
 pub use pipeline::{Item, Observer, Settings};

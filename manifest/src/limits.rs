@@ -21,6 +21,9 @@ pub const BLOCK_BYTES: Limit =
 /// Patterns are compiled, and held against every path and target. This is thousands of them.
 pub const EXCLUSION_BYTES: Limit = Limit { what: "bytes of exclusion patterns", most: 256 << 10 };
 
+/// Every binding is resolved again for each, whenever the seal is verified. Sites have two or three.
+pub const MIRRORS: Limit = Limit { what: "mirrors in a seal", most: 16 };
+
 /// An excerpt is checked in memory. This is more than the entries of most whole sites.
 pub const EXCERPT_BYTES: Limit = Limit { what: "bytes of entries in an excerpt", most: 256 * MIB };
 

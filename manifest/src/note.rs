@@ -19,6 +19,17 @@ pub enum Note {
         /// The signed base.
         base: String,
     },
+    /// A copy of a site was checked at another address than a signed one, as was asked.
+    #[error(
+        "the location was not checked: {found} was taken as a staging copy, and its targets hold at {base}"
+    )]
+    #[serde(rename = "unchecked-location")]
+    Staging {
+        /// The signed base.
+        base: String,
+        /// Where the copy is.
+        found: String,
+    },
     /// A site was checked, and a site has no listing.
     #[error(
         "files that were added to the site cannot be seen over HTTP unless a sealed file leads to them; error pages, and what other visitors get, were not checked"
@@ -190,10 +201,16 @@ pub enum Note {
 
 impl Note {
     /// Whether a change to the bundle, its host or the checks could end it, and so whether a strict
-    /// verdict fails on it. No site can be listed, an excerpt passes only if it was asked for, and
+    /// verdict fails on it. No site can be listed, an excerpt or a staging copy passes only if it was asked for, and
     /// no signer can supply a reader.
     pub fn is_avoidable(&self) -> bool {
-        !matches!(self, Self::UnseenAdditions | Self::Excerpt { .. } | Self::NoReader { .. })
+        !matches!(
+            self,
+            Self::UnseenAdditions
+                | Self::Staging { .. }
+                | Self::Excerpt { .. }
+                | Self::NoReader { .. }
+        )
     }
 }
 

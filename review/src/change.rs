@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use refseal_core::{Base, Reach, Rules};
-use refseal_manifest::entry::{Entry, Group, Treatment};
+use refseal_core::{Base, Reach};
+use refseal_manifest::entry::{Entry, Group};
 use refseal_manifest::host::before;
 use refseal_manifest::verify::Retargeted;
 use serde::ser::SerializeMap;
@@ -71,42 +71,23 @@ pub enum Reason {
 
 impl Reason {
     /// What fixes the target of `reference`, which is in `group` and has `base`.
-    pub(crate) fn of(base: &Base, reference: &str, entry: &Entry, group: &Group) -> Self {
+    pub(crate) fn of<'a>(
+        base: &Base,
+        reference: &str,
+        entry: &Entry<'a>,
+        group: &Group<'a>,
+    ) -> Self {
         let by = |text: &str, absolute| match base.reach(text) {
             Reach::Absolute => absolute,
             Reach::Network => Self::SchemeRelative,
             Reach::Root => Self::RootRelative,
             Reach::Path { .. } | Reach::Document => Self::Relative,
         };
-        declarations(entry, group)
+        entry
+            .declarations(group)
             .map(|text| by(text, Self::AbsoluteBase))
             .fold(by(reference, Self::Absolute), Self::max)
     }
-}
-
-/// The declarations that made the base of `group`, the innermost first.
-pub(crate) fn declarations<'a>(
-    entry: &'a Entry,
-    group: &'a Group,
-) -> impl Iterator<Item = &'a str> {
-    std::iter::successors(Some(group), |group| entry.groups.get(group.parent?))
-        .filter_map(|group| group.declared)
-}
-
-/// `base` for a browser. Programs open references that their own rules reject, by repairing them
-/// much as a browser does.
-pub(crate) fn browser_base(base: &str) -> Option<Base> {
-    Base::located(base, refseal_core::BaseSource::Retrieval, Rules::Whatwg).ok()
-}
-
-/// Whether a program that opens `reference`, valid or not, takes any part of `base`.
-pub(crate) fn uses_base(reference: &str, base: &str) -> bool {
-    browser_base(base).is_none_or(|base| base.reach(reference) != Reach::Absolute)
-}
-
-/// Whether `entry` is a document whose references its seal does not hold.
-pub(crate) fn is_unread(entry: &Entry) -> bool {
-    matches!(entry.header.treatment, Treatment::BytesOnly | Treatment::Unread(_))
 }
 
 /// One reference, or one unread document, before and after.

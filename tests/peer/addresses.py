@@ -15,11 +15,13 @@ PLAIN_URL = re.compile(
 )
 DEFAULT_BASE = "https://bundle.invalid/"
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+STRICT = {"rfc3986": True, "rfc3986-nonstrict": False}
 IN_THE_DOCUMENT = ({"reason": "unresolvable-base"}, {"reason": "undecodable"})
 
 
 def check_location(statement: Map, found_at: str | None, verdict: Verdict) -> None:
-    if found_at == statement["base"]:
+    signed = [statement["base"], *statement.get("mirrors", [])]
+    if found_at in signed:
         return
     plain = PLAIN_URL.fullmatch(found_at or "")
     if not plain:
@@ -31,7 +33,7 @@ def check_location(statement: Map, found_at: str | None, verdict: Verdict) -> No
     elif path.endswith("/"):
         path += quote(statement["document"], KEPT)
     url = f"{scheme}://{host}{'' if port == DEFAULT_PORTS[scheme] else port}{path}"
-    if url != statement["base"]:
+    if url not in signed:
         verdict.fail("base-mismatch", url)
 
 
@@ -49,7 +51,7 @@ def replay(statement: Map, entry: Entry, verdict: Verdict) -> None:
             verdict.fail("malformed", f"{path} has groups, but was not read")
         return
     rules = treatment["read"]["rules"]
-    strict = {"rfc3986": True, "rfc3986-nonstrict": False}.get(rules)
+    strict = STRICT.get(rules)
     if strict is None:
         verdict.unchecked.add(rules)
     if "member" in entry.header:

@@ -45,6 +45,7 @@ def open_seal(data: bytes) -> Seal:
         exclusions = excerpt_exclusions(statement["revision"], entries)
     else:
         exclusions, entries = read_blocks(statement, body)
+    require(statement["version"] > 1 or "unserved" not in exclusions, "format 1 has no unserved")
     check_paths([entry.header for entry in entries])
     for treatment in (entry.header["treatment"] for entry in entries):
         if statement["version"] > 1 and isinstance(treatment, dict) and "unread" in treatment:
@@ -79,8 +80,12 @@ def read_statement(payload: bytes) -> Map:
     require(may_have_names or "names" not in statement, "it cannot have an encoding of names")
     form = r"[^#]*" if "document" in statement else r"[^#?]*/"
     base = statement.get("base", "")
-    sound = re.fullmatch(r"[a-z][a-z0-9+.-]*:(?!//[^/?@]*:[^/?@]+@)" + form, base)
-    require(sound, f"the base is {base!r}", "base-not-covered")
+    sound = re.compile(r"[a-z][a-z0-9+.-]*:(?!//[^/?@]*:[^/?@]+@)" + form).fullmatch
+    require(sound(base), f"the base is {base!r}", "base-not-covered")
+    if (mirrors := statement.get("mirrors")) is not None:
+        require(statement["revision"] > 1 and statement["source"] != "default", "it has mirrors")
+        is_set = mirrors and mirrors == sorted(set(mirrors) - {base})
+        require(is_set and all(map(sound, mirrors)), f"the mirrors are {mirrors!r}")
     return statement
 
 

@@ -26,6 +26,7 @@ ILL_FORMED = {
     "seal/damaged-trailing-byte": "block",
     "seal/damaged-version": "head-version",
     "seal/dishonest-no-base": "entry-groups",
+    "seal/mirror-none": "statement",
     "seal/statement-as-checkpoint": "checkpoint-payload",
     "seal/statement-no-base": "statement",
     "seal/statement-not-canonical": "encoding",

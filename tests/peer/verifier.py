@@ -17,6 +17,7 @@ from pathlib import Path
 import trust
 from addresses import check_location, replay
 from files import Folder, fixity
+from mirrors import check_mirrors
 from seal import Map, Seal, open_seal
 from verdict import CannotJudgeError, FatalError, Verdict
 
@@ -84,6 +85,7 @@ def verify(options: argparse.Namespace) -> Verdict:
     check_demands(seal, options, verdict)
     differing = check_files(seal, options, verdict)
     for entry in seal.entries:
+        check_mirrors(seal.statement, entry, verdict)
         if entry.header["path"] not in differing:
             replay(seal.statement, entry, verdict)
     return verdict

@@ -1,12 +1,13 @@
 //! `refseal seal`.
 
+use std::io;
 use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::bundle::{Exclusions, Globs};
-use refseal_manifest::seal::Seal;
 use refseal_manifest::seal::{self, Request, Sealed};
+use refseal_manifest::signing::PublicKey;
 use refseal_manifest::{Error, Location, Settings};
 
 use crate::count::Count;
@@ -14,7 +15,9 @@ use crate::keys::{self, KeyArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
+use crate::site::SiteArgs;
 use crate::terminal::{self, GOOD, LABEL, Out};
+use crate::verdict::Worded;
 use crate::{clock, verdict};
 
 /// Sign a bundle's files, with each reference bound to its base and target
@@ -34,19 +37,35 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     base: Option<String>,
 
+    /// Another address where it is published; refused if a reference would mean something else
+    /// there; may be repeated
+    #[arg(long, value_name = "URL")]
+    mirror: Vec<String>,
+
+    /// Seal these files, and let a site hide them, as hosts do with _redirects; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    unserved: Vec<String>,
+
     #[command(flatten)]
     key: KeyArgs,
 
     #[command(flatten)]
     reading: ReadingArgs,
 
-    /// Link the new seal to the one that it replaces
+    /// Link the new seal to the one that it replaces, by its path or its URL
     #[arg(long, value_name = "SEAL")]
     supersedes: Option<PathBuf>,
 
     /// Replace an existing seal; one with other signatures or timestamps is kept in refseal's home
     #[arg(long)]
     force: bool,
+
+    #[command(flatten)]
+    site: SiteArgs,
+
+    /// Print the result as one JSON value
+    #[arg(long)]
+    json: bool,
 }
 
 /// How a bundle that has no seal yet is read.
@@ -88,13 +107,18 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let bundle = args.bundle.open_bundle()?;
     let output = args.bundle.seal.unwrap_or_else(|| bundle.seal_path());
     let replaced = args.force.then(keys::home).transpose()?.map(|home| home.join("replaced"));
+    let mirror =
+        |url: &String| bundle.location(Some(url)).map_err(|it| Failure::from(it).about("--mirror"));
+    let earlier = args.supersedes.as_deref().map(|typed| args.site.open_seal(typed));
     let request = Request {
         settings: args.reading.settings(bundle.location(args.base.as_deref())?)?,
         output: &output,
         replace: args.force,
         keep_replaced_in: replaced.as_deref(),
         created: clock::creation_time()?,
-        supersedes: args.supersedes.as_deref().map(Seal::find).transpose()?.map(|seal| seal.id()),
+        supersedes: earlier.transpose()?.map(|seal| seal.id()),
+        mirrors: args.mirror.iter().map(mirror).collect::<Result<_, _>>()?,
+        unserved: Globs::new(&args.unserved)?,
     };
     // A refusal should come before a key is made or a passphrase asked for.
     request.check(&bundle)?;
@@ -105,11 +129,18 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         return Err(Error::HoldsKey(path).into());
     }
     let signer = args.key.signer()?;
-    let Sealed { id, statement, unresolved, excluded, apple_double, notes, canonical_base, kept } =
-        seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
-            .map_err(with_advice)?;
+    let sealed = seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
+        .map_err(with_advice)?;
+    print_notes(&sealed)?;
+    let print = if args.json { print_json } else { print_text };
+    print(&sealed, &request, &signer.public_key(), out)?;
+    Ok(Verdict::Holds)
+}
 
-    verdict::notes(&notes, |line| {
+fn print_notes(sealed: &Sealed) -> io::Result<()> {
+    let Sealed { ref statement, apple_double, ref notes, ref canonical_base, ref kept, .. } =
+        *sealed;
+    verdict::notes(notes, |line| {
         terminal::note(line);
         Ok(())
     })?;
@@ -117,6 +148,13 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         terminal::note(
             "no --base was given, so the seal does not say where the bundle is published",
         );
+    }
+    for found in sealed.mirrors.iter().filter(|found| found.left_behind > 0) {
+        let references = Count::of(found.left_behind, "reference");
+        terminal::note(format_args!(
+            "at the mirror {}, {references} will still lead to the base",
+            found.mirror
+        ));
     }
     if apple_double > 0 {
         let files = Count::of(apple_double, "AppleDouble file");
@@ -135,13 +173,27 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             kept.display()
         ));
     }
+    Ok(())
+}
+
+fn print_text(
+    sealed: &Sealed,
+    request: &Request,
+    signer: &PublicKey,
+    out: &mut Out,
+) -> io::Result<()> {
+    let Sealed { id, ref statement, unresolved, excluded, .. } = *sealed;
     out.labelled(LABEL, "seal", id)?;
     out.labelled(LABEL, "base", &statement.base)?;
-    out.labelled(LABEL, "signer", signer.public_key())?;
+    statement.mirrors.iter().try_for_each(|mirror| out.labelled(LABEL, "mirror", mirror))?;
+    out.labelled(LABEL, "signer", signer)?;
     let exclusions = &request.settings.exclusions;
     if excluded > 0 || !exclusions.all().eq(Exclusions::default().all()) {
         let all: Vec<_> = exclusions.all().map(str::to_owned).collect();
         crate::verdict::exclusions(&all, Some(excluded), out)?;
+    }
+    if !request.unserved.patterns().is_empty() {
+        out.labelled(LABEL, "unserved", request.unserved.patterns().join(", "))?;
     }
     let (files, bindings) =
         (Count::of(statement.files, "file"), Count::of(statement.bindings, "binding"));
@@ -153,9 +205,38 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.labelled(
         GOOD,
         "sealed",
-        format_args!("{files} and {bindings}{unresolved} in {}", output.display()),
-    )?;
-    Ok(Verdict::Holds)
+        format_args!("{files} and {bindings}{unresolved} in {}", request.output.display()),
+    )
+}
+
+fn print_json(
+    sealed: &Sealed,
+    request: &Request,
+    signer: &PublicKey,
+    out: &mut Out,
+) -> io::Result<()> {
+    let statement = &sealed.statement;
+    out.json(&serde_json::json!({
+        "ok": true,
+        "id": sealed.id,
+        "seal": request.output.to_string_lossy(),
+        "base": statement.base,
+        "base_source": statement.source,
+        "mirrors": statement.mirrors,
+        "signer": signer.to_string(),
+        "created": statement.created,
+        "supersedes": statement.supersedes,
+        "files": statement.files,
+        "bindings": statement.bindings,
+        "unresolved": sealed.unresolved,
+        "exclusions": request.settings.exclusions.all().collect::<Vec<_>>(),
+        "excluded": sealed.excluded,
+        "apple_double": sealed.apple_double,
+        "unserved_patterns": request.unserved.patterns(),
+        "notes": Worded::all(&sealed.notes),
+        "canonical_base": sealed.canonical_base,
+        "kept": sealed.kept.as_deref().map(|path| path.to_string_lossy()),
+    }))
 }
 
 /// Installed documents and mounted evidence are often read-only.

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::count::Count;
 use crate::outcome::{Failure, Outcome, Verdict};
+use crate::site::SiteArgs;
 use crate::spreadsheet::Sheet;
 use crate::terminal::{self, LABEL, Out};
 use crate::verdict;
@@ -21,15 +22,19 @@ use crate::verdict;
 #[command(after_help = "\
 Examples:
   refseal show site/manifest.seal
+  refseal show https://example.org/docs/
   refseal show site/manifest.seal --format jsonl | jq -r .target
   cd site && refseal show manifest.seal --format sha256sum | sha256sum -c")]
 pub struct Args {
-    /// The seal, or the bundle that it belongs to
+    /// The seal, or the bundle that it belongs to, by its path or its URL
     seal: PathBuf,
 
     /// How to list it
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+
+    #[command(flatten)]
+    site: SiteArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -46,7 +51,7 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let seal = Seal::find(&args.seal)?;
+    let seal = args.site.open_seal(&args.seal)?;
     let manifest = seal.unverified_manifest();
     terminal::note(
         "unverified: the seal is whole, but whether its signers are trusted was not checked, nor any file",

@@ -4,10 +4,10 @@ use refseal_manifest::verify;
 use refseal_manifest::verify::Problem;
 
 use crate::keys::TrustArgs;
-use crate::outcome::Outcome;
+use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
-use crate::site::SiteArgs;
+use crate::site::{self, SiteArgs};
 use crate::terminal::Out;
 use crate::verdict::{CheckArgs, VerdictArgs};
 
@@ -19,13 +19,14 @@ use crate::verdict::{CheckArgs, VerdictArgs};
 Examples:
   refseal verify site --trust signer.pub --base https://example.org/docs/
   refseal verify site.zip --trust allowed_signers --threshold 2 --base https://example.org/docs/
-  refseal verify https://example.org/docs/ --trust signer.pub"
+  refseal verify https://example.org/docs/ --trust signer.pub
+  refseal verify https://staging.example.org/ --staging --header-env STAGING_AUTH --trust signer.pub"
 )]
 pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
 
-    /// Where the bundle was found; it must be the signed base
+    /// Where the bundle was found; it must be the signed base, or a signed mirror
     #[arg(long, value_name = "URL")]
     base: Option<String>,
 
@@ -35,6 +36,10 @@ pub struct Args {
     #[command(flatten)]
     checks: CheckArgs,
 
+    /// With a URL, check a copy at an address that is not signed; the verdict says so
+    #[arg(long)]
+    staging: bool,
+
     #[command(flatten)]
     site: SiteArgs,
 
@@ -42,13 +47,19 @@ pub struct Args {
     verdict: VerdictArgs,
 }
 
-pub fn run(args: Args, out: &mut Out) -> Outcome {
+pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let checks = args.checks.of(&policy, args.base.as_deref());
-    let name = args.bundle.bundle.display().to_string();
-    if crate::http::is_url(&name) {
-        return args.site.verify(&name, args.bundle.seal.as_deref(), &checks, args.verdict, out);
+    if let Some(url) = site::as_url(&args.bundle.bundle)? {
+        let seal = args.bundle.seal.as_deref();
+        return args.site.verify(url, seal, (&checks, args.staging), args.verdict, out);
     }
+    if args.staging {
+        return Err(Failure::refused("--staging is for a URL")
+            .hint("without --base, the location of a folder or a file is not checked"));
+    }
+    args.bundle.take_seal_for_bundle();
+    let name = args.bundle.bundle.display().to_string();
     let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,

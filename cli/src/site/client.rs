@@ -9,6 +9,7 @@ use refseal_manifest::verify::site::Web;
 use refseal_manifest::verify::site::limits::REQUESTS;
 use ureq::{Agent, Error, Proxy};
 
+use super::headers::Headers;
 use super::limits::{RETRIES, RETRY_AFTER};
 use super::pace::{Paced, allowance};
 use crate::count::Count;
@@ -22,6 +23,7 @@ type Receiver<'a> = &'a mut dyn FnMut(Head, &mut dyn Read) -> io::Result<()>;
 pub struct Client {
     agent: Agent,
     silence: Duration,
+    headers: Headers,
     /// No request starts before this: a server that asks one to wait means them all.
     resume: Mutex<Instant>,
 }
@@ -36,7 +38,7 @@ enum Setback {
 }
 
 impl Client {
-    pub fn new(silence: Duration, proxy: Option<Proxy>) -> Self {
+    pub fn new(silence: Duration, proxy: Option<Proxy>, headers: Headers) -> Self {
         let config = http::config(proxy)
             .max_idle_connections_per_host(REQUESTS.most as usize)
             .timeout_resolve(Some(silence))
@@ -44,7 +46,12 @@ impl Client {
             .timeout_recv_response(Some(silence))
             .timeout_per_read(Some(silence))
             .timeout_per_write(Some(silence));
-        Self { agent: fetch::watched(config.build()), silence, resume: Mutex::new(Instant::now()) }
+        Self {
+            agent: fetch::watched(config.build()),
+            silence,
+            headers,
+            resume: Mutex::new(Instant::now()),
+        }
     }
 
     fn resume(&self) -> MutexGuard<'_, Instant> {
@@ -66,8 +73,10 @@ impl Client {
         receive: Receiver,
     ) -> Result<(), Setback> {
         let uri = fetch::request(url).map_err(|reason| Setback::Lasting(reason.to_owned()))?;
+        let request = self.agent.get(&uri);
+        let request = headers.iter().fold(request, |it, header| it.header(header.0, header.1));
         let request =
-            headers.iter().fold(self.agent.get(uri), |it, header| it.header(header.0, header.1));
+            self.headers.sent_to(&uri).fold(request, |it, (name, value)| it.header(name, value));
         let request = request.config().timeout_recv_body(Some(allowance(self.silence, size)));
         let response = request.build().call().map_err(setback)?;
         let head = http::head(&response);

@@ -1,94 +1,176 @@
-//! Checks a published site against its seal, over HTTP.
+//! Fetches a published seal, and checks a published site against it, over HTTP.
 
 mod client;
+mod headers;
 mod limits;
 mod pace;
 
 use std::path::Path;
 use std::time::Duration;
 
-use refseal_manifest::Error;
+use refseal_manifest::bundle::SEAL_NAME;
+use refseal_manifest::readers::Format;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::site::{self, Published};
 use refseal_manifest::verify::{Checks, Problem};
-use refseal_manifest::{Location, LocationError};
+use refseal_manifest::{Error, Location, LocationError, with_scheme};
 
 use self::client::Client;
+use self::headers::{HeaderArgs, is_same_origin};
 use crate::fetch;
-use crate::http::proxy;
+use crate::http::{is_url, proxy};
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::sealed::or_problem;
 use crate::terminal::Out;
-use crate::verdict::VerdictArgs;
+use crate::verdict::{self, VerdictArgs};
+
+const PRIVATE_HINT: &str = "for a private site, --header 'NAME: VALUE' sends credentials";
 
 #[derive(clap::Args)]
 pub struct SiteArgs {
+    #[command(flatten)]
+    headers: HeaderArgs,
+
     /// With a URL, give up on a request when the server is silent for this long
     #[arg(long, value_name = "SECONDS", default_value_t = limits::SILENCE.most,
           value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
 }
 
+/// What was typed, if it is a URL and not a path.
+pub fn as_url(typed: &Path) -> Result<Option<&str>, Failure> {
+    let Some(text) = typed.to_str() else { return Ok(None) };
+    let first = text.split('/').next().unwrap_or_default();
+    let is_file_name = || {
+        let endings = [".seal", ".zip", ".tar", ".gz", ".tgz", ".txt"];
+        Format::from_path(first).is_some() || endings.iter().any(|it| first.ends_with(it))
+    };
+    match with_scheme(text) {
+        Some(url) if !first.is_empty() && !Path::new(first).exists() && !is_file_name() => {
+            Err(Failure::refused(format_args!("there is no file or folder {text}"))
+                .hint(format_args!("if that is a site, give its scheme too: {url}")))
+        }
+        _ => Ok(is_url(text).then_some(text)),
+    }
+}
+
 impl SiteArgs {
-    /// Checks the site at `url` against the seal in the file `seal`, or else the one that it serves.
+    fn client(&self, url: &str) -> Result<Client, Failure> {
+        // This comes first so that no message repeats a URL with a password in it.
+        spelled(url)?;
+        let uri = fetch::request(url).map_err(Failure::refused)?;
+        let proxy = proxy::from_environment(&uri)?;
+        let headers = self.headers.read(&uri, proxy.is_some())?;
+        Ok(Client::new(Duration::from_secs(self.timeout), proxy, headers))
+    }
+
+    /// Refuses to send one site's credentials to another.
+    pub fn check_one_origin(&self, typed: [&Path; 2]) -> Result<(), Failure> {
+        match typed.map(|it| fetch::request(it.to_str()?).ok()) {
+            [Some(one), Some(other)]
+                if self.headers.is_given() && !is_same_origin(&one, &other) =>
+            {
+                Err(Failure::refused("headers go to one origin alone, and the URLs have two")
+                    .hint("download one of the seals, and give its file"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The seal at a path or a URL, or that of the bundle there; else the check that fails instead.
+    pub fn find_seal(&self, typed: &Path) -> Result<Result<Seal, Problem>, Failure> {
+        match as_url(typed)? {
+            Some(url) => Ok(self.published_seal(url, &self.client(url)?)?.0),
+            None => Ok(or_problem(Seal::find(typed))?),
+        }
+    }
+
+    /// The same, for a command that has no verdict in which to put a failed check.
+    pub fn open_seal(&self, typed: &Path) -> Result<Seal, Failure> {
+        match as_url(typed)? {
+            Some(url) => self.find_seal(typed)?.map_err(|it| Failure::check_failed(it).about(url)),
+            None => Ok(Seal::find(typed)?),
+        }
+    }
+
+    /// Checks the site at `url` against the seal that is named, or else the one that it serves.
     pub fn verify(
         &self,
         url: &str,
         seal: Option<&Path>,
-        checks: &Checks,
+        (checks, is_staging): (&Checks, bool),
         verdict: VerdictArgs,
         out: &mut Out,
     ) -> Outcome {
-        // This comes first so that no message repeats a URL with a password in it.
+        let folder = url.strip_suffix(SEAL_NAME).filter(|folder| folder.ends_with('/'));
+        let url = folder.or(url.strip_suffix(".seal")).unwrap_or(url);
         let (site, stated) = (spelled(url)?, checks.found_at.map(spelled).transpose()?);
         let bare = |location: &Location| location.uri().trim_end_matches('/').to_owned();
-        if stated.is_some_and(|stated| bare(&stated) != bare(&site)) {
+        if !is_staging && stated.is_some_and(|stated| bare(&stated) != bare(&site)) {
             return Err(Failure::refused(
                 "--base is not the URL, which is where the site is found",
             )
-            .hint("leave --base out; to check a copy for another address, verify its folder"));
+            .hint("leave --base out, or pass --staging to check a copy that is meant for it"));
         }
-        let proxy = proxy::from_environment(&fetch::request(url).map_err(Failure::refused)?)?;
-        let client = Client::new(Duration::from_secs(self.timeout), proxy);
-        let seal = match seal {
-            Some(path) => or_problem(Seal::find(path))?,
-            None => published_seal(url, &client)?,
+        let client = self.client(url)?;
+        let (seal, beside) = match seal {
+            Some(path) => (or_problem(Seal::find(path))?, false),
+            None => self.published_seal(url, &client)?,
         };
         let seal = match seal {
             Ok(seal) => seal,
             Err(problem) => return Ok(verdict.print_damage(url, &problem, out)?),
         };
-        let report = site::verify(url, &seal, checks, &client, &Bar::new("fetching", "addresses"))?;
-        Ok(verdict.print(url, &report, out)?)
+        if beside && seal.unverified_manifest().statement().archive.is_some() {
+            return Err(Failure::refused(format_args!("{url} is an archive, not a site"))
+                .hint("download it with the seal beside it, and verify the file"));
+        }
+        let check = if is_staging { site::verify_staging } else { site::verify };
+        let report = check(url, &seal, checks, &client, &Bar::new("fetching", "addresses"))?;
+        let outcome = verdict.print(url, &report, out)?;
+        verdict::give_hints(
+            report.problems().iter().filter_map(|it| verdict::site_hint(it, is_staging)),
+        );
+        Ok(outcome)
+    }
+
+    /// Also gives whether it lay beside `url`, as a file's seal does.
+    fn published_seal(
+        &self,
+        url: &str,
+        client: &Client,
+    ) -> Result<(Result<Seal, Problem>, bool), Failure> {
+        let advised = |error: Error| match &error {
+            Error::File(file) if file.cause.kind() == std::io::ErrorKind::PermissionDenied => {
+                let sent = "the headers were sent; check that the site accepts them";
+                Failure::from(error).hint(if self.headers.is_given() { sent } else { PRIVATE_HINT })
+            }
+            _ => error.into(),
+        };
+        match site::fetch_seal(url, client).map_err(advised)? {
+            Published::Seal { bytes, beside } => {
+                let seal =
+                    Seal::from_bytes(bytes).map_err(|error| Error::SealAt(url.into(), error));
+                Ok((or_problem(seal)?, beside))
+            }
+            Published::Other(problem) => Ok((Err(problem), false)),
+            Published::Absent(places) => {
+                Err(Failure::refused(format_args!("there is no seal at {}", places.join(" or ")))
+                    .hint(
+                        "for a sealed folder, give the folder's address, not that of a page in it",
+                    )
+                    .hint("`verify --seal FILE` names a copy that you hold"))
+            }
+        }
     }
 }
 
 fn spelled(url: &str) -> Result<Location, Failure> {
     Location::new(Some(url), Some("")).map_err(|error| match error {
-        LocationError::Password => Failure::refused("the URL holds a password, and none is sent")
-            .hint("for a site that needs one, download it and verify the folder with --base URL"),
+        LocationError::Password => {
+            Failure::refused("the URL holds a password, and none is sent").hint(PRIVATE_HINT)
+        }
         other => other.into(),
     })
-}
-
-fn published_seal(url: &str, client: &Client) -> Result<Result<Seal, Problem>, Failure> {
-    match site::fetch_seal(url, client)? {
-        Published::Seal { bytes, beside } => {
-            let seal = Seal::from_bytes(bytes).map_err(|error| Error::SealAt(url.into(), error));
-            let is_of_archive =
-                |seal: &Seal| seal.unverified_manifest().statement().archive.is_some();
-            if beside && seal.as_ref().is_ok_and(is_of_archive) {
-                return Err(Failure::refused(format_args!("{url} is an archive, not a site"))
-                    .hint("download it with the seal beside it, and verify the file"));
-            }
-            Ok(or_problem(seal)?)
-        }
-        Published::Other(problem) => Ok(Err(problem)),
-        Published::Absent(places) => {
-            Err(Failure::refused(format_args!("there is no seal at {}", places.join(" or ")))
-                .hint("for a sealed folder, give the folder's address, not that of a page in it")
-                .hint("--seal FILE names a copy that you hold"))
-        }
-    }
 }

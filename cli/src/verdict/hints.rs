@@ -1,7 +1,7 @@
 //! What a user can do about a problem or a note.
 
-use refseal_manifest::Note;
-use refseal_manifest::verify::Problem;
+use refseal_manifest::verify::{Cause, Problem};
+use refseal_manifest::{Note, check_base};
 
 use crate::terminal;
 
@@ -13,7 +13,7 @@ pub fn give_hints(hints: impl Iterator<Item = String>) {
 
 /// What the user could do about a problem.
 pub fn hints(problem: &Problem) -> Vec<String> {
-    use refseal_manifest::verify::Cause::{LetterCase, LineEndings, UnicodeForm, Withheld};
+    use Cause::{LetterCase, LineEndings, UnicodeForm};
     let hint = match problem {
         Problem::Trust(problem) => return crate::keys::trust_hints(problem),
         Problem::InLog { problem, .. } => return hints(problem),
@@ -23,11 +23,11 @@ pub fn hints(problem: &Problem) -> Vec<String> {
         Problem::Drift { .. } => {
             "--accept-drift passes an older seal whose bytes and addresses are as signed"
         }
-        Problem::BaseMismatch { path: None, moved: 1.., .. } => {
-            "`refseal relocate --to URL` lists what a move does to each reference"
+        Problem::BaseMismatch { path: None, found, .. } if let Err(mistake) = check_base(found) => {
+            return vec![mistake.to_string()];
         }
-        Problem::Missing { cause: Some(Withheld(_)), .. } => {
-            "if the host is not meant to serve a file, seal with --exclude GLOB"
+        Problem::BadMirror(_) | Problem::BaseMismatch { path: None, moved: 1.., .. } => {
+            "`refseal relocate --to URL` lists what a move does to each reference"
         }
         Problem::Changed { cause: Some(LineEndings(_)), .. } => {
             "copy the files unchanged; in git, mark them `-text` in .gitattributes"
@@ -38,6 +38,25 @@ pub fn hints(problem: &Problem) -> Vec<String> {
         _ => return Vec::new(),
     };
     vec![hint.to_owned()]
+}
+
+/// What else the user could do about a problem of a live site.
+pub fn site_hint(problem: &Problem, is_staging: bool) -> Option<String> {
+    let is_for_host =
+        |path: &str| path.rsplit('/').next().is_some_and(|it| it.starts_with(['_', '.']));
+    let hint = match problem {
+        Problem::Missing { path, cause }
+            if matches!(cause, Some(Cause::Withheld(_)))
+                || (cause.is_none() && is_for_host(path)) =>
+        {
+            "if the host is not meant to serve a file, seal with --unserved GLOB"
+        }
+        Problem::BaseMismatch { path: None, .. } if !is_staging => {
+            "`seal --mirror URL` signs another address; --staging checks a copy that is not published yet"
+        }
+        _ => return None,
+    };
+    Some(hint.to_owned())
 }
 
 /// What the user could do about a note. Most are worth saying only if the note makes the check fail.

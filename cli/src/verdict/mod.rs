@@ -7,9 +7,9 @@ mod subject;
 mod text;
 
 pub use checks::CheckArgs;
-pub use hints::{give_hints, hints};
+pub use hints::{give_hints, hints, site_hint};
 pub use json::{Json, Worded};
-pub use text::{exclusions, facts, kind, notes, problem, readers};
+pub use text::{at_mirror, exclusions, facts, kind, notes, problem, readers};
 
 use std::io::{self, Write};
 

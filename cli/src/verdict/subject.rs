@@ -2,8 +2,8 @@
 
 use std::io;
 
-use refseal_manifest::log;
 use refseal_manifest::verify::{Problem, Report, Summary};
+use refseal_manifest::{Note, log};
 use serde::Serialize;
 
 use super::json::{Json, Worded};
@@ -51,11 +51,15 @@ impl Subject for Summary {
         };
         for (count, noun, reason) in [
             (summary.excluded, "file", "excluded and"),
+            (summary.unserved, "file", "not served and"),
             (summary.apple_double, "AppleDouble file", "from macOS"),
         ] {
             if count > 0 {
                 line += &format!("; {} {reason} not checked", Count::of(count, noun));
             }
+        }
+        if report.notes().iter().any(|note| matches!(note, Note::Staging { .. })) {
+            line += "; its location was not checked";
         }
         line
     }

@@ -6,6 +6,7 @@ use std::io;
 
 use refseal_core::BaseSource;
 use refseal_manifest::Note;
+use refseal_manifest::entry::AtMirror;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
 
 use crate::count::Count;
@@ -33,10 +34,18 @@ pub fn facts(
     let remark =
         if statement.source == BaseSource::Default { " (default: none was given)" } else { "" };
     out.labelled(LABEL, "base", format_args!("{}{remark}", statement.base))?;
+    for mirror in &statement.mirrors {
+        let remark =
+            if summary.found_at_mirror.as_ref() == Some(mirror) { " (found here)" } else { "" };
+        out.labelled(LABEL, "mirror", format_args!("{mirror}{remark}"))?;
+    }
     signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
     // An excerpt is read under the default exclusions, and a document's seal may be given a folder.
     if met > Some(0) || (!summary.excerpt && statement.document.is_none()) {
         exclusions(&summary.passed_over, met, out)?;
+    }
+    if !summary.unserved_patterns.is_empty() {
+        out.labelled(LABEL, "unserved", summary.unserved_patterns.join(", "))?;
     }
     readers(summary, out)
 }
@@ -146,8 +155,23 @@ pub fn evidence(problem: &Problem) -> Vec<String> {
             let unlisted = (*moved as usize).saturating_sub(targets.len());
             list(targets, unlisted, |moved| format!("{}: {}", moved.document, arrow(moved)))
         }
+        Problem::BadMirror(found) => at_mirror(found),
         _ => Vec::new(),
     }
+}
+
+/// The lines that name what a mirror retargets, or may.
+pub fn at_mirror(found: &AtMirror) -> Vec<String> {
+    let AtMirror { retargeted, undecided, unread, targets, documents, .. } = found;
+    let reference = |moved: &Retargeted| match (&moved.old_target, &moved.new_target) {
+        (None, None) => format!("{}: `{}` has no target", moved.document, moved.reference),
+        _ => format!("{}: {}", moved.document, arrow(moved)),
+    };
+    [
+        list(targets, (retargeted + undecided) as usize - targets.len(), reference),
+        list(documents, *unread as usize - documents.len(), |name| format!("{name} is unread")),
+    ]
+    .concat()
 }
 
 fn arrow(moved: &Retargeted) -> String {

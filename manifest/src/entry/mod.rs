@@ -1,6 +1,8 @@
 //! An entry: one file or member of a container, with its bindings, as a seal signs it.
 
 mod difference;
+mod mirror;
+mod relocation;
 mod replay;
 mod retargeted;
 
@@ -8,8 +10,10 @@ use std::fmt;
 
 pub(crate) use difference::differences;
 pub use difference::{Members, changed_bindings};
+pub use mirror::AtMirror;
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 use refseal_readers::ReadError;
+pub use relocation::Fate;
 pub use replay::Move;
 pub(crate) use retargeted::Aim;
 pub use retargeted::Retargeted;

@@ -39,17 +39,24 @@ impl Entry<'_> {
         Some(moved.unwrap_or_else(|| signed.to_owned()))
     }
 
-    /// Calls `each` for every binding, with what it would be if the outermost base were `address`.
-    pub fn replay_at(&self, address: &str, mut each: impl FnMut(Move)) {
-        let Some(rules) = self.rules() else { return };
+    /// The base of each group, where it resolves, if the outermost base were `address`.
+    pub(crate) fn bases_at(&self, address: &str) -> Vec<Option<Base>> {
+        let Some(rules) = self.rules() else { return Vec::new() };
         let mut bases: Vec<Option<Base>> = Vec::new();
-        let mut target = String::new();
         for group in &self.groups {
-            let base = match group.parent {
+            bases.push(match group.parent {
                 None => group.derivation().outermost(address, rules).ok(),
                 Some(parent) => (bases.get(parent).and_then(Option::as_ref))
                     .and_then(|parent| group.derivation().inside(parent).ok()),
-            };
+            });
+        }
+        bases
+    }
+
+    /// Calls `each` for every binding, with what it would be if the outermost base were `address`.
+    pub fn replay_at(&self, address: &str, mut each: impl FnMut(Move)) {
+        let mut target = String::new();
+        for (group, base) in self.groups.iter().zip(self.bases_at(address)) {
             for &(reference, signed) in &group.bindings {
                 // These two reasons lie in the document, which a move does not change.
                 let hindered = matches!(
@@ -70,7 +77,6 @@ impl Entry<'_> {
                     new_target: resolves.then_some(&target),
                 });
             }
-            bases.push(base);
         }
     }
 }

@@ -8,7 +8,15 @@ pub enum BaseMistake {
     /// Its scheme is a misspelling of a usual one, or is there twice.
     #[error("the base does not start with a usual scheme; did you mean {0}?")]
     Scheme(String),
-    /// It starts with a drive letter.
+    /// It starts with a host name.
+    #[error("the base is not a full URL, as it has no scheme; did you mean {0}?")]
+    NoScheme(String),
+    /// It is a path with no host, on a disk or on a site.
+    #[error(
+        "the base is not a full URL but a path; it must be the address where the documents are published"
+    )]
+    Path,
+    /// It starts with a drive letter, or names a Windows share.
     #[error("the base is a path on a disk, not the address where the documents are published")]
     DiskPath,
     /// It holds this variable of a shell or a template.
@@ -55,6 +63,34 @@ pub fn check_base(url: &str) -> Result<(), BaseMistake> {
         "flie" | "fiel" | "ifle" | "fil" => meant("file", rest),
         _ => Ok(()),
     }
+}
+
+/// What `url` is instead, if it cannot be a base at all.
+pub(super) fn explain(url: &str) -> Option<BaseMistake> {
+    let url = url.trim();
+    let has_drive = matches!(url.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    if has_drive || url.starts_with('\\') {
+        Some(BaseMistake::DiskPath)
+    } else if let Some(full) = with_scheme(url) {
+        Some(BaseMistake::NoScheme(full))
+    } else {
+        let is_path = url.starts_with(['.', '~']) || url.contains(['/', '\\']);
+        (is_path && !url.contains(':')).then_some(BaseMistake::Path)
+    }
+}
+
+/// `text` as a full URL, if it is an address that lacks only its scheme.
+pub fn with_scheme(text: &str) -> Option<String> {
+    let address = text.strip_prefix("//").unwrap_or(text);
+    let authority = address.split('/').next()?;
+    let (host, port) = authority.split_once(':').unwrap_or((authority, "0"));
+    let is_label =
+        |it: &str| !it.is_empty() && it.chars().all(|it| it.is_alphanumeric() || it == '-');
+    let is_local = host == "localhost" || host.parse::<std::net::Ipv4Addr>().is_ok();
+    let is_domain = host.split('.').all(is_label)
+        && host.rsplit_once('.').is_some_and(|(_, top)| top.starts_with(char::is_alphabetic));
+    ((is_local || is_domain) && port.parse::<u16>().is_ok())
+        .then(|| format!("{}://{address}", if is_local { "http" } else { "https" }))
 }
 
 /// Refuses a folder's base that is the address of one of its `files`, as copied from a browser.

@@ -5,7 +5,7 @@ mod mistakes;
 use std::borrow::Cow;
 
 pub(crate) use mistakes::check_names_no_file;
-pub use mistakes::{BaseMistake, check_base};
+pub use mistakes::{BaseMistake, check_base, with_scheme};
 use percent_encoding::percent_decode_str;
 use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path};
 use refseal_readers::container_root;
@@ -28,7 +28,7 @@ pub enum LocationError {
     /// It has no hierarchical path, but stands for a folder.
     #[error("the base has no path that files could lie under")]
     Opaque,
-    /// It is a URL, but plainly not the one that was meant.
+    /// It is plainly not the URL that was meant.
     #[error(transparent)]
     Mistake(#[from] BaseMistake),
 }
@@ -47,7 +47,10 @@ impl Location {
     /// with or without the final slash.
     pub fn new(url: Option<&str>, document: Option<&str>) -> Result<Self, LocationError> {
         let source = if url.is_some() { BaseSource::Retrieval } else { BaseSource::Default };
-        let base = Base::new(url.unwrap_or(DEFAULT_BASE), source, Rules::Whatwg)?;
+        let explained =
+            |error| url.and_then(mistakes::explain).map_or(error, LocationError::Mistake);
+        let base = Base::new(url.unwrap_or(DEFAULT_BASE), source, Rules::Whatwg)
+            .map_err(|error| explained(error.into()))?;
         if base.has_password() {
             return Err(LocationError::Password);
         }
@@ -57,7 +60,7 @@ impl Location {
             Some(name) if uri.ends_with('/') && !has_query => uri.push_str(&encode_path(name)),
             Some(_) => {}
             None if has_query => return Err(LocationError::Query),
-            None if base.resolve("file").is_err() => return Err(LocationError::Opaque),
+            None if base.resolve("file").is_err() => return Err(explained(LocationError::Opaque)),
             None if uri.ends_with('/') => {}
             None => uri.push('/'),
         }

@@ -8,7 +8,7 @@ use refseal_readers::archive::{ReadAt, Span};
 use super::blocks::{Block, BlockReader};
 use super::leaf::{self, Commitment, for_each_leaf};
 use super::{SealError, SealedFile, Statement};
-use crate::bundle::Exclusions;
+use crate::bundle::{Exclusions, Globs};
 use crate::entry::{Content, Header, Treatment};
 use crate::merkle::Tree;
 use crate::readers::MemoryLock;
@@ -92,14 +92,14 @@ impl Index {
         Ok(())
     }
 
-    /// Adds the leaves of a full seal. Gives its exclusions, and the first number in each block.
+    /// Adds the leaves of a full seal. Gives its first leaf, and the first number in each block.
     pub(crate) fn add_blocks(
         &mut self,
         storage: &(dyn ReadAt + Sync),
         blocks: &[Block],
         statement: &Statement,
         threads: usize,
-    ) -> Result<(Exclusions, Vec<usize>), SealError> {
+    ) -> Result<((Exclusions, Globs), Vec<usize>), SealError> {
         let met = AtomicU64::new(0);
         let miscounted = || SealError::malformed("its entries are not as many as it states");
         let read = parallel::map(threads, blocks.len(), BlockReader::default, |reader, index| {

@@ -55,17 +55,22 @@ impl Commitment {
 struct StoredExclusions {
     names: Vec<String>,
     patterns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unserved: Vec<String>,
 }
 
-pub(super) fn encode_exclusions(exclusions: &Exclusions) -> Vec<u8> {
+pub(super) fn encode_exclusions(exclusions: &Exclusions, unserved: &Globs) -> Vec<u8> {
     cbor::encode(&StoredExclusions {
         patterns: exclusions.globs.patterns().to_vec(),
         names: exclusions.names.clone(),
+        unserved: unserved.patterns().to_vec(),
     })
 }
 
-pub(super) fn decode_exclusions(bytes: &[u8]) -> Result<Exclusions, SealError> {
+/// The exclusions, and the patterns of the files that a host need not serve.
+pub(super) fn decode_exclusions(bytes: &[u8]) -> Result<(Exclusions, Globs), SealError> {
     limits::EXCLUSION_BYTES.check(bytes.len())?;
-    let StoredExclusions { patterns, names } = cbor::decode(bytes)?;
-    Ok(Exclusions { globs: Globs::new(patterns).map_err(SealError::malformed)?, names })
+    let StoredExclusions { patterns, names, unserved } = cbor::decode(bytes)?;
+    let compile = |patterns| Globs::new(patterns).map_err(SealError::malformed);
+    Ok((Exclusions { globs: compile(patterns)?, names }, compile(unserved)?))
 }

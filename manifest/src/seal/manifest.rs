@@ -8,7 +8,7 @@ use super::blocks::{self, Block, BlockReader};
 use super::index::{Index, Row};
 use super::leaf::{Commitment, Leaf, for_each_leaf};
 use super::{SealError, Statement, excerpt};
-use crate::bundle::{Exclusions, SharedBytes};
+use crate::bundle::{Exclusions, Globs, SharedBytes};
 use crate::entry::{Content, Entry};
 use crate::readers::MemoryLock;
 use crate::{Digest, Location, host};
@@ -47,6 +47,7 @@ pub struct Manifest {
     statement: Statement,
     location: Location,
     exclusions: Option<Exclusions>,
+    unserved: Globs,
     files: Vec<SealedFile>,
     bindings: u64,
     /// In a full seal, the exclusions are number 0.
@@ -72,18 +73,23 @@ impl Manifest {
         let whole = Span::new(&*storage);
         let first = whole.bytes_in(offset..offset + 1)?;
         let mut index = Index::default();
-        let (exclusions, body) = if first.first().copied().is_some_and(excerpt::starts_with) {
-            let (leaves, entries): (Vec<_>, Vec<_>) =
-                excerpt::read(whole.part(offset..u64::MAX), &statement)?.into_iter().unzip();
-            for (commitment, entry) in leaves.into_iter().zip(&entries) {
-                index.add(Row::of(commitment, entry)?)?;
-            }
-            (None, Body::Excerpt(entries))
-        } else {
-            let blocks = blocks::locate(whole, offset, &statement)?;
-            let (exclusions, starts) = index.add_blocks(&*storage, &blocks, &statement, threads)?;
-            (Some(exclusions), Body::Blocks(blocks, starts))
-        };
+        let (exclusions, unserved, body) =
+            if first.first().copied().is_some_and(excerpt::starts_with) {
+                let (leaves, entries): (Vec<_>, Vec<_>) =
+                    excerpt::read(whole.part(offset..u64::MAX), &statement)?.into_iter().unzip();
+                for (commitment, entry) in leaves.into_iter().zip(&entries) {
+                    index.add(Row::of(commitment, entry)?)?;
+                }
+                (None, Globs::default(), Body::Excerpt(entries))
+            } else {
+                let blocks = blocks::locate(whole, offset, &statement)?;
+                let ((exclusions, unserved), starts) =
+                    index.add_blocks(&*storage, &blocks, &statement, threads)?;
+                if statement.version < 2 && !unserved.patterns().is_empty() {
+                    return Err(SealError::malformed("format 1 has no unserved files"));
+                }
+                (Some(exclusions), unserved, Body::Blocks(blocks, starts))
+            };
         let Index { files, leaves, container, bindings, .. } = index;
         if container.is_some() {
             return Err(SealError::malformed(
@@ -99,7 +105,17 @@ impl Manifest {
                 "it is of one document, but does not list just that one",
             ));
         }
-        Ok(Self { storage, statement, location, exclusions, files, bindings, leaves, body })
+        Ok(Self {
+            storage,
+            statement,
+            location,
+            exclusions,
+            unserved,
+            files,
+            bindings,
+            leaves,
+            body,
+        })
     }
 
     /// All the bytes of the seal.
@@ -120,6 +136,11 @@ impl Manifest {
     /// What the seal leaves out. An excerpt does not tell.
     pub fn exclusions(&self) -> Option<&Exclusions> {
         self.exclusions.as_ref()
+    }
+
+    /// The files that are sealed, and that a host need not serve. An excerpt has none.
+    pub fn unserved(&self) -> &Globs {
+        &self.unserved
     }
 
     /// What a verifier passes over. For an excerpt, that is the defaults which hide none of its files.

@@ -44,6 +44,9 @@ pub struct Statement {
     /// When the signer claims to have made it. Nothing is judged by this.
     #[serde(with = "jiff::fmt::serde::timestamp::second::required")]
     pub created: jiff::Timestamp,
+    /// The further bases at which the bundle is published, sorted. Format 2.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mirrors: Vec<String>,
     /// The format version.
     pub version: u64,
     /// The number of bindings.
@@ -77,7 +80,16 @@ impl Statement {
         }
         limits::SEAL_BYTES.check(statement.size)?;
         limits::SEAL_LEAVES.check(statement.leaves)?;
-        let location = statement.location().ok_or(SealError::NoBase)?;
+        limits::MIRRORS.check(statement.mirrors.len())?;
+        let location = statement.location(&statement.base).ok_or(SealError::NoBase)?;
+        let Self { mirrors, base, source, .. } = &statement;
+        // Revision 1 misses references, which a mirror could then retarget unseen.
+        let may_have_mirrors = statement.revision >= 2 && *source != BaseSource::Default;
+        let is_usable =
+            |it: &String| may_have_mirrors && it != base && statement.location(it).is_some();
+        if !mirrors.is_sorted_by(|a, b| a < b) || !mirrors.iter().all(is_usable) {
+            return Err(SealError::malformed("it states mirrors that it cannot have"));
+        }
         Ok((statement, location))
     }
 
@@ -89,16 +101,20 @@ impl Statement {
         self.names.as_ref()?.parse().ok()
     }
 
-    /// The base, if it is one that sealing could have stored.
-    fn location(&self) -> Option<Location> {
-        let given = (self.source != BaseSource::Default).then_some(&*self.base);
+    /// The bundle at each of its mirrors.
+    pub(crate) fn mirror_locations(&self) -> impl Iterator<Item = Location> {
+        self.mirrors.iter().filter_map(|mirror| self.location(mirror))
+    }
+
+    /// The bundle at `base`, if that is one that sealing could have stored.
+    fn location(&self, base: &str) -> Option<Location> {
+        let given = (self.source != BaseSource::Default).then_some(base);
         let read = Location::new(given, self.document.as_deref()).ok()?;
         // A later URL standard may spell a base otherwise; the signed spelling stands.
         let plausible = match given {
             Some(base) => !base.contains('#') && (self.document.is_some() || base.ends_with('/')),
-            None => self.base == read.uri,
+            None => base == read.uri,
         };
-        (plausible && read.source == self.source)
-            .then(|| Location { uri: self.base.clone(), ..read })
+        (plausible && read.source == self.source).then(|| Location { uri: base.to_owned(), ..read })
     }
 }

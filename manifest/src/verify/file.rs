@@ -21,6 +21,8 @@ pub(super) struct Findings {
     pub problems: Vec<Problem>,
     pub notes: Vec<Note>,
     pub later: Later,
+    /// The files that a site does not serve, as the seal allows.
+    pub unserved: u64,
 }
 
 impl Findings {
@@ -28,6 +30,7 @@ impl Findings {
         self.problems.extend(other.problems);
         self.notes.extend(other.notes);
         self.later += other.later;
+        self.unserved += other.unserved;
     }
 }
 

@@ -34,7 +34,7 @@ use crate::{Digest, Error, Note, Observer, Progress, parallel};
 pub struct Checks<'a> {
     /// Who must have signed.
     pub policy: &'a Policy,
-    /// Where the bundle was found. It must be the signed base.
+    /// Where the bundle was found. It must be the signed base, or a signed mirror.
     pub found_at: Option<&'a str>,
     /// The one seal that will do.
     pub id: Option<Digest>,

@@ -1,14 +1,30 @@
-//! Explains what it means that a bundle is not at its signed base.
+//! What other places than its signed base do to a bundle: its mirrors, and one where it was found.
 
 use std::collections::HashSet;
 
 use super::{Problem, Retargeted};
+use crate::entry::AtMirror;
 use crate::seal::Manifest;
 use crate::{Location, host};
 
 /// `relocate` lists them all.
 const EXAMPLES: usize = 20;
 
+/// A problem for each signed mirror that sealing would have refused.
+pub(super) fn bad_mirrors(manifest: &Manifest) -> impl Iterator<Item = Problem> {
+    let mut mirrors: Vec<_> =
+        manifest.statement().mirror_locations().map(|it| (AtMirror::new(&it), it)).collect();
+    let (mut cursor, entries) =
+        (manifest.cursor(), if mirrors.is_empty() { 0..0 } else { manifest.entries() });
+    for number in entries {
+        // An entry that does not decode is reported when its file is checked.
+        let Ok(entry) = cursor.entry(number) else { continue };
+        mirrors.iter_mut().for_each(|(sum, mirror)| sum.add(&entry, manifest.location(), mirror));
+    }
+    mirrors.into_iter().map(|(sum, _)| sum).filter(|sum| !sum.holds()).map(Problem::BadMirror)
+}
+
+/// The mismatch of a bundle that was `found` at no signed base.
 pub(super) fn explain(manifest: &Manifest, found: &Location) -> Problem {
     let signed = manifest.location();
     let (mut moved, mut retargeted, mut following) = (0, Vec::new(), Vec::new());

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::change::Edit;
 use super::evidence::{BaseChange, Cause};
-use crate::entry::{Aim, Retargeted};
+use crate::entry::{Aim, AtMirror, Retargeted};
 use crate::seal::SealError;
 use crate::trust::TrustProblem;
 use crate::{Count, Digest, Error, Invented};
@@ -99,6 +99,9 @@ pub enum Problem {
         /// Some of those, with the ones that no longer name the same file of the bundle first.
         targets: Vec<Retargeted>,
     },
+    /// The seal signs a mirror at which references are, or may be, retargeted.
+    #[error("{0}")]
+    BadMirror(AtMirror),
     /// The signature covers no base for a reference, or not the one that its document gives it.
     #[error("{}{reason}", Prefix(path))]
     BaseNotCovered {
@@ -264,6 +267,7 @@ impl Problem {
             | Self::InventedReference { path, .. }
             | Self::Drift { path, .. } => Some(path),
             Self::BadSignature { .. }
+            | Self::BadMirror(_)
             | Self::WrongSeal { .. }
             | Self::Excerpt { .. }
             | Self::Truncated { .. }

@@ -19,6 +19,12 @@ pub struct Summary {
     pub exclusions: Option<Vec<String>>,
     /// What is passed over in the bundle: the exclusions, or the defaults for an excerpt.
     pub passed_over: Vec<String>,
+    /// The patterns of the files that a host need not serve.
+    pub unserved_patterns: Vec<String>,
+    /// The number of those files that a site does not serve, and that were thus not checked.
+    pub unserved: u64,
+    /// The signed mirror at which the bundle was found, if it was found at one.
+    pub found_at_mirror: Option<String>,
     /// Whether it is an excerpt.
     pub excerpt: bool,
     /// The number of files that it holds: fewer than the statement's in an excerpt.
@@ -44,6 +50,9 @@ impl Summary {
                 .exclusions()
                 .map(|exclusions| exclusions.all().map(str::to_owned).collect()),
             passed_over: manifest.exclusions_in_force().all().map(str::to_owned).collect(),
+            unserved_patterns: manifest.unserved().patterns().to_vec(),
+            unserved: 0,
+            found_at_mirror: None,
             excerpt: manifest.is_excerpt(),
             files: manifest.files().len() as u64,
             bindings: manifest.bindings(),
@@ -57,7 +66,7 @@ impl Summary {
 impl Report {
     /// Makes the checks that need no file: signers, id, wholeness and location.
     pub(super) fn on_seal(seal: &Seal, checks: &Checks) -> Result<Self, Error> {
-        let (manifest, summary) = (seal.unverified_manifest(), Summary::unverified(seal));
+        let (manifest, mut summary) = (seal.unverified_manifest(), Summary::unverified(seal));
         let statement = manifest.statement();
         let judgement = checks.policy.judge(seal.envelope());
         let mut problems: Vec<_> = judgement.problems.into_iter().map(Problem::Trust).collect();
@@ -72,8 +81,12 @@ impl Report {
         match checks.found_at.map(|url| manifest.location().moved_to(url)).transpose()? {
             None => notes.push(Note::UncheckedLocation { base: statement.base.clone() }),
             Some(found) if found.uri() == statement.base => {}
+            Some(found) if statement.mirrors.contains(&found.uri) => {
+                summary.found_at_mirror = Some(found.uri);
+            }
             Some(found) => problems.push(moved::explain(manifest, &found)),
         }
+        problems.extend(moved::bad_mirrors(manifest));
         notes.extend(judgement.notes.into_iter().map(Note::Trust));
         notes.extend(statement.rules.map(|rules| Note::OverriddenRules { rules }));
         Ok(Self { problems, notes, signers: judgement.signers, summary })
@@ -83,5 +96,6 @@ impl Report {
         self.problems.extend(findings.problems);
         self.notes.extend(findings.notes);
         self.summary.later += findings.later;
+        self.summary.unserved += findings.unserved;
     }
 }

@@ -8,7 +8,6 @@ use refseal_manifest::host::before;
 use refseal_manifest::seal::SealError;
 
 use super::entries::{Comparison, Edit, Share, is_same, read, side};
-use crate::change::is_unread;
 use crate::{Change, Effect, Reason};
 
 /// Roughly the memory for removed references. Any more are compared in further rounds.
@@ -58,7 +57,7 @@ impl Comparison<'_> {
         let (mut removed, mut bytes) = (Removed::new(), 0);
         for edit in edits.iter().filter(|edit| edit.lost != Share::None) {
             let (Some(old), new) = read(edit.numbers, &mut cursors)? else { continue };
-            if is_unread(&old) && new.is_none() {
+            if old.is_unread() && new.is_none() {
                 self.report(Change::unread(&old));
             }
             let pairs = changed_bindings(Some(&old), new.as_ref());

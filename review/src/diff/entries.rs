@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use refseal_core::Base;
 use refseal_manifest::entry::{Entry, Members, SignedBinding, Treatment, changed_bindings};
+use refseal_manifest::host::uses_base;
 use refseal_manifest::host::{follows, place};
 use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile};
 
 use super::Diff;
-use crate::change::{ABSENT, Side, declarations, is_unread, uses_base};
+use crate::change::{ABSENT, Side};
 use crate::{Change, Effect, Reason};
 
 /// The numbers of an old entry and a new one.
@@ -86,7 +87,7 @@ impl Comparison<'_> {
             }
             // The same bytes at the same address mean the same, whoever reads them or does not.
             let (was, is) = (cursors.0.entry(old.end - 1)?, cursors.1.entry(new.end - 1)?);
-            if self.has_other_readers() || is_unread(&was) || is_unread(&is) {
+            if self.has_other_readers() || was.is_unread() || is.is_unread() {
                 self.note_uncovered(&was, &is);
                 return Ok(());
             }
@@ -100,7 +101,7 @@ impl Comparison<'_> {
                 if is.header.member.is_none() {
                     self.note_uncovered(&was, &is);
                 }
-                if is_unread(&is) {
+                if is.is_unread() {
                     self.report(Change::unread(&is));
                 }
                 self.replay(&was, &is);
@@ -129,7 +130,7 @@ impl Comparison<'_> {
 
     fn note_uncovered(&mut self, old: &Entry, new: &Entry) -> bool {
         let is_read =
-            |entry: &Entry| !is_unread(entry) && entry.header.treatment != Treatment::Bytes;
+            |entry: &Entry| !entry.is_unread() && entry.header.treatment != Treatment::Bytes;
         let is_uncovered = is_read(old) && !is_read(new);
         self.diff.uncovered.extend(is_uncovered.then(|| new.name().to_string()));
         is_uncovered
@@ -138,7 +139,7 @@ impl Comparison<'_> {
     fn entries(&mut self, old: Option<&Entry>, new: Option<&Entry>, numbers: Numbers) {
         match (old, new) {
             (Some(old), Some(new)) if !self.is_comparable(old, new) => return,
-            (None, Some(new)) if is_unread(new) => self.report(Change::unread(new)),
+            (None, Some(new)) if new.is_unread() => self.report(Change::unread(new)),
             _ => {}
         }
         let (mut removed, mut added) = (0, 0);
@@ -156,7 +157,7 @@ impl Comparison<'_> {
                 (None, None) => {}
             }
         }
-        let is_gone_unread = old.is_some_and(is_unread) && new.is_none();
+        let is_gone_unread = old.is_some_and(Entry::is_unread) && new.is_none();
         let lost = if is_gone_unread { Share::Most } else { Share::of(removed, old) };
         let gained = Share::of(added, new);
         if (lost, gained) != (Share::None, Share::None) {
@@ -168,9 +169,9 @@ impl Comparison<'_> {
     fn is_comparable(&mut self, old: &Entry, new: &Entry) -> bool {
         let (was, is) = (&old.header, &new.header);
         let differs = was.content != is.content || self.has_moved(was.path, is.path);
-        let is_new_unread = self.note_uncovered(old, new) || is_unread(new);
-        if differs && (is_unread(old) || is_new_unread) {
-            self.diff.unread.extend(is_unread(old).then(|| new.name().to_string()));
+        let is_new_unread = self.note_uncovered(old, new) || new.is_unread();
+        if differs && (old.is_unread() || is_new_unread) {
+            self.diff.unread.extend(old.is_unread().then(|| new.name().to_string()));
             self.report(Change::unread(new));
         } else if self.has_other_readers() && was.content == is.content {
             self.replay(old, new);
@@ -221,7 +222,7 @@ impl Comparison<'_> {
         self.judge((was.group.base, again.as_deref().or(was.target.uri())), (new, is), || {
             if was.group.base == is.group.base {
                 Reason::Rules
-            } else if declarations(old, was.group).eq(declarations(new, is.group)) {
+            } else if old.declarations(was.group).eq(new.declarations(is.group)) {
                 moved_cause(old, new, is)
             } else {
                 Reason::DeclaredBase

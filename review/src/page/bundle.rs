@@ -112,12 +112,20 @@ fn facts(report: &Report, about: &About) -> Vec<Fact> {
         None => fact("Proven time", "", format!("none; {claimed}")),
     });
     facts.push(base_fact((&statement.base, statement.source), location_check(report)));
+    facts.extend(statement.mirrors.iter().map(|mirror| {
+        let is_here = summary.found_at_mirror.as_ref() == Some(mirror);
+        fact("Mirror", mirror, if is_here { "the bundle was said to be found here" } else { "" })
+    }));
     facts.push(fact("Seal", summary.id, ""));
     facts.extend(statement.supersedes.map(|earlier| fact("Supersedes", earlier, "")));
     facts.push(fact("Contents", "", contents(summary.files, summary.bindings)));
     if let Some(patterns) = summary.exclusions.as_ref().filter(|_| statement.document.is_none()) {
         let met = format!("{} left out", Count::of(summary.excluded, "file"));
         facts.push(fact("Exclusions", patterns.join(", "), met));
+    }
+    if !summary.unserved_patterns.is_empty() {
+        let patterns = summary.unserved_patterns.join(", ");
+        facts.push(fact("Unserved", patterns, "sealed, and a site may hide them"));
     }
     facts
 }
@@ -137,6 +145,8 @@ fn location_check(report: &Report) -> &'static str {
         "as the seal claims; its signers are not trusted, or too few"
     } else if report.problems().iter().any(is_elsewhere) {
         "signed, but the bundle was found elsewhere; bindings are shown at this address"
+    } else if report.unverified_summary().found_at_mirror.is_some() {
+        "signed; the bundle was found at a mirror, and bindings are shown at this address"
     } else if report.notes().iter().any(|note| matches!(note, Note::UncheckedLocation { .. })) {
         "signed; nobody said where the bundle was found"
     } else {

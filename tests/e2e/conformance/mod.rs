@@ -1,6 +1,7 @@
 //! The vectors in `spec/vectors/seal`: the stored ones keep their verdicts for good, and their
 //! recipes give the same verdicts with today's writer.
 
+mod mirrors;
 mod peer;
 mod recipes;
 mod scene;
@@ -76,7 +77,7 @@ fn stored_vectors_keep_their_verdicts() {
 /// With `REFSEAL_WRITE_VECTORS` set, this also stores each vector that is not stored yet.
 #[test]
 fn recipes_give_their_verdicts() {
-    for (name, description, recipe) in recipes::all() {
+    for (name, description, recipe) in recipes::all().chain(mirrors::RECIPES) {
         let mut scene = scene::Scene::new(description);
         recipe(&mut scene);
         let (sandbox, expected) = scene.finish();

@@ -6,7 +6,7 @@ use super::scene::{LIST, SEAL, Scene};
 use crate::support::BASE;
 use crate::support::forge::{At, encode, number, text};
 
-type Recipe = (&'static str, &'static str, fn(&mut Scene));
+pub type Recipe = (&'static str, &'static str, fn(&mut Scene));
 
 pub fn all() -> impl Iterator<Item = &'static Recipe> {
     [VALID, FILES, TRUST, DAMAGED, MISSTATED, DISHONEST, EXCERPTS].into_iter().flatten()

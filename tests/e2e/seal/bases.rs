@@ -40,7 +40,7 @@ fn a_base_that_cannot_be_stored_is_refused_without_repeating_a_password() {
         ("https://user:hunter2@example.org/", "password"),
         ("https://example.org/?v=1", "query"),
         ("example.org/docs", "scheme"),
-        ("localhost:8000/docs", "no path"),
+        ("urn:example:docs", "no path"),
     ] {
         let run = sandbox.run(&format!("seal site --base {base}")).exits(2).says(cause);
         assert!(!run.stderr.contains("hunter2"));

@@ -26,11 +26,54 @@ fn a_pattern_typed_from_outside_the_bundle_or_negated_is_refused() {
 #[test]
 fn a_seal_given_for_its_bundle_or_a_bundle_for_its_seal_is_understood() {
     let sandbox = site();
-    sandbox.run("verify site/manifest.seal").exits(2).says("give the folder or file that it seals");
+    sandbox.run("verify site/manifest.seal").exits(0).says("site is as sealed: 3 files");
+    sandbox
+        .shell("cp site/manifest.seal held.seal; cd site; $REFSEAL verify manifest.seal")
+        .exits(0);
+    sandbox.run("verify held.seal").exits(2).says("give the folder or file that it seals");
+    sandbox.seal("held.seal");
+    sandbox.run("verify held.seal").exits(0).says("held.seal is as sealed: 1 file");
     sandbox.run("verify site/a").exits(2).says("there is no seal at site/a/manifest.seal");
     sandbox.seal("site/a/page.html");
     assert_eq!(sandbox.bindings("site/a/page.html"), sandbox.bindings("site/a/page.html.seal"));
     sandbox.run("verify site --base example.org").exits(2).says("the base is not a full URL");
+    sandbox.run("verify site/a/page.html.seal").exits(0).says("page.html is as sealed");
+    sandbox.run("verify site/manifest.seal").exits(1).says("added: a/page.html.seal");
+}
+
+#[test]
+fn an_address_with_no_scheme_or_a_path_for_a_base_gets_a_hint() {
+    let sandbox = site();
+    for (base, said) in [
+        ("example.org/docs/", "did you mean https://example.org/docs/?"),
+        ("//example.org/docs/", "did you mean https://example.org/docs/?"),
+        ("localhost:8000/docs", "did you mean http://localhost:8000/docs?"),
+        ("127.0.0.1:8000", "did you mean http://127.0.0.1:8000?"),
+        ("/var/www/docs", "not a full URL but a path"),
+        ("./site", "not a full URL but a path"),
+        ("site/docs", "not a full URL but a path"),
+        (r"C:\Users\me\site", "a path on a disk"),
+        (r"\\server\share", "a path on a disk"),
+    ] {
+        for line in ["seal site --force --base", "verify site --base", "relocate site --to"] {
+            sandbox.run(&format!("{line} {base}")).exits(2).says(said);
+        }
+    }
+    sandbox.run("verify site --base C:/site").exits(1).says("hint: the base is a path on a disk");
+    for line in ["verify", "show", "diff site", "seal site --force --supersedes"] {
+        sandbox.run(&format!("{line} example.org/docs")).exits(2).says("https://example.org/docs");
+    }
+    assert!(!sandbox.run("verify report.pdf").exits(2).stderr.contains("https://"));
+}
+
+#[test]
+fn a_key_given_to_a_command_that_checks_points_to_trust() {
+    let sandbox = site();
+    for line in ["verify site --key signer.pub", "log verify log --key=k", "audit site --pubkey k"]
+    {
+        sandbox.run(line).exits(2).says("--trust names the public keys");
+    }
+    assert!(!sandbox.run("show site --key home").exits(2).stderr.contains("--trust"));
 }
 
 #[test]

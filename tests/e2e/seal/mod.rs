@@ -5,6 +5,7 @@ mod damage;
 mod explanations;
 mod files;
 mod limits;
+mod mirrors;
 mod mistakes;
 mod older;
 mod output;

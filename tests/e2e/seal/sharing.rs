@@ -1,6 +1,11 @@
 //! Adding signatures, and making excerpts.
 
+use std::path::PathBuf;
 use std::process::Stdio;
+
+use refseal_manifest::bundle::{Bundle, Exclusions, Files, Node, NodeKind, Opened};
+use refseal_manifest::seal::Seal;
+use refseal_manifest::trust::Policy;
 
 use super::{problems, site};
 use crate::support::{BASE, Run, Sandbox};
@@ -115,4 +120,35 @@ fn excluded_files_are_counted_also_beside_an_excerpt_or_a_single_document() {
     sandbox.seal("site/index.html");
     sandbox.shell("rm part/manifest.seal").exits(0);
     sandbox.run("verify part --seal site/index.html.seal").exits(0).says(shown);
+}
+
+/// The files `0` and `a/x` and the symlink `A`, of which an excerpt is being written in this folder.
+struct BesideSymlink(PathBuf);
+
+impl Files for BesideSymlink {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, refseal_manifest::Error> {
+        let link = NodeKind::Link(b"/nowhere"[..].into());
+        let nodes = [("0", NodeKind::File), ("A", link), ("a/x", NodeKind::File)];
+        Ok(nodes.map(|(path, kind)| Node { path: path.to_owned(), kind }).into())
+    }
+
+    fn open(&self, _: &str) -> std::io::Result<Opened<'_>> {
+        let unfinished = std::fs::read_dir(&self.0)?.next().unwrap()?.path();
+        assert!(unfinished.join("excerpt/a").is_dir());
+        Ok(Opened::stream(0, std::io::empty()))
+    }
+}
+
+/// Where letter case is ignored, the symlink then cannot be made, and nothing is written through it.
+#[test]
+fn an_excerpt_has_all_its_folders_before_its_first_file_or_symlink() {
+    let sandbox = Sandbox::with(&[("site/0", ""), ("site/a/x", "")]);
+    sandbox.shell("ln -s /nowhere site/A").exits(0);
+    sandbox.seal("site");
+    let seal = Seal::find(&sandbox.path("site")).unwrap();
+    let policy = Policy::trusting(seal.envelope().keys().next().unwrap().to_owned());
+    let bundle = Bundle::of_folder(&sandbox.path("site"), BesideSymlink(sandbox.path("out")));
+    let output = sandbox.path("out/part");
+    let report = refseal_manifest::excerpt(&bundle, &seal, &[".".into()], &output, &policy, &());
+    assert!(report.unwrap().holds() && output.join("A").is_symlink());
 }

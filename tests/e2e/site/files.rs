@@ -58,7 +58,10 @@ fn the_url_is_the_base() {
     site.verify(&format!("--base {}", site.server.url("/docs"))).exits(0);
     site.sandbox.seal("site");
     assert_eq!(site.problems(), ["base-mismatch null"]);
-    site.verify("--base https://example.org/docs/").exits(2).says("--base is not the URL");
+    site.verify("--base https://example.org/docs/")
+        .exits(2)
+        .says("--base is not the URL")
+        .says("leave --base out");
 }
 
 #[test]
@@ -99,7 +102,8 @@ fn a_redirect_to_another_origin_is_a_mismatch_and_is_not_followed() {
 fn the_seal_may_be_held_locally_or_lie_beside_a_document() {
     let site = Site::new(&[("a.html", &links(&["x"]))], |_| None);
     site.sandbox.shell("mv site/manifest.seal held.seal").exits(0);
-    site.verify("").exits(2).says("there is no seal at");
+    let absent = site.verify("").exits(2).says("there is no seal at");
+    absent.says("give the folder's address, not that of a page").says("--seal FILE");
     site.verify("--seal held.seal").exits(0);
     site.sandbox.write("site/manifest.seal", "<h1>Not found</h1>");
     assert_eq!(site.problems(), ["malformed null"]);
@@ -115,5 +119,16 @@ fn a_password_in_the_url_is_refused_and_not_repeated() {
     let site = Site::new(&[("a", "1")], |_| None);
     let url = site.server.url("/docs/").replace("://", "://user:hunter2@");
     let run = site.sandbox.run(&format!("verify {url} --json")).exits(2);
+    let run = run.says("the URL holds a password, and none is sent").says("--header");
     assert!(!(run.stdout + &run.stderr).contains("hunter2"));
+}
+
+#[test]
+fn the_url_of_an_archive_is_no_site() {
+    let site = Site::new(&[("a", "1")], |_| None);
+    site.sandbox.shell("tar cf site/all.tar -C site a; $REFSEAL seal site/all.tar").exits(0);
+    let url = site.server.url("/docs/all.tar");
+    let run = site.sandbox.run(&format!("verify {url}")).exits(2);
+    run.says("all.tar is an archive, not a site").says("download it with the seal beside it");
+    site.sandbox.run(&format!("show {url}")).exits(0).says("archive: ");
 }

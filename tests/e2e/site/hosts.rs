@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use super::{NONE, problems, review};
-use crate::support::{Run, Sandbox};
+use crate::support::{BASE, Run, Sandbox};
 
 const FILES: [(&str, &str); 9] = [
     (
@@ -119,6 +119,35 @@ fn nginx_passes_until_it_serves_something_else() {
     ] {
         assert_eq!(Host::nginx(rules).problems(), [problem], "{rules}");
     }
+}
+
+#[test]
+#[ignore = "needs nginx and brotli"]
+fn nginx_as_a_private_staging_host_and_as_a_mirror() {
+    let host = Host::nginx(
+        "auth_basic staging; auth_basic_user_file users; location = /_headers { deny all; }
+         location = /_redirects { return 404; } location = /_other { return 200 other; }",
+    );
+    host.sandbox.write("users", "ci:{PLAIN}password\n");
+    host.sandbox.write("credentials", "Authorization: Basic Y2k6cGFzc3dvcmQ=\n");
+    host.sandbox.shell("echo rules | tee site/_headers site/_redirects").exits(0);
+    let seal = |more: &str| {
+        host.sandbox
+            .run(&format!("seal site --force --base {BASE} --unserved /_* {more}"))
+            .exits(0);
+    };
+    seal("");
+    host.verify("--staging").exits(2).says("status 401");
+    host.verify("--header @credentials").exits(1).says("base-mismatch");
+    let staged = host.verify("--header @credentials --staging").exits(0);
+    staged.says("2 files not served and not checked; its location was not checked");
+
+    let mirror = format!("--mirror http://{}/", host.address);
+    seal(&mirror);
+    host.verify("--header @credentials").exits(0).says("(found here)");
+    host.sandbox.write("site/_other", "sealed");
+    seal(&mirror);
+    assert_eq!(problems(host.verify("--header @credentials --json")), ["changed _other"]);
 }
 
 #[test]

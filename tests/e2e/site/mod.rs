@@ -5,7 +5,9 @@ mod codings;
 mod files;
 mod headers;
 mod hosts;
+mod private;
 mod proxy;
+mod releases;
 mod server;
 
 use std::sync::{Arc, Mutex};

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{NONE, Site, listed, review};
-use crate::support::Response;
+use crate::support::{Response, Sandbox};
 
 /// A site of one file, whose `n`th request gets `answer(n)`; and the times of those requests.
 fn flaky(answer: fn(usize) -> Option<Response>) -> (Site, Arc<Mutex<Vec<Instant>>>) {
@@ -48,6 +48,25 @@ fn a_server_that_keeps_failing_gives_no_verdict() {
     assert_eq!(times.lock().unwrap().len(), 1);
 
     flaky(|_| Some(Response::redirect("a"))).0.verify("").exits(2).says("20 redirects");
+}
+
+#[test]
+fn only_a_status_that_may_pass_is_tried_again() {
+    for status in 519..=525 {
+        let requests = AtomicUsize::new(0);
+        let site = Site::new(&[("a", "1")], move |path| {
+            let is_first = path == "a" && requests.fetch_add(1, SeqCst) == 0;
+            is_first.then(|| Response::new(status, "").header("Retry-After", "0"))
+        });
+        site.verify("").exits(if (520..=524).contains(&status) { 0 } else { 2 });
+    }
+}
+
+#[test]
+fn a_server_that_stays_silent_is_called_too_slow() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let line = format!("verify http://{}/ --timeout 1", listener.local_addr().unwrap());
+    Sandbox::new().run(&line).exits(2).says("the server is too slow to answer (tried 4 times)");
 }
 
 #[test]

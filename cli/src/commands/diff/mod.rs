@@ -13,9 +13,10 @@ use serde_json::{Value, json};
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
-use crate::outcome::{Failure, Outcome, Verdict};
+use crate::outcome::{Outcome, Verdict};
 use crate::report::{self, LimitArgs, changes};
 use crate::sealed;
+use crate::site::SiteArgs;
 use crate::terminal::{BAD, Out};
 use crate::verdict::{self, Worded};
 
@@ -24,12 +25,12 @@ use crate::verdict::{self, Worded};
 #[command(after_help = "\
 Examples:
   refseal diff v1.seal v2.seal --trust signer.pub
-  refseal diff live.seal site --trust allowed_signers --json
+  refseal diff https://example.org/docs/ site --trust allowed_signers --json
 
 Both seals need a trusted signer. It exits 1 if any reference is retargeted, or if that cannot be
 decided. Given bundles and not only seals, it also names links that have become scripts or the like.")]
 pub struct Args {
-    /// The earlier seal, or a folder that holds it
+    /// The earlier seal, or a folder that holds it, by its path or its URL
     old: PathBuf,
 
     /// The later one
@@ -44,6 +45,9 @@ pub struct Args {
 
     #[command(flatten)]
     shown: LimitArgs,
+
+    #[command(flatten)]
+    site: SiteArgs,
 
     /// Print the result as one JSON value
     #[arg(long)]
@@ -65,7 +69,8 @@ impl Args {
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
-    let (old, new) = (open(&args.old)?, open(&args.new)?);
+    args.site.check_one_origin([&args.old, &args.new])?;
+    let (old, new) = (args.site.find_seal(&args.old)?, args.site.find_seal(&args.new)?);
     match [trusted(&old, &policy), trusted(&new, &policy)] {
         [Ok(old), Ok(new)] if args.json => print_json(&old, &new, &args, out),
         [Ok(old), Ok(new)] => text::print(&old, &new, &args, out),
@@ -74,10 +79,6 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             print_problems([("old", &args.old, old), ("new", &args.new, new)], args.json, out)
         }
     }
-}
-
-fn open(path: &Path) -> Result<Result<Seal, Problem>, Failure> {
-    Ok(sealed::or_problem(Seal::find(path))?)
 }
 
 fn trusted<'a>(
@@ -135,13 +136,15 @@ fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out
 }
 
 fn side(seal: &VerifiedSeal) -> Value {
-    let Summary { id, statement, exclusions, excerpt, files, bindings, .. } =
+    let Summary { id, statement, exclusions, unserved_patterns, excerpt, files, bindings, .. } =
         Summary::unverified(seal.seal());
     json!({
         "id": id,
         "created": statement.created,
         "supersedes": statement.supersedes,
         "base": statement.base,
+        "mirrors": statement.mirrors,
+        "unserved_patterns": unserved_patterns,
         "rules": statement.rules,
         "exclusions": exclusions,
         "excerpt": excerpt,

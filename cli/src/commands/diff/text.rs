@@ -97,6 +97,11 @@ fn signers(old: &VerifiedSeal, new: &VerifiedSeal, out: &mut Out) -> io::Result<
 fn settings(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
     let base = |it: &Manifest| Some(it.statement().base.clone());
     let exclusions = |it: &Manifest| Some(it.exclusions()?.all().collect::<Vec<_>>().join(", "));
+    fn listed(all: &[String]) -> String {
+        if all.is_empty() { "none".to_owned() } else { all.join(", ") }
+    }
+    let mirrors = |it: &Manifest| Some(listed(&it.statement().mirrors));
+    let unserved = |it: &Manifest| (!it.is_excerpt()).then(|| listed(it.unserved().patterns()));
     let rules = |it: &Manifest| {
         Some(it.statement().rules.map_or("each format's own".to_owned(), |rules| rules.to_string()))
     };
@@ -104,9 +109,11 @@ fn settings(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
     if base(old) == base(new) {
         out.labelled(LABEL, "base", &new.statement().base)?;
     }
-    let settings: [(_, fn(&Manifest) -> _); 4] = [
+    let settings: [(_, fn(&Manifest) -> _); 6] = [
         ("base", base),
+        ("mirrors", mirrors),
         ("exclusions", exclusions),
+        ("unserved", unserved),
         ("rules", rules),
         ("reader revision", revision),
     ];

@@ -6,13 +6,13 @@ use super::blocks::{BlockWriter, Salter, Spool, Spooled};
 use super::canonical::CanonicalBases;
 use super::{Request, own_key};
 use crate::bundle::{Bundle, Listed, Listing};
-use crate::entry::Name;
+use crate::entry::{AtMirror, Name};
 use crate::limits::{self, Limit};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Pipeline};
 use crate::seal::{invented, leaf};
 use crate::signing::PublicKey;
-use crate::{Error, FileError, Invented, Note, Progress, Settings, parallel};
+use crate::{Error, FileError, Invented, Location, Note, Progress, Settings, parallel};
 
 /// Enough invented targets to show their kind; the remedy is the same for all.
 const INVENTED_SHOWN: usize = 5;
@@ -27,6 +27,7 @@ pub(super) struct Run {
     pub invented: u64,
     pub first_invented: Vec<Invented>,
     pub canonical: CanonicalBases,
+    pub mirrors: Vec<AtMirror>,
     refusals: Vec<Error>,
 }
 
@@ -40,6 +41,7 @@ impl Run {
         self.add_invented(later.invented, later.first_invented);
         self.refusals.extend(later.refusals);
         self.canonical.merge(later.canonical);
+        self.mirrors.iter_mut().zip(later.mirrors).for_each(|(sum, later)| sum.merge(later));
         self
     }
 
@@ -55,6 +57,7 @@ pub(super) struct Job<'a> {
     pub bundle: &'a Bundle,
     pub listing: &'a Listing,
     pub request: &'a Request<'a>,
+    pub mirrors: Vec<Location>,
     pub spool: &'a Spool,
     pub salter: Salter,
     pub key: PublicKey,
@@ -70,7 +73,7 @@ struct Worker<'a> {
 impl Job<'_> {
     pub(super) fn spool_leaves(&self, progress: &dyn Progress) -> Result<Run, Error> {
         let (settings, files) = (&self.request.settings, &self.listing.files);
-        let exclusions = leaf::encode_exclusions(&settings.exclusions);
+        let exclusions = leaf::encode_exclusions(&settings.exclusions, &self.request.unserved);
         self.within(limits::EXCLUSION_BYTES, exclusions.len() as u64)?;
         let mut blocks = BlockWriter::new(self.spool, &self.salter);
         let spooled = blocks
@@ -91,16 +94,20 @@ impl Job<'_> {
                 .inspect(|_| progress.advance(runs[index].len() as u64))
         })?;
         self.within(limits::SEAL_BYTES, self.spool.uncompressed())?;
-        let mut whole = done.into_iter().fold(Run { spooled, ..Run::default() }, Run::then);
+        let mut whole = done.into_iter().fold(Run { spooled, ..self.empty_run() }, Run::then);
         Error::of_refusals(std::mem::take(&mut whole.refusals))?;
         self.within(limits::SEAL_LEAVES, whole.spooled.leaves.len() as u64).map(|()| whole)
+    }
+
+    fn empty_run(&self) -> Run {
+        Run { mirrors: self.mirrors.iter().map(AtMirror::new).collect(), ..Run::default() }
     }
 
     fn spool_run(&self, worker: &mut Worker, files: &[Listed]) -> Result<Run, Error> {
         let Settings { location, exclusions, bytes_only, .. } = &self.request.settings;
         let coverage = Coverage { location, exclusions, listing: self.listing };
         let unwritable = FileError::at("write", self.request.output);
-        let mut run = Run::default();
+        let mut run = self.empty_run();
         for file in files {
             let holds_key = Cell::new(false);
             let read = worker.pipeline.read(
@@ -127,6 +134,9 @@ impl Job<'_> {
                             .filter(|binding| binding.target.uri().is_none())
                             .count() as u64;
                         coverage.note(entry, item, &mut run.notes);
+                        for (sum, mirror) in run.mirrors.iter_mut().zip(&self.mirrors) {
+                            sum.add(entry, location, mirror);
+                        }
                         worker.blocks.push(encoded).map_err(&unwritable)?;
                         self.within(limits::SEAL_BYTES, self.spool.uncompressed())
                     })

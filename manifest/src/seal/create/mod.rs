@@ -11,13 +11,15 @@ use std::path::{Path, PathBuf};
 
 use blocks::{Salter, Spool};
 use entries::Job;
+use refseal_core::BaseSource;
 
 use super::statement::{FORMAT_VERSION, Statement};
-use crate::bundle::{Bundle, Listed, SEAL_NAME, starts_as_seal};
+use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME, starts_as_seal};
 use crate::disk::{self, Lock};
+use crate::entry::AtMirror;
 use crate::merkle::Tree;
 use crate::signing::{Envelope, Head, Kind, Signer};
-use crate::{Digest, Error, FileError, Hashing, Note, Progress, Settings, cbor};
+use crate::{Digest, Error, FileError, Hashing, Location, Note, Progress, Settings, cbor, limits};
 
 /// What to write, and where.
 #[derive(Clone, Debug)]
@@ -34,6 +36,10 @@ pub struct Request<'a> {
     pub created: jiff::Timestamp,
     /// The id of the seal that this one replaces.
     pub supersedes: Option<Digest>,
+    /// Further places where the bundle is published. Each reference must mean the same there.
+    pub mirrors: Vec<Location>,
+    /// The files that are sealed, and that a host need not serve.
+    pub unserved: Globs,
 }
 
 impl<'a> Request<'a> {
@@ -46,12 +52,16 @@ impl<'a> Request<'a> {
             keep_replaced_in: None,
             created: jiff::Timestamp::now(),
             supersedes: None,
+            mirrors: Vec::new(),
+            unserved: Globs::default(),
         }
     }
 
     /// Makes the checks that need no key and read no document. [`create`] makes them too.
     pub fn check(&self, bundle: &Bundle) -> Result<(), Error> {
         self.settings.check_for(bundle)?;
+        self.unserved.check_for(bundle.path())?;
+        self.mirrors_to_sign()?;
         self.check_output()?;
         // A symlink in the seal's place is written through.
         let written = bundle.path_within(self.output);
@@ -61,6 +71,24 @@ impl<'a> Request<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The mirrors as a statement has them: sorted, each once, and without the base.
+    fn mirrors_to_sign(&self) -> Result<Vec<Location>, Error> {
+        let Settings { location, revision, .. } = &self.settings;
+        let mirrors = self.mirrors.iter().map(|mirror| location.moved_to(mirror.uri()));
+        let mut mirrors = mirrors.collect::<Result<Vec<_>, _>>()?;
+        mirrors.retain(|mirror| mirror.uri() != location.uri());
+        mirrors.sort_by(|a, b| a.uri().cmp(b.uri()));
+        mirrors.dedup();
+        let reason = match limits::MIRRORS.check(mirrors.len()) {
+            _ if mirrors.is_empty() => return Ok(mirrors),
+            _ if location.source() == BaseSource::Default => "the bundle has no base".to_owned(),
+            _ if !revision.has(2) => "the readers of revision 1 miss references".to_owned(),
+            Err(exceeded) => exceeded.to_string(),
+            Ok(()) => return Ok(mirrors),
+        };
+        Err(Error::CannotMirror(reason))
     }
 
     /// Fails if writing the seal would destroy something that it may not.
@@ -95,6 +123,8 @@ pub struct Sealed {
     pub notes: Vec<Note>,
     /// The base that the pages' canonical links name, if none of them names the signed one.
     pub canonical_base: Option<String>,
+    /// What the references come to at each mirror.
+    pub mirrors: Vec<AtMirror>,
     /// Where the seal that it replaced is kept.
     pub kept: Option<PathBuf>,
 }
@@ -121,6 +151,7 @@ pub fn create(
         bundle,
         listing: &listing,
         request,
+        mirrors: request.mirrors_to_sign()?,
         spool: &spool,
         salter: Salter::new(signer, *created)?,
         key: signer.public_key(),
@@ -130,6 +161,11 @@ pub fn create(
     if whole.invented > 0 {
         return Err(Error::NeedsBase { first: whole.first_invented, total: whole.invented });
     }
+    if !whole.mirrors.iter().all(AtMirror::holds) {
+        return Err(Error::BadMirrors(
+            whole.mirrors.into_iter().filter(|it| !it.holds()).collect(),
+        ));
+    }
 
     let mut body = Hashing::new(io::sink());
     spool.copy(&whole.spooled.blocks, &mut body).map_err(&unwritable)?;
@@ -138,11 +174,12 @@ pub fn create(
         names: names.map(|encoding| encoding.to_string()),
         revision: settings.revision.number(),
         base: settings.location.uri.clone(),
+        mirrors: job.mirrors.iter().map(|mirror| mirror.uri.clone()).collect(),
         source: settings.location.source,
         document: settings.location.document.clone(),
         archive: bundle.archive_fixity()?,
         rules: settings.rules,
-        created: *created,
+        created: jiff::Timestamp::from_second(created.as_second()).unwrap_or(*created),
         supersedes: *supersedes,
         files: listing.files.len() as u64,
         bindings: whole.bindings,
@@ -170,6 +207,8 @@ pub fn create(
         settings.rules.map(|rules| Note::OverriddenRules { rules }).into_iter().collect();
     notes.extend(listing.has_other_seal.then(|| Note::OtherSeal { path: SEAL_NAME.to_owned() }));
     notes.extend(whole.notes);
+    let canonical_base =
+        whole.canonical.other_than(&settings.location).filter(|it| !statement.mirrors.contains(it));
     Ok(Sealed {
         id: Digest::of(envelope.payload()),
         statement,
@@ -177,7 +216,8 @@ pub fn create(
         excluded: listing.excluded,
         apple_double: listing.apple_double,
         notes,
-        canonical_base: whole.canonical.other_than(&settings.location),
+        canonical_base,
+        mirrors: whole.mirrors,
         kept,
     })
 }

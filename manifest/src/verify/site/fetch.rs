@@ -112,7 +112,11 @@ pub(super) fn fetch(
 }
 
 pub(super) fn unexpected(status: u16) -> io::Error {
-    io::Error::other(format!("the server answers with status {status}"))
+    let kind = match status {
+        401 | 403 => io::ErrorKind::PermissionDenied,
+        _ => io::ErrorKind::Other,
+    };
+    io::Error::new(kind, format!("the server answers with status {status}"))
 }
 
 /// `url` with each `+` in its path escaped. S3 reads a bare one as a space.

@@ -2,7 +2,6 @@
 
 use super::purpose::Purposes;
 use crate::Location;
-use crate::entry::Treatment;
 use crate::host::before;
 use crate::readers::Destination;
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
@@ -70,11 +69,12 @@ pub(super) fn resolve<'a>(
     let (mut moved, mut targets, mut is_unread) = (0, Vec::new(), false);
     for number in file.entries.clone() {
         let entry = cursor.entry(number)?;
-        is_unread |= matches!(entry.header.treatment, Treatment::BytesOnly | Treatment::Unread(_));
-        let declared = entry.groups.iter().filter(|group| group.declared.is_some());
-        links.bases.extend(declared.map(|group| group.base.to_owned()));
+        is_unread |= entry.is_unread();
         let base = |placed: &Placed| entry.address_after_move(manifest.location(), &placed.at);
         let Some((was, is)) = base(&own).zip(base(&other)) else { continue };
+        let declared =
+            entry.groups.iter().zip(entry.bases_at(&is)).filter(|it| it.0.declared.is_some());
+        links.bases.extend(declared.filter_map(|(_, base)| Some(base?.uri().to_owned())));
         let mut meant = Vec::new();
         entry.replay_at(&was, |at| meant.push(at.new_target.map(str::to_owned)));
         let mut meant = meant.into_iter();

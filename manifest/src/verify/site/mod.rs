@@ -45,8 +45,35 @@ pub fn verify(
     web: &dyn Web,
     progress: &dyn Progress,
 ) -> Result<Report, Error> {
-    let checks = &Checks { found_at: Some(url), ..*checks };
-    let mut report = Report::on_seal(seal, checks)?;
+    let report = Report::on_seal(seal, &Checks { found_at: Some(url), ..*checks })?;
+    check_files(report, url, seal, checks, web, progress)
+}
+
+/// As [`verify`], for a copy whose `url` need not be signed. A note says that its location was not
+/// checked. [`Checks::found_at`] is where it is to be published, and must be signed if it is given.
+pub fn verify_staging(
+    url: &str,
+    seal: &Seal,
+    checks: &Checks,
+    web: &dyn Web,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
+    let (mut report, base) =
+        (Report::on_seal(seal, checks)?, seal.unverified_manifest().location());
+    report.summary.found_at_mirror = None;
+    report.notes.retain(|note| !matches!(note, Note::UncheckedLocation { .. }));
+    report.notes.push(Note::Staging { base: base.uri.clone(), found: base.moved_to(url)?.uri });
+    check_files(report, url, seal, checks, web, progress)
+}
+
+fn check_files(
+    mut report: Report,
+    url: &str,
+    seal: &Seal,
+    checks: &Checks,
+    web: &dyn Web,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
     let Ok(trusted) = seal.trusted_by(checks.policy) else {
         report.notes.push(Note::UnfetchedSite);
         return Ok(report);

@@ -114,7 +114,13 @@ impl<'a> Plan<'a> {
 
     /// Takes the addresses that are waiting, in order.
     pub(crate) fn take(&mut self) -> Vec<(Visit<'a>, Reason)> {
-        self.visited.extend(self.waiting.keys().cloned());
+        // A host may hide such a file, but not once a link leads to it. So that needs its own visit.
+        let may_be_hidden = |visit: &Visit, reason: Reason| {
+            reason != Reason::Linked
+                && visit.file.is_some_and(|it| self.manifest.unserved().matches(it))
+        };
+        let settled = self.waiting.iter().filter(|(visit, reason)| !may_be_hidden(visit, **reason));
+        self.visited.extend(settled.map(|(visit, _)| visit.clone()));
         std::mem::take(&mut self.waiting).into_iter().collect()
     }
 

@@ -28,7 +28,7 @@ pub enum Published {
     Other(Problem),
 }
 
-/// Fetches the seal of the folder or the single document at `url`.
+/// Fetches the seal of the folder or the single document at `url`, or the seal that `url` names.
 pub fn fetch_seal(url: &str, web: &dyn Web) -> Result<Published, Error> {
     let places = seal_addresses(url)?;
     // A host may answer for a missing file with a refusal, a redirect or a page of its own. So those
@@ -49,6 +49,9 @@ pub fn fetch_seal(url: &str, web: &dyn Web) -> Result<Published, Error> {
 fn seal_addresses(url: &str) -> Result<Vec<(String, bool)>, Error> {
     let document = Location::new(Some(url), Some(""))?;
     let (path, query) = document.uri().split_at(before(document.uri(), &['?']).len());
+    if path.ends_with(".seal") {
+        return Ok(vec![(document.uri().to_owned(), false)]);
+    }
     let beside = (format!("{path}.seal{query}"), true);
     if !query.is_empty() {
         return Ok(vec![beside]);

@@ -97,7 +97,7 @@ impl<'a> Seen<'_, 'a, '_> {
         }
     }
 
-    fn absent(&mut self, file: &SealedFile, is_own: bool, status: u16) -> Result<(), Error> {
+    fn absent(&mut self, file: &'a SealedFile, is_own: bool, status: u16) -> Result<(), Error> {
         let (path, address) = (file.path.to_string(), self.address.to_owned());
         // A host need not serve folders, clean URLs or a bare `+`. But a page that it has for just
         // this address is shown to the visitor, whatever the status.
@@ -113,6 +113,11 @@ impl<'a> Seen<'_, 'a, '_> {
                 return Ok(());
             }
             (Reason::Linked, _) => Some(Cause::NotAt(address)),
+            (_, 401 | 403 | 404 | 410 | 451) if self.site.manifest.unserved().matches(&path) => {
+                self.findings.unserved = 1;
+                self.add_other_uses(file);
+                return Ok(());
+            }
             (_, 404 | 410) => None,
             (_, 401 | 403 | 451) => Some(Cause::Withheld(status)),
             _ => return Err(FileError::at("fetch", &address)(unexpected(status)).into()),
@@ -137,6 +142,7 @@ impl<'a> Seen<'_, 'a, '_> {
             self.fail(problem);
             return Ok(());
         }
+        self.add_other_uses(file);
         let mut plan = self.site.plan();
         for (target, destination, expected) in links.targets {
             match expected {
@@ -144,13 +150,21 @@ impl<'a> Seen<'_, 'a, '_> {
                 None => plan.add(&target, destination, Reason::Linked),
             }
         }
-        // Scripts, and other sites, may request the file for anything.
+        Ok(())
+    }
+
+    /// Scripts, and other sites, may request the file for anything.
+    fn add_other_uses(&self, file: &'a SealedFile) {
         if self.reason == Reason::Own && headers::varies_by(self.response, "accept") {
             for destination in purpose::EACH_ACCEPT {
-                plan.add_for(Some(&file.path), self.address, destination, Reason::Usual);
+                self.site.plan().add_for(
+                    Some(&file.path),
+                    self.address,
+                    destination,
+                    Reason::Usual,
+                );
             }
         }
-        Ok(())
     }
 
     /// No file belongs at this address, so the response may hold nothing that is not sealed.

@@ -2,6 +2,7 @@
 
 use refseal_core::{Components, Reach, Rules, Unresolvable};
 use refseal_manifest::document::Reference;
+use refseal_manifest::host::browser_base;
 use refseal_manifest::host::{before, candidates};
 
 use super::uses::Uses;
@@ -9,7 +10,6 @@ use super::{Examiner, Written, other_rules};
 use crate::audit::lookup::{Boundary, Found, climbs_past_root};
 use crate::audit::names::difference;
 use crate::audit::{Kind, Undecided, Zone};
-use crate::change::browser_base;
 
 impl Examiner<'_> {
     /// Gives the target's zone, and what it counts under there.
