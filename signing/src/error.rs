@@ -38,18 +38,24 @@ pub enum SignError {
     Limit(String),
 }
 
+impl SignError {
+    pub(crate) fn not_ed25519() -> Self {
+        Self::Signer("this signer makes no plain Ed25519 signatures".to_owned())
+    }
+}
+
 /// Why some text gives no usable key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum KeyError {
     /// It is a key, of the type that the text names.
-    #[error("it is {0}, and refseal uses only Ed25519 keys")]
+    #[error("it is {0}, and refseal uses Ed25519, ECDSA, FIDO, and RSA of 2,048 to 8,192 bits")]
     OtherType(String),
     /// It is an SSH certificate, not the key itself.
-    #[error("it is an SSH certificate, and refseal uses only plain Ed25519 keys")]
+    #[error("it is an SSH certificate, and refseal uses only plain keys")]
     Certificate,
     /// It is in no form that is known.
-    #[error("it holds no key in OpenSSH or PKCS#8 PEM form")]
+    #[error("it holds no key in OpenSSH or PEM form")]
     NoKey,
     /// It starts as a key does, but cannot be decoded.
     #[error("the key is damaged or cut short")]
@@ -57,15 +63,38 @@ pub enum KeyError {
     /// It holds more than one key, and there is no telling which is meant.
     #[error("it holds several keys")]
     Several,
-    /// It is encrypted in a way that is not implemented.
-    #[error("it is encrypted in a way that refseal cannot read")]
-    Cipher,
+    /// It must be converted first.
+    #[error("{0}, which refseal cannot read")]
+    Unreadable(#[from] KeyForm),
     /// The passphrase does not decrypt it.
     #[error("the passphrase is wrong")]
     WrongPassphrase,
     /// Decrypting it would take too long.
     #[error("{0}")]
     Limit(String),
+}
+
+/// A form of key file that other programs read and can convert.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum KeyForm {
+    /// OpenSSH's, with a cipher such as `3des-cbc`.
+    #[error("it is encrypted with a cipher other than AES or ChaCha20")]
+    OpenSshCipher,
+    /// PEM with the encryption of RFC 1421, which `ssh-keygen` wrote until 2018.
+    #[error("it is encrypted in OpenSSL's old PEM form")]
+    PemCipher,
+    /// PKCS #8 with other algorithms than AES and SHA-2.
+    #[error("it is encrypted with DES, SHA-1 or another old algorithm")]
+    Pkcs8Cipher,
+    /// DER with unusual fields, such as a curve's parameters in place of its name.
+    #[error("it has an unusual layout")]
+    Layout,
+    /// A `.ppk` file.
+    #[error("it is in PuTTY's form")]
+    Putty,
+    /// What `gpg --export` writes.
+    #[error("it is an OpenPGP key")]
+    OpenPgp,
 }
 
 /// Why a list of keys or certificates cannot be used. Lines are counted from 1.
@@ -78,6 +107,9 @@ pub enum ListError {
     /// A private key starts on this line.
     #[error("line {0}: it is a private key, where a public key is needed")]
     PrivateKey(usize),
+    /// The text is no fingerprint.
+    #[error("a fingerprint is `SHA256:` and 43 more characters, as `ssh-keygen -l` prints it")]
+    Fingerprint,
     /// The list is one that `ssh-keygen -k` wrote.
     #[error(
         "it is a binary key revocation list (KRL), and refseal reads only lists of public keys"

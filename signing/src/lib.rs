@@ -17,13 +17,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! All three features are on by default:
+//! Both features are on by default:
 //!
 //! | feature | gives | without it |
 //! |---|---|---|
 //! | `system` | all that uses the disk, the clock or random numbers | the caller hands in bytes, the time, seeds and nonces, as WebAssembly needs |
-//! | `key-files` | private keys in OpenSSH and PKCS #8 files | a key comes from a seed, or is any [`Signer`] |
-//! | `all-curves` | timestamps signed on P-521, or with ECDSA and SHA-512 | those are reported as not checked |
+//! | `key-files` | private keys in OpenSSH and PEM files | an Ed25519 key comes from a seed, or is any [`Signer`] |
 
 #![warn(unreachable_pub)]
 
@@ -34,6 +33,7 @@ mod error;
 mod key;
 mod limits;
 pub mod merkle;
+pub mod ssh;
 #[cfg(feature = "system")]
 mod system;
 mod timestamp;
@@ -41,7 +41,7 @@ mod trust;
 
 pub use digest::{Digest, NotADigest};
 pub use envelope::{Envelope, Head, Kind};
-pub use error::{EnvelopeError, KeyError, ListError, SignError, TimestampError};
+pub use error::{EnvelopeError, KeyError, KeyForm, ListError, SignError, TimestampError};
 #[cfg(feature = "key-files")]
 pub use key::{KeyFile, LockedKey};
 pub use key::{PrivateKey, PublicKey, Signer, find_private_key};

@@ -4,20 +4,19 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from cbor2 import CBORTag
 from pycose.algorithms import CoseAlgorithm, EdDSA
 from pycose.keys.curves import Ed25519
 from pycose.keys.okp import OKPKey
 from pycose.messages.signmessage import SignMessage
 
+import sshsig
 from schema import check, decode, encode, take
 from verdict import CannotJudgeError, require
 
 MAGIC = encode("refseal")
 SEAL = "application/vnd.refseal.seal+cbor"
 LONGEST_ENVELOPE = 4_194_304
-# RFC 8032 §5.1
-P = 2**255 - 19
-D = -121665 * pow(121666, -1, P)
 
 
 class FullySpecified(EdDSA):
@@ -35,12 +34,6 @@ class Envelope:
     payload: bytes
     keys: list[bytes]
     timestamped: bool
-
-
-def has_small_order(point: bytes) -> bool:
-    """OpenSSL accepts these. The factors are zero at the orders 4, 1 or 2, and 8."""
-    y = int.from_bytes(point, "little") % 2**255
-    return y * (y**2 - 1) * (D * y**4 + 2 * y**2 - 1) % P == 0
 
 
 def split_head(data: bytes) -> tuple[Any, bytes]:
@@ -63,17 +56,30 @@ def signed_version(data: bytes) -> object:
     return header.get("refseal") if isinstance(header, dict) else None
 
 
+def key_of(header: dict[int, Any]) -> bytes:
+    """A signer's key in SSH's wire format."""
+    key: bytes = header[4] if header[1] == "sshsig" else sshsig.join(b"ssh-ed25519", header[4])
+    require(sshsig.is_key(key), "a key is not in its one encoding, or of a type that cannot sign")
+    return key
+
+
 def open_envelope(envelope: Any, content_type: str) -> Envelope:
     protected, _, payload, signatures = envelope.value
     require(decode(protected)[3] == content_type, "another content type")
-    keys = [decode(header)[4] for header, _, _ in signatures]
+    headers = [decode(header) for header, _, _ in signatures]
+    keys = [key_of(header) for header in headers]
     require(len(set(keys)) == len(keys), "a key signs twice")
 
-    signers: list[Any] = SignMessage.decode(encode(envelope)).signers
-    for key, signer in zip(keys, signers, strict=True):
-        signer.key = OKPKey(crv=Ed25519, x=key)
-        strong = not has_small_order(key) and not has_small_order(signer.signature[:32])
-        require(strong and signer.verify_signature(), "a signature fails", "bad-signature")
+    for header, (own, _, signature) in zip(headers, signatures, strict=True):
+        if header[1] == "sshsig":
+            signed = encode(["Signature", protected, own, b"", payload])
+            verifies = sshsig.verifies(header[4], signed, signature)
+        else:
+            alone = CBORTag(envelope.tag, [protected, {}, payload, [[own, {}, signature]]])
+            signer: Any = SignMessage.decode(encode(alone)).signers[0]
+            signer.key = OKPKey(crv=Ed25519, x=header[4])
+            verifies = sshsig.is_strong(header[4], signature) and signer.verify_signature()
+        require(verifies, "a signature fails", "bad-signature")
 
     tokens = [token for _, held, _ in signatures for token in held.get("refseal-timestamps", [])]
     for digest, token in tokens:

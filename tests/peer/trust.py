@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 # Principals and options come before the key, and may hold spaces within quotes.
 FIELD = r'(?:"[^"]*"|[^\s"])+'
-LINE = re.compile(rf"\s*(?!#)(?:({FIELD})\s+(?:({FIELD})\s+)??)??ssh-ed25519\s+(\S+)")
+KEY = r"(?:ssh|ecdsa|sk)-\S+\s+(AAAA\S+)"
+LINE = re.compile(rf"\s*(?!#)(?:({FIELD})\s+(?:({FIELD})\s+)??)??{KEY}")
 OPTION = re.compile(r'([^=,]+)(?:="([^"]*)")?')
 
 
@@ -36,7 +37,7 @@ def read_lines(text: str) -> list[Line]:
         Line(
             (found[1] or "").replace('"', ""),
             {name.lower(): value for name, value in OPTION.findall(found[2] or "")},
-            b64decode(found[3])[-32:],
+            b64decode(found[3]),
         )
         for found in map(LINE.match, text.splitlines())
         if found

@@ -63,7 +63,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         format_args!("{already}by {key}; {} has {signatures}", path.display()),
     )?;
     out.flush()?;
-    let standing = policy.standing(key, None);
+    let standing = policy.standing(&key, None);
     if added && !standing.counts() {
         terminal::note(format_args!("with these trust files, the key that signed is {standing}"));
     }

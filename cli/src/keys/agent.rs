@@ -1,20 +1,23 @@
 //! The two requests of the SSH agent protocol that signing needs.
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use refseal_manifest::signing::{PublicKey, SignError, Signer};
+use refseal_manifest::Digest;
+use refseal_manifest::signing::{PublicKey, SignError, Signer, ssh};
 
 use super::limits::{AGENT_LIST_SECONDS, AGENT_REPLY_BYTES, AGENT_SIGN_SECONDS};
+use crate::terminal;
 
 const FAILURE: u8 = 5;
 const REQUEST_IDENTITIES: u8 = 11;
 const IDENTITIES_ANSWER: u8 = 12;
 const SIGN_REQUEST: u8 = 13;
 const SIGN_RESPONSE: u8 = 14;
+const RSA_SHA2_512: u32 = 4;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AgentError {
@@ -46,31 +49,34 @@ impl AgentKey {
         let answer =
             agent.ask(&[REQUEST_IDENTITIES], IDENTITIES_ANSWER, AGENT_LIST_SECONDS.most)?;
         // After their number come the identities, each a key and a comment.
-        let mut keys = strings(answer.get(4..).ok_or(AgentError::Invalid)?).step_by(2);
-        if keys.any(|blob| blob == key.to_ssh_blob()) {
+        let mut keys = ssh::strings(answer.get(4..).ok_or(AgentError::Invalid)?).step_by(2);
+        if keys.any(|blob| blob == agent.key.to_ssh_blob()) {
             Ok(agent)
         } else {
             Err(AgentError::NoSuchKey)
         }
     }
 
-    fn signature(&self, message: &[u8]) -> Result<[u8; 64], AgentError> {
-        let (key, flags) = (string(&self.key.to_ssh_blob()), [0; 4]);
-        let request = [&[SIGN_REQUEST][..], &key, &string(message), &flags].concat();
-        let answer = self.ask(&request, SIGN_RESPONSE, AGENT_SIGN_SECONDS.most)?;
-        // One string, which holds the algorithm's name and then the signature (RFC 8709 §6).
-        let signature = strings(&answer).next().and_then(|blob| strings(blob).nth(1));
-        signature
-            .and_then(|bytes| bytes.try_into().ok())
-            .filter(|signature| self.key.verifies(message, signature))
-            .ok_or(AgentError::Invalid)
+    fn signature(&self, data: &[u8]) -> Result<Vec<u8>, SignError> {
+        if self.key.is_fido() && io::stderr().is_terminal() {
+            terminal::note("touch your security key if it blinks");
+        }
+        let flags = if self.key.is_rsa() { RSA_SHA2_512 } else { 0 };
+        let fields = ssh::join(&[&self.key.to_ssh_blob(), data]);
+        let request = [&[SIGN_REQUEST][..], &fields, &flags.to_be_bytes()].concat();
+        let signature =
+            self.ask(&request, SIGN_RESPONSE, AGENT_SIGN_SECONDS.most).and_then(|answer| {
+                let blob = ssh::strings(&answer).next().unwrap_or_default();
+                self.key.checked_ssh_signature(data, blob).ok_or(AgentError::Invalid)
+            });
+        signature.map_err(|error| SignError::Signer(error.to_string()))
     }
 
     /// Sends one request, and gives the content of the answer, which must be of type `expected`.
     fn ask(&self, request: &[u8], expected: u8, seconds: u64) -> Result<Vec<u8>, AgentError> {
         // A socket's own time-outs bound neither connecting nor an answer that trickles in.
         let (sender, receiver) = mpsc::channel();
-        let (socket, request) = (self.socket.clone(), string(request));
+        let (socket, request) = (self.socket.clone(), ssh::join(&[request]));
         std::thread::spawn(move || sender.send(exchange(&socket, &request)));
         let answer = receiver
             .recv_timeout(Duration::from_secs(seconds))
@@ -86,15 +92,23 @@ impl AgentKey {
 
 impl Signer for AgentKey {
     fn public_key(&self) -> PublicKey {
-        self.key
+        self.key.clone()
     }
 
-    fn sign(&self, message: &[u8]) -> Result<[u8; 64], SignError> {
-        self.signature(message).map_err(|error| SignError::Signer(error.to_string()))
+    /// Ed25519 too is signed this way. The key may be in a smartcard that takes only 256 bytes.
+    fn sign_ssh(&self, message: &[u8]) -> Result<Option<Vec<u8>>, SignError> {
+        self.signature(&ssh::signed_data(message)).map(Some)
     }
 
-    fn is_checked(&self) -> bool {
-        true
+    /// The secret is the one that the key's file gives.
+    fn derive_secret(&self, label: &[u8]) -> Result<Option<Digest>, SignError> {
+        Ok(if self.key.ed25519().is_some() {
+            ssh::strings(&self.signature(label)?).nth(1).map(Digest::of)
+        } else if self.key.is_rsa() {
+            Some(Digest::of(&self.signature(label)?))
+        } else {
+            None
+        })
     }
 }
 
@@ -110,18 +124,4 @@ fn exchange(socket: &Path, request: &[u8]) -> io::Result<Vec<u8>> {
     AGENT_REPLY_BYTES.check(length).map_err(io::Error::other)?;
     let mut answer = vec![0; length as usize];
     read(&mut answer).map(|()| answer)
-}
-
-/// A `string` of RFC 4251 §5, which is also how messages are framed.
-fn string(bytes: &[u8]) -> Vec<u8> {
-    [&(bytes.len() as u32).to_be_bytes(), bytes].concat()
-}
-
-fn strings(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let (length, rest) = bytes.split_first_chunk()?;
-        let string;
-        (string, bytes) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
-        Some(string)
-    })
 }

@@ -11,7 +11,7 @@ pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
     let hint = match problem {
         TrustProblem::Untrusted(signer) => match signer.standing {
             Standing::Unknown => {
-                let (key, line) = (signer.key, signer.key.to_openssh());
+                let (key, line) = (&signer.key, signer.key.to_openssh());
                 return vec![
                     "ask the signer for their public key, and give it with --trust FILE".to_owned(),
                     format!(

@@ -6,6 +6,7 @@ mod limits;
 mod passphrase;
 mod secrets;
 mod signer;
+mod ssh_keygen;
 mod store;
 mod trust;
 

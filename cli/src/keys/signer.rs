@@ -3,17 +3,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::signing::{KeyError, KeyFile, Signer, read_small_file};
+use refseal_manifest::signing::{KeyError, KeyFile, KeyForm, LockedKey, Signer, read_small_file};
 
 use super::agent::AgentKey;
+use super::ssh_keygen::KeygenKey;
 use super::{passphrase, store};
 use crate::outcome::Failure;
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// The Ed25519 key to sign with: an OpenSSH or PKCS#8 private key, or the .pub of a key in
-    /// ssh-agent [default: refseal's own key, made on first use]
+    /// The Ed25519, ECDSA, RSA or FIDO key to sign with: an OpenSSH or PEM private key, or the .pub
+    /// of a key in ssh-agent [default: refseal's own key, made on first use]
     #[arg(long, value_name = "KEY")]
     key: Option<PathBuf>,
 
@@ -34,28 +35,41 @@ impl KeyArgs {
     pub fn signer(&self) -> Result<Box<dyn Signer>, Failure> {
         let path = self.key.clone().map_or_else(default_key, Ok)?;
         match read(&path)? {
+            KeyFile::Private(key) if key.needs_program() => {
+                Ok(Box::new(KeygenKey { key: *key, path }))
+            }
             KeyFile::Private(key) => Ok(key),
             KeyFile::Public(key) => Ok(Box::new(AgentKey::find(key).map_err(|cause| {
                 Failure::refused(format_args!("{} is a public key, and {cause}", path.display()))
                     .hint("give --key the private key, or load that into the agent with `ssh-add`")
             })?)),
-            KeyFile::Locked(locked) => {
-                let file = self.passphrase_file.as_deref();
-                let given = passphrase::given(file)?;
-                let origin = given.as_ref().map(|given| passphrase::origin(file, given));
-                let in_agent = || AgentKey::find(locked.public_key()?).ok();
-                let passphrase = match given {
-                    Some(passphrase) => passphrase,
-                    None => match in_agent() {
-                        Some(key) => return Ok(Box::new(key)),
-                        None => passphrase::ask(&path)?,
-                    },
-                };
-                Ok(Box::new(locked.unlock(&passphrase).map_err(|cause| {
-                    let origin = origin.filter(|_| cause == KeyError::WrongPassphrase);
-                    origin.into_iter().fold(unusable(&path, cause), Failure::hint)
-                })?))
-            }
+            KeyFile::Locked(locked) => self.unlock(&locked, path),
+        }
+    }
+
+    fn unlock(&self, locked: &LockedKey, path: PathBuf) -> Result<Box<dyn Signer>, Failure> {
+        let file = self.passphrase_file.as_deref();
+        let given = passphrase::given(file)?;
+        let origin = given.as_ref().map(|given| passphrase::origin(file, given));
+        let in_agent = || AgentKey::find(locked.public_key()?).ok();
+        if let Some(key) = given.is_none().then(in_agent).flatten() {
+            return Ok(Box::new(key));
+        }
+        locked.check_cipher().map_err(|cause| unusable(&path, cause))?;
+        let passphrase = given.map_or_else(|| passphrase::ask(&path), Ok)?;
+        let key = locked.unlock(&passphrase).map_err(|cause| {
+            let origin = origin.filter(|_| cause == KeyError::WrongPassphrase);
+            origin.into_iter().fold(unusable(&path, cause), Failure::hint)
+        })?;
+        match key.needs_program() {
+            false => Ok(Box::new(key)),
+            true if key.public_key().is_fido() => Ok(Box::new(KeygenKey { key, path })),
+            // `ssh-keygen` could be given the key only by writing it to the disk unlocked.
+            true => Err(Failure::refused(format_args!(
+                "cannot use the key {}: a locked RSA key of its size signs only through ssh-agent",
+                path.display()
+            ))
+            .hint("load it with `ssh-add`, and give --key its .pub file")),
         }
     }
 }
@@ -70,7 +84,25 @@ fn unusable(path: &Path, cause: KeyError) -> Failure {
         KeyError::OtherType(_) | KeyError::NoKey => {
             failure.hint("`refseal keygen PATH` or `ssh-keygen -t ed25519` makes a key")
         }
+        KeyError::Unreadable(form) => failure.hint(conversion(form)),
         _ => failure,
+    }
+}
+
+fn conversion(form: KeyForm) -> &'static str {
+    match form {
+        KeyForm::OpenSshCipher | KeyForm::PemCipher => {
+            "to convert it in place, set its passphrase again: ssh-keygen -p -f KEY"
+        }
+        KeyForm::Pkcs8Cipher => "to convert it: openssl pkey -aes256 -in KEY -out NEW",
+        KeyForm::Layout => {
+            "export it in OpenSSH's form, or convert it: openssl pkey -in KEY -out NEW \
+             (for ECDSA, add -ec_param_enc named_curve)"
+        }
+        KeyForm::Putty => "to convert it: puttygen KEY -O private-openssh-new -o NEW",
+        KeyForm::OpenPgp => {
+            "sign through gpg-agent's SSH support, and give --key what `gpg --export-ssh-key` prints"
+        }
     }
 }
 

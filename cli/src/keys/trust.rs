@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::signing::{FileError, ListError, Policy};
+use refseal_manifest::signing::{FileError, ListError, Policy, read_small_file};
 
 use super::{signer, store};
 use crate::outcome::Failure;
@@ -15,13 +15,13 @@ pub const OWN_KEY: &str = "your key";
 
 #[derive(clap::Args)]
 pub struct TrustArgs {
-    /// Trust the keys in this .pub or allowed_signers file; may be repeated [default: refseal's own
-    /// key, and the allowed_signers beside it]
-    #[arg(long, value_name = "FILE")]
+    /// Trust the keys in this .pub or allowed_signers file, or this key or SHA256: fingerprint; may
+    /// be repeated [default: refseal's own key, and the allowed_signers beside it]
+    #[arg(long, value_name = "KEYS")]
     trust: Vec<PathBuf>,
 
-    /// Never count the public keys that this file lists; may be repeated
-    #[arg(long, value_name = "FILE")]
+    /// Never count the public keys that this file lists, or this key or fingerprint; may be repeated
+    #[arg(long, value_name = "KEYS")]
     revoked: Vec<PathBuf>,
 
     /// How many different trusted people must have signed
@@ -48,11 +48,21 @@ impl TrustArgs {
         if self.trust.is_empty() {
             trust_home(&mut policy)?;
         }
-        for path in &self.trust {
-            add_list(&mut policy, path, Policy::trust_file)?;
+        for value in &self.trust {
+            add_keys(
+                &mut policy,
+                ("--trust", value),
+                Policy::trust_list,
+                Policy::trust_fingerprint,
+            )?;
         }
-        for path in &self.revoked {
-            add_list(&mut policy, path, Policy::revoke_file)?;
+        for value in &self.revoked {
+            add_keys(
+                &mut policy,
+                ("--revoked", value),
+                Policy::revoke_list,
+                Policy::revoke_fingerprint,
+            )?;
         }
         for path in &self.tsa_ca {
             policy.trust_authorities(path)?;
@@ -65,16 +75,39 @@ fn people(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "expected a number of people, 1 or more")
 }
 
-fn add_list(
+type Add<T> = fn(&mut Policy, &T) -> Result<(), ListError>;
+
+/// Whether the value of --trust or --revoked is a key or a fingerprint, and not a file's name.
+///
+/// Its form alone decides. Otherwise a bundle could hold a file that is named like a fingerprint,
+/// and so supply its own trust.
+pub fn is_key_text(value: &str) -> bool {
+    // Every SSH key starts with three zero bytes, which are these letters in base64.
+    let is_key = |word: &str| word.starts_with("AAAA");
+    let value = value.trim_start();
+    value.starts_with("SHA256:") || value.split_whitespace().skip(1).any(is_key)
+}
+
+fn add_keys(
     policy: &mut Policy,
-    path: &Path,
-    add: fn(&mut Policy, &Path) -> Result<(), FileError>,
+    (option, value): (&str, &Path),
+    add_list: Add<[u8]>,
+    add_fingerprint: Add<str>,
 ) -> Result<(), Failure> {
     let before = policy.listed_keys();
-    add(policy, path).map_err(explain)?;
+    if let Some(text) = value.to_str().filter(|value| is_key_text(value)) {
+        let added = match text.trim_start().starts_with("SHA256:") {
+            true => add_fingerprint(policy, text),
+            false => add_list(policy, text.as_bytes()),
+        };
+        added.map_err(|cause| Failure::refused(format_args!("the value of {option}: {cause}")))?;
+    } else {
+        let added = add_list(policy, &read_small_file(value)?);
+        added.map_err(|cause| explain(FileError::List(value.into(), cause)))?;
+    }
     // An empty list is valid, but it is also what a failed download leaves.
     if policy.listed_keys() == before {
-        terminal::note(format_args!("{} lists no Ed25519 key", path.display()));
+        terminal::note(format_args!("{} lists no key that can sign", value.display()));
     }
     Ok(())
 }

@@ -154,7 +154,7 @@ impl Run<'_> {
             let id = step.signed.as_ref().map_or_else(|| Digest::of(&step.bytes), |it| it.id);
             (self.report.summary.records, self.report.summary.last) = (position, Some(id));
             self.fail(step.problems);
-            step.signed.inspect(|signed| self.count_signer(position, signed.signer));
+            step.signed.inspect(|signed| self.count_signer(position, signed.signer.clone()));
             if !self.checkpoints.is_empty() {
                 tree.push(id, false);
             }
@@ -187,7 +187,7 @@ impl Run<'_> {
             (1, Some(signed.number), Some(signed.id));
         self.report.notes.push(Note::Excerpt { number: signed.number, of: own.size() });
         self.checkpoints.push(own);
-        self.count_signer(signed.number, signed.signer);
+        self.count_signer(signed.number, signed.signer.clone());
         Ok(self.checkpoints.iter().map(|checkpoint| excerpt.problem(&signed, checkpoint)).collect())
     }
 

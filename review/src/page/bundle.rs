@@ -102,8 +102,10 @@ fn facts(report: &Report, about: &About) -> Vec<Fact> {
     let summary = report.unverified_summary();
     let statement = &summary.statement;
     let signers = report.signers().iter();
-    let mut facts: Vec<_> =
-        signers.clone().map(|signer| fact("Signer", signer.key, standing(about, signer))).collect();
+    let mut facts: Vec<_> = signers
+        .clone()
+        .map(|signer| fact("Signer", &signer.key, standing(about, signer)))
+        .collect();
     let claimed = format!("the signer’s own date is {}", time(statement.created));
     facts.push(match signers.filter(|it| it.counts).filter_map(|it| it.proven_time).min() {
         Some(proven) => {

@@ -85,7 +85,7 @@ fn summary(report: &Report<log::Summary>, strict: bool, about: &About) -> Summar
                  its time is the signer’s own unless a timestamp proves it.";
     summary.gaps.insert(0, truth.to_owned());
     let mut signers: Vec<_> =
-        report.signers().iter().map(|it| (it.key, standing(about, it))).collect();
+        report.signers().iter().map(|it| (it.key.clone(), standing(about, it))).collect();
     signers.sort();
     signers.dedup();
     summary.facts.extend(signers.into_iter().map(|(key, standing)| fact("Signer", key, standing)));
@@ -134,7 +134,7 @@ fn facts(signed: &SignedRecord, report: &Report<log::Summary>, about: &About) ->
     let judged = report.signers().iter().filter(|it| it.key == signed.signer);
     let mut standings: Vec<_> = judged.map(|signer| standing(about, signer)).collect();
     standings.dedup();
-    let mut facts = vec![fact("Signer", signed.signer, standings.join(", later "))];
+    let mut facts = vec![fact("Signer", &signed.signer, standings.join(", later "))];
     facts.extend(content.map(|it| fact("Content", it.sha256, Count::of(it.size, "byte"))));
     facts.extend(document.iter().map(|document| {
         let seal = document.seal.map(|id| format!(", under the seal {id}")).unwrap_or_default();

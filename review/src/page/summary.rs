@@ -140,5 +140,6 @@ pub(super) fn standing(about: &About, signer: &SignerReport) -> String {
         }
         (_, comment) => format!("{comment}, "),
     };
-    format!("{name}{}", signer.standing)
+    let touch = if signer.touched == Some(false) { ", signed without a touch" } else { "" };
+    format!("{name}{}{touch}", signer.standing)
 }

@@ -5,11 +5,13 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use serde_bytes::Bytes;
+use serde_bytes::{ByteBuf, Bytes};
 
 use crate::cbor::{self, Tagged};
 use crate::digest::Digest;
+use crate::error::KeyError;
 use crate::key::PublicKey;
+use crate::ssh;
 
 /// The version of every format that an envelope signs.
 pub(super) const VERSION: u64 = 1;
@@ -99,33 +101,77 @@ pub(super) struct Empty {}
 pub(super) struct Signature(
     pub SignerHeader,
     pub Tokens,
-    #[serde(with = "serde_bytes")] pub [u8; 64],
+    #[serde(with = "serde_bytes")] pub Vec<u8>,
 );
 
-/// `{1: alg, 4: kid}`, encoded.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(super) struct SignerHeader(#[serde(with = "serde_bytes")] [u8; 38]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Algorithm {
+    /// -8. Fewer libraries know the next.
+    EdDsa,
+    /// -19, the same as RFC 9864 names it.
+    Ed25519,
+    /// `"sshsig"`: what `ssh-keygen -Y sign` makes, with a key of any type.
+    Ssh,
+}
+
+impl Algorithm {
+    /// The encoding of `{1: alg, 4: kid}` up to the `kid`.
+    fn header_start(self) -> &'static [u8] {
+        match self {
+            Self::EdDsa => b"\xa2\x01\x27\x04",
+            Self::Ed25519 => b"\xa2\x01\x32\x04",
+            Self::Ssh => b"\xa2\x01\x66sshsig\x04",
+        }
+    }
+}
+
+/// A signature's protected header. The signature covers it, so it verifies under no other key or
+/// algorithm.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "ByteBuf")]
+pub(super) struct SignerHeader {
+    pub algorithm: Algorithm,
+    pub key: PublicKey,
+}
+
+impl TryFrom<ByteBuf> for SignerHeader {
+    type Error = String;
+
+    fn try_from(header: ByteBuf) -> Result<Self, String> {
+        let (algorithm, kid) = [Algorithm::EdDsa, Algorithm::Ed25519, Algorithm::Ssh]
+            .into_iter()
+            .find_map(|known| Some((known, header.strip_prefix(known.header_start())?)))
+            .ok_or("one of its signatures is not marked as Ed25519 or sshsig")?;
+        let key = cbor::decode::<&Bytes>(kid).map_err(|_| KeyError::Damaged).and_then(|kid| {
+            match algorithm {
+                Algorithm::Ssh => PublicKey::from_ssh_blob(kid),
+                _ => kid[..].try_into().map(PublicKey::from_bytes).map_err(|_| KeyError::Damaged),
+            }
+        });
+        Ok(Self { algorithm, key: key.map_err(|cause| format!("a signer's key: {cause}"))? })
+    }
+}
+
+impl Serialize for SignerHeader {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut header = Vec::with_capacity(64);
+        header.extend(self.algorithm.header_start());
+        match self.key.ed25519().filter(|_| self.algorithm != Algorithm::Ssh) {
+            Some(key) => cbor::append(&mut header, &Bytes::new(key)),
+            None => cbor::append(&mut header, &ByteBuf::from(self.key.to_ssh_blob())),
+        }
+        serializer.serialize_bytes(&header)
+    }
+}
 
 impl SignerHeader {
-    /// Up to the key, with algorithm -8, EdDSA. Fewer libraries know the other.
-    const EDDSA: [u8; 6] = [0xa2, 0x01, 0x27, 0x04, 0x58, 0x20];
-    /// The same with algorithm -19, Ed25519 (RFC 9864).
-    const ED25519: [u8; 6] = [0xa2, 0x01, 0x32, 0x04, 0x58, 0x20];
-
-    pub(super) fn new(key: PublicKey) -> Self {
-        let mut header = [0; 38];
-        header[..6].copy_from_slice(&Self::EDDSA);
-        header[6..].copy_from_slice(key.as_bytes());
-        Self(header)
-    }
-
-    pub(super) fn is_ed25519(&self) -> bool {
-        self.0.starts_with(&Self::EDDSA) || self.0.starts_with(&Self::ED25519)
-    }
-
-    pub(super) fn key(&self) -> PublicKey {
-        PublicKey::from_bytes(std::array::from_fn(|at| self.0[6 + at]))
+    /// Whether `signature` is the key's over `message`, in its one accepted form.
+    pub(super) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
+        if self.algorithm != Algorithm::Ssh {
+            return self.key.verifies(message, signature);
+        }
+        let checked = self.key.checked_ssh_signature(&ssh::signed_data(message), signature);
+        checked.is_some_and(|accepted| accepted == signature)
     }
 
     /// The `Sig_structure` of §4.4.

@@ -6,13 +6,14 @@ mod head;
 use serde_bytes::Bytes;
 
 pub use self::cose::Kind;
-use self::cose::SignerHeader;
+use self::cose::{Algorithm, SignerHeader};
 pub use self::head::Head;
 use crate::cbor::{self, CborError, Tagged};
 use crate::digest::Digest;
 use crate::error::{EnvelopeError, SignError};
 use crate::key::{PublicKey, Signer};
 use crate::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
+use crate::ssh;
 
 /// A COSE_Sign whose every signature verifies. That says nothing of who holds the keys: ask a
 /// [`Policy`](crate::Policy).
@@ -69,17 +70,15 @@ impl Envelope {
             return Err(EnvelopeError::malformed("it has no signature"));
         }
         SIGNATURES.check(self.signatures.len()).map_err(EnvelopeError::malformed)?;
-        for (index, cose::Signature(header, tokens, _)) in self.signatures.iter().enumerate() {
+        for (index, cose::Signature(header, tokens, value)) in self.signatures.iter().enumerate() {
             TOKENS.check(tokens.list.len()).map_err(EnvelopeError::malformed)?;
-            if !header.is_ed25519() {
-                return Err(EnvelopeError::malformed(
-                    "one of its signatures is not marked as Ed25519",
-                ));
+            if header.algorithm != Algorithm::Ssh && value.len() != 64 {
+                return Err(EnvelopeError::malformed("an Ed25519 signature is not 64 bytes long"));
             }
-            if self.keys().take(index).any(|earlier| earlier == header.key()) {
+            if self.keys().take(index).any(|earlier| earlier == header.key) {
                 return Err(EnvelopeError::malformed(format!(
                     "it has two signatures by {}",
-                    header.key()
+                    header.key
                 )));
             }
         }
@@ -88,8 +87,8 @@ impl Envelope {
 
     fn check_signatures(&self) -> Result<(), EnvelopeError> {
         for cose::Signature(header, tokens, signature) in &self.signatures {
-            let key = header.key();
-            if !key.verifies(&header.to_be_signed(self.kind, &self.payload), signature) {
+            let key = &header.key;
+            if !header.verifies(&header.to_be_signed(self.kind, &self.payload), signature) {
                 let reason = format!("the signature by {key} does not match what it signs");
                 return Err(EnvelopeError::BadSignature(reason));
             }
@@ -120,7 +119,7 @@ impl Envelope {
 
     /// The key of each signature.
     pub fn keys(&self) -> impl Iterator<Item = PublicKey> {
-        self.signatures.iter().map(|signature| signature.0.key())
+        self.signatures.iter().map(|signature| signature.0.key.clone())
     }
 
     /// Whether any signature carries a timestamp, checked or not.
@@ -135,16 +134,32 @@ impl Envelope {
             return Ok(false);
         }
         SIGNATURES.check(self.signatures.len() + 1).map_err(SignError::Limit)?;
-        let header = SignerHeader::new(key);
-        let message = header.to_be_signed(self.kind, &self.payload);
-        let signature = signer.sign(&message)?;
-        if !signer.is_checked() && !key.verifies(&message, &signature) {
-            return Err(SignError::Signer(format!("the signature is not one by {key}")));
-        }
-        self.signatures.push(cose::Signature(header, cose::Tokens::default(), signature));
+        self.signatures.push(self.signature_by(signer, key)?);
         let fits = ENVELOPE_BYTES.check(self.encode().len()).map_err(SignError::Limit);
         fits.inspect_err(|_| drop(self.signatures.pop()))?;
         Ok(true)
+    }
+
+    fn signature_by(
+        &self,
+        signer: &dyn Signer,
+        key: PublicKey,
+    ) -> Result<cose::Signature, SignError> {
+        let mut header = SignerHeader { algorithm: Algorithm::Ssh, key };
+        let message = header.to_be_signed(self.kind, &self.payload);
+        let value = match signer.sign_ssh(&message)? {
+            Some(blob) => header.key.checked_ssh_signature(&ssh::signed_data(&message), &blob),
+            None => {
+                header.algorithm = Algorithm::EdDsa;
+                header.key.ed25519().ok_or_else(SignError::not_ed25519)?;
+                let message = header.to_be_signed(self.kind, &self.payload);
+                let value = signer.sign(&message)?.to_vec();
+                (signer.is_checked() || header.verifies(&message, &value)).then_some(value)
+            }
+        };
+        let wrong = || SignError::Signer(format!("the signature is not one by {}", header.key));
+        let value = value.ok_or_else(wrong)?;
+        Ok(cose::Signature(header, cose::Tokens::default(), value))
     }
 
     pub(crate) fn signatures(&self) -> impl Iterator<Item = Signature<'_>> {
@@ -172,7 +187,12 @@ pub(crate) struct Signature<'a> {
 
 impl<'a> Signature<'a> {
     pub(crate) fn key(self) -> PublicKey {
-        self.stored.0.key()
+        self.stored.0.key.clone()
+    }
+
+    /// Whether someone touched the FIDO key that made it. `None` for other keys.
+    pub(crate) fn was_touched(self) -> Option<bool> {
+        self.stored.0.key.was_touched(&self.stored.2)
     }
 
     /// Its timestamp tokens, oldest first, of which nothing has been checked.

@@ -4,12 +4,13 @@
 //! or with notes around them.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use x509_cert::spki::{ObjectIdentifier, SubjectPublicKeyInfoRef};
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use zeroize::Zeroizing;
 
-use super::PublicKey;
-use crate::error::KeyError;
+use super::public::{PublicKey, key_types};
+use crate::digest::Digest;
+use crate::error::{KeyError, KeyForm};
+use crate::ssh;
 
 pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())
@@ -19,8 +20,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
 pub(crate) enum Item<'a> {
     /// A line that is neither blank nor a comment, trimmed.
     Line(&'a str),
-    /// A PEM block (RFC 7468), with no bytes if it has no end or is not base64.
-    Block { label: &'a str, bytes: Option<Zeroizing<Vec<u8>>> },
+    /// A PEM block (RFC 7468).
+    Block { label: &'a str, bytes: Result<Zeroizing<Vec<u8>>, KeyError> },
 }
 
 /// The items of `text`, each with the number of its first line.
@@ -43,6 +44,10 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = (usize, Item<'_>)> {
         });
         let ended = end.is_some_and(|(_, line)| line.strip_prefix("-----END ") == Some(label));
         let bytes = STANDARD.decode(&*body).ok().filter(|_| ended).map(Zeroizing::new);
+        let bytes = bytes.ok_or_else(|| match body.starts_with("Proc-Type:") {
+            true => KeyForm::PemCipher.into(),
+            false => KeyError::Damaged,
+        });
         Some((number, Item::Block { label: label.trim_end_matches('-'), bytes }))
     })
 }
@@ -54,58 +59,27 @@ fn word(text: &str) -> (&str, &str) {
 
 /// Reads `type base64 comment`, or gives `None` if `text` does not start with a key.
 pub(crate) fn ssh_public_key(text: &str) -> Option<Result<(PublicKey, &str), KeyError>> {
-    let (algorithm, rest) = word(text);
+    let (key_type, rest) = word(text);
     let (encoded, comment) = word(rest);
     let blob = STANDARD.decode(encoded).unwrap_or_default();
-    let names_itself = ssh_algorithm(&blob) == Some(algorithm);
-    match algorithm {
-        "ssh-ed25519" => Some(match PublicKey::from_ssh_blob(&blob) {
-            Some(key) => Ok((key, comment)),
-            None => Err(KeyError::Damaged),
-        }),
-        _ if names_itself => Some(Err(other_ssh_type(algorithm))),
-        _ => None,
+    if !key_type.is_empty() && ssh::strings(&blob).next() == Some(key_type.as_bytes()) {
+        Some(PublicKey::from_ssh_blob(&blob).map(|key| (key, comment)))
+    } else {
+        key_types().any(|known| known == key_type).then_some(Err(KeyError::Damaged))
     }
 }
 
-/// The error for a key whose SSH algorithm is not Ed25519.
-pub(super) fn other_ssh_type(name: &str) -> KeyError {
-    KeyError::OtherType(match name {
-        _ if name.contains("-cert-") => return KeyError::Certificate,
-        _ if name.starts_with("sk-") => "a FIDO security key".to_owned(),
-        _ if name.starts_with("ecdsa-") => "an ECDSA key".to_owned(),
-        "ssh-rsa" => "an RSA key".to_owned(),
-        "ssh-dss" => "a DSA key".to_owned(),
-        _ => format!("a key of type {name}"),
+/// Whether the comment in `type base64 comment` holds a further key.
+pub(crate) fn has_second_key(text: &str) -> bool {
+    let comment = word(word(text).1).1;
+    key_types().any(|key_type| {
+        let start = ssh::join(&[key_type.as_bytes()]);
+        comment.contains(&STANDARD.encode(&start[..start.len() / 3 * 3]))
     })
 }
 
-/// The name that a key in SSH's wire format starts with (RFC 4253 §6.6).
-pub(super) fn ssh_algorithm(blob: &[u8]) -> Option<&str> {
-    str::from_utf8(ssh_string(blob)?.0).ok().filter(|name| !name.is_empty())
-}
-
-/// Splits off one `string` of RFC 4251 §5.
-pub(super) fn ssh_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (length, rest) = bytes.split_first_chunk()?;
-    rest.split_at_checked(u32::from_be_bytes(*length) as usize)
-}
-
-/// Reads the content of a `PUBLIC KEY` block, as `openssl pkey -pubout` writes it.
-pub(crate) fn pem_public_key(der: &[u8]) -> Result<PublicKey, KeyError> {
-    let info = SubjectPublicKeyInfoRef::try_from(der).map_err(|_| KeyError::Damaged)?;
-    expect_ed25519(info.algorithm.oid)?;
-    let bytes = info.subject_public_key.raw_bytes().try_into();
-    bytes.map(PublicKey::from_bytes).map_err(|_| KeyError::Damaged)
-}
-
-pub(super) fn expect_ed25519(algorithm: ObjectIdentifier) -> Result<(), KeyError> {
-    Err(KeyError::OtherType(match algorithm.to_string().as_str() {
-        "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => "an RSA key".to_owned(),
-        "1.2.840.10045.2.1" => "an ECDSA key".to_owned(),
-        "1.3.101.110" => "an X25519 key".to_owned(),
-        "1.3.101.112" => return Ok(()),
-        "1.3.101.113" => "an Ed448 key".to_owned(),
-        other => format!("a key of type {other}"),
-    }))
+/// The digest that `SHA256:…` spells.
+pub(crate) fn fingerprint(text: &str) -> Option<Digest> {
+    let encoded = text.trim().strip_prefix("SHA256:")?.trim_end_matches('=');
+    STANDARD_NO_PAD.decode(encoded).ok()?.try_into().ok().map(Digest)
 }

@@ -25,7 +25,6 @@ const ED25519: Oid = Oid::new_unwrap("1.3.101.112");
 pub(super) static SIGNATURES: LazyLock<Vec<&dyn SignatureVerificationAlgorithm>> =
     LazyLock::new(|| {
         let all = webpki::ALL_VERIFICATION_ALGS.iter().copied();
-        #[cfg(feature = "all-curves")]
         let all = all.chain(super::curves::ALGORITHMS.iter().map(|algorithm| algorithm as _));
         all.collect()
     });

@@ -55,7 +55,7 @@ fn encodings(bytes: &[u8]) -> Result<Vec<Option<Vec<u8>>>, String> {
     for (_, item) in text::items(&text) {
         let Item::Block { label, bytes } = item else { continue };
         match label {
-            "CERTIFICATE" => found.push(bytes.map(|der| der.to_vec())),
+            "CERTIFICATE" => found.push(bytes.ok().map(|der| der.to_vec())),
             "PKCS7" => return Err(wrapped(label, "pkcs7 -print_certs")),
             "TRUSTED CERTIFICATE" => return Err(wrapped(label, "x509")),
             _ => {}

@@ -4,7 +4,6 @@ mod algorithm;
 mod authorities;
 mod certificate;
 mod chain;
-#[cfg(feature = "all-curves")]
 mod curves;
 mod renewal;
 mod request;

@@ -103,7 +103,7 @@ impl Request {
         token.signer.check_validity(token.time).map_err(invalid)?;
         let chain = token.chain();
         Ok(Stamp {
-            key: self.key,
+            key: self.key.clone(),
             claimed_time: token.time,
             authority: token.signer.subject(),
             expires: chain.iter().map(|one| one.expiry()).fold(Timestamp::MAX, Ord::min),

@@ -96,6 +96,10 @@ pub struct SignerReport {
     pub standing: Standing,
     /// The earliest time at which a trusted timestamp shows that the signature existed.
     pub proven_time: Option<Timestamp>,
+    /// Whether someone touched the FIDO key that signed. As in `ssh-keygen -Y verify`, the signature
+    /// counts either way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub touched: Option<bool>,
 }
 
 impl SignerReport {
@@ -111,6 +115,9 @@ impl SignerReport {
 impl fmt::Display for SignerReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}", self.name(), self.standing)?;
+        if self.touched == Some(false) {
+            write!(f, ", signed without a touch")?;
+        }
         self.proven_time.map_or(Ok(()), |time| write!(f, ", timestamped {time}"))
     }
 }

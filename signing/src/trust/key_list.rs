@@ -1,17 +1,19 @@
 //! Files that list public keys: `.pub` files, `allowed_signers` and lists of revoked keys.
 
 use super::options::{Options, split_unquoted};
+use crate::digest::Digest;
 use crate::error::{KeyError, ListError};
 use crate::key::text::{self, Item};
-use crate::key::{PublicKey, find_private_key};
+use crate::key::{find_private_key, pem};
 
 const NO_KEY: &str =
     "expected a public key (`ssh-ed25519 AAAA…`), alone or after principals and options";
 
-/// A line that lists an Ed25519 key.
+/// A line that lists a key.
 #[derive(Clone, Debug)]
 pub(super) struct Line {
-    pub key: PublicKey,
+    /// What the key's fingerprint spells.
+    pub key: Digest,
     /// None for a bare key. Its comment is no principal: unrelated keys often share one.
     pub principals: Vec<String>,
     pub options: Options,
@@ -19,7 +21,7 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) fn bare(key: PublicKey, comment: &str) -> Self {
+    pub(super) fn bare(key: Digest, comment: &str) -> Self {
         Self { key, principals: Vec::new(), options: Options::default(), comment: comment.into() }
     }
 }
@@ -46,11 +48,13 @@ pub(super) fn trusted(bytes: &[u8]) -> Result<Vec<Line>, ListError> {
 }
 
 /// The keys of a revocation list, whatever principals and options they have.
-pub(super) fn revoked(bytes: &[u8]) -> Result<Vec<PublicKey>, ListError> {
+pub(super) fn revoked(bytes: &[u8]) -> Result<Vec<Digest>, ListError> {
     let keys = read(bytes)?.into_iter().filter_map(|Listed { number, line, .. }| match line {
         Ok(line) => Some(Ok(line.key)),
-        // OpenSSH would revoke the key inside, so skipping it could leave that key trusted.
-        Err(cause @ KeyError::Certificate) => Some(Err(ListError::Line(number, cause.to_string()))),
+        // There is a key inside, which skipping the line could leave trusted.
+        Err(cause @ (KeyError::Certificate | KeyError::Unreadable(_))) => {
+            Some(Err(ListError::Line(number, cause.to_string())))
+        }
         Err(_) => None,
     });
     keys.collect()
@@ -74,8 +78,8 @@ fn parse(number: usize, item: Item<'_>) -> Result<Listed, ListError> {
         }
         Item::Line(text) => parse_line(text).map_err(|why| ListError::Line(number, why))?,
         Item::Block { label: "PUBLIC KEY", bytes } => {
-            let key = bytes.ok_or(KeyError::Damaged).and_then(|der| text::pem_public_key(&der));
-            (key.map(|key| Line::bare(key, "")), true)
+            let key = bytes.and_then(|der| pem::public_key(&der));
+            (key.map(|key| Line::bare(key.digest(), "")), true)
         }
         Item::Block { .. } => return Err(ListError::Line(number, NO_KEY.into())),
     };
@@ -99,11 +103,10 @@ fn parse_line(text: &str) -> Result<(Result<Line, KeyError>, bool), String> {
             }
         }
     };
-    // Every Ed25519 key starts with these characters.
-    if rest.matches("AAAAC3NzaC1lZDI1NTE5").count() > usize::from(rest.starts_with("ssh-ed25519")) {
+    if text::has_second_key(rest) {
         return Err("it holds two keys, and each needs a line of its own".into());
     }
-    let mut line = key.map(|(key, comment)| Line::bare(key, comment));
+    let mut line = key.map(|(key, comment)| Line::bare(key.digest(), comment));
     if let (Ok(line), [principals, options @ ..]) = (&mut line, &fields[..]) {
         let principals = principals.replace('"', "");
         line.principals =

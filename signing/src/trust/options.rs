@@ -6,9 +6,7 @@ use jiff::tz::Offset;
 
 use super::judgement::Standing;
 use super::pattern;
-
-/// What a `namespaces` option must admit.
-const NAMESPACE: &str = "refseal";
+use crate::ssh::NAMESPACE;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {

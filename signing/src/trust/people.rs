@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::key_list::Line;
 use super::pattern;
-use crate::key::PublicKey;
+use crate::digest::Digest;
 
 /// How many people hold `keys`. Lines that share a key or a principal are one person, also by way of
 /// other lines, and whether or not those grant anything today.
-pub(super) fn count(lines: &[Line], keys: impl Iterator<Item = PublicKey>) -> usize {
+pub(super) fn count(lines: &[Line], keys: impl Iterator<Item = Digest>) -> usize {
     let mut unreached: Vec<_> =
         lines.iter().filter(|line| !line.options.cert_authority).map(Identity::of).collect();
     let mut counted = HashSet::new();
@@ -25,7 +25,7 @@ pub(super) fn count(lines: &[Line], keys: impl Iterator<Item = PublicKey>) -> us
 }
 
 struct Identity {
-    key: PublicKey,
+    key: Digest,
     /// In lower case: two spellings of one address are not two people.
     principals: Vec<String>,
 }

@@ -8,16 +8,17 @@ use jiff::Timestamp;
 use super::judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
 use super::key_list::{self, Line};
 use super::people;
+use crate::digest::Digest;
 use crate::envelope::{Envelope, Signature};
 use crate::error::ListError;
-use crate::key::PublicKey;
+use crate::key::{PublicKey, text};
 use crate::timestamp::{Authorities, Finding, check_tokens};
 
 /// Which keys and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]
 pub struct Policy {
     lines: Vec<Line>,
-    revoked: Vec<PublicKey>,
+    revoked: Vec<Digest>,
     authorities: Authorities,
     threshold: NonZeroUsize,
     now: Timestamp,
@@ -37,7 +38,20 @@ impl Policy {
 
     /// Trusts `key` for all time. Reports call it by `comment`.
     pub fn trust_key(&mut self, key: PublicKey, comment: &str) {
-        self.lines.push(Line::bare(key, comment));
+        self.lines.push(Line::bare(key.digest(), comment));
+    }
+
+    /// Trusts, for all time, the key whose fingerprint is `SHA256:…`.
+    pub fn trust_fingerprint(&mut self, fingerprint: &str) -> Result<(), ListError> {
+        let key = text::fingerprint(fingerprint).ok_or(ListError::Fingerprint)?;
+        self.lines.push(Line::bare(key, ""));
+        Ok(())
+    }
+
+    /// Revokes the key whose fingerprint is `SHA256:…`.
+    pub fn revoke_fingerprint(&mut self, fingerprint: &str) -> Result<(), ListError> {
+        self.revoked.push(text::fingerprint(fingerprint).ok_or(ListError::Fingerprint)?);
+        Ok(())
     }
 
     /// Trusts the keys in the bytes of a `.pub` or `allowed_signers` file.
@@ -73,8 +87,8 @@ impl Policy {
 
     /// Whether `key` counts for a signature that is `proven` to have existed at some time. With no
     /// such proof it is judged now.
-    pub fn standing(&self, key: PublicKey, proven: Option<Timestamp>) -> Standing {
-        if self.revoked.contains(&key) {
+    pub fn standing(&self, key: &PublicKey, proven: Option<Timestamp>) -> Standing {
+        if self.revoked.contains(&key.digest()) {
             return Standing::Revoked;
         }
         // Of several lines the most favourable decides, or the one that comes nearest to granting.
@@ -90,10 +104,10 @@ impl Policy {
 
     /// The [`standing`](Self::standing) of `key`, with the names that it is listed under.
     pub fn report(&self, key: PublicKey, proven: Option<Timestamp>) -> SignerReport {
-        let standing = self.standing(key, proven);
+        let standing = self.standing(&key, proven);
         let grants = |line: &&Line| line.options.standing(proven.unwrap_or(self.now)).counts();
         let lines: Vec<_> =
-            self.lines_of(key).filter(|line| !standing.counts() || grants(line)).collect();
+            self.lines_of(&key).filter(|line| !standing.counts() || grants(line)).collect();
         let mut seen = HashSet::new();
         let principals = lines.iter().flat_map(|line| &line.principals);
         SignerReport {
@@ -103,6 +117,7 @@ impl Policy {
             counts: standing.counts(),
             standing,
             proven_time: proven,
+            touched: None,
         }
     }
 
@@ -111,7 +126,8 @@ impl Policy {
         let mut judgement = Judgement::default();
         for signature in envelope.signatures() {
             let proven = self.proven_time(signature, &mut judgement);
-            judgement.signers.push(self.report(signature.key(), proven));
+            let report = self.report(signature.key(), proven);
+            judgement.signers.push(SignerReport { touched: signature.was_touched(), ..report });
         }
         let counting = || judgement.signers.iter().filter(|signer| signer.counts);
         let (keys, required) = (counting().count(), self.threshold.get());
@@ -120,7 +136,7 @@ impl Policy {
                 .problems
                 .extend(judgement.signers.iter().cloned().map(TrustProblem::Untrusted));
         } else if required > 1 {
-            let people = people::count(&self.lines, counting().map(|signer| signer.key));
+            let people = people::count(&self.lines, counting().map(|signer| signer.key.digest()));
             if people < required {
                 judgement.problems.push(TrustProblem::Threshold { required, people, keys });
             }
@@ -133,9 +149,10 @@ impl Policy {
         signature: Signature<'_>,
         judgement: &mut Judgement,
     ) -> Option<Timestamp> {
-        let (key, mut proven) = (signature.key(), Vec::new());
+        let mut proven = Vec::new();
         for (timestamp, finding) in (1..).zip(check_tokens(signature, &self.authorities, self.now))
         {
+            let key = signature.key();
             match finding {
                 Finding::Proves(time) => proven.push(time),
                 Finding::Unchecked(reason) => {
@@ -149,7 +166,8 @@ impl Policy {
         proven.into_iter().min()
     }
 
-    fn lines_of(&self, key: PublicKey) -> impl Iterator<Item = &Line> {
+    fn lines_of(&self, key: &PublicKey) -> impl Iterator<Item = &Line> + use<'_> {
+        let key = key.digest();
         self.lines.iter().filter(move |line| line.key == key)
     }
 }

@@ -1,6 +1,7 @@
 //! The vectors in `spec/vectors/seal`: the stored ones keep their verdicts for good, and their
 //! recipes give the same verdicts with today's writer.
 
+mod keys;
 mod mirrors;
 mod peer;
 mod recipes;
@@ -74,10 +75,20 @@ fn stored_vectors_keep_their_verdicts() {
     vectors.iter().for_each(|(folder, expected)| check(folder, expected));
 }
 
-/// With `REFSEAL_WRITE_VECTORS` set, this also stores each vector that is not stored yet.
 #[test]
 fn recipes_give_their_verdicts() {
-    for (name, description, recipe) in recipes::all().chain(mirrors::RECIPES) {
+    follow(recipes::all().chain(mirrors::RECIPES));
+}
+
+#[test]
+#[ignore = "needs ssh-keygen and sk-dummy.so"]
+fn recipes_with_ssh_keys_give_their_verdicts() {
+    follow(keys::RECIPES.iter());
+}
+
+/// With `REFSEAL_WRITE_VECTORS` set, this also stores each vector that is not stored yet.
+fn follow(recipes: impl Iterator<Item = &'static recipes::Recipe>) {
+    for (name, description, recipe) in recipes {
         let mut scene = scene::Scene::new(description);
         recipe(&mut scene);
         let (sandbox, expected) = scene.finish();

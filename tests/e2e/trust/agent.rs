@@ -45,8 +45,11 @@ fn seal_through(holds: u8, sign: fn(&[u8]) -> Vec<u8>) -> (Sandbox, Run) {
 }
 
 #[test]
-fn an_agent_signs_for_a_public_key() {
-    let (sandbox, run) = seal_through(1, |message| signature_by(1, message));
+fn an_agent_whose_smartcard_takes_256_bytes_signs_for_a_public_key() {
+    let (sandbox, run) = seal_through(1, |message| match message.len() {
+        ..=256 => signature_by(1, message),
+        _ => string(&[5]),
+    });
     run.exits(0);
     verify(&sandbox, "--trust a.pub").exits(0);
 }

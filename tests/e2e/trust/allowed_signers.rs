@@ -92,7 +92,7 @@ fn the_wrong_kind_of_key_is_named() {
     sandbox.write("rsa.pub", RSA);
     verify(&sandbox, "--trust rsa.pub").exits(2).says("it is an RSA key");
     sandbox.write("signers", format!("a@example.org {RSA}"));
-    let run = verify(&sandbox, "--trust signers").exits(1).says("signers lists no Ed25519 key");
+    let run = verify(&sandbox, "--trust signers").exits(1).says("signers lists no key");
     assert_eq!(run.kinds("problems"), ["untrusted"]);
 }
 

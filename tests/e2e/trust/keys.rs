@@ -3,8 +3,10 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
+use refseal_manifest::signing::KeyFile;
+
 use super::threshold::RSA;
-use super::{SEAL, seal_with, signer, site, verify};
+use super::{SEAL, seal_with, signed_by, signer, site, verify};
 use crate::support::{BASE, Run, Sandbox};
 
 /// Wraps DER as PEM. The keys here are built from a fixed seed, so that none is stored.
@@ -79,6 +81,34 @@ fn a_pkcs8_key_signs_and_its_pem_public_key_verifies() {
     seal_with(&sandbox, "key.pem").exits(0);
     assert_eq!(signer(&verify(&sandbox, "--trust public.pem").exits(0), "counts"), true);
     verify(&sandbox, "--trust key.pem").exits(2).says("it is a private key");
+
+    // As 1Password exports it.
+    let start = b"\x30\x53\x02\x01\x01\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+    let exported = [&start[..], &seed, b"\xa1\x23\x03\x21\x00", public[1]];
+    sandbox.write("key.pem", pem(&sandbox, "PRIVATE KEY", &exported.concat()));
+    seal_with(&sandbox, "key.pem").exits(0);
+    verify(&sandbox, "--trust public.pem").exits(0);
+}
+
+#[test]
+fn a_key_or_its_fingerprint_stands_in_for_a_file_and_is_never_taken_for_one() {
+    let sandbox = signed_by(&["a"]);
+    sandbox.run("keygen b").exits(0);
+    let forms = |key: &str| {
+        let line = String::from_utf8(sandbox.read(&format!("{key}.pub"))).unwrap();
+        let key = KeyFile::parse(line.as_bytes()).unwrap().public_key().unwrap();
+        [key.to_openssh(), key.fingerprint(), format!("name {line}"), line]
+    };
+    let verify = |options: &[&str]| Run::of(sandbox.command(&["verify", "site"]).args(options));
+    for (own, other) in forms("a").iter().zip(forms("b")) {
+        verify(&["--trust", own]).exits(0);
+        verify(&["--trust", "a.pub", "--revoked", own]).exits(1).says("is revoked");
+        verify(&["--trust", own, "--trust", "a.pub", "--threshold", "2"]).exits(1);
+        sandbox.write(&other, sandbox.read("a.pub"));
+        verify(&["--trust", &other]).exits(1).says("not trusted");
+    }
+    verify(&["--trust", &forms("a")[1][..30]]).exits(2).says("43 more characters");
+    verify(&["--trust", &forms("a")[0][..50]]).exits(2).says("damaged or cut short");
 }
 
 #[test]
@@ -91,7 +121,10 @@ fn a_key_that_cannot_sign_is_named_and_nothing_is_written() {
         (a.replacen("AAAA", "AAAB", 1), "damaged or cut short"),
         (format!("{a}{b}"), "several keys"),
         (RSA.to_owned(), "an RSA key"),
-        (pem(&sandbox, "EC PRIVATE KEY", b"any"), "an ECDSA key"),
+        (pem(&sandbox, "EC PRIVATE KEY", b"any"), "damaged or cut short"),
+        (pem(&sandbox, "DSA PRIVATE KEY", b"any"), "a DSA key"),
+        (pem(&sandbox, "PGP PRIVATE KEY BLOCK", b"any"), "gpg --export-ssh-key"),
+        ("PuTTY-User-Key-File-3: ssh-ed25519".to_owned(), "puttygen"),
     ] {
         sandbox.write("bad", text);
         seal_with(&sandbox, "bad").exits(2).says("cannot use the key bad").says(cause);

@@ -5,6 +5,7 @@ mod allowed_signers;
 mod authority;
 mod der;
 mod envelope;
+mod key_types;
 mod keys;
 mod openssh;
 mod openssl;
@@ -15,6 +16,8 @@ mod timestamps;
 mod tokens;
 
 pub use authority::{Authority, year};
+pub use envelope::with_signatures;
+pub use openssh::{ssh_keygen, with_fido};
 
 use serde_json::Value;
 

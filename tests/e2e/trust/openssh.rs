@@ -7,17 +7,31 @@ use super::allowed_signers::LINES;
 use super::{SEAL, allow, public, seal_with, signer, site, verify};
 use crate::support::{BASE, Run, Sandbox};
 
-fn ssh_keygen(sandbox: &Sandbox, key: &str, options: &str) {
-    sandbox.shell(&format!("ssh-keygen -q -a 2 -t ed25519 -N '' {options} -f {key}")).exits(0);
+/// OpenSSH's stand-in for a FIDO key, from Debian's `openssh-tests`.
+fn sk_dummy() -> String {
+    let debian = "/usr/lib/openssh/regress/misc/sk-dummy/sk-dummy.so";
+    std::env::var("REFSEAL_SK_DUMMY").unwrap_or(debian.to_owned())
+}
+
+/// Runs a script in which OpenSSH finds a FIDO key.
+pub fn with_fido(sandbox: &Sandbox, script: &str) -> Run {
+    sandbox.shell(&format!("export SSH_SK_PROVIDER='{}'; {script}", sk_dummy()))
+}
+
+pub fn ssh_keygen(sandbox: &Sandbox, key: &str, options: &str) {
+    with_fido(sandbox, &format!("ssh-keygen -q -a 2 -t ed25519 -N '' {options} -f {key}")).exits(0);
 }
 
 /// An `ssh-agent` at the socket `agent` in the sandbox, until it is dropped.
-struct Agent(Child);
+pub struct Agent(Child);
 
 impl Agent {
-    fn start(sandbox: &Sandbox) -> Self {
+    pub fn start(sandbox: &Sandbox) -> Self {
         let mut command = sandbox.program("ssh-agent");
-        command.args(["-D", "-a"]).arg(sandbox.path("agent")).stdout(Stdio::piped());
+        command
+            .args(["-D", "-P", &sk_dummy(), "-a"])
+            .arg(sandbox.path("agent"))
+            .stdout(Stdio::piped());
         let mut agent = Self(command.spawn().unwrap());
         // It prints its address once it is listening.
         BufReader::new(agent.0.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
@@ -127,11 +141,10 @@ fn other_kinds_of_key_are_named() {
     let sandbox = site(&["a"]);
     seal_with(&sandbox, "a").exits(0);
     for (key, options, cause) in [
-        ("rsa", "-t rsa -b 1024", "an RSA key"),
-        ("rsa-pem", "-t rsa -b 1024 -m PEM -N secret", "an RSA key"),
-        ("rsa-pkcs8", "-t rsa -b 1024 -m PKCS8", "an RSA key"),
-        ("ecdsa", "-t ecdsa -N secret", "an ECDSA key"),
-        ("ecdsa-pkcs8", "-t ecdsa -m PKCS8", "an ECDSA key"),
+        ("rsa", "-t rsa -b 1024", "an RSA key of 1024 bits"),
+        ("rsa-locked", "-t rsa -b 2047 -N secret", "an RSA key of 2047 bits"),
+        ("rsa-pem", "-t rsa -b 1024 -m PEM", "an RSA key of 1024 bits"),
+        ("rsa-pkcs8", "-t rsa -b 1024 -m PKCS8", "an RSA key of 1024 bits"),
     ] {
         ssh_keygen(&sandbox, key, options);
         seal_with(&sandbox, key).exits(2).says(cause);
@@ -144,7 +157,7 @@ fn other_kinds_of_key_are_named() {
 
 #[test]
 #[ignore = "needs ssh-agent"]
-fn a_real_agent_writes_the_same_seal_as_the_key_file() {
+fn a_real_agent_gives_a_seal_the_same_id_as_the_key_file() {
     let sandbox = site(&["a", "b"]);
     ssh_keygen(&sandbox, "other", "-t ecdsa");
     let _agent = Agent::start(&sandbox);
@@ -157,7 +170,7 @@ fn a_real_agent_writes_the_same_seal_as_the_key_file() {
     };
     let [by_file, by_agent, unlocked_by_agent] = ["a", "a.pub", "locked"].map(|key| {
         seal(key).exits(0);
-        sandbox.read(SEAL)
+        verify(&sandbox, "--trust a.pub").exits(0).json()["id"].as_str().unwrap().to_owned()
     });
     assert!(by_file == by_agent && by_file == unlocked_by_agent);
     seal("b.pub").exits(2).says("does not hold");

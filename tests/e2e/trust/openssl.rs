@@ -286,6 +286,6 @@ fn keys_from_openssl_sign_with_or_without_a_passphrase() {
     }
     seal_with(&sandbox, "locked.pem").exits(2).says("needs a passphrase");
     seal_with(&sandbox, "locked.pem --passphrase-file wrong").exits(2).says("passphrase is wrong");
-    seal_with(&sandbox, "des.pem --passphrase-file right").exits(2).says("encrypted in a way");
+    seal_with(&sandbox, "des.pem --passphrase-file right").exits(2).says("encrypted with DES");
     seal_with(&sandbox, "exchange.pem").exits(2).says("an X25519 key");
 }

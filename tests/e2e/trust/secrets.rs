@@ -1,6 +1,6 @@
 //! A private key or a passphrase that is put in the wrong place is never printed.
 
-use super::{SEAL, public, signed_by, verify};
+use super::{SEAL, public, signed_by, verify, with_fido};
 use crate::support::{BASE, Run, Sandbox};
 
 fn text(sandbox: &Sandbox, file: &str) -> String {
@@ -130,7 +130,7 @@ fn what_is_public_is_not_taken_for_a_secret() {
 }
 
 #[test]
-#[ignore = "needs openssl and ssh-keygen"]
+#[ignore = "needs openssl, ssh-keygen and sk-dummy.so"]
 fn keys_of_other_algorithms_and_locked_ones_are_recognised() {
     let sandbox = Sandbox::new();
     for make in [
@@ -138,10 +138,17 @@ fn keys_of_other_algorithms_and_locked_ones_are_recognised() {
         "openssl genpkey -algorithm rsa -pkeyopt rsa_keygen_bits:1024 -out key",
         "openssl genrsa -traditional -out key 1024",
         "openssl ecparam -genkey -noout -name prime256v1 -out key",
+        "openssl ecparam -genkey -noout -name secp521r1 -out key",
+        "openssl genpkey -algorithm ec -pkeyopt ec_paramgen_curve:P-384 -out key",
         "rm key; ssh-keygen -q -t ecdsa -N secret -f key",
+        "rm key; ssh-keygen -q -t rsa -b 2048 -N '' -f key",
+        "rm key; ssh-keygen -q -t ecdsa -m PEM -N secret -f key",
+        "rm key; ssh-keygen -q -t ed25519-sk -N '' -f key",
     ] {
-        sandbox.shell(make).exits(0);
-        for secret in forms(&sandbox, "key") {
+        with_fido(&sandbox, make).exits(0);
+        // Without its first line, a key in OpenSSL's old encryption is only random bytes.
+        let is_marked = |form: &String| !form.starts_with("Proc-Type");
+        for secret in forms(&sandbox, "key").into_iter().filter(is_marked) {
             let run = with_secret(&sandbox, &secret, r#"$REFSEAL verify . --trust "$SECRET""#);
             assert_hidden(&run.exits(2).says("holds a private key"), &secret);
         }

@@ -2,7 +2,7 @@
 
 use super::{allow, public, signed_by, signer, verify};
 
-/// A real RSA public key is not needed: its type is all that is read.
+/// An RSA key that is far too short to sign.
 pub const RSA: &str = "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABAAAAAQE=";
 
 #[test]
@@ -66,9 +66,7 @@ fn a_revoked_key_never_counts() {
         assert_eq!(run.kinds("problems"), ["threshold"]);
     }
     sandbox.write("revoked", "# none so far\n");
-    verify(&sandbox, "--trust a.pub --revoked revoked")
-        .exits(0)
-        .says("revoked lists no Ed25519 key");
+    verify(&sandbox, "--trust a.pub --revoked revoked").exits(0).says("revoked lists no key");
 }
 
 #[test]

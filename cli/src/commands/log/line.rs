@@ -86,7 +86,7 @@ impl<'a> Line<'a> {
             from: record.document.as_ref(),
             note: record.note.as_deref(),
             imported: record.imported.as_ref(),
-            signer: signed.signer,
+            signer: signed.signer.clone(),
         }
     }
 }
@@ -113,7 +113,7 @@ pub const COLUMNS: [(&str, Cell); 19] = [
     ("note", |line| cell(line.note?)),
     ("imported", |line| line.imported.and(cell("yes"))),
     ("claimed_time", |line| line.imported?.claimed_time.clone()),
-    ("signer", |line| cell(line.signer)),
+    ("signer", |line| cell(&line.signer)),
 ];
 
 fn cell(value: impl ToString) -> Option<String> {

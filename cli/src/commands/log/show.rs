@@ -42,7 +42,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let notes = match args.format {
         Format::Text => reader.unverified_records(|signed| {
             text(out, signed.number, &signed.record)?;
-            Ok::<_, Failure>(field(out, "signer", signed.signer)?)
+            Ok::<_, Failure>(field(out, "signer", &signed.signer)?)
         }),
         Format::Jsonl => reader.unverified_records(|signed| Ok(out.json(&Line::of(&signed))?)),
         Format::Csv => {

@@ -124,17 +124,20 @@ impl<'a> BlockWriter<'a> {
     }
 }
 
-/// Makes salts from a secret that only the signer can derive, so sealing stays reproducible.
+/// Makes salts from a secret that only the signer can derive, so that sealing is reproducible, or
+/// else from a random one.
 pub(super) struct Salter(Hmac<Sha256>);
 
 impl Salter {
     pub(crate) fn new(signer: &dyn Signer, created: jiff::Timestamp) -> Result<Self, SignError> {
-        let signature =
-            signer.sign(&[SECRET_LABEL, &created.as_second().to_be_bytes()].concat())?;
-        Ok(Self(
-            Hmac::new_from_slice(&Digest::of(&signature).0)
-                .expect("HMAC takes a key of any length"),
-        ))
+        let label = [SECRET_LABEL, &created.as_second().to_be_bytes()].concat();
+        let mut secret = [0; 32];
+        match signer.derive_secret(&label)? {
+            Some(derived) => secret = derived.0,
+            None => getrandom::fill(&mut secret)
+                .map_err(|cause| SignError::Signer(format!("no random numbers: {cause}")))?,
+        }
+        Ok(Self(Hmac::new_from_slice(&secret).expect("HMAC takes a key of any length")))
     }
 
     pub(crate) fn commit(&self, bytes: &[u8]) -> Commitment {

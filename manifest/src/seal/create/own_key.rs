@@ -10,8 +10,8 @@ use crate::Error;
 use crate::bundle::{Bundle, Listing, NodeKind, Opened};
 use crate::signing::{KeyFile, PublicKey};
 
-/// Several times the PEM text of any key that can sign.
-const LONGEST_KEY: usize = 8 << 10;
+/// Twice the PEM text of the longest RSA key that can sign.
+const LONGEST_KEY: usize = 16 << 10;
 
 /// Makes reading `file` set `found` if it holds the private half of `key`.
 pub(super) fn watch<'a>(file: Opened<'a>, key: &'a PublicKey, found: &'a Cell<bool>) -> Opened<'a> {
@@ -59,7 +59,10 @@ pub(super) fn check_excluded_members(
 pub(super) fn is_in(bytes: &[u8], key: &PublicKey) -> bool {
     static LABEL_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("PRIVATE KEY-----"));
     LABEL_END.find_iter(bytes).any(|at| {
-        let label = if bytes[..at].ends_with(b"OPENSSH ") { "OPENSSH " } else { "" };
+        let label = ["OPENSSH ", "RSA ", "EC "]
+            .into_iter()
+            .find(|label| bytes[..at].ends_with(label.as_bytes()))
+            .unwrap_or("");
         let rest = bytes[at + LABEL_END.needle().len()..].iter().take(LONGEST_KEY);
         let body: String =
             rest.take_while(|byte| **byte != b'-').copied().map(char::from).collect();
