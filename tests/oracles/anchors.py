@@ -9,6 +9,7 @@ import mailbox
 import sys
 from collections.abc import Iterator
 from html.parser import HTMLParser
+from pathlib import Path
 
 from warcio.archiveiterator import ArchiveIterator  # type: ignore[import-untyped]
 
@@ -24,7 +25,7 @@ class Anchors(HTMLParser):
 
 
 def captures(path: str) -> Iterator[tuple[str, str]]:
-    with open(path, "rb") as file:
+    with Path(path).open("rb") as file:
         for record in ArchiveIterator(file):
             is_response = record.rec_type == "response"
             if is_response and "text/html" in record.http_headers.get_header("Content-Type", ""):
