@@ -123,3 +123,15 @@ pub const MARKDOWN_STEPS: Limit =
 
 /// They are kept in memory and searched. The DTD of XHTML 1.0 has about 2,000.
 pub const XML_DECLARATIONS: Limit = Limit { what: "declarations in a doctype", most: 20_000 };
+
+/// The parser fills short rows, so a small table can have very many. Each is a node in memory.
+pub const MARKDOWN_CELLS: Limit = Limit { what: "cells of tables in Markdown", most: 2_000_000 };
+
+/// Each is a node of a tree in memory. Numbers in lists do not count.
+pub const DATA_VALUES: Limit = Limit { what: "keys and values in JSON or YAML", most: 5_000_000 };
+
+/// Each is read by a recursive call. The JSON parser itself stops at 128.
+pub const DATA_DEPTH: Limit = Limit { what: "levels of nesting in JSON or YAML", most: 120 };
+
+/// Aliases of aliases multiply. Real ones repeat a response or a few parameters.
+pub const YAML_ALIAS_BYTES: Limit = Limit { what: "bytes from YAML aliases", most: 16 << 20 };

@@ -7,7 +7,6 @@ use super::{RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
 use crate::entry::Content;
 use crate::host::before;
-use crate::readers::Role;
 use crate::seal::Seal;
 use crate::verify::{self, Checks, Report};
 use crate::{Digest, Error, Item, Note, Observer, Progress, http};
@@ -114,7 +113,7 @@ impl Targets {
             (manifest.location(), manifest.location().container_root(name.path));
         for reference in document.references() {
             match reference.target() {
-                _ if matches!(reference.occurrence.role, Role::FormAction | Role::Ping) => {}
+                _ if !reference.occurrence.role.is_fetched() => {}
                 Err(_) => found.unresolved += 1,
                 Ok(target)
                     if location.path_of(&target).is_some() || target.starts_with(&container) => {}

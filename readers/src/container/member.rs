@@ -33,7 +33,6 @@ pub(crate) enum Method {
     Text(ReadText),
     /// The same, if its content says so: the first function is a quick search for the words that
     /// would. A file that fails it, or whose reader finds [`ReadError::OtherFormat`], is only bytes.
-    #[allow(dead_code)]
     TextIf(fn(&[u8]) -> bool, ReadText),
     /// A text that, from revision 2 on, the second function reads if it is too large to hold.
     LargeText(ReadText, fn(&mut dyn Read, ReadOptions, &mut Reading) -> Result<(), ReadError>),

@@ -1,18 +1,23 @@
 //! Every format that is read: a module each, and the table that says which one a file gets.
 
 mod css;
+mod data;
 mod epub;
 mod formula;
 pub(crate) mod html;
 mod markdown;
 mod mbox;
 mod mime;
+mod notebook;
 mod office;
 mod opendocument;
 mod pdf;
+mod schema;
+mod script;
 mod shortcut;
 mod wacz;
 mod warc;
+mod web_manifest;
 mod windows;
 mod xml;
 
@@ -51,8 +56,27 @@ formats! {
     Svg: 1, "svg", "svg", "image/svg+xml", Text(xml::read_svg);
     /// A stylesheet.
     Css: 1, "css", "css", "text/css", Text(css::read);
-    /// CommonMark.
+    /// Markdown.
     Markdown: 1, "markdown", "md markdown", "text/markdown text/x-markdown", Text(markdown::read);
+    /// Markdown with JavaScript in it.
+    Mdx: 2, "markdown", "mdx", "text/mdx", Text(markdown::read_mdx);
+    /// A Jupyter notebook.
+    Notebook: 2, "notebook", "ipynb", "application/x-ipynb+json", TextIf(|_| true, notebook::read);
+    /// JavaScript.
+    Script: 2, "script", "js mjs cjs",
+        "text/javascript application/javascript application/x-javascript text/ecmascript application/ecmascript",
+        TextIf(|_| true, script::read);
+    /// A web application's manifest.
+    WebManifest: 2, "web-manifest", "webmanifest", "application/manifest+json", Text(web_manifest::read);
+    /// The same, or other JSON, under the name that a manifest usually has.
+    ManifestJson: 2, "web-manifest", "/manifest.json", "", TextIf(schema::may_be_manifest, schema::read_manifest);
+    /// JSON, which is read if it is JSON Schema or OpenAPI.
+    Json: 2, "json-schema", "json", "application/json application/schema+json application/*openapi+json",
+        TextIf(schema::may_be, schema::read_json);
+    /// YAML, likewise.
+    Yaml: 2, "json-schema", "yaml yml",
+        "application/yaml application/x-yaml text/yaml application/*+yaml application/vnd.oai.openapi",
+        TextIf(schema::may_be, schema::read_yaml);
     /// Any other XML, Atom and RSS included.
     Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml",
         LargeText(xml::read, xml::read_large);

@@ -88,6 +88,17 @@ pub enum Role {
     FormAction,
     /// It is notified when a link is followed.
     Ping,
+    /// Scripts are loaded from under it. It is no file itself.
+    Prefix,
+    /// It only names something, such as a schema's dialect or an application's scope.
+    Name,
+}
+
+impl Role {
+    /// Whether it stands for a file that can be asked for.
+    pub fn is_fetched(self) -> bool {
+        matches!(self, Self::Link | Self::Resource)
+    }
 }
 
 /// What a browser loads a [`Role::Resource`] as. It decides what is asked of the server, and which
@@ -95,7 +106,7 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Destination {
-    /// A page, in a frame or by itself.
+    /// A page, in a frame or by itself. A refresh is the one link that has this too.
     Document,
     /// A classic script.
     Script,
@@ -282,6 +293,13 @@ impl Reading {
         let destination = Destination::Other;
         self.occurrences.push(Occurrence { text, scope, role, destination, undecodable, line });
         Ok(())
+    }
+
+    /// Keeps those of the occurrences from `first` on whose reference passes `keep`.
+    pub(crate) fn retain_from(&mut self, first: usize, mut keep: impl FnMut(&str) -> bool) {
+        let mut later = self.occurrences.split_off(first);
+        later.retain(|found| keep(self.reference(found)));
+        self.occurrences.append(&mut later);
     }
 
     /// Checks what resolving this URL will cost.

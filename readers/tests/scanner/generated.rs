@@ -17,7 +17,7 @@ const TRICKY: &str = "base base noscript noscript template template svg svg math
 const ATTRIBUTES: &str = "href href href src src class class title id name action formaction cite \
     data poster ping srcset imagesrcset background longdesc itemid style style xlink:href fill \
     marker-start rel=stylesheet type=hidden type=text/less http-equiv=refresh content color \
-    encoding=text/html charset=koi8-r shadowrootmode=open";
+    encoding=text/html charset=koi8-r shadowrootmode=open type=importmap name=og:image property=og:url";
 
 /// Each `%` becomes a number that the page has not used yet.
 #[rustfmt::skip]
@@ -33,6 +33,7 @@ const SCRAPS: &[&str] = &[
     "<!--", "-->", "--!>", "<!-->", "<!--->", "<!-- <a href=%> -->", "<!", "<?", "<?x <a href=%>?>",
     "<![CDATA[", "]]>", "<!doctype html>", "&amp", "&#32;", "&", "url(%)", "@import '%';", "é", "\u{FEFF}",
     "<iframe srcdoc='<a href=%><base href=%>'></iframe>", "<script><!--<script></script>",
+    "import './%'", "import(`./%\r\n\0`)", "{\"imports\":{\"a\":\"./%\"}}",
     "a run of text that is longer than one block, so that skipping starts and goes on",
 ];
 

@@ -8,23 +8,27 @@ use refseal_manifest::Item;
 
 /// The anchors of a document, as sorted hashes. By default they are unknown, and none is missing.
 #[derive(Clone, Default)]
-pub(super) struct Anchors(Option<Box<[u64]>>);
+pub(super) struct Anchors {
+    hashes: Option<Box<[u64]>>,
+    is_markdown: bool,
+}
 
 impl Anchors {
     pub(super) fn of(item: &Item) -> Self {
         // In other XML it takes a schema to know an id.
         let reading = item.document.map(|it| it.reading()).filter(|it| it.rules == Rules::Whatwg);
-        Self(reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
+        let hashes = reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
             let mut hashes: Box<[u64]> = anchors.iter().map(|name| hash(name)).collect();
             hashes.sort_unstable();
             hashes
-        }))
+        });
+        Self { hashes, is_markdown: reading.is_some_and(|it| it.reader == "markdown") }
     }
 
     /// Whether `fragment` is meant as the name of an anchor, and the document has none of that name.
     /// The steps are HTML's "select the indicated part".
     pub(super) fn is_missing(&self, fragment: &str) -> bool {
-        let Some(hashes) = &self.0 else { return false };
+        let Some(hashes) = &self.hashes else { return false };
         let has = |name: &str| hashes.binary_search(&hash(name)).is_ok();
         // A browser takes a text directive off before it looks.
         let fragment = fragment.split(":~:").next().unwrap_or_default();
@@ -32,7 +36,9 @@ impl Anchors {
             return false;
         }
         let name = percent_decode_str(fragment).decode_utf8_lossy();
-        let found = has(&name) || name.eq_ignore_ascii_case("top");
+        let found = has(&name)
+            || name.eq_ignore_ascii_case("top")
+            || self.is_markdown && is_found_on_github(&name, has);
         // A script takes the reader on from the anchor that a range or a path starts at.
         let starts = [first_line(&name), first_step(&name), first_step(fragment)];
         !(found || is_instruction(&name) || starts.into_iter().flatten().any(has))
@@ -41,6 +47,14 @@ impl Anchors {
 
 fn hash(name: &str) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(name)
+}
+
+/// GitHub puts a prefix on each anchor, tries lower case too, and has anchors of its own.
+fn is_found_on_github(name: &str, has: impl Fn(&str) -> bool) -> bool {
+    let is_line =
+        name.strip_prefix('L').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let name = name.strip_prefix("user-content-").unwrap_or(name);
+    is_line || name == "readme" || has(name) || has(&name.to_lowercase())
 }
 
 /// A script's route or parameters (`#/page`, `#!page`, `#q=word`), a media fragment (`#xywh=…`), an

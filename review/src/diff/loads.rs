@@ -98,7 +98,8 @@ impl Side<'_> {
         let each = |item: &Item| {
             let (loads, is_sealed) = &mut *found.lock().unwrap_or_else(PoisonError::into_inner);
             let references = item.document.into_iter().flat_map(|it| it.references());
-            let loaded = references.filter(|it| it.occurrence.role == Role::Resource);
+            let loaded =
+                references.filter(|it| matches!(it.occurrence.role, Role::Resource | Role::Prefix));
             loads.extend(
                 loaded.filter_map(|it| Some((it.target().ok()?, it.occurrence.destination))),
             );

@@ -69,7 +69,7 @@ fn anchors_are_those_of_the_document_itself() {
     assert_eq!(anchors(Format::Html, page).unwrap(), ["a", "b", "c"]);
     assert_eq!(anchors(Format::Html, "<iframe id=a srcdoc='<p id=no>'>").unwrap(), ["a"]);
     assert_eq!(anchors(Format::Xml, "<r xml:id='a'><s id='b'/></r>").unwrap(), ["a", "b"]);
-    assert_eq!(anchors(Format::Markdown, "# Title <a id=a>"), None);
+    assert_eq!(anchors(Format::Markdown, "# Title\n<a id=a>").unwrap(), ["Title", "a", "title"]);
 }
 
 #[test]

@@ -200,3 +200,25 @@ fn xml_may_have_any_number_of_records() {
     let records = "<record id='1'><a>1</a><b>2</b><c/><d/></record>\n".repeat(400_000);
     assert_targets("xml", &[(format!("<rss>{records}<link>x</link></rss>"), "x")]);
 }
+
+#[test]
+fn markdown_tables_and_footnotes_are_limited() {
+    let table = format!("{}\n{}\n{}\n", "|a".repeat(500), "|-".repeat(500), "b\n".repeat(500));
+    assert_refused(MARKDOWN_CELLS, "a.md", table.repeat(10));
+    assert_refused(MARKDOWN_STEPS, "a.md", "[^a]: - ".repeat(20_000) + &"\n".repeat(20_000));
+}
+
+#[test]
+fn json_and_yaml_are_limited() {
+    let schema = |rest: String| format!(r#"{{"$ref": "a.json", "items": {rest}"#);
+    assert_refused(DATA_DEPTH, "a.json", schema(past(DATA_DEPTH, "[")));
+    assert_refused(
+        DATA_DEPTH,
+        "a.yaml",
+        "$ref: a.json\nitems:\n".to_owned() + &past(DATA_DEPTH, "- "),
+    );
+    assert_refused(DATA_VALUES, "a.json", schema("[".to_owned() + &past(DATA_VALUES, "{},")));
+    let level = |number| format!("a{0}: &a{0} [*a{1}, *a{1}]\n", number + 1, number);
+    let doubled: String = (0..60).map(level).collect();
+    assert_refused(YAML_ALIAS_BYTES, "a.yaml", format!("openapi: 3.1.0\na0: &a0 x\n{doubled}"));
+}

@@ -8,7 +8,10 @@ mod feeds;
 mod html;
 mod limits;
 mod markdown;
+mod peers;
 mod revision;
+mod schemas;
+mod scripts;
 mod unread;
 mod xml;
 

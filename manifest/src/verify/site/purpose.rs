@@ -43,7 +43,7 @@ impl Purposes {
         for reference in document.references() {
             let (role, destination) = (reference.occurrence.role, reference.occurrence.destination);
             let destinations: &[_] = match (role, destination) {
-                (Role::FormAction | Role::Ping, _) => &[],
+                (role, _) if !role.is_fetched() => &[],
                 (Role::Link, _) => &[Destination::Document],
                 // A stylesheet does not say which of its URLs are images.
                 (_, Other) => match of_name(reference.text) {

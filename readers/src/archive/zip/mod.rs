@@ -98,7 +98,7 @@ fn locate(listed: &Header, archive: Span) -> Result<(u64, u64), ReadError> {
         if local.is_zip64 || listed.size.max(listed.stored_size) >= IN_ZIP64 { 8 } else { 4 };
     let mut descriptor = &archive.bytes_in(end..end.saturating_add(24))?[..];
     let [signature, stated @ ..] = numbers(&mut descriptor, [4, 4, width, width])?;
-    match signature == u32::from_le_bytes(*DESCRIPTOR).into() && stated == expected {
+    match signature == u64::from(u32::from_le_bytes(*DESCRIPTOR)) && stated == expected {
         true => Ok((start, end + 8 + 2 * width as u64)),
         false => Err(ReadError::damaged("its data descriptor and the central directory disagree")),
     }

@@ -10,6 +10,8 @@ pub(crate) enum Syntax {
     Url,
     /// A URL that the page gives as its own address.
     Canonical,
+    /// A URL for the preview of the page that another site shows.
+    Preview,
     SpaceSeparated,
     Srcset,
     Refresh,
@@ -81,8 +83,24 @@ fn in_html(element: &Element, name: Name, empty: bool) -> Option<Usage> {
         (Name::Content, b"meta") if element.has(Name::HttpEquiv, "refresh") => {
             Usage { syntax: Syntax::Refresh, role: Role::Link, ..LOADED }
         }
+        (Name::Content, b"meta") if !empty && is_preview(element) => {
+            Usage { syntax: Syntax::Preview, ..LINK }
+        }
         _ => return None,
     })
+}
+
+/// The properties of Open Graph, of X's cards and of Windows' tiles that are URLs.
+const PREVIEWS: &str = "og:url og:image og:image:url og:image:secure_url og:video og:video:url \
+    og:video:secure_url og:audio og:audio:url og:audio:secure_url twitter:url twitter:image \
+    twitter:image:src twitter:player twitter:player:stream msapplication-TileImage";
+
+/// Authors mix up `property` and `name`, and the sites take either.
+fn is_preview(meta: &Element) -> bool {
+    let names = [Name::Property, Name::Anchor].into_iter().filter_map(|name| meta.attribute(name));
+    names
+        .filter(|name| name.value.starts_with(['o', 'O', 't', 'T', 'm', 'M']))
+        .any(|name| PREVIEWS.split(' ').any(|known| known.eq_ignore_ascii_case(&name.value)))
 }
 
 /// What a browser loads the resource as that the attribute `name` of `element` names.
@@ -92,7 +110,7 @@ pub(crate) fn destination(element: &Element, name: Name) -> Destination {
     match (name, element.name) {
         (Name::Srcset | Name::ImageSrcset | Name::Poster | Name::Background, _)
         | (_, b"img" | b"input" | b"image") => Destination::Image,
-        (_, b"frame" | b"iframe" | b"embed" | b"object") => Destination::Document,
+        (_, b"frame" | b"iframe" | b"embed" | b"object" | b"meta") => Destination::Document,
         (_, b"script") => match &*kind() {
             "module" => Destination::Module,
             kind if kind.is_empty() || kind.contains("script") => Destination::Script,

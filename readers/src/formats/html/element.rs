@@ -12,6 +12,14 @@ pub(crate) enum Space {
     MathMl,
 }
 
+/// What the text of a `<script>` is (HTML §4.12.1.1).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Script {
+    Code,
+    ImportMap,
+    SpeculationRules,
+}
+
 /// An attribute with its value unescaped.
 pub(crate) struct Attribute<'a> {
     pub name: Name,
@@ -53,6 +61,34 @@ impl Element<'_> {
     pub(crate) fn base(&self) -> Option<&Attribute<'_>> {
         let is_base = self.space == Space::Html && self.name == b"base" && !self.inert;
         self.attribute(Name::Href).filter(|_| is_base)
+    }
+
+    /// What the text is, if this is a `<script>` that a browser takes it from.
+    pub(crate) fn script(&self) -> Option<Script> {
+        let sources: &[Name] = match (self.name, self.space) {
+            (b"script", Space::Html) => &[Name::Src],
+            (b"script", Space::Svg) => &[Name::Href, Name::XlinkHref],
+            _ => return None,
+        };
+        if sources.iter().any(|&name| self.attribute(name).is_some()) {
+            return None;
+        }
+        let kind = self.attribute(Name::Type).map_or("", |kind| kind.value.trim_ascii());
+        let kind = kind.to_ascii_lowercase();
+        let is_javascript = |subtype: &str| {
+            let language =
+                subtype.trim_start_matches("x-").trim_end_matches(|c| matches!(c, '.' | '0'..='9'));
+            matches!(language, "javascript" | "ecmascript" | "jscript" | "livescript")
+        };
+        match (&*kind, kind.split_once('/')) {
+            ("" | "module", _) => Some(Script::Code),
+            ("importmap", _) => Some(Script::ImportMap),
+            ("speculationrules", _) => Some(Script::SpeculationRules),
+            (_, Some(("text" | "application", subtype))) => {
+                is_javascript(subtype).then_some(Script::Code)
+            }
+            _ => None,
+        }
     }
 
     /// Whether this is a `<style>` whose text is CSS.

@@ -20,10 +20,11 @@ names! {
     Action "action", Background "background", Cite "cite", ClipPath "clip-path",
     Content "content", Cursor "cursor", Data "data", Fill "fill", Filter "filter",
     FormAction "formaction", Href "href", HttpEquiv "http-equiv", Id "id",
-    ImageSrcset "imagesrcset", ItemId "itemid", LongDesc "longdesc", MarkerEnd "marker-end",
-    MarkerMid "marker-mid", MarkerStart "marker-start", Mask "mask", Anchor "name", Ping "ping",
-    Poster "poster", Rel "rel", Src "src", Srcdoc "srcdoc", Srcset "srcset", Stroke "stroke",
-    Style "style", Type "type", XlinkHref "xlink:href"
+    ImageSrcset "imagesrcset", Integrity "integrity", ItemId "itemid", LongDesc "longdesc",
+    MarkerEnd "marker-end", MarkerMid "marker-mid", MarkerStart "marker-start", Mask "mask",
+    Anchor "name", Ping "ping", Poster "poster", Property "property", Rel "rel", Src "src",
+    Srcdoc "srcdoc", Srcset "srcset", Stroke "stroke", Style "style", Type "type",
+    XlinkHref "xlink:href"
 }
 
 /// A name is looked up as one number: its bytes, and its length in the highest byte.
@@ -40,7 +41,7 @@ const fn slot(word: Word) -> usize {
 }
 
 static SLOTS: [(Word, Option<Name>); 128] = {
-    assert!(NAMES.len() <= u32::BITS as usize, "a set of names is a `u32`");
+    assert!(NAMES.len() <= u64::BITS as usize, "a set of names is a `u64`");
     let mut slots = [(0, None); 128];
     let mut index = 0;
     while index < NAMES.len() {
@@ -80,7 +81,7 @@ impl Name {
 
     /// This name's place in a set of names.
     #[inline]
-    pub(crate) fn bit(self) -> u32 {
+    pub(crate) fn bit(self) -> u64 {
         1 << self as u32
     }
 }

@@ -3,10 +3,11 @@
 use encoding_rs::UTF_8;
 
 use super::attributes::{self, Syntax, Timing, Usage};
-use super::element::{Attribute, Element, Space};
+use super::element::{Attribute, Element, Script, Space};
 use super::name::Name;
 use super::values;
 use crate::formats::css::{self, Context};
+use crate::formats::script::{self, tables};
 use crate::limits::Exceeded;
 use crate::reading::Source;
 use crate::{AmbiguityCause, Declaration, Reading, Role, Scope, ScopeId};
@@ -93,6 +94,7 @@ impl<'a> Page<'a> {
                 }
             }
             if usage.role == Role::Resource && matches!(usage.syntax, Syntax::Url | Syntax::Srcset)
+                || usage.syntax == Syntax::Refresh && !element.inert
             {
                 let destination = attributes::destination(element, attribute.name);
                 self.out.occurrences[before..]
@@ -107,19 +109,29 @@ impl<'a> Page<'a> {
         Ok(())
     }
 
-    /// Reads the text, written at `at`, of an element that may be a stylesheet.
-    pub(crate) fn style(
+    /// Reads the text, written at `at`, of an element that may be a stylesheet or a script.
+    pub(crate) fn text(
         &mut self,
         element: &Element,
         text: &str,
         at: usize,
     ) -> Result<(), Exceeded> {
+        let (scope, before) = (self.scope(attributes::CSS, element), self.out.occurrences.len());
         if element.is_stylesheet() && css::may_refer(text) {
-            let (scope, before) =
-                (self.scope(attributes::CSS, element), self.out.occurrences.len());
             css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
-            self.note_resources(attributes::CSS, element, before);
+        } else if let Some(kind) = element.script()
+            && (kind != Script::Code || script::may_refer(text.as_bytes()))
+            && self.out.since(2)
+        {
+            let source = &self.source.part(at, text);
+            self.in_utf8(scope, |scope, out| match kind {
+                // A script that is damaged does no harm to its page.
+                Script::Code => script::references(source, scope, out).map(drop),
+                Script::ImportMap => tables::import_map(source, scope, out),
+                Script::SpeculationRules => tables::speculation_rules(source, scope, out),
+            })?;
         }
+        self.note_resources(attributes::CSS, element, before);
         Ok(())
     }
 
@@ -167,38 +179,44 @@ impl<'a> Page<'a> {
         if usage.syntax == Syntax::Css && !css::may_refer(value) {
             return Ok(());
         }
+        if usage.syntax == Syntax::Preview && !self.out.since(2) {
+            return Ok(());
+        }
         let source = self.source.part(attribute.at, value);
         let mut push = |(at, url)| self.out.push(url, scope, usage.role, source.line(at));
         match usage.syntax {
-            Syntax::Url | Syntax::Canonical => push((0, value)),
+            Syntax::Url | Syntax::Canonical | Syntax::Preview => push((0, value)),
             Syntax::SpaceSeparated => values::space_separated(value).try_for_each(push),
             Syntax::Srcset => values::srcset(value).try_for_each(push),
             Syntax::Refresh => values::refresh(value).map_or(Ok(()), push),
             Syntax::Srcdoc => (self.read_frame)(&source, scope, self.out),
-            Syntax::Css => {
-                let (checkpoint, before) = (self.out.checkpoint(), self.out.occurrences.len());
-                let scope = self.in_utf8(scope);
-                css::references(&source, Context::Block, scope, self.out)?;
-                // A scope becomes a group of the seal, which `rgb()` is no reason for.
-                if self.out.occurrences.len() == before {
-                    self.out.rewind(checkpoint);
-                }
-                Ok(())
-            }
+            Syntax::Css => self
+                .in_utf8(scope, |scope, out| css::references(&source, Context::Block, scope, out)),
         }
     }
 
-    /// Chromium encodes the queries of CSS in attributes as UTF-8, whatever the page is in.
-    fn in_utf8(&mut self, parent: ScopeId) -> ScopeId {
+    /// Chromium encodes the queries of scripts, and of CSS in attributes, as UTF-8 whatever the page is in.
+    fn in_utf8(
+        &mut self,
+        parent: ScopeId,
+        read: impl FnOnce(ScopeId, &mut Reading) -> Result<(), Exceeded>,
+    ) -> Result<(), Exceeded> {
+        let (checkpoint, before) = (self.out.checkpoint(), self.out.occurrences.len());
         let scopes = &self.out.scopes;
         let wanted = Scope { parent, declaration: Declaration::Same, encoding: UTF_8 };
-        if scopes[parent.0 as usize].encoding == UTF_8 {
+        let scope = if scopes[parent.0 as usize].encoding == UTF_8 {
             parent
         } else if scopes.last() == Some(&wanted) {
             ScopeId(scopes.len() as u32 - 1)
         } else {
             self.out.declare(wanted)
+        };
+        read(scope, self.out)?;
+        // A scope becomes a group of the seal, which `rgb()` is no reason for.
+        if self.out.occurrences.len() == before {
+            self.out.rewind(checkpoint);
         }
+        Ok(())
     }
 
     /// Notices whether the occurrences from `first` on missed the base, and depend on one.
@@ -221,7 +239,7 @@ impl<'a> Page<'a> {
         let is_html = |name: &[u8]| element.space == Space::Html && element.name == name;
         for Attribute { name, value, .. } in element.attributes {
             let is_anchor = *name == Name::Id || *name == Name::Anchor && is_html(b"a");
-            if is_anchor && self.kind == Kind::Document {
+            if is_anchor && self.kind != Kind::Frame {
                 self.out.anchor(value);
             }
             if *name == Name::Content && is_html(b"meta") {

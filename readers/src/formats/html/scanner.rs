@@ -41,7 +41,7 @@ fn require(condition: bool) -> Result<(), Stop> {
 /// Scans all of a page. `base` is the offset of the base that has been set on it, if any.
 pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
     let text = page.source.text;
-    let unwanted = if page.out.detail { 0 } else { Name::Id.bit() | Name::Anchor.bit() };
+    let unwanted = if page.out.detail { 0 } else { Name::Id.bit() | Name::Integrity.bit() };
     let mut scanner = Scanner { text, base, unwanted, ..Scanner::default() };
     let mut attributes = Vec::new();
     let bytes = text.as_bytes();
@@ -70,7 +70,7 @@ struct Scanner<'a> {
     text: &'a str,
     base: Option<usize>,
     /// The set of attribute names that are not gathered.
-    unwanted: u32,
+    unwanted: u64,
     /// The open SVG or MathML elements, outermost first.
     foreign: Vec<(Space, Cow<'a, [u8]>)>,
     open_templates: usize,
@@ -135,7 +135,7 @@ impl<'a> Scanner<'a> {
         }
         page.element(&element)?;
         if !close.self_closing {
-            self.foreign_style(&element, close.end, page)?;
+            self.foreign_text(&element, close.end, page)?;
             HTML_DEPTH.check(self.foreign.len())?;
             self.foreign.push((space, name));
         }
@@ -216,20 +216,34 @@ impl<'a> Scanner<'a> {
         let end = lexer::raw_text_end(self.text.as_bytes(), start, element.name);
         let text = &self.text[start..end];
         match element.name {
-            b"script" => require(!may_hide_its_end_tag(text.as_bytes()))?,
-            b"style" => page.style(element, text, start)?,
+            b"script" => {
+                require(!may_hide_its_end_tag(text.as_bytes()))?;
+                let text = if text.contains('\0') { &text.replace('\0', "\u{FFFD}") } else { text };
+                page.text(element, text, start)?;
+            }
+            b"style" => page.text(element, text, start)?,
             _ => {}
         }
         Ok(end)
     }
 
-    /// SVG's `<style>` holds markup. Only plain text up to its end tag is read here.
-    fn foreign_style(&self, element: &Element, start: usize, page: &mut Page) -> Result<(), Stop> {
-        if element.name == b"style" {
-            let rest = &self.text[start..];
-            let (text, after) = rest.split_at(rest.find(['<', '&']).unwrap_or(rest.len()));
-            require(after.starts_with("</style>"))?;
-            page.style(element, text, start)?;
+    /// SVG's `<style>` and `<script>` hold markup. Only plain text up to the end tag is read here.
+    fn foreign_text(&self, element: &Element, start: usize, page: &mut Page) -> Result<(), Stop> {
+        let rest = &self.text[start..];
+        let plain = |stops: &[char]| rest.split_at(rest.find(stops).unwrap_or(rest.len()));
+        match element.name {
+            b"style" => {
+                let (text, after) = plain(&['<', '&']);
+                require(after.starts_with("</style>"))?;
+                page.text(element, text, start)?;
+            }
+            b"script" => match plain(&['<', '&', '\0']) {
+                (text, after) if after.starts_with("</script>") => {
+                    page.text(element, text, start)?
+                }
+                _ => require(!page.out.since(2))?,
+            },
+            _ => {}
         }
         Ok(())
     }

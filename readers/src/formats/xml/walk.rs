@@ -188,7 +188,7 @@ fn web_element(
     let (name, attributes) = (element.name.as_bytes(), &known.collect::<Vec<_>>());
     let web = html::Element { space, name, at: element.at, inert, dormant: inert, attributes };
     page.element(&web)?;
-    element.text.as_ref().map_or(Ok(()), |text| page.style(&web, &text.all, text.at))
+    element.text.as_ref().map_or(Ok(()), |text| page.text(&web, &text.all, text.at))
 }
 
 fn other_element(

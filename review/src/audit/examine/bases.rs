@@ -1,11 +1,24 @@
 //! Judges the bases that a document declares.
 
+use std::collections::HashSet;
+
 use refseal_core::Reach;
+use refseal_manifest::document::Document;
 use refseal_manifest::readers::ScopeId;
 
 use super::{BaseState, Examiner, Written};
 use crate::audit::Kind;
 use crate::audit::lookup::Boundary;
+
+pub(super) fn is_schema(document: &Document) -> bool {
+    matches!(document.reading().reader, "json-schema" | "openapi")
+}
+
+/// The addresses that `$id` gives to parts of a document. A validator finds those with no request.
+pub(super) fn schema_ids(document: &Document) -> HashSet<&str> {
+    let bases = if is_schema(document) { document.bases() } else { &[] };
+    bases.iter().filter(|it| it.declared.is_some()).map(|it| it.base.uri()).collect()
+}
 
 impl Examiner<'_> {
     pub(super) fn judge_bases(&mut self) {

@@ -5,7 +5,7 @@ mod other_rules;
 mod targets;
 mod uses;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use refseal_core::{Base, Reach, is_same_document};
 use refseal_manifest::Item;
@@ -41,6 +41,7 @@ struct Examiner<'a> {
     boundary: Boundary<'a>,
     /// One for each of the document's bases.
     states: Vec<BaseState>,
+    schema_ids: HashSet<&'a str>,
     examined: Examined,
     /// How many findings have been measured, and their bytes.
     measured: (usize, usize),
@@ -81,6 +82,7 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
         document,
         boundary,
         states,
+        schema_ids: bases::schema_ids(document),
         examined,
         measured: (0, 0),
         listed_kinds: BTreeSet::new(),

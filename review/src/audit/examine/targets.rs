@@ -6,7 +6,7 @@ use refseal_manifest::host::browser_base;
 use refseal_manifest::host::{before, candidates};
 
 use super::uses::Uses;
-use super::{Examiner, Written, other_rules};
+use super::{Examiner, Written, bases, other_rules};
 use crate::audit::lookup::{Boundary, Found, climbs_past_root};
 use crate::audit::names::difference;
 use crate::audit::{Kind, Undecided, Zone};
@@ -22,8 +22,10 @@ impl Examiner<'_> {
         let (base, state) = (self.base(uses.base), self.states[uses.base]);
         let relative = base.reach(written.text) != Reach::Absolute;
         let unknown = relative && (state.unknown || self.audit.needs_real_base(base, written.text));
-        let is_own = before(target, &['#']) == self.base(0).uri() && !unknown;
+        let is_schema_id = self.schema_ids.contains(before(target, &['#']));
+        let is_own = is_schema_id || before(target, &['#']) == self.base(0).uri() && !unknown;
         let found = match self.audit.look_up(&self.boundary, target) {
+            _ if is_schema_id => Found::Unknown,
             _ if unknown => Found::Outside,
             // A part of a message may have no address of its own, and still refer to itself.
             Found::Outside | Found::NoMember(_) if is_own => Found::Unknown,
@@ -53,6 +55,10 @@ impl Examiner<'_> {
     /// Programs open many references that have no target here, so it may hide other findings.
     pub(super) fn judge_no_target(&mut self, uses: &Uses, written: Written, why: Unresolvable) {
         self.report(Kind::Unresolvable, written, why.to_string()).subject += written.text;
+        // Such as `#/paths/~1{id}`, which is usual in OpenAPI, though no URI may have braces.
+        if written.text.starts_with('#') && bases::is_schema(self.document) {
+            return;
+        }
         let is_harmless = browser_base(self.base(uses.base).uri()).is_some_and(|base| {
             let is_link_out = |target: String| {
                 let found = self.audit.look_up(&self.boundary, &target);

@@ -26,7 +26,7 @@ pub(super) fn of(document: &Document) -> Vec<Uses<'_>> {
                 run.iter().map(|(_, it)| *it).find(|it| roles.contains(&it.occurrence.role))
             };
             let ((base, ..), first) = run[0];
-            let loaded = first_as(&[Role::Resource]);
+            let loaded = first_as(&[Role::Resource, Role::Prefix]);
             Uses { base, first, loaded, fetched: first_as(&[Role::Resource, Role::Link]) }
         })
         .collect();

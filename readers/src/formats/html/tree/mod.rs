@@ -37,9 +37,9 @@ pub(crate) fn read(page: &mut Page) -> Result<(), Exceeded> {
             page.element(element)?;
             found
                 .tagged
-                .style
+                .text
                 .as_ref()
-                .map_or(Ok(()), |css| page.style(element, &css.borrow(), end))
+                .map_or(Ok(()), |text| page.text(element, &text.borrow(), end))
         })
     })
 }
@@ -69,14 +69,14 @@ fn note_other_base(scripted: Option<&Attribute>, unscripted: Option<&Attribute>,
 
 fn is_same(a: &Found, b: &Found) -> bool {
     (a.tagged.space, a.position.content) == (b.tagged.space, b.position.content)
-        && (&a.tagged.attributes, &a.tagged.style) == (&b.tagged.attributes, &b.tagged.style)
+        && (&a.tagged.attributes, &a.tagged.text) == (&b.tagged.attributes, &b.tagged.text)
 }
 
 /// Calls `read` with the element and the offset after its start tag. html5ever gives no offsets
 /// inside a tag, so the lexer finds them.
 fn with_element<T>(text: &str, found: &Found, read: impl FnOnce(&Element, usize) -> T) -> T {
     let bytes = text.as_bytes();
-    let mut offsets = [None; u32::BITS as usize];
+    let mut offsets = [None; u64::BITS as usize];
     let mut end = found.at;
     if let Markup::Start(name) = lexer::markup(bytes, found.at) {
         let mut spans = Attributes::new(bytes, name.end);

@@ -32,7 +32,7 @@ const MORE_TEXT_STEPS: u64 = 50;
 const ERROR_STEPS: u64 = 50;
 const KEPT_STEPS: u64 = 400;
 
-/// An element of the finished tree that has attributes which matter, or is a `<style>`.
+/// An element of the finished tree that has attributes which matter, or is a `<style>` or `<script>`.
 pub(crate) struct Found {
     /// The offset of its start tag.
     pub at: usize,
@@ -187,7 +187,7 @@ impl Monitor<'_> {
     fn keep(&self, name: &LocalName, state: &mut State) {
         let Some((made, tagged)) = self.builder.sink.latest.take() else { return };
         let is_own = made.eq_ignore_ascii_case(name) || *name == local_name!("image");
-        if is_own && (!tagged.attributes.is_empty() || tagged.style.is_some()) {
+        if is_own && (!tagged.attributes.is_empty() || tagged.text.is_some()) {
             self.builder.sink.charge(KEPT_STEPS);
             let at = self.markup_start(state.read).unwrap_or(state.read);
             let name = (*made.to_ascii_lowercase()).into();

@@ -35,9 +35,9 @@ pub(crate) struct Node {
     /// The cost of copying and comparing its attributes, in steps.
     pub weight: u64,
     /// The names of the attributes that it has.
-    names: Cell<u32>,
+    names: Cell<u64>,
     holds_html: bool,
-    style: Option<Rc<RefCell<String>>>,
+    text: Option<Rc<RefCell<String>>>,
     /// The cost of comparing its name, which SVG and MathML do letter by letter.
     name_steps: u64,
     /// How many [long names](long_names) it keeps alive.
@@ -57,8 +57,8 @@ pub(crate) struct Tagged {
     pub node: NodeId,
     pub space: Space,
     pub attributes: Box<[(Name, StrTendril)]>,
-    /// The text of a `<style>`.
-    pub style: Option<Rc<RefCell<String>>>,
+    /// The text of a `<style>` or a `<script>`.
+    pub text: Option<Rc<RefCell<String>>>,
 }
 
 pub(crate) struct Sink {
@@ -82,7 +82,7 @@ impl Sink {
             weight: 0,
             names: Cell::new(0),
             holds_html: false,
-            style: None,
+            text: None,
             name_steps: 1,
             long_names: 0,
             all_long_names: Rc::default(),
@@ -128,7 +128,7 @@ impl Sink {
             _ => Space::Html,
         };
         let tagged =
-            Tagged { node: node.id, space, attributes: new.collect(), style: node.style.clone() };
+            Tagged { node: node.id, space, attributes: new.collect(), text: node.text.clone() };
         self.latest.replace(Some((node.name.local.clone(), tagged)));
     }
 
@@ -214,7 +214,8 @@ impl TreeSink for Sink {
             weight: weight(&attrs),
             names: Cell::new(0),
             holds_html: flags.mathml_annotation_xml_integration_point,
-            style: (name.local == local_name!("style")).then(Rc::default),
+            text: matches!(name.local, local_name!("style") | local_name!("script"))
+                .then(Rc::default),
             name_steps: 1 + name.local.len() as u64 / 8,
             long_names: long_names(&name.local, kept),
             all_long_names: self.long_names.clone(),
@@ -242,8 +243,8 @@ impl TreeSink for Sink {
     fn append(&self, parent: &Rc<Node>, child: NodeOrText<Rc<Node>>) {
         if let Some(child) = self.element_in(&child) {
             self.with_node(parent.id, |parent| _ = parent.append_id(child));
-        } else if let (Some(style), NodeOrText::AppendText(text)) = (&parent.style, child) {
-            style.borrow_mut().push_str(&text);
+        } else if let (Some(kept), NodeOrText::AppendText(text)) = (&parent.text, child) {
+            kept.borrow_mut().push_str(&text);
         }
     }
 

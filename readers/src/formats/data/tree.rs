@@ -1,0 +1,104 @@
+//! The tree, and how a parser builds it.
+
+use std::rc::Rc;
+
+use crate::ReadError;
+use crate::limits::{DATA_DEPTH, DATA_VALUES, Exceeded};
+
+/// A value. YAML's aliases share theirs.
+#[derive(Clone)]
+pub(crate) enum Node {
+    /// A string, and its offset.
+    Text(Rc<str>, u32),
+    List(Rc<[Node]>),
+    /// Keys and values in turn.
+    Map(Rc<[Node]>),
+    /// Anything else, or nothing.
+    Other,
+}
+
+impl Node {
+    pub(crate) fn text(&self) -> Option<(&str, usize)> {
+        if let Self::Text(text, at) = self { Some((text, *at as usize)) } else { None }
+    }
+
+    /// The string, or else an empty one.
+    pub(crate) fn as_str(&self) -> &str {
+        self.text().map_or("", |(text, _)| text)
+    }
+
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    pub(crate) fn members(&self) -> impl DoubleEndedIterator<Item = (&str, &Self)> {
+        let pairs = if let Self::Map(nodes) = self { nodes.as_chunks().0 } else { &[] };
+        pairs.iter().map(|[key, value]| (key.as_str(), value))
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Self> {
+        self.members().map(|(_, value)| value)
+    }
+
+    /// The last member of this name, as in browsers.
+    pub(crate) fn get(&self, name: &str) -> &Self {
+        self.members().rfind(|(key, _)| *key == name).map_or(&Self::Other, |(_, value)| value)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.members().any(|(key, _)| key == name)
+    }
+}
+
+/// A document up to its first error. That part may show whether the error matters.
+pub(crate) struct Parsed {
+    pub root: Node,
+    pub error: Option<ReadError>,
+}
+
+impl Parsed {
+    pub(crate) fn whole(self) -> Result<Node, ReadError> {
+        self.error.map_or(Ok(self.root), Err)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Builder {
+    /// The children of all that is open.
+    nodes: Vec<Node>,
+    /// For each open map or list, whether it is a map, and where its children start.
+    open: Vec<(bool, usize)>,
+    values: usize,
+}
+
+impl Builder {
+    pub(super) fn open(&mut self, is_map: bool) -> Result<(), Exceeded> {
+        DATA_DEPTH.check(self.open.len() + 1)?;
+        self.open.push((is_map, self.nodes.len()));
+        self.values += 1;
+        DATA_VALUES.check(self.values)
+    }
+
+    pub(super) fn add(&mut self, node: Node) -> Result<(), Exceeded> {
+        // Long lists of numbers are usual, and nothing needs them.
+        if matches!((&node, self.open.last()), (Node::Other, Some((false, _)))) {
+            return Ok(());
+        }
+        self.nodes.push(node);
+        self.values += 1;
+        DATA_VALUES.check(self.values)
+    }
+
+    /// Closes the innermost map or list, and gives it to be changed.
+    pub(super) fn close(&mut self) -> Option<&mut Node> {
+        let (is_map, start) = self.open.pop()?;
+        let children = self.nodes.drain(start..).collect();
+        self.nodes.push(if is_map { Node::Map(children) } else { Node::List(children) });
+        self.nodes.last_mut()
+    }
+
+    pub(super) fn finish(mut self, error: Option<ReadError>) -> Parsed {
+        while self.close().is_some() {}
+        Parsed { root: self.nodes.pop().unwrap_or(Node::Other), error }
+    }
+}

@@ -1,0 +1,3 @@
+import "./axes.mjs";
+
+import("https://cdn.example/plot.js").catch(() => {});

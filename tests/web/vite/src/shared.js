@@ -1,0 +1,5 @@
+export function show(src) {
+  document.body.append(Object.assign(new Image(), { src }));
+}
+
+show("data:,");
