@@ -175,6 +175,29 @@ pub enum Note {
         /// The file that holds it.
         path: String,
     },
+    /// The stored files of a record were removed on purpose.
+    #[error("the content of record {record} is withheld, as record {by} says: {reason}")]
+    Withheld {
+        /// That record's number.
+        record: u64,
+        /// The number of the record that withholds it.
+        by: u64,
+        /// Why, in its signer's words.
+        reason: String,
+    },
+    /// A record claims a time well before that of the record before it.
+    #[error("record {record} is dated {time:.0}, more than a day before the record ahead of it{}", match later {
+        0 => String::new(),
+        _ => format!("; the same goes for {}", Count::of(*later, "later record")),
+    })]
+    Backdated {
+        /// The first such record.
+        record: u64,
+        /// The time that it claims.
+        time: jiff::Timestamp,
+        /// How many more there are.
+        later: u64,
+    },
     /// Only one record of a log was read.
     #[error("this is an excerpt: it shows record {number} of {}, and no other", Count(*of))]
     Excerpt {

@@ -7,9 +7,9 @@ pub use refseal_signing::{Request, Stamp, TimestampError};
 use crate::FileError;
 use crate::bundle::SEAL_NAME;
 use crate::disk;
-use crate::log::{Checkpoint, LogError};
+use crate::log::{self, Checkpoint, LogError};
 use crate::seal::{Seal, SealError};
-use crate::signing::{Envelope, Head, Kind};
+use crate::signing::{Envelope, Head, Kind, PublicKey};
 use crate::trust::{Policy, TrustProblem};
 
 const KINDS: &[Kind] = &[Kind::Seal, Kind::Checkpoint];
@@ -75,6 +75,26 @@ pub fn add(
         }
     }
     Err(TimestampError::Changed.into())
+}
+
+/// Makes `folder`, with each token of the seal or checkpoint at `path` as `N.tst`, and the bytes that
+/// it dates as `N.data`. Gives the key that each token is for, and its file.
+pub fn export(path: &Path, folder: &Path) -> Result<Vec<(PublicKey, PathBuf)>, AddError> {
+    let envelope = read_undamaged(path)?;
+    if !envelope.has_timestamps() {
+        return Err(LogError::Refused(format!("{} has no timestamp", path.display())).into());
+    }
+    Ok(log::new_folder(folder, |partial| {
+        let mut written = Vec::new();
+        for (number, stamp) in (1..).zip(envelope.unchecked_timestamps()) {
+            for (extension, bytes) in [("tst", stamp.token), ("data", &stamp.data)] {
+                let file = partial.join(format!("{number}.{extension}"));
+                std::fs::write(file, bytes).map_err(FileError::at("write", folder))?;
+            }
+            written.push((stamp.key, folder.join(format!("{number}.tst"))));
+        }
+        Ok(written)
+    })?)
 }
 
 /// A new timestamp on a damaged file would make it look good, and prove nothing.

@@ -40,7 +40,7 @@ mod timestamp;
 mod trust;
 
 pub use digest::{Digest, NotADigest};
-pub use envelope::{Envelope, Head, Kind};
+pub use envelope::{Envelope, Head, Kind, UncheckedTimestamp};
 pub use error::{EnvelopeError, KeyError, KeyForm, ListError, SignError, TimestampError};
 #[cfg(feature = "key-files")]
 pub use key::{KeyFile, LockedKey};

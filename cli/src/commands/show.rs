@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use refseal_core::{BaseSource, Rules, Unresolvable};
 use refseal_manifest::Fixity;
 use refseal_manifest::entry::{Content, Entry, Target, Treatment};
+use refseal_manifest::log::Checkpoint;
 use refseal_manifest::seal::{Manifest, Seal};
 use refseal_manifest::verify::Summary;
 use serde::Serialize;
@@ -17,7 +18,7 @@ use crate::spreadsheet::Sheet;
 use crate::terminal::{self, LABEL, Out};
 use crate::verdict;
 
-/// List what a seal holds, without asking who signed it or looking at any file
+/// List what a seal or a checkpoint holds, without asking who signed it or looking at any file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,7 +27,7 @@ Examples:
   refseal show site/manifest.seal --format jsonl | jq -r .target
   cd site && refseal show manifest.seal --format sha256sum | sha256sum -c")]
 pub struct Args {
-    /// The seal, or the bundle that it belongs to, by its path or its URL
+    /// The seal or the bundle that it belongs to, by its path or its URL; or a checkpoint of a log
     seal: PathBuf,
 
     /// How to list it
@@ -51,6 +52,9 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
+    if Checkpoint::is_at(&args.seal) {
+        return checkpoint(&Checkpoint::read(&args.seal)?, args.format, out);
+    }
     let seal = args.site.open_seal(&args.seal)?;
     let manifest = seal.unverified_manifest();
     terminal::note(
@@ -70,6 +74,40 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Format::Csv => csv(manifest, out)?,
         Format::Sha256sum => checksums(manifest, out)?,
     }
+    Ok(Verdict::Holds)
+}
+
+fn checkpoint(checkpoint: &Checkpoint, format: Format, out: &mut Out) -> Outcome {
+    let envelope = checkpoint.envelope();
+    let timestamps: Vec<_> = envelope.unchecked_timestamps().map(|it| it.key).collect();
+    match format {
+        Format::Text => {
+            super::log::checkpoint::facts(checkpoint, out)?;
+            for key in envelope.keys() {
+                let count =
+                    Count::of(timestamps.iter().filter(|it| **it == key).count(), "timestamp");
+                out.labelled(
+                    LABEL,
+                    "signer",
+                    format_args!("{key}, with {count}, trust not checked"),
+                )?;
+            }
+        }
+        Format::Jsonl => out.json(&serde_json::json!({
+            "records": checkpoint.size(), "root": checkpoint.root(), "time": checkpoint.time(),
+            "signers": Vec::from_iter(envelope.keys()), "timestamps": timestamps.len(),
+        }))?,
+        _ => {
+            return Err(Failure::refused(
+                "a checkpoint lists no files, so it is shown as text or jsonl",
+            ));
+        }
+    }
+    out.flush()?;
+    terminal::note(
+        "unverified: the checkpoint is whole, but its signers, timestamps and log were not checked",
+    );
+    terminal::hint("`refseal log verify LOG --checkpoint FILE` checks those");
     Ok(Verdict::Holds)
 }
 

@@ -1,23 +1,30 @@
 //! `refseal sign`.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
-use refseal_manifest::verify::{self, Checks};
+use refseal_manifest::log::{Checkpoint, Reader};
+use refseal_manifest::signing::Signer;
+use refseal_manifest::trust::Policy;
+use refseal_manifest::verify::{self, Checks, Problem};
 
 use crate::count::Count;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
-use crate::terminal::{self, GOOD, Out};
+use crate::terminal::{self, GOOD, LABEL, Out};
 use crate::verdict::VerdictArgs;
 
 /// Verify a bundle, then add your signature to its seal
+///
+/// Given a checkpoint of a log in place of a bundle, it checks and signs that.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   refseal sign site --trust allowed_signers --key ~/.ssh/id_ed25519
-  refseal sign site --trust author.pub --base https://example.org/docs/ --yes")]
+  refseal sign site --trust author.pub --base https://example.org/docs/ --yes
+  refseal sign evidence.checkpoint --log evidence --trust clerk.pub --key witness")]
 pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
@@ -25,6 +32,10 @@ pub struct Args {
     /// Sign only if this is the signed base
     #[arg(long, value_name = "URL")]
     base: Option<String>,
+
+    /// Sign a checkpoint only if this log verifies and extends it
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["base", "seal"])]
+    log: Option<PathBuf>,
 
     #[command(flatten)]
     key: KeyArgs,
@@ -39,22 +50,60 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
+    if args.log.is_some() || Checkpoint::is_at(&args.bundle.bundle) {
+        return sign_checkpoint(&args, &policy, out);
+    }
     let (bundle, seal) = args.bundle.open()?;
     let path = seal.path_to_sign()?;
 
     let checks = Checks { found_at: args.base.as_deref(), ..Checks::new(&policy) };
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
-    if VerdictArgs::default().print(&bundle.path().display().to_string(), &report, out)?
-        == Verdict::Fails
-    {
+    let verdict =
+        VerdictArgs::default().print(&bundle.path().display().to_string(), &report, out)?;
+    sign(&args, verdict, path, &policy, out, |signer| Ok(seal.add_signature(signer)?))
+}
+
+fn sign_checkpoint(args: &Args, policy: &Policy, out: &mut Out) -> Outcome {
+    if args.base.is_some() {
+        return Err(Failure::refused("a checkpoint has no base that could be demanded"));
+    }
+    let path = &args.bundle.bundle;
+    let checkpoint = Checkpoint::read(path)?;
+    super::log::checkpoint::facts(&checkpoint, out)?;
+    let verdict = if let Some(log) = &args.log {
+        let (checks, bar) = (Checks::new(policy), Bar::new("verifying", "bytes"));
+        let report = Reader::open(log)?.verify(&checks, [Ok(checkpoint.clone())], &bar)?;
+        drop(bar);
+        VerdictArgs::default().print(&log.display().to_string(), &report, out)?
+    } else {
+        let judgement = policy.judge(checkpoint.envelope());
+        judgement.signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
+        let problems: Vec<_> = judgement.problems.into_iter().map(Problem::Trust).collect();
+        problems.iter().try_for_each(|problem| crate::verdict::problem(problem, out))?;
+        out.flush()?;
+        terminal::note("the log itself was not checked; --log DIR checks it before you sign");
+        Verdict::of(problems.is_empty())
+    };
+    sign(args, verdict, path, policy, out, |signer| Ok(checkpoint.add_signature(signer)?))
+}
+
+/// Signs the file at `path` through `add`, if it has passed its check and the user agrees.
+fn sign(
+    args: &Args,
+    verdict: Verdict,
+    path: &Path,
+    policy: &Policy,
+    out: &mut Out,
+    add: impl FnOnce(&dyn Signer) -> Result<(bool, usize), Failure>,
+) -> Outcome {
+    if verdict == Verdict::Fails {
         return Err(Failure::check_failed("nothing was signed"));
     }
     if !args.yes && io::stdin().is_terminal() && !confirmed()? {
         return Err(Failure::refused("nothing was signed"));
     }
-
     let signer = args.key.signer()?;
-    let (added, count) = seal.add_signature(&*signer)?;
+    let (added, count) = add(&*signer)?;
     let (key, signatures) = (signer.public_key(), Count::of(count, "signature"));
     let already = if added { "" } else { "already " };
     out.labelled(
@@ -71,7 +120,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 }
 
 fn confirmed() -> io::Result<bool> {
-    write!(io::stderr(), "add your signature to this seal? [y/N] ")?;
+    write!(io::stderr(), "add your signature? [y/N] ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     if !answer.ends_with('\n') {

@@ -22,15 +22,20 @@ use crate::terminal::{self, GOOD, Out};
 #[command(after_help = "\
 Examples:
   refseal timestamp site/manifest.seal --tsa https://tsa.example.org/
-  refseal verify site --trust allowed_signers --tsa-ca tsa-root.pem")]
+  refseal verify site --trust allowed_signers --tsa-ca tsa-root.pem
+  refseal timestamp evidence.checkpoint --export tokens")]
 pub struct Args {
     /// The seal or checkpoint to change in place, or the folder of a bundle or excerpt
     #[arg(value_name = "SEAL|CHECKPOINT")]
     file: PathBuf,
 
     /// The address of the timestamp authority
-    #[arg(long, value_name = "URL")]
-    tsa: String,
+    #[arg(long, value_name = "URL", required_unless_present = "export")]
+    tsa: Option<String>,
+
+    /// Add none, but write each token into this new folder, with the data that it dates
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["tsa", "timeout"])]
+    export: Option<PathBuf>,
 
     /// How long to wait for each of the authority's answers
     #[arg(long, value_name = "SECONDS", default_value_t = 20)]
@@ -39,10 +44,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let authority = Authority::new(&args.tsa, args.timeout)?;
     let path = timestamp::signed_file(&args.file);
+    if let Some(folder) = &args.export {
+        return export(&path, folder, out);
+    }
+    let authority = Authority::new(&args.tsa.unwrap_or_default(), args.timeout)?;
     let stamps = timestamp::add(&path, |query| authority.post(query))
-        .map_err(|error| explain(error, &path, &authority))?;
+        .map_err(|error| explain(error, &path, authority.host()))?;
     for Stamp { key, claimed_time, authority, .. } in &stamps {
         out.labelled(GOOD, "timestamped", format_args!("{key} at {claimed_time} by {authority}"))?;
     }
@@ -51,6 +59,22 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     if let Some(first) = stamps.iter().min_by_key(|stamp| stamp.expires) {
         terminal::hint(renewal(first));
     }
+    Ok(Verdict::Holds)
+}
+
+fn export(path: &Path, folder: &Path, out: &mut Out) -> Outcome {
+    let written = timestamp::export(path, folder).map_err(|error| explain(error, path, ""))?;
+    for (key, token) in &written {
+        out.labelled(
+            GOOD,
+            "exported",
+            format_args!("{}, on the signature by {key}", token.display()),
+        )?;
+    }
+    out.flush()?;
+    terminal::hint(
+        "in that folder, `openssl ts -verify -token_in -in 1.tst -data 1.data -CAfile ROOT.pem` checks the first",
+    );
     Ok(Verdict::Holds)
 }
 
@@ -65,7 +89,7 @@ fn renewal(Stamp { expires, claimed_time, has_root, .. }: &Stamp) -> String {
     format!("timestamp it again before a certificate of the authority expires, at {expires}{root}")
 }
 
-fn explain(error: AddError, path: &Path, authority: &Authority) -> Failure {
+fn explain(error: AddError, path: &Path, host: &str) -> Failure {
     match error {
         AddError::Seal(cause) => {
             let (failure, seal) = (Failure::from(cause), path.with_added_extension("seal"));
@@ -78,7 +102,6 @@ fn explain(error: AddError, path: &Path, authority: &Authority) -> Failure {
             Failure::refused(format_args!("cannot timestamp {}: {error}", path.display()))
         }
         AddError::Timestamp(cause) => {
-            let host = authority.host();
             let may_pass = matches!(cause, TimestampError::Unavailable(_));
             let retry = if may_pass { "try again later, or " } else { "" };
             Failure::refused(format_args!("no timestamp from the authority at {host}: {cause}"))

@@ -12,6 +12,7 @@ use ureq::unversioned::transport::{
 use ureq::{Agent, Error};
 
 use super::address::is_public;
+use super::peer::Noting;
 
 /// A client that connects to public addresses only. It takes no proxy, which would look the host
 /// up where the answer cannot be judged.
@@ -32,7 +33,7 @@ pub fn watched(config: Config) -> Agent {
 fn with_resolver(resolver: impl Resolver) -> Agent {
     // A kept connection that the server has closed would be recorded as the server's failure.
     let config = crate::http::config(None).max_idle_connections(0).accept_encoding("identity");
-    Agent::with_parts(config.build(), DefaultConnector::new().chain(Watch), resolver)
+    Agent::with_parts(config.build(), Noting::default().chain(Watch), resolver)
 }
 
 /// A host that has no public address.

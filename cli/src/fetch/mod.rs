@@ -3,12 +3,14 @@
 mod address;
 mod agent;
 mod fetcher;
+mod hosts;
 mod limits;
 mod many;
 mod options;
+mod peer;
 mod url;
 
 pub use agent::watched;
-pub use fetcher::{Fetched, Fetcher};
+pub use fetcher::Job;
 pub use options::FetchArgs;
 pub use url::{host, request};

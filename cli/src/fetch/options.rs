@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Fetcher, agent, limits};
+use super::fetcher::Fetcher;
+use super::hosts::HostArgs;
+use super::{agent, limits};
 use crate::http::proxy;
 use crate::outcome::Failure;
 
 #[derive(clap::Args)]
+#[group(args = ["allow_private", "timeout", "max_size", "proxy", "no_resources", "only_host", "skip_host"])]
 pub struct FetchArgs {
     /// Let addresses from documents and redirects lead to loopback, private and link-local hosts
     #[arg(long)]
@@ -24,6 +27,13 @@ pub struct FetchArgs {
     /// Fetch through this HTTP proxy. It hides which address is reached, so it needs --allow-private
     #[arg(long, value_name = "URL", requires = "allow_private")]
     proxy: Option<String>,
+
+    /// Fetch the target alone, without the images, styles, scripts and frames that it loads
+    #[arg(long)]
+    no_resources: bool,
+
+    #[command(flatten)]
+    pub hosts: HostArgs,
 }
 
 impl FetchArgs {
@@ -34,6 +44,8 @@ impl FetchArgs {
             proxy: self.proxy.as_deref().map(|url| proxy::parse("--proxy", url)).transpose()?,
             timeout: Duration::from_secs(self.timeout),
             max_size: self.max_size,
+            no_resources: self.no_resources,
+            hosts: self.hosts.clone(),
         })
     }
 }

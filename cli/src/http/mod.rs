@@ -11,15 +11,20 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 use ureq::{Body, Proxy};
 
-/// A client configuration that trusts the platform's roots, follows no redirect by itself and
-/// takes every status as an answer. Callers add their time-outs.
+/// The cryptography of TLS.
 #[expect(
     deprecated,
     reason = "timestamps need ring already, and aws-lc would be a second C library"
 )]
+pub fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+/// A client configuration that trusts the platform's roots, follows no redirect by itself and
+/// takes every status as an answer. Callers add their time-outs.
 pub fn config(proxy: Option<Proxy>) -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(cryptography())
         .root_certs(RootCerts::PlatformVerifier)
         .build();
     ureq::Agent::config_builder()

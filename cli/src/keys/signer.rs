@@ -25,6 +25,11 @@ pub struct KeyArgs {
 }
 
 impl KeyArgs {
+    /// Whether no key was named.
+    pub fn is_default(&self) -> bool {
+        self.key.is_none()
+    }
+
     /// The private key's file, which need not exist yet. `None` if a `.pub` is named.
     pub fn private_path(&self) -> Option<PathBuf> {
         let path = self.key.clone().or_else(|| store::default_key().ok())?;

@@ -16,6 +16,12 @@ pub fn hints(problem: &Problem) -> Vec<String> {
     use Cause::{LetterCase, LineEndings, UnicodeForm};
     let hint = match problem {
         Problem::Trust(problem) => return crate::keys::trust_hints(problem),
+        Problem::InLog { problem, .. } if matches!(**problem, Problem::Missing { .. }) => {
+            "restore the file from a copy; if it was erased on purpose, `refseal log withhold` signs that"
+        }
+        Problem::NoProvenTime => {
+            "give --checkpoint a checkpoint that has a timestamp, and --tsa-ca its authority's root"
+        }
         Problem::InLog { problem, .. } => return hints(problem),
         Problem::Excerpt { .. } | Problem::LogExcerpt => {
             "if an excerpt is what you expect, pass --excerpt"

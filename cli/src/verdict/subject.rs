@@ -71,17 +71,40 @@ impl Subject for Summary {
 
 impl Subject for log::Summary {
     fn print_facts(_: &str, report: &Report<Self>, out: &mut Out) -> io::Result<()> {
-        report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))
+        report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
+        let summary = report.unverified_summary();
+        let (mut first, last) = summary.excerpt.map_or((1, summary.records), |only| (only, only));
+        let records = |first: u64, last: u64| match first == last {
+            true => format!("record {first}"),
+            false => format!("records {first}-{last}"),
+        };
+        for log::Proven { through, time } in &summary.proven {
+            let records = records(first, last.min(*through));
+            out.labelled(LABEL, "time", format_args!("{records} existed at {time}"))?;
+            first = through + 1;
+        }
+        if first <= last {
+            out.labelled(
+                LABEL,
+                "time",
+                format_args!("none is proven for {}", records(first, last)),
+            )?;
+        }
+        Ok(())
     }
 
     fn conclusion(_: &str, report: &Report<Self>, failure: Option<String>) -> String {
         let summary = report.unverified_summary();
         let records = Count::of(summary.records, "record");
         let Some(mut line) = failure else {
-            return match (summary.excerpt, summary.checkpointed) {
+            let line = match (summary.excerpt, summary.checkpointed) {
                 (Some(number), _) => format!("record {number}, in an excerpt"),
                 (None, 0) => records,
                 (None, covered) => format!("{records}, {} under a checkpoint", Count(covered)),
+            };
+            return match summary.withheld.len() {
+                0 => line,
+                count => format!("{line}, {} withheld", Count(count as u64)),
             };
         };
         if summary.unlisted_problems > 0 {

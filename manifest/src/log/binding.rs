@@ -1,6 +1,6 @@
 //! A binding as a record holds it: with all that it takes to choose the base and resolve again.
 
-use refseal_core::{Base, BaseSource, Binding, Derivation, Rules, has_password};
+use refseal_core::{Base, BaseSource, Binding, Components, Derivation, Reach, Rules, has_password};
 use serde::{Deserialize, Serialize};
 
 use super::RecordError;
@@ -62,6 +62,21 @@ impl RecordedBinding {
     /// Resolves `reference` against a base that no document declared.
     pub fn new(base: &Base, reference: &str) -> Result<Self, RecordError> {
         Self::of(&base.bind(reference), vec![RecordedBase::new(base, None)])
+    }
+
+    /// Records a URL that needs no base, against `about:blank` with the source `default`.
+    pub fn absolute(url: &str, rules: Rules) -> Result<Self, RecordError> {
+        let base = Self::base_for_absolute(url, rules).ok_or(RecordError::NoBase)?;
+        Self::new(&base, url)
+    }
+
+    /// The base that stands for none, if every base gives `reference` the same target. A scheme is
+    /// not enough: to a browser, `https:x` is relative on a page served over HTTPS.
+    pub fn base_for_absolute(reference: &str, rules: Rules) -> Option<Base> {
+        let base = |uri: &str| Base::located(uri, BaseSource::Default, rules).ok();
+        let scheme = Components::split(reference.trim_ascii()).scheme?;
+        let reach = base(&format!("{scheme}://host/"))?.reach(reference);
+        base("about:blank").filter(|_| matches!(reach, Reach::Absolute | Reach::Network))
     }
 
     /// One of the references of `document`, with each base from the document's address inwards.
@@ -150,6 +165,12 @@ impl RecordedBinding {
     }
 }
 
-pub(super) fn refuse_password(part: &'static str, url: &str) -> Result<(), RecordError> {
+/// Whether any URL in `text` holds a password. One may start anywhere in a word, as after a bracket.
+pub fn holds_password(text: &str) -> bool {
+    let mut urls = text.split_whitespace().flat_map(|word| word.split("//").skip(1));
+    urls.any(|url| has_password(&format!("//{url}")))
+}
+
+fn refuse_password(part: &'static str, url: &str) -> Result<(), RecordError> {
     if has_password(url) { Err(RecordError::Password(part)) } else { Ok(()) }
 }

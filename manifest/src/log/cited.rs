@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
-use crate::entry::Content;
+use crate::entry::{Content, Treatment};
 use crate::host::before;
 use crate::seal::Seal;
 use crate::verify::{self, Checks, Report};
@@ -17,6 +17,8 @@ pub struct Cited {
     /// For each `http` or `https` URL, a binding of each target that is that URL but for a fragment.
     /// It is the first binding, in the first document by name that has one.
     pub by_url: BTreeMap<String, Vec<(RecordedBinding, SourceDocument)>>,
+    /// The number of further such targets that only mail cites, unless mail was asked for.
+    pub in_mail: usize,
     /// The document of each such target that no record may hold, and why not.
     pub refused: Vec<(String, RecordError)>,
     /// The number of targets in other schemes.
@@ -29,25 +31,38 @@ pub struct Cited {
 
 impl Cited {
     /// Verifies `bundle`, and gives what it cites, or else the report of why it fails.
+    ///
+    /// A request for a target in mail can tell the sender that it was read, or end a subscription.
+    /// So a file that is or holds mail is left out, unless `with_mail` is set.
     pub fn by(
         bundle: &Bundle,
         seal: &Seal,
         checks: &Checks,
+        with_mail: bool,
         progress: &dyn Progress,
     ) -> Result<Result<Self, Box<Report>>, Error> {
         let state = Mutex::new((Targets::default(), HashMap::<String, Targets>::new()));
         let each = |item: &Item| {
             checks.observer.inspect(|observer| (observer.each)(item));
-            let found = Targets::of(item, seal);
+            let found = Targets { is_mail: !with_mail && is_mail(item), ..Targets::of(item, seal) };
             let (all, containers) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             if item.name.member.is_some() {
                 let container = containers.entry(item.name.path.to_owned()).or_default();
                 container.members.extend(item.address.into_iter().chain(item.content_id).map(key));
+                container.is_mail |= found.is_mail;
                 return container.add(found);
             }
-            all.add(found);
             // A container comes after its members.
-            all.add(containers.remove(item.name.path).unwrap_or_default());
+            let members = containers.remove(item.name.path).unwrap_or_default();
+            let is_mail = found.is_mail || members.is_mail;
+            for targets in [found, members] {
+                match is_mail {
+                    true => all.mail.extend(
+                        targets.http.into_keys().filter(|it| !targets.members.contains(&key(it))),
+                    ),
+                    false => all.add(targets),
+                }
+            }
         };
         let detail = checks.observer.is_some_and(|observer| observer.detail);
         let checks = Checks { observer: Some(Observer { detail, each: &each }), ..*checks };
@@ -69,6 +84,7 @@ impl Cited {
             )
         };
         let mut cited = Self {
+            in_mail: targets.mail.iter().filter(|it| !targets.http.contains_key(*it)).count(),
             other_schemes: targets.other.len(),
             unresolved: targets.unresolved,
             notes: notes.iter().filter(hides_targets).cloned().collect(),
@@ -85,6 +101,13 @@ impl Cited {
     }
 }
 
+/// Browsers save a page in the format of mail, under one of two extensions.
+fn is_mail(item: &Item) -> bool {
+    let name = item.name.to_string().to_ascii_lowercase();
+    matches!(item.treatment, Treatment::Container("mime" | "mbox"))
+        && !(name.ends_with(".mhtml") || name.ends_with(".mht"))
+}
+
 /// What sets a target apart, in few bytes however long it is.
 fn key(target: &str) -> Digest {
     Digest::of(before(target, &['#']).as_bytes())
@@ -98,6 +121,10 @@ struct Targets {
     unresolved: usize,
     /// A saved page holds its images under their web addresses, so those are not outside it.
     members: HashSet<Digest>,
+    /// Whether they are those of mail, which is to be left out.
+    is_mail: bool,
+    /// The targets that were left out for that reason.
+    mail: HashSet<String>,
 }
 
 impl Targets {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use refseal_core::Unresolvable;
 
-use crate::FileError;
 use crate::limits::Exceeded;
 use crate::signing::SignError;
 use crate::verify::Problem;
+use crate::{BaseMistake, FileError};
 
 /// Why something cannot go into a record. No variant repeats a URL, which may hold a secret.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordError {
     /// The part that is named holds a password.
@@ -20,6 +20,12 @@ pub enum RecordError {
     /// The reference has no target.
     #[error("the reference has no target: {0}")]
     NoTarget(#[from] Unresolvable),
+    /// The reference is relative, and no base was given.
+    #[error("the reference is not an absolute URL, so it needs a base")]
+    NoBase,
+    /// The base is plainly not what was meant.
+    #[error(transparent)]
+    Mistake(#[from] BaseMistake),
     /// The action is not one word.
     #[error("an action is one word of letters, digits, `-` and `_`, starting with a letter")]
     Action,
@@ -67,6 +73,9 @@ pub enum LogError {
     /// A document holds the reference under these bases, and not just under one that was chosen.
     #[error("{} holds the reference under {}", .0.display(), if .1.len() > 1 { "several bases" } else { "another base" })]
     UnclearBase(PathBuf, Vec<String>),
+    /// The content of this record cannot be removed, because those others have it too.
+    #[error("the content of record {0} would stay in the log, because other records have it too")]
+    SharedContent(u64, Vec<u64>),
     /// A record is refused.
     #[error(transparent)]
     Record(#[from] RecordError),

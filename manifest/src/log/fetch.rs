@@ -1,11 +1,16 @@
 //! What a record says of retrieving its target. The requests are the caller's.
 
+use std::borrow::Cow;
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
 
-use super::RecordedBinding;
-use super::limits::REDIRECT_BYTES;
+use super::limits::{CONTENT_CODINGS, REDIRECT_BYTES};
+use super::{RecordedBinding, Response};
 use crate::http::limits::REDIRECTS;
 use crate::http::{self, Head, RedirectError};
+use crate::limits::DOCUMENT_BYTES;
+use crate::readers::decode_content;
 use crate::verify::Problem;
 
 /// One attempt to retrieve a target over HTTP.
@@ -17,6 +22,9 @@ pub struct Fetch {
     /// Why no whole body was got.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<FetchFailure>,
+    /// That answer's headers and server. A record of format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
     /// Each redirect, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub redirects: Vec<Redirect>,
@@ -38,6 +46,9 @@ pub struct Redirect {
     pub status: u16,
     /// Its `Location`, resolved against the URL that was requested.
     pub binding: RecordedBinding,
+    /// Its headers and server. A record of format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
 }
 
 /// Why a [`Fetch`] got no whole body.
@@ -71,6 +82,10 @@ pub enum FailureKind {
     BadRedirect,
     /// The redirects were too many, or too long.
     TooManyRedirects,
+    /// The signer chose not to contact the host.
+    ExcludedHost,
+    /// The web archive that was imported does not hold the answer.
+    NotRecorded,
 }
 
 impl FailureKind {
@@ -95,11 +110,11 @@ impl From<RedirectError> for FetchFailure {
 
 impl Fetch {
     /// Calls `request` for `target` and for each redirect, records those and the last answer's head,
-    /// and gives that answer's body.
+    /// and gives that answer's body. With a head, `request` gives what is to be kept of it.
     pub fn follow<T>(
         &mut self,
         target: &str,
-        mut request: impl FnMut(&str) -> Result<(Head, T), FetchFailure>,
+        mut request: impl FnMut(&str) -> Result<(Head, Response, T), FetchFailure>,
     ) -> Result<T, FetchFailure> {
         let answer = http::follow(target, |url, redirect| {
             if let Some((status, binding)) = redirect {
@@ -108,14 +123,14 @@ impl Fetch {
                 REDIRECT_BYTES.check(bytes).map_err(too_long)?;
                 let binding = RecordedBinding::new(binding.base(), binding.reference())
                     .map_err(|error| FailureKind::BadRedirect.because(error))?;
-                self.redirects.push(Redirect { status, binding });
+                self.redirects.push(Redirect { status, binding, response: self.response.take() });
                 (self.status, self.media_type, self.content_coding) = (None, None, None);
             }
-            request(url).inspect(|(head, _)| {
-                self.status = Some(head.status);
-                self.media_type = head.values("content-type").last().map(str::to_owned);
-                self.content_coding = head.joined("content-encoding");
-            })
+            let (head, response, body) = request(url)?;
+            (self.status, self.response) = (Some(head.status), Some(response));
+            self.media_type = head.values("content-type").last().map(str::to_owned);
+            self.content_coding = head.joined("content-encoding");
+            Ok((head, body))
         });
         answer.map(|(_, body)| body)
     }
@@ -128,6 +143,37 @@ impl Fetch {
     /// Whether a whole body came with a status of success.
     pub fn succeeded(&self) -> bool {
         self.failure.is_none() && matches!(self.status, Some(200..300))
+    }
+
+    /// Whether the server answered that there is nothing.
+    pub fn is_absent(&self) -> bool {
+        self.failure.is_none() && matches!(self.status, Some(404 | 410))
+    }
+
+    /// What is kept of each redirect, and of the last answer.
+    pub fn responses(&self) -> impl Iterator<Item = &Response> {
+        self.redirects.iter().map(|hop| &hop.response).chain([&self.response]).flatten()
+    }
+
+    /// `body` with its content codings undone, unless they are unknown, damaged or expand too far.
+    pub(super) fn decoded<'a>(&self, body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        let codings = self.content_coding.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let codings =
+            codings.rsplit(',').map(str::trim).filter(|it| !matches!(*it, "" | "identity"));
+        CONTENT_CODINGS.check(codings.clone().count()).ok()?;
+        codings.into_iter().try_fold(Cow::Borrowed(body), |body, coding| {
+            let mut decoded = Vec::new();
+            let decoder = decode_content(coding, &*body).ok()?;
+            decoder.take(DOCUMENT_BYTES.most + 1).read_to_end(&mut decoded).ok()?;
+            DOCUMENT_BYTES.check(decoded.len()).ok().map(|()| Cow::Owned(decoded))
+        })
+    }
+
+    /// Whether format 1 can hold it.
+    pub(super) fn fits_format_1(&self) -> bool {
+        let kind = self.failure.as_ref().map(|failure| failure.kind);
+        self.responses().next().is_none()
+            && !matches!(kind, Some(FailureKind::ExcludedHost | FailureKind::NotRecorded))
     }
 
     /// What is wrong, unless each redirect follows from the one before, and there is content exactly

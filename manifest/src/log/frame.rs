@@ -60,6 +60,22 @@ pub(super) fn last(file: Span) -> io::Result<Option<Vec<u8>>> {
     Ok(end(length + 2 * MARK)?.strip_prefix(&mirror(foot)).map(|rest| rest[..length].to_vec()))
 }
 
+/// Whether `is_wanted` accepts the body of a whole frame. It is shown only those that hold `needle`,
+/// which makes this far quicker than decoding each.
+pub(super) fn any_with(
+    file: Span,
+    needle: &[u8],
+    mut is_wanted: impl FnMut(Vec<u8>) -> bool,
+) -> io::Result<bool> {
+    let (mut frames, finder) = (Frames::new(file, START), memchr::memmem::Finder::new(needle));
+    while let Next::Body(body) = frames.next()? {
+        if finder.find(&body).is_some() && is_wanted(body) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// How a `records` file ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum End {

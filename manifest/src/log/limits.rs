@@ -22,3 +22,30 @@ pub(crate) const NOTE_BYTES: Limit = Limit { what: "bytes in a note", most: 64 <
 
 /// Every record of a long log can be bad. Those past this number are counted, not listed.
 pub(crate) const LISTED_PROBLEMS: Limit = Limit { what: "listed problems", most: 10_000 };
+
+/// Servers refuse to send more, and every redirect of a fetch can have this much.
+pub(crate) const HEADER_BYTES: Limit =
+    Limit { what: "bytes of headers kept of one response", most: 32 << 10 };
+
+/// A heavy page loads a few hundred.
+pub(crate) const RESOURCES: Limit = Limit { what: "resources of one page", most: 1_000 };
+
+/// A frame in a frame, with a style that imports a style that loads a font, is five.
+pub(crate) const RESOURCE_DEPTH: Limit =
+    Limit { what: "steps from a page to one of its resources", most: 8 };
+
+/// With its own binding and note, the record then still fits in an envelope.
+pub(crate) const RESOURCE_LIST_BYTES: Limit =
+    Limit { what: "bytes of bindings and headers of one page", most: 2 << 20 };
+
+/// A page must not be able to fill the disk. The resource that passes this number is the last.
+pub(crate) const CAPTURE_BYTES: Limit =
+    Limit { what: "bytes in the resources of one page", most: 1 << 30 };
+
+/// Each is undone in memory. Servers apply one.
+pub(crate) const CONTENT_CODINGS: Limit =
+    Limit { what: "content codings undone in a capture", most: 4 };
+
+/// A row's cells are signed with it. Longer text belongs in a file.
+pub(crate) const COLUMN_BYTES: Limit =
+    Limit { what: "bytes in the columns of an imported row", most: 1 << 20 };

@@ -27,7 +27,10 @@
 //! ```
 
 mod binding;
+mod capture;
 mod cited;
+mod compare;
+mod dates;
 #[cfg(feature = "system")]
 mod disk;
 mod error;
@@ -38,25 +41,36 @@ mod pin;
 mod proof;
 mod reader;
 mod record;
+mod resources;
+mod response;
 mod signed;
 mod source;
+mod summary;
 mod tree;
 mod verify;
 mod walk;
+mod withheld;
 
-pub use binding::{RecordedBase, RecordedBinding};
+pub use binding::{RecordedBase, RecordedBinding, holds_password};
+pub use capture::{Capture, Resource};
 pub use cited::Cited;
+pub use compare::{Difference, TargetState};
+pub use dates::Proven;
 #[cfg(feature = "system")]
-pub use disk::{Appended, Log, Proof, verify};
+pub(crate) use disk::new_folder;
+#[cfg(feature = "system")]
+pub use disk::{Appended, Log, Proof, Withholding, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
-pub use pin::{Comparison, FetchResult, Pin, TargetState};
+pub use pin::{Comparison, FetchResult, Pin, Pins};
 pub use proof::Checkpoint;
 pub use reader::{LogFiles, Reader};
-pub use record::{Action, Imported, Record, SourceDocument};
+pub use record::{Action, Imported, Record, SourceDocument, Withheld};
+pub use resources::{LeftOut, Omission, Retrieved};
+pub use response::Response;
 pub use signed::SignedRecord;
 pub use source::Choice;
-pub use verify::{Summary, VerifiedLog};
+pub use summary::{Summary, VerifiedLog};
 
 pub use crate::verify::Checks;
 
@@ -66,3 +80,7 @@ const CONTENT: &str = "content";
 const TORN: &str = "torn";
 const EXCERPT: &str = "excerpt";
 const CHECKPOINT: &str = "checkpoint";
+const README: &str = "README.txt";
+
+/// What an excerpt tells a stranger. Verification compares it, so it can never change.
+const README_TEXT: &[u8] = include_bytes!("excerpt-readme.txt");

@@ -4,54 +4,31 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Fetch, LogError, Record, SignedRecord, VerifiedLog};
+use super::{
+    Capture, Difference, FailureKind, LogError, Record, SignedRecord, TargetState, VerifiedLog,
+};
+use crate::Digest;
 use crate::host::before;
-use crate::{Digest, Fixity};
 
-/// The fetch that a target is compared with.
+/// The capture that a target is compared with.
 pub struct Pin {
-    number: u64,
-    /// Its record, from which the fetch has been taken.
+    /// The number of its record.
+    pub number: u64,
+    /// That record.
     pub record: Record,
-    /// The fetch.
-    pub fetch: Fetch,
+    /// What the target gave then.
+    pub capture: Capture,
+    /// Whether any record of this target is withheld. Its content should not be stored again.
+    pub withheld: bool,
 }
 
-/// What has become of a target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum TargetState {
-    /// It gives the same bytes at the same final URL, or is still not found.
-    Unchanged,
-    /// It gives other bytes, or content where there was none.
-    Changed,
-    /// It gives the same bytes at another final URL.
-    Moved,
-    /// It is no longer found.
-    Gone,
-    /// Nothing came that could be compared, now or when it was to be pinned.
-    Unchecked,
-}
-
-impl TargetState {
-    /// Its name, as in JSON.
-    pub fn name(self) -> &'static str {
-        ["unchanged", "changed", "moved", "gone", "unchecked"][self as usize]
-    }
-
-    /// The bodies of error pages are not compared: they say nothing of the target.
-    fn between(then: &FetchResult, now: &FetchResult) -> Self {
-        match now.status {
-            _ if now.failure.is_some() => Self::Unchecked,
-            Some(200..300) if then.sha256.is_none() && !then.is_absent() => Self::Unchecked,
-            Some(200..300) if then.sha256 != now.sha256 => Self::Changed,
-            Some(200..300) if then.url != now.url => Self::Moved,
-            Some(200..300) => Self::Unchanged,
-            _ if now.is_absent() && then.is_absent() => Self::Unchanged,
-            _ if now.is_absent() => Self::Gone,
-            _ => Self::Unchecked,
-        }
-    }
+/// What a log can be compared with.
+#[derive(Default)]
+pub struct Pins {
+    /// For each target that the log fetched, its latest successful fetch, or else its latest.
+    pub by_target: BTreeMap<String, Pin>,
+    /// The numbers of the records that have a binding of their own and no fetch.
+    pub unfetched: Vec<u64>,
 }
 
 /// What one fetch found.
@@ -68,11 +45,7 @@ pub struct FetchResult {
 }
 
 impl FetchResult {
-    fn is_absent(&self) -> bool {
-        matches!(self.status, Some(404 | 410))
-    }
-
-    fn of(target: &str, fetch: &Fetch, content: Option<Fixity>) -> Self {
+    fn of(target: &str, Capture { fetch, content, .. }: &Capture) -> Self {
         Self {
             url: before(fetch.final_target(target), &['#']).to_owned(),
             status: fetch.status,
@@ -95,20 +68,28 @@ pub struct Comparison<'a> {
     pub then: FetchResult,
     /// What the new one found.
     pub now: FetchResult,
+    /// All that differs or could not be compared, in the target and in what it loads.
+    pub differences: Vec<Difference>,
 }
 
 impl VerifiedLog {
-    /// For each target that the log fetched, its latest successful fetch, or else its latest.
-    pub fn pins(&self) -> Result<Vec<Pin>, LogError> {
-        let pins = self.fold(BTreeMap::<String, Pin>::new(), |pins, signed| {
-            let SignedRecord { number, mut record, .. } = signed;
-            let Some(fetch) = record.fetch.take() else { return };
-            let pin = Pin { number, record, fetch };
-            if pins.get(pin.target()).is_none_or(|earlier| earlier.rank() <= pin.rank()) {
-                pins.insert(pin.target().to_owned(), pin);
+    /// What the log has pinned, and what it has not.
+    pub fn pins(&self) -> Result<Pins, LogError> {
+        self.fold(Pins::default(), |pins, SignedRecord { number, record, .. }| {
+            let Some(capture) = record.capture() else {
+                return pins.unfetched.extend(record.withheld.is_none().then_some(number));
+            };
+            let withheld = self.summary().withheld.contains_key(&number);
+            let mut pin = Pin { number, record, capture, withheld };
+            if let Some(earlier) = pins.by_target.get_mut(pin.target()) {
+                earlier.withheld |= withheld;
+                pin.withheld = earlier.withheld;
+                if earlier.rank() > pin.rank() {
+                    return;
+                }
             }
-        })?;
-        Ok(pins.into_values().collect())
+            pins.by_target.insert(pin.target().to_owned(), pin);
+        })
     }
 }
 
@@ -123,20 +104,29 @@ impl Pin {
     }
 
     fn rank(&self) -> (bool, bool) {
-        (self.record.action.as_str() != Self::RECHECK, self.fetch.succeeded())
+        (self.record.action.as_str() != Self::RECHECK, self.capture.fetch.succeeded())
     }
 
-    /// Compares it with a new fetch of the target, and the content that came.
-    pub fn compare(&self, fetch: &Fetch, content: Option<Fixity>) -> Comparison<'_> {
+    /// The URLs that were not requested because the signer had excluded their hosts.
+    pub fn excluded(&self) -> impl Iterator<Item = &str> {
+        let excluded = self.record.fetches().filter(|(_, fetch, _)| {
+            fetch.failure.as_ref().is_some_and(|it| it.kind == FailureKind::ExcludedHost)
+        });
+        excluded.map(|(binding, fetch, _)| fetch.final_target(binding.target()))
+    }
+
+    /// Compares it with a new capture of the target.
+    pub fn compare(&self, now: &Capture) -> Comparison<'_> {
         let target = self.target();
-        let then = FetchResult::of(target, &self.fetch, self.record.content);
-        let now = FetchResult::of(target, fetch, content);
+        let differences = self.capture.differences(now, target);
+        let verdicts = differences.iter().filter_map(|difference| difference.verdict);
         Comparison {
-            verdict: TargetState::between(&then, &now),
+            verdict: verdicts.max().unwrap_or(TargetState::Unchanged),
             target,
             record: self.number,
-            then,
-            now,
+            then: FetchResult::of(target, &self.capture),
+            now: FetchResult::of(target, now),
+            differences,
         }
     }
 }

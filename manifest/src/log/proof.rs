@@ -65,13 +65,26 @@ impl Checkpoint {
         self.payload.root
     }
 
+    /// When its first signer says that it was made.
+    pub fn time(&self) -> Timestamp {
+        self.payload.time
+    }
+
+    /// Its signatures and their timestamps.
+    pub fn envelope(&self) -> &Envelope {
+        &self.envelope
+    }
+
     /// What is wrong with the log of this `tree`, unless it extends the checkpoint.
     pub(super) fn problem(&self, tree: &GrowingTree) -> Option<Problem> {
         let (records, covered) = (tree.size(), Count::of(self.size(), "record"));
         let reason = if records < self.size() {
             format!("the checkpoint covers {covered}, and the log has only {}", Count(records))
         } else if tree.root_at(self.size()) != Some(self.root()) {
-            format!("the log does not start with the {covered} that the checkpoint covers")
+            format!(
+                "the log forks from the checkpoint: it does not start with the {covered} that the \
+                 checkpoint covers"
+            )
         } else {
             return None;
         };
@@ -85,12 +98,15 @@ pub(super) struct Excerpt {
     pub path: Vec<Digest>,
     #[serde(with = "serde_bytes")]
     pub record: Vec<u8>,
+    /// The record that withholds its content, if one does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withholding: Option<serde_bytes::ByteBuf>,
 }
 
 impl Excerpt {
     pub(crate) fn new(name: &Path, file: &dyn ReadAt) -> Result<Self, LogError> {
         // An audit path has at most 64 nodes, so what is cut off here belongs to no excerpt.
-        let bytes = Span::new(file).bytes_in(0..RECORD_BYTES.most + 4096);
+        let bytes = Span::new(file).bytes_in(0..2 * RECORD_BYTES.most + 4096);
         cbor::decode(&bytes.map_err(FileError::at("read", name))?).map_err(|error| {
             LogError::failed(name, Problem::malformed(format_args!("the excerpt: {error}")))
         })

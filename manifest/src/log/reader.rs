@@ -1,5 +1,6 @@
 //! A log or an excerpt, open for reading.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,10 @@ use refseal_readers::archive::{ReadAt, Span};
 use super::frame::End;
 use super::proof::{Checkpoint, Excerpt};
 use super::walk::Walk;
-use super::{CHECKPOINT, EXCERPT, LogError, RECORDS, SignedRecord, TORN};
+use super::{
+    CHECKPOINT, CONTENT, EXCERPT, LogError, README, README_TEXT, RECORDS, Record, SignedRecord,
+    TORN,
+};
 use crate::FileError;
 use crate::verify::Problem;
 use crate::{Digest, Note};
@@ -20,7 +24,7 @@ pub trait LogFiles: Debug + Send + Sync {
     /// Opens a file. If there is no regular file, the error is [`NotFound`](ErrorKind::NotFound).
     fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>>;
 
-    /// The names of the files in `folder`, which need not exist.
+    /// The names of all that is in `folder`, which need not exist. The empty name is the top.
     fn list(&self, folder: &str) -> Vec<String>;
 }
 
@@ -77,6 +81,26 @@ impl Reader {
             |name| self.files.open(name).map_err(FileError::at("read", &self.folder.join(name)));
         let checkpoint = Checkpoint::new(&self.folder.join(CHECKPOINT), &*open(CHECKPOINT)?)?;
         Ok((Excerpt::new(&self.folder.join(EXCERPT), &*open(EXCERPT)?)?, checkpoint))
+    }
+
+    /// A problem for each file of this excerpt that has no place in one of `record`.
+    pub(super) fn planted(&self, record: &Record) -> Vec<Problem> {
+        let is_expected = |name: &str| match (name, self.files.open(name)) {
+            (EXCERPT | CHECKPOINT, _) | (CONTENT, Err(_)) => true,
+            (README, Ok(file)) => {
+                let text = Span::new(&*file).bytes_in(0..README_TEXT.len() as u64 + 1);
+                text.is_ok_and(|text| text == README_TEXT)
+            }
+            _ => false,
+        };
+        let stored: HashSet<_> = record.stored().map(|it| it.sha256.to_string()).collect();
+        let content = self.files.list(CONTENT).into_iter().filter(|name| !stored.contains(name));
+        let mut names = self.files.list("");
+        names.retain(|name| !is_expected(name));
+        names.extend(content.map(|name| format!("{CONTENT}/{name}")));
+        names.sort_unstable();
+        let path = |name| self.folder.join(name).display().to_string();
+        names.into_iter().map(|name| Problem::Added { path: path(name) }).collect()
     }
 
     /// A note for each interrupted write, whether it was moved aside or is still at the end.

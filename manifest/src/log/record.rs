@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use refseal_core::BaseSource;
 use serde::{Deserialize, Serialize};
 
-use super::binding::refuse_password;
-use super::limits::{ACTION_BYTES, NOTE_BYTES};
-use super::{Fetch, RecordError, RecordedBinding};
+use super::limits::{ACTION_BYTES, COLUMN_BYTES, NOTE_BYTES};
+use super::{Fetch, LeftOut, RecordError, RecordedBinding, Resource, holds_password};
+use crate::cbor;
 use crate::digest::{Digest, Fixity};
 use crate::verify::Problem;
 
@@ -38,6 +38,26 @@ pub struct Record {
     /// Present if the signer copied the binding from elsewhere. `time` is then that of the copying.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported: Option<Imported>,
+    /// What a browser loads to show the target, and was not fetched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
+    /// Present if it says that the content of an earlier record was removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
+    /// What a browser loads to show the target.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resources: Vec<Resource>,
+}
+
+/// The statement that a record's stored files were removed on purpose.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Withheld {
+    /// That record's id.
+    pub id: Digest,
+    /// Why.
+    pub reason: String,
+    /// That record's number.
+    pub record: u64,
 }
 
 /// The document that a reference was taken from. The log does not keep its bytes.
@@ -56,10 +76,16 @@ pub struct SourceDocument {
 /// Where an imported binding was kept before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Imported {
-    /// The line of the table on which its row starts, from 1.
+    /// Whether the log stores the table.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub kept: bool,
+    /// The line of the table on which its row starts, or the number of a web archive's response, from 1.
     pub line: u64,
-    /// The size and digest of the table.
+    /// The size and digest of the table or web archive.
     pub table: Fixity,
+    /// The name and the text of each other cell of the row that is not blank.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<(String, String)>,
     /// The time that the row gives, as it is written there. The signer does not vouch for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claimed_time: Option<String>,
@@ -68,31 +94,70 @@ pub struct Imported {
     pub claimed_sha256: Option<String>,
 }
 
+impl Imported {
+    /// The place of a binding in a table or web archive, with nothing else that was there.
+    pub fn at(table: Fixity, line: u64) -> Self {
+        let (kept, columns, claimed_time, claimed_sha256) = Default::default();
+        Self { kept, line, table, columns, claimed_time, claimed_sha256 }
+    }
+}
+
 impl Record {
+    /// The binding, fetch and body of its target, if that was fetched, and of each resource.
+    pub fn fetches(&self) -> impl Iterator<Item = (&RecordedBinding, &Fetch, Option<Fixity>)> {
+        let own = self.fetch.iter().map(|fetch| (&self.binding, fetch, self.content));
+        own.chain(self.resources.iter().map(|it| (&it.binding, &it.fetch, it.content)))
+    }
+
+    /// Each file that the log stores for it: content, resources, certificates and an imported table.
+    pub fn stored(&self) -> impl Iterator<Item = Fixity> {
+        let resources = self.resources.iter().filter_map(|resource| resource.content);
+        let responses = self.fetches().flat_map(|(_, fetch, _)| fetch.responses());
+        let table = self.imported.iter().filter(|it| it.kept).map(|it| it.table);
+        let certificates = responses.filter_map(|response| response.certificates);
+        self.content.into_iter().chain(resources).chain(certificates).chain(table)
+    }
+
+    /// Whether format 1 can hold it.
+    pub(super) fn fits_format_1(&self) -> bool {
+        (self.left_out.is_empty() && self.resources.is_empty() && self.withheld.is_none())
+            && self.fetch.as_ref().is_none_or(Fetch::fits_format_1)
+            && self.imported.as_ref().is_none_or(|it| !it.kept && it.columns.is_empty())
+    }
+
     /// Passes if a log would take the record: it holds no password, and it would verify.
     pub fn check(&self) -> Result<(), RecordError> {
         let claims = self.imported.iter().flat_map(|imported| {
-            [("time", &imported.claimed_time), ("sha256", &imported.claimed_sha256)]
+            [("time", imported.claimed_time.as_ref()), ("sha256", imported.claimed_sha256.as_ref())]
         });
-        for (part, text) in claims.chain([("note", &self.note)]) {
-            let text = text.as_deref().unwrap_or_default();
+        let reason = self.withheld.as_ref().map(|withheld| &withheld.reason);
+        for (part, text) in claims.chain([("note", self.note.as_ref()), ("reason", reason)]) {
+            let text = text.map_or("", String::as_str);
             NOTE_BYTES.check(text.len()).map_err(|limit| RecordError::TooLong(part, limit))?;
-            // A URL in prose may start anywhere in a word, as it does after a bracket.
-            let mut urls = text.split_whitespace().flat_map(|word| word.split("//").skip(1));
-            urls.try_for_each(|url| refuse_password(part, &format!("//{url}")))?;
+            if holds_password(text) {
+                return Err(RecordError::Password(part));
+            }
+        }
+        let columns = self.imported.as_ref().map_or(&[][..], |imported| &imported.columns);
+        let bytes = cbor::encode(&columns).len();
+        COLUMN_BYTES.check(bytes).map_err(|limit| RecordError::TooLong("row", limit))?;
+        if columns.iter().any(|(name, text)| holds_password(name) || holds_password(text)) {
+            return Err(RecordError::Password("row"));
         }
         self.problem().map_or(Ok(()), |problem| Err(RecordError::Inconsistent(problem.to_string())))
     }
 
     /// What is wrong, unless every target in the record follows from its base and reference.
     pub(super) fn problem(&self) -> Option<Problem> {
-        // A table can say that a base was embedded, but not how.
+        // A table can say that a base was embedded, but not how. A withholding repeats a binding.
+        let is_copied = self.imported.is_some() || self.withheld.is_some();
         let outermost = self.binding.bases().next().map(|base| base.source);
-        let is_undeclared = outermost == Some(BaseSource::Embedded) && self.imported.is_none();
+        let is_undeclared = outermost == Some(BaseSource::Embedded) && !is_copied;
         let reason = "its base is embedded, but the declaration is not under the signature";
         (self.binding.problem())
             .or_else(|| is_undeclared.then(|| self.binding.base_not_covered(reason.to_owned())))
             .or_else(|| self.fetch.as_ref()?.problem(self.binding.target(), self.content.is_some()))
+            .or_else(|| self.resource_problem())
     }
 }
 

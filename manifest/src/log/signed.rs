@@ -15,10 +15,17 @@ struct Payload<R> {
     /// a guess at what it says.
     #[serde(with = "serde_bytes")]
     nonce: [u8; 16],
+    /// Absent in format 1, which every record is in that fits it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    format: Option<u64>,
     number: u64,
     record: R,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     previous: Option<Digest>,
+}
+
+fn format_of(record: &Record) -> Option<u64> {
+    (!record.fits_format_1()).then_some(2)
 }
 
 /// The place that the next record takes.
@@ -38,7 +45,8 @@ impl Place {
         nonce: [u8; 16],
         signer: &dyn Signer,
     ) -> Result<Vec<u8>, SignError> {
-        let payload = Payload { number: self.number, previous: self.previous, nonce, record };
+        let Self { number, previous } = *self;
+        let payload = Payload { nonce, format: format_of(record), number, record, previous };
         let bytes = Envelope::sign(Kind::Record, cbor::encode(&payload), signer)?.encode();
         *self = Self { number: self.number + 1, previous: Some(Digest::of(&bytes)) };
         Ok(bytes)
@@ -90,10 +98,14 @@ impl SignedRecord {
             (Some(only), None, []) if !envelope.has_timestamps() => only,
             _ => return Err(malformed("it holds more than its payload and one signature")),
         };
-        let Payload { number, previous, record, .. } =
+        let Payload { format, number, previous, record, .. } =
             cbor::decode(envelope.payload()).map_err(|error| malformed(&error.to_string()))?;
         if !(1..1 << 62).contains(&number) || (number == 1) != previous.is_none() {
             return Err(malformed("its number and its link to the record before do not agree"));
+        } else if format != format_of(&record) {
+            return Err(malformed("the format that it names is not the first that can hold it"));
+        } else if record.withheld.as_ref().is_some_and(|it| !(1..number).contains(&it.record)) {
+            return Err(malformed("the record that it withholds is not an earlier one"));
         }
         Ok(Self { number, id: Digest::of(bytes), previous, signer, record })
     }

@@ -2,56 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-use serde::Serialize;
-
+use super::dates::{Dates, Proven};
 use super::limits::LISTED_PROBLEMS;
 use super::tree::GrowingTree;
 use super::walk::Walk;
-use super::{Checkpoint, LogError, Reader, SignedRecord};
+use super::{Checkpoint, LogError, Reader, SignedRecord, Summary, Withheld};
 use crate::signing::PublicKey;
-use crate::trust::{Policy, TrustProblem};
-use crate::verify::{Checks, Problem, Report, Verified};
+use crate::trust::{Judgement, Policy, TrustProblem};
+use crate::verify::{Checks, Problem, Report};
 use crate::{Count, Digest, Note, Progress};
-
-/// What was read of a log.
-#[derive(Clone, Debug, Serialize)]
-pub struct Summary {
-    /// The number of records.
-    pub records: u64,
-    /// How many of them a trusted checkpoint covers.
-    pub checkpointed: u64,
-    /// The record's number, if this is an excerpt.
-    pub excerpt: Option<u64>,
-    /// The number of problems that are counted, and not listed.
-    pub unlisted_problems: u64,
-    #[serde(skip)]
-    reader: Reader,
-    #[serde(skip)]
-    last: Option<Digest>,
-}
-
-/// A log, or an excerpt, that passed every check.
-pub type VerifiedLog = Verified<Summary>;
-
-impl VerifiedLog {
-    /// Reads the verified records again, oldest first, into `state`. That is given back only if
-    /// they were the same records; any that were added since the log was opened are left out.
-    pub fn fold<T>(
-        &self,
-        mut state: T,
-        mut each: impl FnMut(&mut T, SignedRecord),
-    ) -> Result<T, LogError> {
-        let (Summary { reader, last, .. }, mut is_last) = (self.summary(), false);
-        reader.unverified_records(|signed| {
-            is_last = Some(signed.id) == *last;
-            each(&mut state, signed);
-            Ok::<_, LogError>(())
-        })?;
-        let changed = || reader.failed(Problem::truncated("it has changed since it was verified"));
-        is_last.then_some(state).ok_or_else(changed)
-    }
-}
 
 /// The first record, and the number of records, that a key signed. There is one for each key and
 /// each number of checkpoints that end before the record, as those records are dated alike.
@@ -61,7 +20,11 @@ type Signers = BTreeMap<(usize, PublicKey), (u64, u64)>;
 struct Run<'a> {
     reader: &'a Reader,
     report: Report<Summary>,
+    policy: &'a Policy,
     checkpoints: Vec<Checkpoint>,
+    /// What the policy makes of each checkpoint's signatures.
+    judgements: Vec<Judgement>,
+    dates: Dates,
     signers: Signers,
 }
 
@@ -89,13 +52,18 @@ impl Reader {
             checkpointed: 0,
             excerpt: None,
             unlisted_problems: 0,
+            proven: Vec::new(),
+            withheld: BTreeMap::new(),
             reader,
             last: None,
         };
         let mut run = Run {
             reader: self,
             report: Report::new(summary),
+            policy: checks.policy,
             checkpoints: Vec::new(),
+            judgements: Vec::new(),
+            dates: Dates::default(),
             signers: Signers::new(),
         };
         let mut given = 0;
@@ -106,7 +74,7 @@ impl Reader {
         }
         let mismatches =
             if self.end.is_some() { run.check_log(progress)? } else { run.check_excerpt(checks)? };
-        let mut report = run.check_trust(mismatches, checks.policy);
+        let mut report = run.check_trust(mismatches);
         let Summary { records, checkpointed, .. } = report.summary;
         // If checkpoints were given and none counts, the problems say so.
         if self.end.is_some() && (given == 0 || (1..records).contains(&checkpointed)) {
@@ -135,13 +103,30 @@ impl Run<'_> {
         Ok(None)
     }
 
-    fn count_signer(&mut self, number: u64, key: PublicKey) {
+    fn judge_checkpoints(&mut self) {
+        self.judgements =
+            self.checkpoints.iter().map(|it| self.policy.judge(&it.envelope)).collect();
+        let judged = self.checkpoints.iter().zip(&self.judgements);
+        self.dates =
+            Dates::under(judged.map(|(checkpoint, judgement)| proven(checkpoint, judgement)));
+    }
+
+    fn count(&mut self, number: u64, signed: &SignedRecord) {
         let earlier = self.checkpoints.iter().filter(|it| it.size() < number).count();
-        self.signers.entry((earlier, key)).or_insert((number, 0)).1 += 1;
+        self.signers.entry((earlier, signed.signer.clone())).or_insert((number, 0)).1 += 1;
+        self.dates.add(number, signed.record.time);
+    }
+
+    fn note_withheld(&mut self, withholding: &SignedRecord) {
+        if let Some(Withheld { record, reason, .. }) = withholding.record.withheld.clone() {
+            self.report.summary.withheld.entry(record).or_insert(withholding.number);
+            self.report.notes.push(Note::Withheld { record, by: withholding.number, reason });
+        }
     }
 
     /// Checks every record. Gives, for each checkpoint, how the log departs from it.
     fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Option<Problem>>, LogError> {
+        self.judge_checkpoints();
         let mut tree = GrowingTree::remembering(self.checkpoints.iter().map(Checkpoint::size));
         for (position, step) in (1..).zip(Walk::new(self.reader, true, progress)) {
             let step = match step {
@@ -154,7 +139,10 @@ impl Run<'_> {
             let id = step.signed.as_ref().map_or_else(|| Digest::of(&step.bytes), |it| it.id);
             (self.report.summary.records, self.report.summary.last) = (position, Some(id));
             self.fail(step.problems);
-            step.signed.inspect(|signed| self.count_signer(position, signed.signer.clone()));
+            if let Some(signed) = &step.signed {
+                self.count(position, signed);
+                self.note_withheld(signed);
+            }
             if !self.checkpoints.is_empty() {
                 tree.push(id, false);
             }
@@ -187,19 +175,42 @@ impl Run<'_> {
             (1, Some(signed.number), Some(signed.id));
         self.report.notes.push(Note::Excerpt { number: signed.number, of: own.size() });
         self.checkpoints.push(own);
-        self.count_signer(signed.number, signed.signer.clone());
+        self.judge_checkpoints();
+        self.count(signed.number, &signed);
+        self.fail(self.reader.planted(&signed.record));
+        if excerpt.withholding.is_some() {
+            self.check_withholding(&signed)?;
+        }
         Ok(self.checkpoints.iter().map(|checkpoint| excerpt.problem(&signed, checkpoint)).collect())
+    }
+
+    /// Nothing proves that a checkpoint covers the withholding in an excerpt, so its key is judged now.
+    fn check_withholding(&mut self, of: &SignedRecord) -> Result<(), LogError> {
+        let Some((withholding, _)) = self.reader.withholdings()?.remove(&(of.number, of.id)) else {
+            let reason = "the excerpt's second record is not one that withholds the first";
+            self.fail([Problem::malformed(reason).in_record(of.number)]);
+            return Ok(());
+        };
+        let signer = self.policy.report(withholding.signer.clone(), None);
+        let untrusted = (!signer.counts).then_some(Problem::Trust(TrustProblem::Untrusted(signer)));
+        self.fail(untrusted.map(|problem| problem.in_record(withholding.number)));
+        self.note_withheld(&withholding);
+        Ok(())
     }
 
     /// Checks who signed the checkpoints. Then it checks each key of a record, at the earliest time
     /// that a trusted checkpoint proves for that record, or else now.
-    fn check_trust(mut self, mismatches: Vec<Option<Problem>>, policy: &Policy) -> Report<Summary> {
-        let mut trusted = Vec::<(u64, Option<Timestamp>)>::new();
-        for (checkpoint, mismatch) in std::mem::take(&mut self.checkpoints).iter().zip(mismatches) {
-            let (judgement, path) = (policy.judge(&checkpoint.envelope), &checkpoint.path);
+    fn check_trust(mut self, mismatches: Vec<Option<Problem>>) -> Report<Summary> {
+        let (mut covered, mut times) = (0, Vec::new());
+        let judged = std::mem::take(&mut self.judgements).into_iter().zip(mismatches).enumerate();
+        for (checkpoint, (position, (judgement, mismatch))) in
+            std::mem::take(&mut self.checkpoints).iter().zip(judged)
+        {
+            let path = &checkpoint.path;
             if judgement.problems.is_empty() && mismatch.is_none() {
-                let counting = judgement.signers.iter().filter(|signer| signer.counts);
-                trusted.push((checkpoint.size(), counting.filter_map(|it| it.proven_time).min()));
+                covered = covered.max(checkpoint.size());
+                times.extend(proven(checkpoint, &judgement));
+                self.fail(self.dates.problem(position).map(|problem| problem.in_file(path)));
             }
             let note = |note| Note::OnCheckpoint { path: path.display().to_string(), note };
             self.report.notes.extend(judgement.notes.into_iter().map(note));
@@ -207,13 +218,16 @@ impl Run<'_> {
                 judgement.problems.into_iter().map(|it| Problem::Trust(it).in_file(path));
             self.fail(problems.chain(mismatch));
         }
-        let Self { mut report, signers, .. } = self;
-        let covered = trusted.iter().map(|(size, _)| *size).max().unwrap_or(0);
+        let Self { mut report, signers, policy, dates, .. } = self;
+        report.notes.extend(dates.note());
         report.summary.checkpointed = covered.min(report.summary.records);
+        times.sort_unstable_by_key(|proven| (proven.time, std::cmp::Reverse(proven.through)));
+        times.dedup_by(|later, earlier| later.through <= earlier.through);
+        report.summary.proven = times;
 
         let mut by_time = BTreeMap::new();
         for ((_, key), (first, count)) in signers {
-            let proven = trusted.iter().filter(|it| first <= it.0).filter_map(|it| it.1).min();
+            let proven = report.summary.proven_time(first);
             by_time.entry((key, proven)).or_insert((first, 0)).1 += count;
         }
         let mut by_time = Vec::from_iter(by_time);
@@ -234,4 +248,11 @@ impl Run<'_> {
         }
         report
     }
+}
+
+/// What `checkpoint` proves of the log that it covers.
+fn proven(checkpoint: &Checkpoint, judgement: &Judgement) -> Option<Proven> {
+    let counting = judgement.signers.iter().filter(|signer| signer.counts);
+    let time = counting.filter_map(|signer| signer.proven_time).min()?;
+    Some(Proven { through: checkpoint.size(), time })
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use refseal_readers::archive::Span;
 
 use super::frame::{self, End, Frames, Next, START};
 use super::signed::{Place, SignedRecord};
+use super::withheld::Withholdings;
 use super::{CONTENT, LogError, RECORDS, Reader};
 use crate::FileError;
 use crate::verify::Problem;
@@ -34,6 +35,8 @@ pub(super) struct Walk<'a> {
     progress: &'a dyn Progress,
     /// The contents that are as their records say, unless content is not checked.
     contents: Option<RwLock<HashSet<(Digest, u64)>>>,
+    /// Sought when the first file is found missing.
+    withholdings: OnceLock<Withholdings>,
     batch: std::vec::IntoIter<Step>,
     /// Where the next batch starts, unless the walk has ended.
     offset: Option<u64>,
@@ -50,7 +53,8 @@ impl<'a> Walk<'a> {
     ) -> Self {
         let (contents, batch) = (checks_content.then(RwLock::default), Vec::new().into_iter());
         let (offset, expected) = (Some(START), Some(Place::FIRST));
-        Self { reader, progress, contents, batch, offset, position: 0, expected }
+        let withholdings = OnceLock::new();
+        Self { reader, progress, contents, withholdings, batch, offset, position: 0, expected }
     }
 
     /// Each record with its bytes. The first problem is an error.
@@ -74,12 +78,30 @@ impl<'a> Walk<'a> {
             Ok(signed) => signed,
             Err(problem) => return Ok((None, vec![*problem])),
         };
-        let content = signed.record.content.map_or(Ok(None), |it| self.check_content(it))?;
-        let problems = signed.record.problem().into_iter().chain(content).collect();
+        let mut problems = Vec::from_iter(signed.record.problem());
+        problems.extend(self.check_stored(&signed)?);
         Ok((Some(signed), problems))
     }
 
-    pub(super) fn check_content(&self, content: Fixity) -> Result<Option<Problem>, FileError> {
+    /// What is wrong with the files that are stored for a record. Withheld ones may be missing.
+    pub(super) fn check_stored(&self, signed: &SignedRecord) -> Result<Vec<Problem>, FileError> {
+        let is_withheld = || {
+            // If the search fails, the file is reported as missing.
+            let all =
+                self.withholdings.get_or_init(|| self.reader.withholdings().unwrap_or_default());
+            all.contains_key(&(signed.number, signed.id))
+        };
+        let (mut seen, mut problems) = (HashSet::new(), Vec::new());
+        for content in signed.record.stored().filter(|it| seen.insert((it.sha256, it.size))) {
+            let problem = self.check_content(content)?;
+            problems.extend(
+                problem.filter(|it| !matches!(it, Problem::Missing { .. }) || !is_withheld()),
+            );
+        }
+        Ok(problems)
+    }
+
+    fn check_content(&self, content: Fixity) -> Result<Option<Problem>, FileError> {
         let (Some(checked), key) = (&self.contents, (content.sha256, content.size)) else {
             return Ok(None);
         };

@@ -165,6 +165,17 @@ pub enum Problem {
         /// What is lacking.
         reason: String,
     },
+    /// A record claims a time well after that at which it is proven to have existed.
+    #[error("it is dated {claimed:.0}, but a timestamp proves that it existed at {proven}")]
+    FalseTime {
+        /// The time in the record.
+        claimed: jiff::Timestamp,
+        /// The time of the timestamp.
+        proven: jiff::Timestamp,
+    },
+    /// A proven time was demanded of a record that has none.
+    #[error("no trusted timestamp proves when it existed")]
+    NoProvenTime,
     /// It is an excerpt of a log, and a whole log was expected.
     #[error("this is an excerpt, not a whole log")]
     #[serde(rename = "truncated")]
@@ -271,6 +282,8 @@ impl Problem {
             | Self::WrongSeal { .. }
             | Self::Excerpt { .. }
             | Self::Truncated { .. }
+            | Self::FalseTime { .. }
+            | Self::NoProvenTime
             | Self::LogExcerpt
             | Self::Trust(_) => None,
         }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use encoding_rs::Encoding;
-use refseal_core::{Base, BaseError, BaseSource, Binding, Components, Reach, Rules, host_steps};
+use refseal_core::{Base, BaseError, BaseSource, Binding, Rules, host_steps};
+use refseal_manifest::log::RecordedBinding;
 use serde::Serialize;
 
 /// What a row amounts to: the first of these that applies.
@@ -70,10 +71,7 @@ impl Claim {
         let reference = self.reference.as_deref()?;
         let base = match self.parse_base() {
             Some(Ok(base)) => base,
-            _ if is_absolute(reference, self.rules) => {
-                Base::located("about:blank", BaseSource::Default, self.rules).ok()?
-            }
-            _ => return None,
+            _ => RecordedBinding::base_for_absolute(reference, self.rules)?,
         };
         Some(base.with_encoding(self.encoding).bind(reference))
     }
@@ -86,12 +84,4 @@ impl Claim {
     pub(super) fn parse_base(&self) -> Option<Result<Base, BaseError>> {
         Some(Base::located(self.base.as_deref()?, self.source, self.rules))
     }
-}
-
-/// Whether every base gives the same target. A scheme is not enough: to a browser, `https:x` is relative
-/// on a page served over HTTPS.
-fn is_absolute(reference: &str, rules: Rules) -> bool {
-    let Some(scheme) = Components::split(reference.trim_ascii()).scheme else { return false };
-    Base::located(&format!("{scheme}://host/"), BaseSource::Default, rules)
-        .is_ok_and(|base| matches!(base.reach(reference), Reach::Absolute | Reach::Network))
 }

@@ -127,6 +127,17 @@ impl Envelope {
         self.signatures().any(|signature| signature.tokens().len() > 0)
     }
 
+    /// Each timestamp of each signature, oldest first.
+    pub fn unchecked_timestamps(&self) -> impl Iterator<Item = UncheckedTimestamp<'_>> {
+        self.signatures().flat_map(|signature| {
+            signature.tokens().enumerate().map(move |(position, token)| UncheckedTimestamp {
+                key: signature.key(),
+                token,
+                data: signature.dated(position),
+            })
+        })
+    }
+
     /// Adds a signature, or gives `false` if that key has signed already.
     pub fn add_signature(&mut self, signer: &dyn Signer) -> Result<bool, SignError> {
         let key = signer.public_key();
@@ -178,6 +189,16 @@ impl Envelope {
     }
 }
 
+/// A timestamp in the form that other programs check.
+pub struct UncheckedTimestamp<'a> {
+    /// The key whose signature carries it.
+    pub key: PublicKey,
+    /// The RFC 3161 token, in DER.
+    pub token: &'a [u8],
+    /// The bytes whose SHA-256 the token must date.
+    pub data: Vec<u8>,
+}
+
 /// One signature of an envelope.
 #[derive(Clone, Copy)]
 pub(crate) struct Signature<'a> {
@@ -208,14 +229,13 @@ impl<'a> Signature<'a> {
     /// What the token at `position` must date: what was signed, the signature, and every token
     /// before it.
     pub(crate) fn imprint(self, position: usize) -> Digest {
+        Digest::of(&self.dated(position))
+    }
+
+    fn dated(self, position: usize) -> Vec<u8> {
         let cose::Signature(header, _, signature) = self.stored;
         let signed = header.to_be_signed(self.envelope.kind, &self.envelope.payload);
         let earlier: Vec<_> = self.stored.1.list[..position].iter().map(|token| token.0).collect();
-        Digest::of(&cbor::encode(&(
-            "Timestamp",
-            Digest::of(&signed),
-            Bytes::new(signature),
-            earlier,
-        )))
+        cbor::encode(&("Timestamp", Digest::of(&signed), Bytes::new(signature), earlier))
     }
 }

@@ -172,3 +172,55 @@ fn a_record_that_cannot_be_printed_is_said_to_be_in_the_log() {
     sandbox.shell(&line).exits(2).says("record 1 is in the log");
     assert_eq!(records(&sandbox).len(), 1);
 }
+
+#[test]
+fn an_absolute_url_needs_no_base_and_a_mistaken_one_is_refused() {
+    let sandbox = Sandbox::new();
+    for (arguments, cause) in [
+        ("--reference a.html", "needs a base"),
+        ("--reference https:a --rules whatwg", "needs a base"),
+        ("--reference htps://example.org/", "did you mean https://example.org/"),
+        ("--reference a --base https://example.org/${DIR}/", "a variable"),
+        ("--reference a --from page.html", "--base"),
+    ] {
+        sandbox.run(&format!("log add log {arguments}")).exits(2).says(cause);
+    }
+    let line = "log add log --reference https://example.org/a/../b";
+    sandbox.run(line).exits(0).says("started a new log in log");
+    assert_eq!(sandbox.run(line).exits(0).stderr, "");
+    let record = &records(&sandbox)[0];
+    assert_eq!([&record["target"], &record["base_source"]], ["https://example.org/b", "default"]);
+    sandbox.shell("$REFSEAL log show log --format csv | $REFSEAL check -").exits(0);
+}
+
+#[test]
+fn a_default_key_that_is_new_to_the_log_signs_only_when_it_is_named() {
+    let sandbox = Sandbox::with(&[("t.csv", "reference,target\nhttp://a/,http://a/\n")]);
+    sandbox.run("keygen clerk").exits(0);
+    add(&sandbox, "a", "--key clerk");
+    let (before, line) = (sandbox.read("log/records"), format!("log add log --reference {BASE}"));
+    sandbox.run(&line).exits(2).says("the default key has signed no record");
+    assert!(!sandbox.path("home/id_ed25519").exists());
+    sandbox.run(&line.replace("add log", "add other")).exits(0);
+    for line in [&line, "log import log t.csv", "log withhold log 1 --reason x"] {
+        sandbox.run(line).exits(2).says("the default key has signed no record");
+    }
+    assert_eq!(sandbox.read("log/records"), before);
+    add(&sandbox, "b", "--key home/id_ed25519");
+    add(&sandbox, "c", "--key clerk");
+    sandbox.run(&line).exits(0);
+}
+
+#[test]
+fn the_released_log_can_be_extended() {
+    let (site, sandbox) = (super::pages::Site::shop(), Sandbox::new());
+    let released = crate::support::repository("tests/released/format-1/.");
+    Run::of(sandbox.program("cp").arg("-R").arg(released).arg(".")).exits(0);
+    sandbox.run("keygen clerk").exits(0);
+    site.fetch(&sandbox, "/old", "--key clerk");
+    sandbox.run("log withhold log 1 --reason order --key clerk").exits(0);
+    sandbox.run("log checkpoint log --output new --key clerk").exits(0);
+    let trust = "--trust allowed_signers --trust clerk.pub --tsa-ca tsa.pem";
+    let line = format!("log verify log {trust} --checkpoint log.checkpoint --checkpoint new");
+    sandbox.run(&line).exits(0).says("1 withheld").says("existed at");
+}

@@ -96,3 +96,50 @@ fn nothing_is_fetched_for_a_bundle_that_does_not_verify() {
     sandbox.run("log capture log site --allow-private").exits(1);
     assert!(sorted(&requests).is_empty() && !sandbox.path("log").exists());
 }
+
+#[test]
+fn strict_fails_unless_all_is_pinned_and_hosts_can_be_chosen() {
+    let (site, sandbox) = (super::pages::Site::shop(), Sandbox::new());
+    let other = site.server.url("/elsewhere").replace("127.0.0.1", "[::ffff:7f00:1]");
+    sandbox.write(
+        "site/a.html",
+        format!("<a href={}></a><a href='{other}'>", site.server.url("/old")),
+    );
+    sandbox.seal("site");
+    sandbox.run("log capture log site --strict").exits(1).says("0 of 2 URLs pinned");
+    let capture = "log capture log site --allow-private --strict --json";
+    for filter in ["--only-host 127.0.0.1", "--skip-host [::ffff:127.0.0.1]"] {
+        let report = sandbox.run(&format!("{capture} {filter}")).exits(0).json();
+        let counts = [
+            &report["pinned"],
+            &report["targets"][0]["resources"],
+            &report["left_out"]["excluded_hosts"],
+        ];
+        assert_eq!(counts, [1, 6, 1]);
+    }
+    assert!(!site.asked().contains(&"/elsewhere".to_owned()));
+    site.answer("/assets/price.svg", 500, &[], "");
+    let run = sandbox.run(&format!("{capture} --only-host 127.0.0.1")).exits(1);
+    assert_eq!(run.says("price.svg: status 500").json()["ok"], false);
+    sandbox.run(&format!("{capture} --skip-host http://127.0.0.1/")).exits(2).says("no scheme");
+}
+
+#[test]
+fn the_targets_in_mail_are_left_alone_unless_they_are_asked_for() {
+    let (sandbox, server, requests) = site();
+    let (pixel, paper) = (server.url("/pixel"), server.url("/paper"));
+    let mail = format!(
+        "From: a@example.org\r\nContent-Type: text/html\r\n\r\n<img src={pixel}><a href={paper}>"
+    );
+    sandbox.write("box/offer.EML", mail);
+    sandbox.write("box/notes.html", format!("<a href={paper}>"));
+    sandbox.seal("box");
+    sandbox
+        .run("log capture log box --allow-private")
+        .exits(0)
+        .says("1 target in mail")
+        .says("--mail");
+    assert_eq!(sorted(&requests), ["/paper"]);
+    sandbox.run("log capture log box --allow-private --mail").exits(0);
+    assert_eq!(sorted(&requests), ["/paper", "/paper", "/pixel"]);
+}

@@ -1,5 +1,6 @@
 //! `log checkpoint`, and verifying against one.
 
+use super::time::{log_dated, stamp};
 use super::{add, frames, log_of, problem, problems, write_frames};
 use crate::support::Sandbox;
 use crate::trust::Authority;
@@ -82,11 +83,8 @@ fn a_file_is_replaced_only_if_nothing_is_lost() {
 /// A log of two records and a checkpoint of them, timestamped at the start of `stamped`. The file
 /// `signers` lets their key expire in 2021.
 fn timestamped(stamped: u16) -> Sandbox {
-    let (sandbox, time) = (log_of(2), format!("{stamped}-01-01T00:00:00Z"));
-    let authority = Authority::new("tsa", time.parse().unwrap());
-    sandbox.write("root.der", authority.root());
-    sandbox.run("log checkpoint log --output cp").exits(0);
-    authority.stamp(&sandbox, "cp").exits(0);
+    let sandbox = log_dated(&[2019, 2019]);
+    stamp(&sandbox, stamped);
     sandbox
         .shell(r#"echo "records valid-before=\"20210101\" $(cat home/*.pub)" > signers"#)
         .exits(0);
@@ -133,7 +131,7 @@ fn each_record_is_dated_by_the_earliest_checkpoint_over_it() {
     sandbox.shell("$REFSEAL keygen next; cat next.pub >> signers").exits(0);
     add(&sandbox, "later", "--key next");
     sandbox.run("log checkpoint log --output late --key next").exits(0);
-    let authority = Authority::new("second", "2022-01-01T00:00:00Z".parse().unwrap());
+    let authority = Authority::new("second", jiff::Timestamp::now());
     sandbox.write("second.der", authority.root());
     authority.stamp(&sandbox, "late").exits(0);
 

@@ -86,3 +86,20 @@ fn an_earlier_checkpoint_proves_only_the_records_under_it() {
     sandbox.run("log excerpt log 3 --output fork").exits(0);
     assert_eq!(problems(&sandbox, "fork --excerpt --checkpoint early"), [problem("truncated", 3)]);
 }
+
+#[test]
+fn an_excerpt_says_how_to_check_it_and_fails_with_any_other_file() {
+    let sandbox = log_with_content();
+    sandbox.run("log excerpt log 2 --output proof").exits(0);
+    sandbox.shell("grep -q 'refseal log verify FOLDER --excerpt' proof/README.txt").exits(0);
+    for plant in [
+        "touch copy/exhibit.pdf",
+        "mkdir copy/more",
+        "touch copy/content/exhibit.pdf",
+        "cp $(grep -l private1 log/content/*) copy/content",
+        "echo 'It is genuine.' >> copy/README.txt",
+    ] {
+        sandbox.shell(&format!("rm -rf copy; cp -R proof copy; {plant}")).exits(0);
+        assert_eq!(problems(&sandbox, "copy --excerpt"), [problem("added", None)], "{plant}");
+    }
+}

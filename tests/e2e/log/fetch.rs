@@ -59,7 +59,10 @@ fn each_redirect_is_a_binding() {
         _ => Response::new(500, ""),
     });
     let sandbox = Sandbox::new();
-    let record = fetch(&sandbox, &server.url("/a/start"), "");
+    let mut record = fetch(&sandbox, &server.url("/a/start"), "");
+    for hop in record["redirects"].as_array_mut().unwrap() {
+        assert_eq!(hop.as_object_mut().unwrap().remove("response").unwrap()["server"], "127.0.0.1");
+    }
     let hop = |status, reference, base, target| {
         json!({
             "status": status, "reference": reference, "base": server.url(base),

@@ -81,9 +81,9 @@ pub fn frame(body: &[u8]) -> Vec<u8> {
     [&head, body, &foot].concat()
 }
 
-/// The records of a log, each as its envelope.
+/// The records of a log, each as its envelope, and the format that further ones name.
 #[derive(Clone, Default)]
-pub struct Chain(pub Vec<Cbor>);
+pub struct Chain(pub Vec<Cbor>, pub Option<u64>);
 
 impl Chain {
     pub fn of(records: &[Cbor]) -> Self {
@@ -97,6 +97,7 @@ impl Chain {
             ("previous", self.0.last().map_or(Vec::new(), |last| bytes(&sha256(last)))),
             ("nonce", bytes(&[place as u8; 16])),
             ("record", record.clone()),
+            ("format", self.1.map_or(Vec::new(), number)),
         ]);
         self.0.push(envelope("record", &payload, keys));
         self

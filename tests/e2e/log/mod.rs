@@ -10,13 +10,18 @@ mod fetch;
 mod forge;
 mod guard;
 mod import;
+mod pages;
 mod recheck;
 mod scenarios;
 mod show;
 mod tamper;
+mod time;
+mod tls;
 mod vectors;
+mod withhold;
 
 use serde_json::Value;
+pub use time::log_dated;
 
 use crate::support::{BASE, Run, Sandbox};
 

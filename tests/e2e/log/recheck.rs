@@ -31,7 +31,11 @@ fn it_reports_what_has_changed_moved_or_gone_for_as_long_as_that_lasts() {
             format!("log add log --base {} --reference {reference} --fetch", server.url("/"));
         sandbox.run(&line).exits(0);
     }
-    sandbox.run("log recheck log").exits(0).says("6 targets: 6 unchanged");
+    sandbox
+        .run("log recheck log")
+        .exits(0)
+        .says("6 targets: 6 unchanged")
+        .says("not checked: record 1,");
 
     later.store(true, Ordering::SeqCst);
     let before = sandbox.read("log/records");

@@ -243,8 +243,9 @@ fn an_excerpt_keeps_its_timestamps_and_takes_new_ones() {
 
 #[test]
 fn a_checkpoint_takes_a_timestamp() {
-    let sandbox = expired();
-    sandbox.run(&format!("log add log --base {BASE} --reference x --key a")).exits(0);
+    let sandbox = crate::log::log_dated(&[2019]);
+    sandbox.fixed_key("a", 1);
+    allow(&sandbox, &[(r#"a@example.org valid-before="20210101""#, "a")]);
     sandbox.run("log checkpoint log --output checkpoint --key a").exits(0);
     let authority = Authority::new("tsa", year(2020));
     sandbox.write("root.der", authority.root());

@@ -4,17 +4,19 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use refseal_core::{Base, BaseSource, Rules, has_password};
-use refseal_manifest::FileError;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::http::is_http;
 use refseal_manifest::log::{Action, Choice, LogError, Record, RecordError, RecordedBinding};
+use refseal_manifest::{FileError, check_base};
 
 use super::text::text;
+use super::writing::Writer;
 use super::{input, wording};
-use crate::fetch::{self, FetchArgs};
+use crate::fetch::{self, FetchArgs, Job};
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::terminal::{self, Out};
+use crate::terminal::Out;
+use crate::verdict;
 
 /// Record one reference with its base and target
 ///
@@ -25,6 +27,7 @@ use crate::terminal::{self, Out};
     after_help = "\
 Examples:
   refseal log add evidence --base https://example.org/a/b/ --reference ../source --action cite
+  refseal log add evidence --reference https://example.org/prices.html --fetch
   refseal log add evidence --base https://example.org/report.html --from saved.html \\
       --reference data.csv --fetch"
 )]
@@ -32,16 +35,17 @@ pub struct Args {
     /// The log's folder, which is made if it is missing
     log: PathBuf,
 
-    /// The base, used as it is given; with --from, the address that the document was retrieved from
+    /// The base, used as it is given; with --from, the address that the document was retrieved from.
+    /// An absolute reference needs none
     #[arg(long, value_name = "URL")]
-    base: String,
+    base: Option<String>,
 
     /// The reference, as it is written
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reference: String,
 
     /// The document that holds the reference. A base that it declares wins, and its digest is recorded
-    #[arg(long, value_name = "DOCUMENT")]
+    #[arg(long, value_name = "DOCUMENT", requires = "base")]
     from: Option<PathBuf>,
 
     /// Which base is meant, if the document holds the reference under several
@@ -64,7 +68,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "fetch")]
     content: Option<PathBuf>,
 
-    /// Retrieve the target, and record the status, media type, redirects and content
+    /// Retrieve the target and what a browser loads to show it, with redirects and headers
     #[arg(long)]
     fetch: bool,
 
@@ -85,42 +89,45 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
     let fetcher = args.fetch.then(|| args.fetching.fetcher()).transpose()?;
     let content = args.content.as_deref().map(input::open).transpose()?;
-    let signer = args.key.signer()?;
-    let log = wording::open(&args.log)?;
+    let writer = Writer::open(&args.log, &args.key)?;
+    let log = &writer.log;
 
     if let Some(fetcher) = fetcher {
-        record = fetcher.fetch(&target, &args.typed_hosts(&target), Some(&log))?.complete(record);
+        let typed_hosts = &args.typed_hosts(&target);
+        let job = Job { target: &target, typed_hosts, skipped_hosts: Vec::new(), log: Some(log) };
+        record = fetcher.fetch(&job)?.complete(record);
     } else if let Some((name, content)) = content {
         record.content = Some(log.keep(content).map_err(|error| match error {
             LogError::Content(cause) => FileError::at("read", name)(cause).into(),
             other => other,
         })?);
     }
-    let numbers = wording::append(&log, std::slice::from_ref(&record), &*signer)?;
+    let numbers = writer.append(std::slice::from_ref(&record))?;
     text(out, numbers.start, &record).and_then(|()| out.flush()).map_err(|error| {
         Failure::from(error).hint(format_args!("record {} is in the log anyway", numbers.start))
     })?;
-    record.fetch.as_ref().and_then(wording::remedy).into_iter().for_each(terminal::hint);
+    let remedies = record.fetches().filter_map(|(_, fetch, _)| wording::remedy(fetch));
+    verdict::give_hints(remedies.map(str::to_owned));
     Ok(Verdict::Holds)
 }
 
 impl Args {
     fn record(&self) -> Result<Record, Failure> {
         // From here on, messages may quote these.
-        let under = self.under.as_deref().unwrap_or_default();
-        for (part, url) in [("base", &*self.base), ("reference", &self.reference), ("base", under)]
-        {
+        let [base, under] = [&self.base, &self.under].map(|url| url.as_deref().unwrap_or_default());
+        for (part, url) in [("base", base), ("reference", &self.reference), ("base", under)] {
             if has_password(url) {
                 return Err(RecordError::Password(part).into());
             }
         }
+        // With no base, the reference is the address that was typed.
+        check_base(self.base.as_deref().unwrap_or(&self.reference))?;
         let action: Action =
             self.action.as_deref().unwrap_or(if self.fetch { "fetch" } else { "cite" }).parse()?;
         let (binding, document) = match &self.from {
             None => (self.typed_binding()?, None),
             Some(path) => {
-                let (address, reference, under) =
-                    (&self.base, &self.reference, self.under.as_deref());
+                let (address, reference, under) = (base, &self.reference, self.under.as_deref());
                 let choice = Choice { address, rules: self.rules, reference, under };
                 let (binding, document) = choice.find(&Bundle::open(path)?)?;
                 (binding, Some(document))
@@ -134,7 +141,17 @@ impl Args {
     fn typed_binding(&self) -> Result<RecordedBinding, Failure> {
         let rules = self.rules.unwrap_or(Rules::Rfc3986);
         let bind = |rules| -> Result<_, Failure> {
-            let base = Base::new(&self.base, BaseSource::Retrieval, rules)
+            let Some(base) = &self.base else {
+                return RecordedBinding::absolute(&self.reference, rules).map_err(
+                    |error| match error {
+                        RecordError::NoBase => {
+                            Failure::from(error).hint("--base URL says where it was found")
+                        }
+                        other => other.into(),
+                    },
+                );
+            };
+            let base = Base::new(base, BaseSource::Retrieval, rules)
                 .map_err(|cause| Failure::refused(format_args!("cannot use the base: {cause}")))?;
             Ok(RecordedBinding::new(&base, &self.reference)?)
         };
@@ -149,7 +166,7 @@ impl Args {
 
     /// A reference that is picked out of a document came from that document, not from the user.
     fn typed_hosts(&self, target: &str) -> Vec<String> {
-        let typed = [Some(&*self.base), self.from.is_none().then_some(target)];
+        let typed = [self.base.as_deref(), self.from.is_none().then_some(target)];
         let mut hosts: Vec<_> = typed.into_iter().flatten().filter_map(fetch::host).collect();
         hosts.dedup();
         hosts

@@ -8,7 +8,7 @@ use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
-use crate::terminal::{self, GOOD, Out};
+use crate::terminal::{self, GOOD, LABEL, Out};
 
 /// Sign a log's size and Merkle root, so that it cannot be shortened or rewritten unseen
 ///
@@ -53,4 +53,11 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         ));
     }
     Ok(Verdict::Holds)
+}
+
+/// Prints what a checkpoint states.
+pub fn facts(checkpoint: &Checkpoint, out: &mut Out) -> std::io::Result<()> {
+    let (records, time) = (Count::of(checkpoint.size(), "record"), checkpoint.time());
+    out.labelled(LABEL, "checkpoint", format_args!("{records}, dated {time:.0} by its signer"))?;
+    out.labelled(LABEL, "root", checkpoint.root())
 }

@@ -10,8 +10,9 @@ use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
 use refseal_review::{self as table, Row, Table, TableError};
 use serde::Serialize;
 
+use super::input;
 use super::limits::{IMPORTED_BYTES, IMPORTED_ROWS};
-use super::{input, wording};
+use super::writing::Writer;
 use crate::commands::check::refuse;
 use crate::count::Count;
 use crate::keys::KeyArgs;
@@ -67,8 +68,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
     let mut numbers = 0..0;
     if !records.is_empty() {
-        let signer = args.key.signer()?;
-        numbers = wording::append(&wording::open(&args.log)?, &records, &*signer)?;
+        numbers = Writer::open(&args.log, &args.key)?.append(&records)?;
     }
 
     let (ok, first) = (left_out.is_empty(), numbers.next());
@@ -124,7 +124,11 @@ fn record(row: &Row, table: Fixity, default_action: &Action) -> Result<Record, L
         let (claimed_time, claimed_sha256) = (row.column("time")?, row.column("sha256")?);
         let record = Record {
             note,
-            imported: Some(Imported { table, line: row.line(), claimed_time, claimed_sha256 }),
+            imported: Some(Imported {
+                claimed_time,
+                claimed_sha256,
+                ..Imported::at(table, row.line())
+            }),
             ..Record::now(action.unwrap_or_else(|| default_action.clone()), binding)
         };
         Ok(record.check().map(|()| record)?)

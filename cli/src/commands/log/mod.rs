@@ -2,7 +2,7 @@
 
 mod add;
 mod capture;
-mod checkpoint;
+pub mod checkpoint;
 mod excerpt;
 mod import;
 pub mod input;
@@ -11,8 +11,10 @@ mod line;
 mod recheck;
 mod show;
 mod text;
-mod verify;
+pub mod verify;
+mod withhold;
 mod wording;
+mod writing;
 
 use crate::outcome::Outcome;
 use crate::terminal::Out;
@@ -42,6 +44,7 @@ enum Command {
     Import(import::Args),
     Capture(capture::Args),
     Recheck(recheck::Args),
+    Withhold(withhold::Args),
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
@@ -54,5 +57,6 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Command::Import(args) => import::run(args, out),
         Command::Capture(args) => capture::run(args, out),
         Command::Recheck(args) => recheck::run(args, out),
+        Command::Withhold(args) => withhold::run(args, out),
     }
 }

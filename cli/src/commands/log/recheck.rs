@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use refseal_manifest::log::{Comparison, Pin, Record, TargetState as State};
+use refseal_manifest::log::{Comparison, Difference, Pin, Pins, Record, TargetState as State};
 
+use super::writing::Writer;
 use super::{verify, wording};
 use crate::count::Count;
-use crate::fetch::FetchArgs;
+use crate::fetch::{self, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::terminal::{self, BAD, GOOD, Out};
+use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
 use crate::verdict::VerdictArgs;
 
 /// Fetch again what a log fetched, and report what has changed, moved or gone
 ///
-/// The log is verified first. Each target is compared with its latest successful fetch, rechecks
+/// The log is verified first. Each target, with all that it loads, is compared with its latest successful fetch, rechecks
 /// aside. A host that was typed for that fetch may be private now too; --allow-private is not
 /// remembered. The exit status is 1 unless all are unchanged.
 #[derive(clap::Args)]
@@ -65,7 +66,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     let is_excerpt = verified.summary().excerpt.is_some();
     verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);
-    let pins = verified.pins()?;
+    let Pins { by_target, unfetched } = verified.pins()?;
+    let pins: Vec<_> = by_target.into_values().collect();
     if pins.is_empty() {
         let message = format!("{} has no record of a fetch", args.log.display());
         return Err(
@@ -73,22 +75,33 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         );
     }
     let fetcher = args.fetching.fetcher()?;
-    let recorder = || Ok::<_, Failure>((args.key.signer()?, wording::open(&args.log)?));
-    let recorder = args.record.then(recorder).transpose()?;
-    let log = recorder.as_ref().map(|(_, log)| log);
+    let writer = args.record.then(|| Writer::open(&args.log, &args.key)).transpose()?;
+    // To record a withheld target would bring its content back.
+    let writer_of = |pin: &Pin| writer.as_ref().filter(|_| !pin.withheld);
+    for pin in pins.iter().filter(|pin| args.record && pin.withheld) {
+        terminal::note(format_args!(
+            "{} is withheld, so it is compared but not recorded",
+            pin.target()
+        ));
+    }
 
-    let targets: Vec<_> = pins.iter().map(|pin| (pin.target(), &*pin.fetch.typed_hosts)).collect();
+    let jobs = pins.iter().map(|pin| Job {
+        target: pin.target(),
+        typed_hosts: &pin.capture.fetch.typed_hosts,
+        skipped_hosts: pin.excluded().filter_map(fetch::host).collect(),
+        log: writer_of(pin).map(|writer| &writer.log),
+    });
     let (mut comparisons, mut remedies) = (Vec::new(), BTreeSet::new());
-    fetcher.fetch_all(&targets, log, |position, fetched| {
+    fetcher.fetch_all(&Vec::from_iter(jobs), |position, fetched| {
         let pin = &pins[position];
-        if let Some((signer, log)) = &recorder {
+        if let Some(writer) = writer_of(pin) {
             let record = Record::now(Pin::RECHECK.parse()?, pin.record.binding.clone());
             let record = Record { document: pin.record.document.clone(), ..record };
-            wording::append(log, &[fetched.complete(record)], &**signer)?;
+            writer.append(&[fetched.complete(record)])?;
         }
-        remedies.extend(wording::remedy(&fetched.fetch));
-        let comparison = pin.compare(&fetched.fetch, fetched.content);
-        if comparison.verdict == State::Unchecked && fetched.fetch.succeeded() {
+        remedies.extend(fetched.capture.fetches().filter_map(wording::remedy));
+        let comparison = pin.compare(&fetched.capture);
+        if comparison.verdict == State::Unchecked && fetched.capture.is_whole() {
             remedies.insert("`log add --fetch` or `log capture` pins a target as it is now");
         }
         comparisons.push(comparison);
@@ -98,35 +111,37 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 
     let ok = comparisons.iter().all(|comparison| comparison.verdict == State::Unchanged);
     if args.json {
-        out.json(&serde_json::json!({ "ok": ok, "targets": comparisons }))?;
+        out.json(
+            &serde_json::json!({ "ok": ok, "targets": comparisons, "not_checked": unfetched }),
+        )?;
     } else {
-        print(&comparisons, ok, out)?;
+        print(&comparisons, &unfetched, ok, out)?;
     }
     out.flush()?;
     remedies.iter().for_each(terminal::hint);
     Ok(Verdict::of(ok))
 }
 
-fn print(comparisons: &[Comparison], ok: bool, out: &mut Out) -> io::Result<()> {
+fn print(comparisons: &[Comparison], unfetched: &[u64], ok: bool, out: &mut Out) -> io::Result<()> {
     let mut counts = BTreeMap::<_, u64>::new();
-    for Comparison { verdict, target, record, then, now } in comparisons {
+    for Comparison { verdict, target, record, differences, .. } in comparisons {
         *counts.entry(*verdict).or_default() += 1;
-        let what = match (verdict, &now.failure) {
-            (State::Unchanged, _) => continue,
-            (_, Some(failure)) => failure.clone(),
-            (State::Moved, _) => "the same content".to_owned(),
-            (State::Changed, _) if then.sha256.is_some() => "other content".to_owned(),
-            (State::Changed, _) => "content where there was none".to_owned(),
-            _ if now.sha256.is_some() => "it answers now, but was never pinned".to_owned(),
-            _ => format!("status {}", now.status.unwrap_or_default()),
-        };
-        let place =
-            if then.url == now.url { String::new() } else { format!(", now at {}", now.url) };
-        out.labelled(
-            BAD,
-            verdict.name(),
-            format_args!("{target} (record {record}): {what}{place}"),
-        )?;
+        let subject = format!("{target} (record {record})");
+        if *verdict != State::Unchanged {
+            out.labelled(BAD, verdict.name(), &subject)?;
+        }
+        // JSON also has the headers and servers of resources, which would bury the rest here.
+        let is_shown = |it: &&Difference| it.verdict.is_some() || it.resource.is_none();
+        differences.iter().filter(is_shown).try_for_each(|difference| match verdict {
+            State::Unchanged => {
+                out.labelled(CAUTION, "note", format_args!("{subject}: {difference}"))
+            }
+            _ => out.line(format_args!("  {difference}")),
+        })?;
+    }
+    if !unfetched.is_empty() {
+        let records = wording::records(unfetched.iter().copied());
+        out.labelled(CAUTION, "not checked", format_args!("{records}, with no fetch to compare"))?;
     }
     let counts: Vec<_> =
         counts.iter().map(|(state, count)| format!("{} {}", Count(*count), state.name())).collect();

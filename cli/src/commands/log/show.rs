@@ -1,12 +1,12 @@
 //! `refseal log show`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
 
-use refseal_manifest::log::Reader;
+use refseal_manifest::log::{Reader, SignedRecord};
 
 use super::line::{COLUMNS, Line};
 use super::text::{field, text};
+use super::verify::LogArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::spreadsheet::Sheet;
 use crate::terminal::{self, Out};
@@ -14,15 +14,17 @@ use crate::terminal::{self, Out};
 /// List a log's records, oldest first
 ///
 /// It checks signatures, the chain and targets, and stops at the first bad record. It needs no
-/// trusted signer, so it does not show that the log is anyone's in particular.
+/// trusted signer, so it does not show that the log is anyone's in particular. With
+/// --checkpoint or an option of trust it verifies the log first, and shows each record's proven time.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   refseal log show evidence
+  refseal log show evidence --checkpoint evidence.checkpoint --tsa-ca tsa.pem
   refseal log show evidence --format csv > evidence.csv")]
 pub struct Args {
-    /// The log's folder, or an excerpt's
-    log: PathBuf,
+    #[command(flatten)]
+    log: LogArgs,
 
     /// How to print the records
     #[arg(long, value_enum, default_value = "text")]
@@ -37,20 +39,41 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let reader = Reader::open(&args.log)?;
+    let verifies = args.log.trust.is_given() || !args.log.checkpoint.is_empty();
+    let verified = verifies.then(|| args.log.verified()).transpose()?;
+    let reader = Reader::open(&args.log.log)?;
+    let withheld = reader.unverified_withheld()?;
+    let proven = |signed: &SignedRecord| verified.as_ref()?.summary().proven_time(signed.number);
     // The log is read to its end even if a pipe closes, since the exit status speaks for all of it.
+    let each = |print: &mut dyn FnMut(&SignedRecord, &Line) -> io::Result<()>| {
+        let mut visit = |signed: SignedRecord| {
+            let line = Line::of(&signed, proven(&signed), withheld.get(&signed.number).copied());
+            Ok::<_, Failure>(print(&signed, &line)?)
+        };
+        match &verified {
+            Some(log) => log.try_each(&mut visit).map(|()| log.report().notes().to_vec()),
+            None => reader.unverified_records(&mut visit),
+        }
+    };
     let notes = match args.format {
-        Format::Text => reader.unverified_records(|signed| {
+        Format::Text => each(&mut |signed, line| {
             text(out, signed.number, &signed.record)?;
-            Ok::<_, Failure>(field(out, "signer", &signed.signer)?)
+            if let Some(by) = line.withheld_by {
+                field(out, "withheld", format_args!("its stored content, as record {by} says"))?;
+            }
+            field(out, "signer", &signed.signer)?;
+            match line.proven_time {
+                Some(time) => field(out, "proven", format_args!("it existed at {time}")),
+                None if verifies => field(out, "proven", "no time: no trusted timestamp covers it"),
+                None => field(out, "proven", "no time: no timestamp was checked"),
+            }
         }),
-        Format::Jsonl => reader.unverified_records(|signed| Ok(out.json(&Line::of(&signed))?)),
+        Format::Jsonl => each(&mut |_, line| out.json(line)),
         Format::Csv => {
             let mut sheet = Sheet::new(&mut *out, &COLUMNS.map(|(name, _)| name))?;
-            let notes = reader.unverified_records(|signed| {
-                let line = Line::of(&signed);
-                let cells = COLUMNS.map(|(_, cell)| cell(&line).unwrap_or_default());
-                Ok(sheet.row(&cells.each_ref().map(String::as_str))?)
+            let notes = each(&mut |_, line| {
+                let cells = COLUMNS.map(|(_, cell)| cell(line).unwrap_or_default());
+                sheet.row(&cells.each_ref().map(String::as_str))
             });
             sheet.finish()?;
             notes
@@ -58,9 +81,11 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     out.flush()?;
     notes?.iter().for_each(terminal::note);
-    terminal::note(
-        "signatures and chain are valid, but whose keys signed and the stored content were not \
-         checked; `refseal log verify` checks those",
-    );
+    if !verifies {
+        terminal::note(
+            "signatures and chain are valid, but whose keys signed and the stored content were not \
+             checked; `refseal log verify` checks those",
+        );
+    }
     Ok(Verdict::Holds)
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use refseal_manifest::log::{Imported, Record, RecordedBase, SourceDocument};
+use refseal_manifest::log::{Imported, Record, RecordedBase, Resource, SourceDocument, Withheld};
 
 use super::wording;
 use crate::count::Count;
@@ -46,15 +46,36 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
             if fetch.failure.is_some() { "failed" } else { "answer" },
             wording::ending(fetch),
         )?;
+        if let Some(response) = &fetch.response {
+            let certificates =
+                response.certificates.map(|it| format!("certificates sha256 {}", it.sha256));
+            let facts: Vec<_> = response.server.clone().into_iter().chain(certificates).collect();
+            if !facts.is_empty() {
+                field(out, "server", facts.join(", "))?;
+            }
+        }
     }
     if let Some(content) = record.content {
         let size = Count::of(content.size, "byte");
         field(out, "content", format_args!("{size}, sha256 {}", content.sha256))?;
     }
-    if let Some(Imported { line, claimed_time, .. }) = &record.imported {
+    for Resource { binding, fetch, .. } in &record.resources {
+        let (reference, target) = (binding.reference(), binding.target());
+        field(out, "loads", format_args!("`{reference}` at {target}: {}", wording::ending(fetch)))?;
+    }
+    record.left_out.iter().try_for_each(|left_out| field(out, "left out", left_out))?;
+    if let Some(Imported { line, claimed_time, columns, .. }) = &record.imported {
         let claim =
             claimed_time.as_ref().map_or(String::new(), |time| format!(", which claims {time}"));
-        field(out, "imported", format_args!("from line {line} of a table{claim}"))?;
+        let (item, source) =
+            if record.fetch.is_some() { ("response", "web archive") } else { ("line", "table") };
+        field(out, "imported", format_args!("from {item} {line} of a {source}{claim}"))?;
+        columns
+            .iter()
+            .try_for_each(|(name, text)| field(out, "column", format_args!("{name}: {text}")))?;
+    }
+    if let Some(Withheld { record, reason, .. }) = &record.withheld {
+        field(out, "withholds", format_args!("the content of record {record}: {reason}"))?;
     }
     record.note.iter().try_for_each(|note| field(out, "note", note))
 }

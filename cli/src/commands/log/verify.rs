@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::log::{Checkpoint, Reader, Summary};
+use refseal_manifest::log::{Checkpoint, Reader, Summary, VerifiedLog};
 use refseal_manifest::verify::{Checks, Report};
 
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::terminal::Out;
-use crate::verdict::VerdictArgs;
+use crate::verdict::{self, VerdictArgs};
 
 /// Check a log's signatures, signers, chain, targets and stored content
 ///
@@ -35,6 +35,10 @@ pub struct Args {
     #[arg(long)]
     excerpt: bool,
 
+    /// Fail unless a timestamp from a trusted authority (--tsa-ca) proves a time for every record
+    #[arg(long)]
+    require_timestamp: bool,
+
     #[command(flatten)]
     trust: TrustArgs,
 
@@ -43,7 +47,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let report = check(&args.log, &args.trust, &args.checkpoint, args.excerpt)?;
+    let mut report = check(&args.log, &args.trust, &args.checkpoint, args.excerpt)?;
+    if args.require_timestamp {
+        report.require_timestamps();
+    }
     Ok(args.verdict.print(&args.log.display().to_string(), &report, out)?)
 }
 
@@ -58,4 +65,38 @@ pub fn check(
     let checks = Checks { excerpt, ..Checks::new(&policy) };
     let checkpoints = checkpoints.iter().map(|path| Checkpoint::read(path));
     Ok(Reader::open(folder)?.verify(&checks, checkpoints, &Bar::new("verifying", "bytes"))?)
+}
+
+/// A log or an excerpt to read, with what it takes to verify it.
+#[derive(clap::Args)]
+#[command(mut_arg("threshold", |arg| arg.hide(true)))]
+pub struct LogArgs {
+    /// The log's folder, or an excerpt's
+    pub log: PathBuf,
+
+    /// A checkpoint that the log must extend, whose timestamp dates the records under it; may be
+    /// repeated
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub trust: TrustArgs,
+}
+
+impl LogArgs {
+    pub fn report(&self) -> Result<Report<Summary>, Failure> {
+        check(&self.log, &self.trust, &self.checkpoint, true)
+    }
+
+    /// The log, if it verifies.
+    pub fn verified(&self) -> Result<VerifiedLog, Failure> {
+        self.report()?.verified().map_err(|report| {
+            let failure =
+                Failure::check_failed(format_args!("{} does not verify", self.log.display()));
+            let first = &report.problems()[0];
+            let failure =
+                verdict::hints(first).into_iter().fold(failure.detail(first), Failure::hint);
+            failure.hint("`refseal log verify` lists every problem")
+        })
+    }
 }

@@ -1,43 +1,16 @@
 //! What several subcommands say alike.
 
-use std::ops::Range;
-use std::path::Path;
+use refseal_manifest::log::{FailureKind, Fetch};
 
-use refseal_manifest::log::{FailureKind, Fetch, Log, LogError, Record};
-use refseal_manifest::signing::Signer;
-
-use crate::count::Count;
-use crate::outcome::Failure;
-use crate::terminal;
-
-/// Adds hints for a command that adds to a log.
-fn not_extended(error: LogError) -> Failure {
-    let hint = match error {
-        LogError::Failed { .. } => {
-            Some("a damaged log is not extended: restore it from a copy, or start another")
-        }
-        LogError::NotALog { .. } => Some("a new log needs a new or empty folder"),
-        _ => None,
+/// Names records by their rising numbers: `record 4`, or `records 1-3, 7`.
+pub fn records(numbers: impl IntoIterator<Item = u64>) -> String {
+    let numbers = Vec::from_iter(numbers);
+    let run = |run: &[u64]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
     };
-    hint.into_iter().fold(error.into(), Failure::hint)
-}
-
-/// Opens a log to add to it.
-pub fn open(folder: &Path) -> Result<Log, Failure> {
-    Log::open_or_create(folder).map_err(not_extended)
-}
-
-/// Appends `records`, says if an interrupted write had to make way, and gives their numbers.
-pub fn append(log: &Log, records: &[Record], signer: &dyn Signer) -> Result<Range<u64>, Failure> {
-    let appended = log.append(records, signer).map_err(not_extended)?;
-    if let Some((path, size)) = appended.torn_write {
-        terminal::note(format_args!(
-            "the log ended in {} of an interrupted write, now moved to {}",
-            Count::of(size, "byte"),
-            path.display()
-        ));
-    }
-    Ok(appended.numbers)
+    let runs: Vec<_> = numbers.chunk_by(|one, next| one + 1 == *next).map(run).collect();
+    format!("record{} {}", if numbers.len() == 1 { "" } else { "s" }, runs.join(", "))
 }
 
 /// How a fetch ended, in a few words.

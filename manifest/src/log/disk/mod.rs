@@ -2,6 +2,7 @@
 
 mod proofs;
 mod store;
+mod withhold;
 mod writer;
 
 use std::fs;
@@ -10,11 +11,14 @@ use std::path::{Path, PathBuf};
 
 pub use proofs::Proof;
 use refseal_readers::archive::ReadAt;
+pub(crate) use store::new_folder;
+pub use withhold::Withholding;
 pub use writer::{Appended, Log};
 
 use super::{CHECKPOINT, Checkpoint, EXCERPT, LogError, LogFiles, RECORDS, Reader, Summary};
 use crate::FileError;
 use crate::disk;
+use crate::signing::{Head, Kind, Signer};
 use crate::verify::{Checks, Report};
 
 /// [Verifies](Reader::verify) the log in `folder`, with no checkpoint.
@@ -38,7 +42,7 @@ impl LogFiles for Folder {
 
     fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 }
 
@@ -63,6 +67,24 @@ impl Checkpoint {
             path,
             &disk::open_regular(path).map_err(FileError::at("read the checkpoint", path))?,
         )
+    }
+
+    /// Whether the file at `path` says that it is a checkpoint. It may still be damaged.
+    pub fn is_at(path: &Path) -> bool {
+        let start = disk::open_regular(path).and_then(|file| file.bytes().bytes_in(0..96));
+        let names_it = |start: &[u8]| memchr::memmem::find(start, b"refseal.checkpoint").is_some();
+        start.is_ok_and(|start| start.starts_with(Head::MAGIC) && names_it(&start))
+    }
+
+    /// Adds a signature to its file. Gives whether that is a new one, and how many there are now.
+    pub fn add_signature(&self, signer: &dyn Signer) -> Result<(bool, usize), LogError> {
+        disk::amend(&self.path, &[Kind::Checkpoint], |envelope| {
+            if envelope.payload() != self.envelope.payload() {
+                let path = self.path.display();
+                return Err(LogError::Refused(format!("{path} was replaced after it was checked")));
+            }
+            Ok((envelope.add_signature(signer)?, envelope.keys().count()))
+        })
     }
 
     /// The path of the checkpoint in `folder`, if that is an excerpt.

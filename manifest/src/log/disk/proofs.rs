@@ -1,9 +1,8 @@
 //! Writing checkpoints and excerpts.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -14,9 +13,11 @@ use crate::disk::{self, Lock};
 use crate::log::proof::{Excerpt, Payload};
 use crate::log::tree::GrowingTree;
 use crate::log::walk::Walk;
-use crate::log::{CHECKPOINT, CONTENT, Checkpoint, EXCERPT, LogError, RECORDS, Reader};
+use crate::log::{
+    CHECKPOINT, CONTENT, Checkpoint, EXCERPT, LogError, README, README_TEXT, RECORDS, Reader,
+};
 use crate::signing::{Envelope, Head, Kind, PublicKey, Signer};
-use crate::{Fixity, Progress, cbor};
+use crate::{Digest, Progress, cbor};
 
 /// What an excerpt proves its record against.
 #[derive(Clone, Copy)]
@@ -64,7 +65,7 @@ impl Checkpoint {
             Ok(earlier) if earlier.envelope.keys().eq([signer.public_key()]) => return Ok(earlier),
             Ok(_) => "another key's signature would be lost",
         };
-        Err(in_the_way(path, reason))
+        Err(store::in_the_way(path, reason))
     }
 
     /// The checkpoint of `tree`, which was read from the log in `folder`.
@@ -88,10 +89,6 @@ impl Checkpoint {
     }
 }
 
-fn in_the_way(path: &Path, reason: &str) -> LogError {
-    LogError::Refused(format!("{} is in the way: {reason}", path.display()))
-}
-
 impl Proof<'_> {
     /// Makes the folder `output`, with the record of this `number` from the log in `folder`. Gives
     /// the checkpoint that it holds.
@@ -102,9 +99,32 @@ impl Proof<'_> {
         output: &Path,
         progress: &dyn Progress,
     ) -> Result<Checkpoint, LogError> {
-        if fs::read_dir(output).map_or(output.exists(), |mut names| names.next().is_some()) {
-            return Err(in_the_way(output, "an excerpt needs a new or empty folder"));
-        }
+        store::new_folder(output, |partial| {
+            let (excerpt, checkpoint, stored) = self.prove(folder, number, output, progress)?;
+            for content in stored {
+                let path = folder.join(CONTENT).join(content.to_string());
+                let content = disk::open_regular(&path).map_err(FileError::at("read", &path))?;
+                store::keep(&partial.join(CONTENT), content.file)?;
+            }
+            let (excerpt, head) = (cbor::encode(&excerpt), Head::encode(&checkpoint.envelope));
+            for (name, bytes) in [(EXCERPT, &*excerpt), (CHECKPOINT, &*head), (README, README_TEXT)]
+            {
+                let write = |mut file: File| file.write_all(bytes).and_then(|()| file.sync_all());
+                let written = File::create(partial.join(name)).and_then(write);
+                written.map_err(FileError::at("write", output))?;
+            }
+            Ok(checkpoint)
+        })
+    }
+
+    /// The proof, its checkpoint, and the stored files that go with them.
+    fn prove(
+        self,
+        folder: &Path,
+        number: u64,
+        output: &Path,
+        progress: &dyn Progress,
+    ) -> Result<(Excerpt, Checkpoint, BTreeSet<Digest>), LogError> {
         let reader = Reader::open(folder)?;
         let given = if let Self::Under(checkpoint) = self { Some(checkpoint) } else { None };
         let size = given.map(Checkpoint::size);
@@ -114,20 +134,19 @@ impl Proof<'_> {
             let (signed, bytes) = record?;
             tree.push(signed.id, signed.number == number);
             if signed.number == number {
-                chosen = Some((bytes, signed.record.content));
+                chosen = Some((bytes, signed));
             }
         }
         if let Some(problem) = given.and_then(|given| given.problem(&tree)) {
             return Err(reader.failed(problem));
         }
-        let Some((record, content)) = chosen else {
+        let Some((record, signed)) = chosen else {
             let (whole, last) = (if given.is_some() { "checkpoint" } else { "log" }, tree.size());
             return Err(LogError::Refused(format!(
                 "the {whole} has records 1 to {last}, not {number}"
             )));
         };
-        let check = |content| Walk::new(&reader, true, &()).check_content(content);
-        if let Some(problem) = content.map_or(Ok(None), check)? {
+        if let Some(problem) = Walk::new(&reader, true, &()).check_stored(&signed)?.pop() {
             return Err(reader.failed(problem.in_record(number)));
         }
         let checkpoint = match self {
@@ -136,36 +155,9 @@ impl Proof<'_> {
                 Checkpoint::sign(folder, &tree, &output.join(CHECKPOINT), signer)?
             }
         };
-        let path = tree.root_and_path().1;
-        save(&Excerpt { record, path }, &checkpoint, content, folder, output)?;
-        Ok(checkpoint)
+        let withholding = reader.withholdings()?.remove(&(number, signed.id)).map(|it| it.1.into());
+        let stored = signed.record.stored().filter(|_| withholding.is_none());
+        let stored = stored.map(|content| content.sha256).collect();
+        Ok((Excerpt { record, path: tree.root_and_path().1, withholding }, checkpoint, stored))
     }
-}
-
-/// Fills a folder beside `output` and renames it, so that a failure leaves nothing.
-fn save(
-    excerpt: &Excerpt,
-    checkpoint: &Checkpoint,
-    content: Option<Fixity>,
-    log: &Path,
-    output: &Path,
-) -> Result<(), LogError> {
-    let unwritable = FileError::at("write", output);
-    fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
-    let partial = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(0o777))
-        .tempdir_in(disk::folder_of(output))
-        .map_err(&unwritable)?;
-    if let Some(content) = content {
-        let path = log.join(CONTENT).join(content.sha256.to_string());
-        let content = disk::open_regular(&path).map_err(FileError::at("read", &path))?;
-        store::keep(&partial.path().join(CONTENT), content.file)?;
-    }
-    let head = Head::encode(&checkpoint.envelope);
-    for (name, bytes) in [(EXCERPT, cbor::encode(excerpt)), (CHECKPOINT, head)] {
-        let mut file = File::create(partial.path().join(name)).map_err(&unwritable)?;
-        file.write_all(&bytes).and_then(|()| file.sync_all()).map_err(&unwritable)?;
-    }
-    fs::rename(partial.path(), output).map_err(&unwritable)?;
-    Ok(store::sync_folder(output)?)
 }

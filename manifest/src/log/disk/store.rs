@@ -34,6 +34,31 @@ pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError>
     Ok(fixity)
 }
 
+/// Makes the folder `output`, which must be missing or empty. `fill` works on a folder beside it, so
+/// that a failure leaves nothing.
+pub(crate) fn new_folder<T>(
+    output: &Path,
+    fill: impl FnOnce(&Path) -> Result<T, LogError>,
+) -> Result<T, LogError> {
+    if fs::read_dir(output).map_or(output.exists(), |mut names| names.next().is_some()) {
+        return Err(in_the_way(output, "a new or empty folder is needed"));
+    }
+    let unwritable = FileError::at("write", output);
+    fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
+    let partial = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o777))
+        .tempdir_in(disk::folder_of(output))
+        .map_err(&unwritable)?;
+    let result = fill(partial.path())?;
+    fs::rename(partial.path(), output).map_err(&unwritable)?;
+    sync_folder(output)?;
+    Ok(result)
+}
+
+pub(crate) fn in_the_way(path: &Path, reason: &str) -> LogError {
+    LogError::Refused(format!("{} is in the way: {reason}", path.display()))
+}
+
 /// Makes `folder`, and any that it lies in.
 pub(super) fn create_folder(folder: &Path) -> Result<(), FileError> {
     if folder.is_dir() {

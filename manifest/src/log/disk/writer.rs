@@ -16,9 +16,10 @@ use crate::disk::DiskFile;
 use crate::log::frame::{self, End, MAGIC, START};
 use crate::log::signed::Place;
 use crate::log::{
-    Action, CONTENT, LogError, RECORDS, Record, RecordError, RecordedBinding, SignedRecord, TORN,
+    Action, CONTENT, Imported, LogError, RECORDS, Record, RecordError, RecordedBinding,
+    SignedRecord, TORN,
 };
-use crate::signing::Signer;
+use crate::signing::{PublicKey, Signer};
 use crate::verify::Problem;
 
 impl Record {
@@ -33,13 +34,16 @@ impl Record {
             imported: None,
             fetch: None,
             content: None,
+            resources: Vec::new(),
+            left_out: Vec::new(),
+            withheld: None,
         }
     }
 }
 
 /// A log that can be added to, by any number of threads and processes at once.
 pub struct Log {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     records: PathBuf,
 }
 
@@ -70,6 +74,49 @@ impl Log {
         Ok(log)
     }
 
+    /// Whether a log has been started in `folder`.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(RECORDS).exists()
+    }
+
+    /// Whether it has no record yet.
+    pub fn is_empty(&self) -> Result<bool, LogError> {
+        Ok(self.end(&self.lock(false)?)?.1.previous.is_none())
+    }
+
+    /// Whether `key` has signed any of its records.
+    pub fn has_signer(&self, key: PublicKey) -> Result<bool, LogError> {
+        // An envelope holds either an Ed25519 key's own bytes, or the whole of another in SSH's form.
+        let needle = key.ed25519().map_or_else(|| key.to_ssh_blob(), |bytes| bytes.to_vec());
+        Ok(self.find(&needle, |signed| signed.signer == key)?.is_some())
+    }
+
+    /// The number of a record that was imported from this table or web archive, if there is one.
+    pub fn imported_from(&self, table: Fixity) -> Result<Option<u64>, LogError> {
+        let is_from = |imported: &Imported| imported.table == table;
+        self.find(table.sha256.as_ref(), |signed| {
+            signed.record.imported.as_ref().is_some_and(is_from)
+        })
+    }
+
+    /// The number of a record whose bytes hold `needle`, and that `is_wanted`. The last is tried first.
+    fn find(
+        &self,
+        needle: &[u8],
+        is_wanted: impl Fn(&SignedRecord) -> bool,
+    ) -> Result<Option<u64>, LogError> {
+        let (file, mut number) = (self.lock(false)?, None);
+        let mut is_found = |body: Vec<u8>| {
+            number = SignedRecord::decode(&body).ok().filter(&is_wanted).map(|it| it.number);
+            number.is_some()
+        };
+        let unreadable = FileError::at("read", &self.records);
+        if !frame::last(Span::new(&file)).map_err(&unreadable)?.is_some_and(&mut is_found) {
+            frame::any_with(Span::new(&file), needle, is_found).map_err(unreadable)?;
+        }
+        Ok(number)
+    }
+
     /// Stores `content` under its digest, for a [`Record`] to name. It takes no lock.
     pub fn keep(&self, content: impl Read) -> Result<Fixity, LogError> {
         store::keep(&self.folder.join(CONTENT), content)
@@ -78,9 +125,17 @@ impl Log {
     /// Signs `records` onto the end, one after another, and syncs them. After an error none of them
     /// is in the log. The cost does not depend on the log's size, and a batch pays for one sync.
     pub fn append(&self, records: &[Record], signer: &dyn Signer) -> Result<Appended, LogError> {
+        self.append_locked(&self.lock(false)?, records, signer)
+    }
+
+    pub(super) fn append_locked(
+        &self,
+        file: &DiskFile,
+        records: &[Record],
+        signer: &dyn Signer,
+    ) -> Result<Appended, LogError> {
         records.iter().try_for_each(|record| self.check(record))?;
-        let file = self.lock(false)?;
-        let (offset, first) = self.end(&file)?;
+        let (offset, first) = self.end(file)?;
         let (mut place, mut frames) = (first, Vec::new());
         for record in records {
             let mut nonce = [0; 16];
@@ -89,7 +144,7 @@ impl Log {
             frame::append(&mut frames, &place.sign(record, nonce, signer)?);
         }
         let torn_write =
-            (offset < file.bytes().size()).then(|| self.move_aside(&file, offset)).transpose()?;
+            (offset < file.bytes().size()).then(|| self.move_aside(file, offset)).transpose()?;
         if offset <= START {
             self.write(&file.file, MAGIC, 0)?;
             store::sync_folder(&self.folder)?;
@@ -101,14 +156,14 @@ impl Log {
     fn check(&self, record: &Record) -> Result<(), RecordError> {
         let file = |content: Fixity| self.folder.join(CONTENT).join(content.sha256.to_string());
         let is_kept = |content| file(content).metadata().is_ok_and(|it| it.len() == content.size);
-        if !record.content.is_none_or(is_kept) {
+        if !record.stored().all(is_kept) {
             return Err(RecordError::Inconsistent("its content is not kept in the log".into()));
         }
         record.check()
     }
 
     /// Opens the records, and waits until no other writer has them. Dropping the file lets go.
-    fn lock(&self, create: bool) -> Result<DiskFile, FileError> {
+    pub(super) fn lock(&self, create: bool) -> Result<DiskFile, FileError> {
         let attempt = || {
             let file = File::options().read(true).write(true).create(create).open(&self.records)?;
             file.lock().and_then(|()| DiskFile::new(file))

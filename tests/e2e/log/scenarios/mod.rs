@@ -1,5 +1,7 @@
 //! What `spec/vectors/log` holds. Each expectation is written here by reading the specification.
 
+mod format_2;
+
 use serde_json::{Value, json};
 
 use super::forge::{Cbor, Chain, MAGIC, TIME, array, fixity, key, map, number, sha256, text};
@@ -76,6 +78,12 @@ fn binding(reference: &str, rules: &str, bases: &[Cbor], target: &str) -> Cbor {
 
 fn record(binding: Cbor, more: &[(&str, Cbor)]) -> Cbor {
     map(&[&[("time", number(TIME)), ("action", text("cite")), ("binding", binding)], more].concat())
+}
+
+/// A record at this many milliseconds since 1970.
+pub fn dated(time: u64) -> Cbor {
+    let binding = binding("../source", "rfc3986", &[retrieved(PAGE)], SOURCE);
+    map(&[("time", number(time)), ("action", text("cite")), ("binding", binding)])
 }
 
 fn retrieved(uri: &str) -> Cbor {
@@ -190,7 +198,7 @@ fn records() -> Vec<Scenario> {
 fn chains() -> Vec<Scenario> {
     let (three, two) = (Chain::of(&noted(3)), Chain::of(&noted(2)));
     let pick =
-        |order: &[usize]| Chain(order.iter().map(|at| three.0[*at].clone()).collect()).file();
+        |order: &[usize]| Chain(order.iter().map(|at| three.0[*at].clone()).collect(), None).file();
     let flip = |at: usize| {
         let mut bytes = three.file();
         bytes[at] ^= 1;
@@ -284,5 +292,5 @@ fn checkpoints() -> Vec<Scenario> {
 }
 
 pub fn all() -> impl Iterator<Item = Scenario> {
-    [records(), chains(), checkpoints()].into_iter().flatten()
+    [records(), chains(), checkpoints(), format_2::all()].into_iter().flatten()
 }

@@ -1,0 +1,59 @@
+//! What a record keeps of one HTTP response, besides its status and body.
+
+use serde::{Deserialize, Serialize};
+
+use super::binding::holds_password;
+use super::limits::HEADER_BYTES;
+use crate::Fixity;
+use crate::http::Head;
+
+/// Whoever reads these could act as the visitor.
+const SECRET_HEADERS: [&str; 7] = [
+    "set-cookie",
+    "set-cookie2",
+    "cookie",
+    "authorization",
+    "proxy-authorization",
+    "authentication-info",
+    "proxy-authentication-info",
+];
+
+/// The headers of a response, and who sent it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Response {
+    /// The server's IP address, unless a proxy hid it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// The name of each header, in lower case, and its value.
+    pub headers: Vec<(String, String)>,
+    /// How many headers are left out: cookies, those with a password, and those past the limit.
+    pub omitted: u64,
+    /// The certificates that the server sent, its own first. The log keeps them as one PEM file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub certificates: Option<Fixity>,
+}
+
+impl Response {
+    /// The headers of `head` that a log may keep.
+    pub fn of(head: &Head) -> Self {
+        let (mut response, mut bytes) = (Self::default(), 0);
+        for (name, value) in &head.headers {
+            let with_it = bytes + name.len() + value.len() + ": \r\n".len();
+            if SECRET_HEADERS.contains(&&**name)
+                || holds_password(value)
+                || HEADER_BYTES.check(with_it).is_err()
+            {
+                response.omitted += 1;
+            } else {
+                response.headers.push((name.clone(), value.clone()));
+                bytes = with_it;
+            }
+        }
+        response
+    }
+
+    /// The last value of the header `name`.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().rfind(|(found, _)| found == name).map(|(_, value)| &**value)
+    }
+}
