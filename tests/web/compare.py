@@ -35,8 +35,8 @@ MKDOCS = yaml.safe_load((HERE / "mkdocs/mkdocs.yml").read_text())["markdown_exte
 Expected = dict[str, tuple[set[str], set[str]]]
 
 
-def cmark(text: str, extensions: list[str]) -> set[str]:
-    return links(cmarkgfm.markdown_to_html_with_extensions(text, UNSAFE | FOOTNOTES, extensions))
+def cmark(text: str, extensions: list[str], options: int = UNSAFE | FOOTNOTES) -> set[str]:
+    return links(cmarkgfm.markdown_to_html_with_extensions(text, options, extensions))
 
 
 def mkdocs(text: str, *more: str) -> set[str]:
@@ -67,11 +67,13 @@ def notebooks(folders: list[Path]) -> Expected:
         code = v4.new_code_cell("# [a](code)", outputs=[shown])
         cells = [v4.new_markdown_cell(part) for part in text.split("\n#")]
         needed = links(html).union(*(cmark(cell.source, GFM[:3]) for cell in cells))
+        # cmark-gfm drops a footnote that its own cell does not use.
+        allowed = set[str]().union(*(cmark(cell.source, GFM[:3], UNSAFE) for cell in cells))
         notebook = v4.new_notebook(cells=[*cells, code])
         # Converting to version 3 changes the notebook itself.
         for version in (4, 3):
             nbformat.write(notebook, SITE / f"{name}{version}.ipynb", version)
-            expected[f"{name}{version}.ipynb"] = needed, set[str]()
+            expected[f"{name}{version}.ipynb"] = needed, allowed
     return expected
 
 
