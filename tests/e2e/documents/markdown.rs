@@ -132,6 +132,7 @@ fn what_mkdocs_indents_is_no_code() {
             ("- a\n\n    !!! note\n\n        [a](x)\n\n> !!! note\n>\n>     [b](y)", "x y"),
             ("term\n\n:   a\n\n    [a](x)\n\ntext\n\n    [b](1)", "x"),
             ("- a\n  ```\n  b\n  ``` [c](x)\n- d\n\n```\n[e](1)\n```\n~~~\n[f](y)", "x y"),
+            ("- a\n\n  ```\n  b\n  ``` [c](x)\n- d\n\n```\n[e](1)\n```", "x"),
             ("[a]\n\n[a]: x\\_y", "x_y x/_y"),
             ("```\n!!! note\n\n    [a](1)\n```", ""),
             ("<figure markdown>\n  ![a](x)\n</figure>\n\n<div>\n\n    <img src=y>\n</div>", "x y"),

@@ -82,7 +82,7 @@ impl<'a> Flat<'a> {
             rest = inside;
         }
         let (text, start) = (rest.trim_ascii(), next - 1 - rest.trim_ascii_start().len());
-        if let Some(end) = blocks::fence(text).and_then(|fence| self.code_end(fence, next)) {
+        if let Some(end) = blocks::fence(text).and_then(|fence| self.code_end(fence, rest, next)) {
             self.end_block();
             return end;
         } else if let Some(destination) = blocks::definition(text) {
@@ -94,15 +94,16 @@ impl<'a> Flat<'a> {
     }
 
     /// Where to go on after the code that starts at `start`. In Python-Markdown a fence that is
-    /// never closed is only text.
-    fn code_end(&mut self, fence: &str, start: usize) -> Option<usize> {
-        let mut at = start;
+    /// never closed, or not before its indentation ends, is only text.
+    fn code_end(&mut self, fence: &str, opening: &str, start: usize) -> Option<usize> {
+        let (mut at, is_indented) = (start, !self.is_mdx && opening.starts_with(' '));
         for line in self.source.text.get(start..).filter(|_| start > self.plain_until)?.split('\n')
         {
             let (rest, matched) = self.matched(line);
             let text = rest.trim_ascii();
             // The code in an item may be indented for CommonMark, by less than four columns.
-            if matched < self.open.len() && !text.is_empty() && !rest.starts_with(' ') {
+            let needs_indent = is_indented || matched < self.open.len();
+            if needs_indent && !text.is_empty() && !rest.starts_with([' ', '\t']) {
                 break;
             }
             at += line.len() + 1;
