@@ -53,4 +53,7 @@ pub use groups::{Group, Groups};
 pub use lines::Lines;
 pub use page::{About, Checker, Page};
 pub use relocate::relocate;
-pub use table::{Cause, Fault, Row, Table, TableError, Verdict};
+pub use table::{
+    Cause, Column, Fault, LeftOutRow, Row, Table, TableError, TableImport, TableOptions,
+    TextEncoding, Verdict,
+};

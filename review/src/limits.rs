@@ -20,3 +20,6 @@ pub(crate) const PAGE_BYTES: Limit = Limit { what: "bytes of data in a report", 
 /// Longer than nearly every real URL. One of the longest possible ones would fill a terminal.
 pub(crate) const TEXT_BYTES: Limit =
     Limit { what: "bytes of one text in a printed review", most: 500 };
+
+/// Each takes some kilobytes until the page is written. Later ones are verified, and not shown.
+pub(crate) const TIMELINE_RECORDS: Limit = Limit { what: "records in a timeline", most: 50_000 };

@@ -39,9 +39,17 @@ export function timeline({ problems }, records) {
   const items = records.map(
     ({ number, time, action, link: own, redirects, resources, facts, later }) => {
       const faults = problems.filter(({ record }) => record === number);
-      const changes = later.map(([record, text]) =>
-        el("p", {}, link({ record: `${record}` }, `Record ${record}`), ": ", readable(text)),
+      const changes = later.map(({ record, verdict, details }) =>
+        el(
+          "p",
+          {},
+          link({ record: `${record}` }, `Record ${record}`),
+          " ",
+          verdictTag(verdict),
+          details.map((text) => el("span", { class: "origin" }, readable(text))),
+        ),
       );
+      const verdicts = [...new Set(later.map(({ verdict }) => verdict))];
       return el(
         "li",
         { class: faults.length > 0 && "faulty" },
@@ -50,6 +58,7 @@ export function timeline({ problems }, records) {
           {},
           el("b", {}, time),
           el("span", { class: "tag action" }, action),
+          verdicts.map((verdict) => verdict !== "unchanged" && verdictTag(`later: ${verdict}`)),
           el("span", { class: "own-link" }, link({ record: `${number}` }, `Record ${number}`)),
         ),
         faults.map(({ kind, message }) =>
@@ -57,7 +66,7 @@ export function timeline({ problems }, records) {
         ),
         labelled([
           ["Reference", written(own.reference)],
-          ["Base", [address(own.base), " ", quiet(own.why)]],
+          ["Base", [!!own.base && address(own.base), " ", quiet(own.why)]],
           ["Target", address(own.target)],
           ["Redirected", redirects.length > 0 && redirects.map(linkLine)],
           ["Answer", own.outcome],
@@ -69,6 +78,11 @@ export function timeline({ problems }, records) {
     },
   );
   return el("ol", { class: "timeline" }, items);
+}
+
+/** @param {string} verdict What a later record says: that of a new fetch, or "withheld". */
+function verdictTag(verdict) {
+  return el("span", { class: verdict === "unchanged" ? "tag action" : "tag" }, verdict);
 }
 
 /** @param {LogLink[]} resources */

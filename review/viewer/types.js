@@ -83,7 +83,7 @@
  * @property {LogLink[]} redirects
  * @property {LogLink[]} resources
  * @property {Fact[]} facts
- * @property {[record: number, text: string][]} later
+ * @property {{record: number, verdict: string, details: string[]}[]} later
  */
 
 /** @typedef {Record<"reference" | "base" | "why" | "target" | "outcome", string>} LogLink */

@@ -2,7 +2,9 @@
 //! checks. `REFSEAL_BENCH_RECORDS` sets the length. It needs Linux and GNU time.
 
 use std::hint::black_box;
+use std::io::Read;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{fs, thread};
 
@@ -32,7 +34,9 @@ pub fn run() {
     let size = folder.join("long/records").metadata().unwrap().len() as usize;
     println!("{count} records, {} MB, written in {seconds:.1} s", size / 1_000_000);
     Checkpoint::write(&folder.join("long"), &folder.join("checkpoint"), &key, &()).unwrap();
-    verify(folder, count, size / count - UNSIGNED_BYTES);
+    let verified = verify(folder, count, size / count - UNSIGNED_BYTES);
+    read_one(folder, count, verified);
+    import(folder, count);
     append(folder, &key);
 }
 
@@ -80,7 +84,7 @@ fn append(folder: &Path, key: &PrivateKey) {
 }
 
 /// Half of the bare checks come before and half after, so that a change of load bears on both sides.
-fn verify(folder: &Path, count: usize, message_bytes: usize) {
+fn verify(folder: &Path, count: usize, message_bytes: usize) -> f64 {
     let cores = thread::available_parallelism().unwrap().get();
     let before = bare_checks(count / 2, message_bytes, cores);
     let script = "$REFSEAL log verify long --trust key.pub --checkpoint checkpoint --strict";
@@ -95,6 +99,34 @@ fn verify(folder: &Path, count: usize, message_bytes: usize) {
     println!("  in processor time {cpu:.2} s and {bare_cpu:.2} s: {:.2}x", cpu / bare_cpu);
     println!("  {:.2} of {cores} cores busy, against {:.2}", cpu / wall, bare_cpu / bare_wall);
     println!("  peak memory {megabytes:.0} MB (under 200)");
+    wall
+}
+
+/// `log show` reads on after its first record, so it is stopped there.
+fn read_one(folder: &Path, count: usize, verify_seconds: f64) {
+    let script =
+        format!("$REFSEAL log excerpt long {} --checkpoint checkpoint --output one", count / 2);
+    let Cost { wall, .. } = measure::cost(folder, &script);
+    println!("excerpt: {wall:.2} s: {:.3}x of verify (at most 0.1)", wall / verify_seconds);
+
+    let mut show = Command::new(env!("CARGO_BIN_EXE_refseal"));
+    show.args(["log", "show", "long"]).current_dir(folder).stdout(Stdio::piped());
+    let mut show = show.spawn().unwrap();
+    let seconds = timed(|| show.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap());
+    show.kill().and_then(|()| show.wait()).unwrap();
+    println!("show: its first record after {seconds:.2} s");
+}
+
+fn import(folder: &Path, count: usize) {
+    let row = |number| {
+        format!("{number}.csv,https://example.org/,https://example.org/{number}.csv,A-{number}\n")
+    };
+    let rows: String = (0..count).map(row).collect();
+    fs::write(folder.join("table.csv"), format!("reference,base,target,exhibit\n{rows}")).unwrap();
+    fs::write(folder.join("key"), PrivateKey::from_seed(SEED).to_openssh("")).unwrap();
+    let Cost { wall, megabytes, .. } =
+        measure::cost(folder, "$REFSEAL log import imported table.csv --key key");
+    println!("import: {count} rows in {wall:.2} s, peak memory {megabytes:.0} MB (under 150)");
 }
 
 /// The wall and processor seconds of `count` strict checks on all cores, with the key parsed once.

@@ -7,6 +7,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::log::Stage;
 use crate::support::{Run, Sandbox, repository};
 
 struct Step {
@@ -63,12 +64,14 @@ fn run_page(page: &Path) -> usize {
         .exits(0);
     sandbox.shell("rm -f example/manifest.seal; mkdir spec bin; cp -R example spec; ln -s \"$REFSEAL\" bin/refseal").exits(0);
     let steps = steps(&fs::read_to_string(page).unwrap());
+    let stage = Stage::new(&sandbox);
     for Step { command, output } in &steps {
-        let command = command.replace("cargo run --release --", "refseal");
+        let command = stage.real(&command.replace("cargo run --release --", "refseal"));
         let run = sandbox.shell(&format!("set +e; exec 2>&1; PATH=\"$PWD/bin:$PATH\"\n{command}"));
         let status = format!("[exit {}]", run.status.unwrap());
+        let printed = stage.shown(&run.stdout);
         let lines: Vec<&str> =
-            run.stdout.lines().chain((run.status != Some(0)).then_some(&*status)).collect();
+            printed.lines().chain((run.status != Some(0)).then_some(&*status)).collect();
         let status_is_stated = run.status == Some(0) || output.last() == Some(&status);
         assert!(
             status_is_stated && lines_match(output, &lines),

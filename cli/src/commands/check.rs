@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use refseal_review::{self as table, Cause, Row, Table, TableError};
+use refseal_core::Rules;
+use refseal_review::{
+    self as table, Cause, Column, Fault, Row, Table, TableError, TableOptions, TextEncoding,
+};
 use serde_json::{Value, json};
 
 use super::log::input;
@@ -15,7 +18,7 @@ use crate::terminal::{self, BAD, GOOD, Out};
 
 /// Check that each row of a table has a reference, a base and the target that follows from them
 ///
-/// The table is CSV, TSV or JSON Lines with the columns reference, base and target. An optional column,
+/// The table is CSV, TSV, JSON Lines, xlsx or ods, with the columns reference, base and target. An optional column,
 /// rules, names a rule set other than rfc3986. The exit status is 1 unless every row is complete.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,9 +28,45 @@ Examples:
 pub struct Args {
     /// The table, or - for standard input
     table: PathBuf,
+    #[command(flatten)]
+    reading: TableArgs,
     /// Print one JSON value, with every row
     #[arg(long)]
     json: bool,
+}
+
+/// How to read a table.
+#[derive(clap::Args)]
+pub struct TableArgs {
+    /// Take a field from the column of this name, as in reference=href; may be repeated
+    #[arg(long, value_name = "FIELD=NAME")]
+    column: Vec<Column>,
+
+    /// The rules of the rows that name none [default: rfc3986]
+    #[arg(long, value_name = "RULES")]
+    rules: Option<Rules>,
+
+    /// The encoding of the table's text, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "ENCODING")]
+    encoding: Option<TextEncoding>,
+
+    /// The sheet of a workbook, if several hold a table
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+impl TableArgs {
+    pub fn options(&self) -> TableOptions {
+        let (columns, sheet) = (self.column.clone(), self.sheet.clone());
+        TableOptions { rules: self.rules, encoding: self.encoding, columns, sheet }
+    }
+
+    pub fn is_given(&self) -> bool {
+        !self.column.is_empty()
+            || self.rules.is_some()
+            || self.encoding.is_some()
+            || self.sheet.is_some()
+    }
 }
 
 /// How many rows have each verdict.
@@ -35,7 +74,7 @@ type Tally = BTreeMap<table::Verdict, u64>;
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (name, source) = input::open(&args.table)?;
-    let table = Table::new(source).map_err(refuse(name))?;
+    let table = Table::with(source, &args.reading.options()).map_err(refuse(name))?;
     if let Some(column) = table.missing_column() {
         terminal::note(format_args!("the table has no column named {column}"));
     }
@@ -58,7 +97,21 @@ pub fn refuse(name: &Path) -> impl Fn(TableError) -> Failure {
         let separator = if error.line.is_some() { ',' } else { ':' };
         let refusal =
             Failure::refused(format_args!("cannot read {}{separator} {error}", name.display()));
-        error.fault.hint().into_iter().fold(refusal, Failure::hint)
+        let option = match &error.fault {
+            Fault::NoHeader => {
+                Some("or say which column is which, as in --column reference=Link".into())
+            }
+            Fault::NotUtf8(_) => Some("or name its encoding, as in --encoding windows-1252".into()),
+            Fault::UnclearSheet(_) => Some("--sheet NAME chooses one".into()),
+            Fault::UnclearColumn { field, .. } => {
+                Some(format!("--column {field}=NAME says which is meant"))
+            }
+            Fault::Limit(_) if error.line.is_none() => {
+                Some("a table that is saved as CSV may have any size".into())
+            }
+            _ => None,
+        };
+        error.fault.hint().map(str::to_owned).into_iter().chain(option).fold(refusal, Failure::hint)
     }
 }
 

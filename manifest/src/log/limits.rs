@@ -49,3 +49,7 @@ pub(crate) const CONTENT_CODINGS: Limit =
 /// A row's cells are signed with it. Longer text belongs in a file.
 pub(crate) const COLUMN_BYTES: Limit =
     Limit { what: "bytes in the columns of an imported row", most: 1 << 20 };
+
+/// It is read to its end before any of it is signed, so it and its decoded bodies are held in memory.
+pub(crate) const ARCHIVE_BYTES: Limit =
+    Limit { what: "bytes in an imported web archive", most: 1 << 30 };

@@ -37,6 +37,8 @@ mod error;
 mod fetch;
 mod frame;
 mod limits;
+#[cfg(feature = "system")]
+mod output;
 mod pin;
 mod proof;
 mod reader;
@@ -49,6 +51,7 @@ mod summary;
 mod tree;
 mod verify;
 mod walk;
+mod web_archive;
 mod withheld;
 
 pub use binding::{RecordedBase, RecordedBinding, holds_password};
@@ -62,6 +65,8 @@ pub(crate) use disk::new_folder;
 pub use disk::{Appended, Log, Proof, Withholding, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
+#[cfg(feature = "system")]
+pub use output::{Exported, Extracted, Index};
 pub use pin::{Comparison, FetchResult, Pin, Pins};
 pub use proof::Checkpoint;
 pub use reader::{LogFiles, Reader};
@@ -71,6 +76,7 @@ pub use response::Response;
 pub use signed::SignedRecord;
 pub use source::Choice;
 pub use summary::{Summary, VerifiedLog};
+pub use web_archive::{ArchiveImport, WebArchive};
 
 pub use crate::verify::Checks;
 

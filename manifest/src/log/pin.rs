@@ -76,15 +76,15 @@ impl VerifiedLog {
     /// What the log has pinned, and what it has not.
     pub fn pins(&self) -> Result<Pins, LogError> {
         self.fold(Pins::default(), |pins, SignedRecord { number, record, .. }| {
-            let Some(capture) = record.capture() else {
-                return pins.unfetched.extend(record.withheld.is_none().then_some(number));
-            };
+            pins.unfetched
+                .extend((record.fetch.is_none() && record.withheld.is_none()).then_some(number));
+            let Some(mut pin) = Pin::of(number, record) else { return };
             let withheld = self.summary().withheld.contains_key(&number);
-            let mut pin = Pin { number, record, capture, withheld };
+            pin.withheld = withheld;
             if let Some(earlier) = pins.by_target.get_mut(pin.target()) {
                 earlier.withheld |= withheld;
                 pin.withheld = earlier.withheld;
-                if earlier.rank() > pin.rank() {
+                if !pin.replaces(earlier) {
                     return;
                 }
             }
@@ -98,13 +98,22 @@ impl Pin {
     /// change is reported for as long as it lasts.
     pub const RECHECK: &str = "recheck";
 
+    /// The pin that the record with this `number` makes, if it has a fetch.
+    pub fn of(number: u64, record: Record) -> Option<Self> {
+        Some(Self { number, capture: record.capture()?, record, withheld: false })
+    }
+
     /// The target, without its fragment.
     pub fn target(&self) -> &str {
         before(self.record.binding.target(), &['#'])
     }
 
-    fn rank(&self) -> (bool, bool) {
-        (self.record.action.as_str() != Self::RECHECK, self.capture.fetch.succeeded())
+    /// Whether later fetches are compared with this one, and no longer with `earlier`.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        let rank = |pin: &Self| {
+            (pin.record.action.as_str() != Self::RECHECK, pin.capture.fetch.succeeded())
+        };
+        rank(self) >= rank(earlier)
     }
 
     /// The URLs that were not requested because the signer had excluded their hosts.

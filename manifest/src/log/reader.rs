@@ -93,7 +93,7 @@ impl Reader {
             }
             _ => false,
         };
-        let stored: HashSet<_> = record.stored().map(|it| it.sha256.to_string()).collect();
+        let stored: HashSet<_> = record.own_files().map(|it| it.sha256.to_string()).collect();
         let content = self.files.list(CONTENT).into_iter().filter(|name| !stored.contains(name));
         let mut names = self.files.list("");
         names.retain(|name| !is_expected(name));

@@ -100,9 +100,36 @@ impl Imported {
         let (kept, columns, claimed_time, claimed_sha256) = Default::default();
         Self { kept, line, table, columns, claimed_time, claimed_sha256 }
     }
+
+    /// Where it came from, in words. A record that `has_fetch` came from a web archive.
+    pub fn origin(&self, has_fetch: bool) -> String {
+        let (item, source) =
+            if has_fetch { ("response", "web archive") } else { ("line", "table") };
+        let claim = self.claimed_time.iter().map(|time| format!(", which claims {time}"));
+        format!("from {item} {} of a {source}{}", self.line, String::from_iter(claim))
+    }
 }
 
 impl Record {
+    /// A record of an action that was taken at `time`, with nothing else in it.
+    pub fn at(time: Timestamp, action: Action, binding: RecordedBinding) -> Self {
+        let (note, fetch, content, document, imported, left_out, withheld, resources) =
+            Default::default();
+        Self {
+            note,
+            time,
+            fetch,
+            action,
+            binding,
+            content,
+            document,
+            imported,
+            left_out,
+            withheld,
+            resources,
+        }
+    }
+
     /// The binding, fetch and body of its target, if that was fetched, and of each resource.
     pub fn fetches(&self) -> impl Iterator<Item = (&RecordedBinding, &Fetch, Option<Fixity>)> {
         let own = self.fetch.iter().map(|fetch| (&self.binding, fetch, self.content));
@@ -111,11 +138,15 @@ impl Record {
 
     /// Each file that the log stores for it: content, resources, certificates and an imported table.
     pub fn stored(&self) -> impl Iterator<Item = Fixity> {
+        self.own_files().chain(self.imported.iter().filter(|it| it.kept).map(|it| it.table))
+    }
+
+    /// The stored files that an excerpt has. The table is not one: it would show other records.
+    pub(super) fn own_files(&self) -> impl Iterator<Item = Fixity> {
         let resources = self.resources.iter().filter_map(|resource| resource.content);
         let responses = self.fetches().flat_map(|(_, fetch, _)| fetch.responses());
-        let table = self.imported.iter().filter(|it| it.kept).map(|it| it.table);
         let certificates = responses.filter_map(|response| response.certificates);
-        self.content.into_iter().chain(resources).chain(certificates).chain(table)
+        self.content.into_iter().chain(resources).chain(certificates)
     }
 
     /// Whether format 1 can hold it.

@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
     }
 
     /// What is wrong with the files that are stored for a record. Withheld ones may be missing.
-    pub(super) fn check_stored(&self, signed: &SignedRecord) -> Result<Vec<Problem>, FileError> {
+    fn check_stored(&self, signed: &SignedRecord) -> Result<Vec<Problem>, FileError> {
         let is_withheld = || {
             // If the search fails, the file is reported as missing.
             let all =
@@ -92,7 +92,12 @@ impl<'a> Walk<'a> {
             all.contains_key(&(signed.number, signed.id))
         };
         let (mut seen, mut problems) = (HashSet::new(), Vec::new());
-        for content in signed.record.stored().filter(|it| seen.insert((it.sha256, it.size))) {
+        let mut stored = match self.reader.end {
+            Some(_) => Vec::from_iter(signed.record.stored()),
+            None => Vec::from_iter(signed.record.own_files()),
+        };
+        stored.retain(|it| seen.insert((it.sha256, it.size)));
+        for content in stored {
             let problem = self.check_content(content)?;
             problems.extend(
                 problem.filter(|it| !matches!(it, Problem::Missing { .. }) || !is_withheld()),
@@ -128,18 +133,15 @@ impl<'a> Walk<'a> {
     /// Reads and checks the frames from `start` on, up to a batch of them.
     fn read_batch(&mut self, start: u64) -> Result<(), LogError> {
         let (reader, path) = (self.reader, self.reader.folder.join(RECORDS));
-        let end = match reader.end {
-            Some(End::Whole { offset: end, .. } | End::Damaged { size: end, .. }) => end,
-            Some(End::NotALog) => return Err(reader.failed(frame::not_a_log())),
-            None => return Err(LogError::not_a_log(&reader.folder, "it is an excerpt")),
-        };
+        let end = reader.end_of_frames()?;
         if start == START {
             self.progress.start(end);
         }
         let file = reader.files.open(RECORDS).map_err(FileError::at("read", &path))?;
         let mut frames = Frames::new(Span::new(&*file).part(0..end), start);
         let (mut bodies, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH_BYTES {
+        // The first batches are short, so that the first records come at once.
+        while bytes < BATCH_BYTES.min(start * 64) {
             match frames.next().map_err(FileError::at("read", &path))? {
                 Next::Body(body) => {
                     // No real record is shorter, and the problem with one that is takes this much room.
@@ -158,6 +160,42 @@ impl<'a> Walk<'a> {
         self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
         self.offset = Some(frames.offset());
         self.progress.advance(frames.offset() - start);
+        Ok(())
+    }
+}
+
+impl Reader {
+    fn end_of_frames(&self) -> Result<u64, LogError> {
+        match self.end {
+            Some(End::Whole { offset: end, .. } | End::Damaged { size: end, .. }) => Ok(end),
+            Some(End::NotALog) => Err(self.failed(frame::not_a_log())),
+            None => Err(LogError::not_a_log(&self.folder, "it is an excerpt")),
+        }
+    }
+
+    /// Hands over the bodies of up to `count` frames, with no check of what they hold.
+    #[cfg(feature = "system")]
+    pub(super) fn each_frame(
+        &self,
+        count: u64,
+        progress: &dyn Progress,
+        mut each: impl FnMut(Vec<u8>),
+    ) -> Result<(), LogError> {
+        let (end, path) = (self.end_of_frames()?, self.folder.join(RECORDS));
+        let unreadable = FileError::at("read", &path);
+        let file = self.files.open(RECORDS).map_err(&unreadable)?;
+        let (mut frames, mut told) = (Frames::new(Span::new(&*file).part(0..end), START), 0);
+        progress.start(end);
+        for number in 1..=count {
+            match frames.next().map_err(&unreadable)? {
+                Next::Body(body) => each(body),
+                Next::End => break,
+                _ => return Err(self.failed(frame::damaged(number))),
+            }
+            if frames.offset() - told > BATCH_BYTES {
+                progress.advance(frames.offset() - std::mem::replace(&mut told, frames.offset()));
+            }
+        }
         Ok(())
     }
 }

@@ -32,16 +32,19 @@ impl Header {
         }
     }
 
-    /// The value of each field called `name`, with its folds and its last line break.
-    pub(crate) fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a [u8]> {
+    /// Each line with its folds and its last line break.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
         let bytes = &*self.bytes;
         let is_fold = |end: usize| matches!(bytes.get(end), Some(b' ' | b'\t'));
         let ends =
             memchr::memchr_iter(b'\n', bytes).map(|at| at + 1).filter(move |&end| !is_fold(end));
-        let fields = ends
-            .chain([bytes.len()])
-            .scan(0, |start, end| Some(&bytes[std::mem::replace(start, end)..end]));
-        fields.filter_map(move |field| {
+        ends.chain([bytes.len()])
+            .scan(0, |start, end| Some(&bytes[std::mem::replace(start, end)..end]))
+    }
+
+    /// The value of each field called `name`, with its folds and its last line break.
+    pub(crate) fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a [u8]> {
+        self.fields().filter_map(move |field| {
             let (found, rest) = field.split_at_checked(name.len())?;
             rest.trim_ascii_start()
                 .strip_prefix(b":")

@@ -16,7 +16,7 @@ mod schema;
 mod script;
 mod shortcut;
 mod wacz;
-mod warc;
+pub(crate) mod warc;
 mod web_manifest;
 mod windows;
 mod xml;

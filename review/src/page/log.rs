@@ -1,41 +1,13 @@
-//! The page of a log: a timeline of its records.
+//! The page of a log: its verdict, and its timeline.
 
-use std::collections::HashMap;
-
-use refseal_manifest::host::before;
-use refseal_manifest::log::{self, Fetch, LogError, Reader, Record, RecordedBinding, SignedRecord};
+use refseal_manifest::Count;
+use refseal_manifest::log::{self, LogError, Reader};
 use refseal_manifest::verify::Report;
-use refseal_manifest::{Count, Fixity};
-use serde::Serialize;
 use serde_json::json;
 
-use super::summary::{Fact, Summary, Tone, Verdict, fact, standing, time};
-use super::{About, Page};
-use crate::audit::why_base_won;
-
-/// `LogRecord` in `viewer/types.js`.
-#[derive(Serialize)]
-struct Item {
-    number: u64,
-    time: String,
-    action: String,
-    link: Link,
-    redirects: Vec<Link>,
-    resources: Vec<Link>,
-    facts: Vec<Fact>,
-    /// What later records say of it, each with that record's number.
-    later: Vec<(u64, String)>,
-}
-
-#[derive(Serialize)]
-struct Link {
-    reference: String,
-    base: String,
-    why: &'static str,
-    target: String,
-    /// What came of asking for it.
-    outcome: String,
-}
+use super::summary::{Summary, Tone, Verdict, fact, standing};
+use super::{About, Page, timeline};
+use crate::limits::TIMELINE_RECORDS;
 
 impl Page<'_> {
     /// The page of the log that `report` is about. If it is `strict`, a note fails it. Records are
@@ -47,25 +19,30 @@ impl Page<'_> {
         about: &About,
     ) -> Result<Self, LogError> {
         let mut records = Vec::new();
+        let mut keep = |signed| {
+            records.extend(TIMELINE_RECORDS.check(records.len() + 1).is_ok().then_some(signed));
+            Ok(())
+        };
         let read = match report.clone().verified() {
-            Ok(log) => log.fold((), |(), signed| records.push(signed)),
-            Err(_) => reader
-                .unverified_records(|signed| {
-                    records.push(signed);
-                    Ok(())
-                })
-                .map(drop),
+            Ok(log) => log.try_each(&mut keep),
+            Err(_) => reader.unverified_records(&mut keep).map(drop),
         };
         let mut summary = summary(report, strict, about);
+        let shown = Count::of(records.len(), "record");
         match read {
-            Err(LogError::Failed { .. }) if !report.holds() => summary.gaps.push(format!(
-                "The timeline ends where the log is damaged, after {}.",
-                Count::of(records.len(), "record")
-            )),
+            Err(LogError::Failed { .. }) if !report.holds() => {
+                summary
+                    .gaps
+                    .push(format!("The log is damaged, and the timeline ends after {shown}."));
+            }
+            Ok(()) if (records.len() as u64) < report.unverified_summary().records => {
+                summary
+                    .gaps
+                    .push(format!("The timeline shows and compares only the first {shown}."));
+            }
             read => read?,
         }
-        let mut items: Vec<_> = records.iter().map(|it| item(it, report, about)).collect();
-        add_later_changes(&records, &mut items);
+        let items = timeline::items(records, report, about);
         Ok(Self { summary, detail: Some(("records", json!(items))), rows: None })
     }
 }
@@ -92,78 +69,4 @@ fn summary(report: &Report<log::Summary>, strict: bool, about: &About) -> Summar
     let covered = format!("{records}, {} under a trusted checkpoint", Count(log.checkpointed));
     summary.facts.push(fact("Contents", "", covered));
     summary
-}
-
-fn item(signed: &SignedRecord, report: &Report<log::Summary>, about: &About) -> Item {
-    let Record { binding, fetch, content, .. } = &signed.record;
-    let redirects = fetch.iter().flat_map(|fetch| &fetch.redirects);
-    Item {
-        number: signed.number,
-        time: time(signed.record.time),
-        action: signed.record.action.to_string(),
-        link: link(binding, fetch.as_ref().map(|it| outcome(it, *content)).unwrap_or_default()),
-        redirects: redirects.map(|it| link(&it.binding, format!("status {}", it.status))).collect(),
-        resources: Vec::new(),
-        facts: facts(signed, report, about),
-        later: Vec::new(),
-    }
-}
-
-fn link(binding: &RecordedBinding, outcome: String) -> Link {
-    Link {
-        reference: binding.reference().to_owned(),
-        base: binding.base().uri.clone(),
-        why: why_base_won(binding.base().source),
-        target: binding.target().to_owned(),
-        outcome,
-    }
-}
-
-fn outcome(fetch: &Fetch, content: Option<Fixity>) -> String {
-    let parts = [
-        fetch.status.map(|status| format!("status {status}")),
-        fetch.media_type.clone(),
-        content.map(|content| Count::of(content.size, "byte")),
-        fetch.failure.as_ref().map(|failure| format!("failed: {}", failure.reason)),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn facts(signed: &SignedRecord, report: &Report<log::Summary>, about: &About) -> Vec<Fact> {
-    let Record { note, content, document, imported, .. } = &signed.record;
-    let judged = report.signers().iter().filter(|it| it.key == signed.signer);
-    let mut standings: Vec<_> = judged.map(|signer| standing(about, signer)).collect();
-    standings.dedup();
-    let mut facts = vec![fact("Signer", &signed.signer, standings.join(", later "))];
-    facts.extend(content.map(|it| fact("Content", it.sha256, Count::of(it.size, "byte"))));
-    facts.extend(document.iter().map(|document| {
-        let seal = document.seal.map(|id| format!(", under the seal {id}")).unwrap_or_default();
-        let remark = format!("SHA-256 {}{seal}", document.content.sha256);
-        fact("Found in", document.path.as_deref().unwrap_or_default(), remark)
-    }));
-    facts.extend(imported.iter().map(|imported| {
-        let claim =
-            imported.claimed_time.as_ref().map(|it| format!(", which claims the time {it}"));
-        let source = format!("from line {} of a table{}", imported.line, claim.unwrap_or_default());
-        fact("Imported", "", source)
-    }));
-    facts.extend(note.iter().map(|note| fact("Note", "", note)));
-    facts
-}
-
-/// Tells each fetch what the next fetch of its target found.
-fn add_later_changes(records: &[SignedRecord], items: &mut [Item]) {
-    let mut latest = HashMap::new();
-    for (position, later) in records.iter().enumerate() {
-        let target = before(later.record.binding.target(), &['#']);
-        let Some(fetch) = &later.record.fetch else { continue };
-        let Some(earlier) = latest.insert(target, position) else { continue };
-        let is_same = records[earlier].record.content == later.record.content;
-        let found = match fetch.succeeded() {
-            true if is_same => "the same content".to_owned(),
-            true => "other content".to_owned(),
-            false => outcome(fetch, None),
-        };
-        items[earlier].later.push((later.number, format!("fetched again: {found}")));
-    }
 }

@@ -4,6 +4,7 @@ mod bundle;
 mod html;
 mod log;
 mod summary;
+mod timeline;
 
 use std::io::{self, Write};
 

@@ -8,7 +8,7 @@ use csv::{ByteRecord, Reader, ReaderBuilder};
 use super::header::Header;
 use super::limits::ROW_BYTES;
 use super::record::{Format, Record, is_blank};
-use super::{Fault, Input, TableError};
+use super::{Column, Fault, Input, TableError};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -25,12 +25,16 @@ pub(super) struct Delimited<'a> {
 
 impl<'a> Delimited<'a> {
     /// `start` is a copy of the beginning of `input`.
-    pub(super) fn new(start: &[u8], input: Input<'a>) -> Result<Self, TableError> {
+    pub(super) fn new(
+        start: &[u8],
+        input: Input<'a>,
+        chosen: &[Column],
+    ) -> Result<Self, TableError> {
         let (separator, rows_above, header_cells) =
-            find_header(start).ok_or_else(|| why_no_header(start))?;
+            find_header(start, chosen).ok_or_else(|| why_no_header(start))?;
         let mut table = Self {
             reader: reader(separator, Recorder { input, unread: Vec::new() }),
-            header: Arc::new(Header::new(&header_cells)),
+            header: Arc::new(Header::new(&header_cells, chosen)),
             header_cells,
             line: 1,
             after_return: false,
@@ -99,22 +103,21 @@ fn reader<R: Read>(separator: u8, input: R) -> Reader<R> {
 }
 
 /// The first row that names at least two of the three columns: its separator, position and cells.
-fn find_header(start: &[u8]) -> Option<(u8, usize, ByteRecord)> {
+fn find_header(start: &[u8], chosen: &[Column]) -> Option<(u8, usize, ByteRecord)> {
     // Excel's way to name the separator.
     let declared = start.strip_prefix(b"sep=").and_then(|rest| rest.first().copied());
     let candidates = declared.into_iter().chain(SEPARATORS).filter_map(|separator| {
         let rows = reader(separator, start).into_byte_records().map_while(Result::ok);
-        let scored =
-            rows.enumerate().map(|(at, cells)| (Header::new(&cells).missing().count(), at, cells));
-        let (missing, at, cells) = scored.into_iter().find(|(missing, ..)| *missing <= 1)?;
-        Some(((at, missing), (separator, at, cells)))
+        let scored = rows.enumerate().map(|(at, cells)| (Header::new(&cells, chosen), at, cells));
+        let (header, at, cells) = scored.into_iter().find(|(header, ..)| header.is_plausible())?;
+        Some(((at, header.missing().count()), (separator, at, cells)))
     });
     candidates.min_by_key(|(rank, _)| *rank).map(|(_, header)| header)
 }
 
 fn why_no_header(start: &[u8]) -> Fault {
     match start.trim_ascii_start() {
-        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Fault::Workbook,
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => Fault::OldWorkbook,
         [b'[', ..] => Fault::JsonArray,
         _ if memchr::memmem::find(start, b"\n{\"").is_some() => Fault::TextAboveJson,
         _ => Fault::NoHeader,

@@ -30,8 +30,20 @@ pub enum Fault {
     NoRows,
     #[error("no row near its top names the columns reference, base and target")]
     NoHeader,
-    #[error("it is a workbook, not text")]
-    Workbook,
+    #[error("it is a workbook in the old format of Excel, or one with a password")]
+    OldWorkbook,
+    #[error("it is a ZIP file, and no xlsx or ods workbook that can be read: {0}")]
+    DamagedWorkbook(String),
+    /// The sheet that was chosen is not among these.
+    #[error("it has no sheet of that name{}", .0.iter().map(|name| format!("; one is `{name}`")).collect::<String>())]
+    NoSuchSheet(Vec<String>),
+    /// Each of these sheets holds a table.
+    #[error("several of its sheets hold a table: {}", .0.join(", "))]
+    UnclearSheet(Vec<String>),
+    #[error("it has no column named `{0}`")]
+    NoSuchColumn(String),
+    #[error("the {field} may be in the column `{}` or in `{}`", columns[0], columns[1])]
+    UnclearColumn { field: String, columns: [String; 2] },
     #[error("it is a JSON array, not JSON Lines")]
     JsonArray,
     #[error("other text stands above its JSON Lines")]
@@ -60,7 +72,8 @@ impl Fault {
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
             Self::NoHeader => "start the table with the line: reference,base,target",
-            Self::Workbook | Self::NotUtf8(_) => "save the table as \"CSV UTF-8\"",
+            Self::OldWorkbook => "save it as xlsx, ods or \"CSV UTF-8\", with no password",
+            Self::NotUtf8(_) => "save the table as \"CSV UTF-8\"",
             Self::JsonArray | Self::Json { .. } => {
                 "give each row a JSON object on a line of its own"
             }

@@ -1,6 +1,6 @@
 //! The names of a table's columns.
 
-use super::Fault;
+use super::{Column, Fault};
 
 /// The columns that a verdict rests on, each with the other names that it goes by.
 const ESSENTIAL: [(&str, &[&str]); 3] = [
@@ -9,44 +9,95 @@ const ESSENTIAL: [(&str, &[&str]); 3] = [
     ("target", &["targeturl", "targeturi"]),
 ];
 
-/// Column names, reduced to their letters and digits in lower case.
+/// Every column that has a meaning to a check or an import.
+pub(super) const FIELDS: [&str; 10] = [
+    "reference",
+    "base",
+    "target",
+    "rules",
+    "base_source",
+    "encoding",
+    "action",
+    "note",
+    "time",
+    "sha256",
+];
+
+/// Column names.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Header(Vec<String>);
+pub(super) struct Header {
+    /// As the table writes them.
+    written: Vec<String>,
+    /// What each column is found by. One whose field was given to another column has nothing.
+    keys: Vec<Option<String>>,
+}
 
 impl Header {
-    pub(super) fn new(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut names: Vec<_> = names.into_iter().map(|name| normalise(name.as_ref())).collect();
-        for (essential, aliases) in ESSENTIAL {
-            if !names.iter().any(|name| name == essential) {
-                let aliased = names.iter_mut().filter(|name| aliases.contains(&name.as_str()));
-                aliased.for_each(|name| *name = essential.to_owned());
+    pub(super) fn new(
+        names: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        chosen: &[Column],
+    ) -> Self {
+        let text = |name: &[u8]| String::from_utf8_lossy(name).trim().to_owned();
+        let written: Vec<_> = names.into_iter().map(|name| text(name.as_ref())).collect();
+        let key = |name: &String| {
+            let own = normalise(name);
+            if let Some(column) = chosen.iter().find(|column| is_named(name, column)) {
+                return Some(column.field.clone());
             }
-        }
-        Self(names)
+            let essential = ESSENTIAL.iter().find(|(_, aliases)| aliases.contains(&&*own));
+            let key = essential.map_or(own, |(field, _)| (*field).to_owned());
+            chosen.iter().all(|column| column.field != key).then_some(key)
+        };
+        Self { keys: written.iter().map(key).collect(), written }
     }
 
     pub(super) fn width(&self) -> usize {
-        self.0.len()
+        self.keys.len()
+    }
+
+    /// Whether this row can be the header: it names at least two of the three essential columns.
+    pub(super) fn is_plausible(&self) -> bool {
+        self.missing().count() <= 1
     }
 
     /// The essential columns that are not here.
     pub(super) fn missing(&self) -> impl Iterator<Item = &'static str> {
         let names = ESSENTIAL.into_iter().map(|(name, _)| name);
-        names.filter(|essential| !self.0.iter().any(|name| name == essential))
+        names.filter(|essential| !self.keys.iter().flatten().any(|key| key == essential))
+    }
+
+    /// Whether it has the column that was chosen.
+    pub(super) fn has(&self, column: &Column) -> bool {
+        self.written.iter().any(|name| is_named(name, column))
+    }
+
+    /// The name of the column at this position, as it is written or else by its number.
+    pub(super) fn name(&self, position: usize) -> String {
+        let written = self.written.get(position).filter(|name| !name.is_empty()).cloned();
+        written.unwrap_or_else(|| format!("column {}", position + 1))
     }
 
     /// The position of the column with this name, however it is spelled.
     pub(super) fn find(&self, name: &str) -> Result<Option<usize>, Fault> {
-        let wanted = normalise(name.as_bytes());
-        let mut positions = (0..self.width()).filter(|&at| self.0[at] == wanted);
-        match (positions.next(), positions.next()) {
-            (found, None) => Ok(found),
-            _ => Err(Fault::RepeatedColumn(name.to_owned())),
-        }
+        let wanted = Some(normalise(name));
+        let mut positions = (0..self.width()).filter(|&at| self.keys[at] == wanted);
+        let (one, Some(other)) = (positions.next(), positions.next()) else {
+            return Ok(self.keys.iter().position(|key| *key == wanted));
+        };
+        let columns = [one.unwrap_or_default(), other].map(|at| self.name(at));
+        Err(match normalise(&columns[0]) == normalise(&columns[1]) {
+            true => Fault::RepeatedColumn(name.to_owned()),
+            false => Fault::UnclearColumn { field: name.to_owned(), columns },
+        })
     }
 }
 
-fn normalise(name: &[u8]) -> String {
-    let name = String::from_utf8_lossy(name);
-    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+/// A name such as `#` has no letter or digit to compare.
+fn is_named(written: &str, Column { name, .. }: &Column) -> bool {
+    written == name || (!normalise(name).is_empty() && normalise(written) == normalise(name))
+}
+
+/// The letters and digits of `name`, in lower case.
+pub(super) fn normalise(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

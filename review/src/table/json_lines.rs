@@ -10,17 +10,18 @@ use serde_json::Value;
 use super::header::Header;
 use super::limits::ROW_BYTES;
 use super::record::{Format, Record, is_blank};
-use super::{Fault, Input, TableError};
+use super::{Column, Fault, Input, TableError};
 
 pub(super) struct JsonLines<'a> {
     input: BufReader<Input<'a>>,
+    chosen: Vec<Column>,
     line: u64,
     text: Vec<u8>,
 }
 
 impl<'a> JsonLines<'a> {
-    pub(super) fn new(input: Input<'a>) -> Self {
-        Self { input: BufReader::new(input), line: 0, text: Vec::new() }
+    pub(super) fn new(input: Input<'a>, chosen: Vec<Column>) -> Self {
+        Self { input: BufReader::new(input), chosen, line: 0, text: Vec::new() }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Record>, TableError> {
@@ -46,7 +47,7 @@ impl<'a> JsonLines<'a> {
         let members = parser.deserialize_map(Members).and_then(|all| parser.end().map(|()| all));
         let members = members.map_err(|error| Fault::Json { column: error.column() })?;
 
-        let header = Header::new(members.iter().map(|(key, _)| key));
+        let header = Header::new(members.iter().map(|(key, _)| key), &self.chosen);
         for name in ["reference", "base", "target"] {
             let value = header.find(name)?.map(|at| &members[at].1);
             if value.is_some_and(|value| !value.is_string() && !value.is_null()) {

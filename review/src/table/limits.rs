@@ -1,4 +1,4 @@
-//! Limits on a table. Rows are read one at a time, so their number has none.
+//! Limits on a table. Rows of text are read one at a time, so their number has none.
 
 use refseal_manifest::limits::Limit;
 
@@ -8,3 +8,10 @@ pub(super) const PREAMBLE_BYTES: Limit =
 
 /// A row is held in memory. This is room for three of the longest URLs, and for notes.
 pub(super) const ROW_BYTES: Limit = Limit { what: "bytes in a row of a table", most: 8 << 20 };
+
+/// A workbook is held in memory. This is room for 250,000 usual rows, as Excel writes them.
+pub(super) const WORKBOOK_BYTES: Limit =
+    Limit { what: "uncompressed bytes in a workbook", most: 256 << 20 };
+
+/// Forty columns for each of those rows. Blank cells before a filled one count.
+pub(super) const WORKBOOK_CELLS: Limit = Limit { what: "cells in a workbook", most: 10_000_000 };

@@ -6,24 +6,33 @@ mod delimited;
 mod error;
 mod guard;
 mod header;
+mod import;
 mod json_lines;
 mod limits;
+mod options;
 mod record;
 mod row;
+mod workbook;
 
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::sync::Arc;
 
 pub use cause::Cause;
 pub use claim::Verdict;
 use delimited::Delimited;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use error::{Fault, TableError};
+use header::Header;
+pub use import::{LeftOutRow, TableImport};
 use json_lines::JsonLines;
+pub use options::{Column, TableOptions, TextEncoding};
+use record::Record;
+use refseal_core::Rules;
 pub use row::Row;
 
 type Input<'a> = Box<dyn Read + 'a>;
 
-/// The rows of a CSV, TSV or JSON Lines file, each judged as it is read.
+/// The rows of a CSV, TSV, JSON Lines, xlsx or ods file, each judged as it is read.
 ///
 /// The first error ends the rows. A table without a row yields an error, so that it cannot pass.
 ///
@@ -37,6 +46,10 @@ type Input<'a> = Box<dyn Read + 'a>;
 /// ```
 pub struct Table<'a> {
     records: Records<'a>,
+    /// The rules of the rows that name none.
+    rules: Rules,
+    /// The chosen columns that no header has shown yet.
+    unseen: Vec<Column>,
     /// What the rows so far have cost.
     host_steps: u64,
     has_rows: bool,
@@ -46,28 +59,57 @@ pub struct Table<'a> {
 enum Records<'a> {
     Delimited(Box<Delimited<'a>>),
     JsonLines(JsonLines<'a>),
+    Sheet(Arc<Header>, std::vec::IntoIter<Record>),
 }
 
 impl<'a> Table<'a> {
     /// Reads `input` as far as its header.
     pub fn new(input: impl Read + 'a) -> Result<Self, TableError> {
-        let mut text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        let mut start = Vec::new();
-        text.by_ref().take(limits::PREAMBLE_BYTES.most).read_to_end(&mut start)?;
-        let input: Input = Box::new(Cursor::new(start.clone()).chain(text));
-        let records = match start.trim_ascii_start().first() {
-            None => return Err(Fault::NoRows.into()),
-            Some(b'{') => Records::JsonLines(JsonLines::new(input)),
-            Some(_) => Records::Delimited(Box::new(Delimited::new(&start, input)?)),
+        Self::with(input, &TableOptions::default())
+    }
+
+    /// As [`new`](Self::new), with what the user says of the table.
+    pub fn with(input: impl Read + 'a, options: &TableOptions) -> Result<Self, TableError> {
+        let mut input = BufReader::new(input);
+        let records = if workbook::is_one(input.fill_buf()?) {
+            let mut bytes = Vec::new();
+            input.take(limits::WORKBOOK_BYTES.most + 1).read_to_end(&mut bytes)?;
+            limits::WORKBOOK_BYTES.check(bytes.len())?;
+            let (header, records) = workbook::read(&bytes, options)?;
+            Records::Sheet(header, records.into_iter())
+        } else if options.sheet.is_some() {
+            return Err(Fault::NoSuchSheet(Vec::new()).into());
+        } else {
+            let (mut text, mut start) = (decode(input, options), Vec::new());
+            text.by_ref().take(limits::PREAMBLE_BYTES.most).read_to_end(&mut start)?;
+            let (input, columns) =
+                (Box::new(Cursor::new(start.clone()).chain(text)), &options.columns);
+            match start.trim_ascii_start().first() {
+                None => return Err(Fault::NoRows.into()),
+                Some(b'{') => Records::JsonLines(JsonLines::new(input, columns.clone())),
+                Some(_) => Records::Delimited(Box::new(Delimited::new(&start, input, columns)?)),
+            }
         };
-        Ok(Self { records, host_steps: 0, has_rows: false, ended: false })
+        let (rules, unseen) = (options.rules.unwrap_or(Rules::Rfc3986), options.columns.clone());
+        let table = Self { records, rules, unseen, host_steps: 0, has_rows: false, ended: false };
+        let lacking =
+            table.header().and_then(|header| table.unseen.iter().find(|it| !header.has(it)));
+        match lacking {
+            Some(column) => Err(Fault::NoSuchColumn(column.name.clone()).into()),
+            None => Ok(table),
+        }
     }
 
     /// Which of reference, base and target the header lacks. At most one may be missing.
     pub fn missing_column(&self) -> Option<&'static str> {
+        self.header()?.missing().next()
+    }
+
+    /// Each row of JSON Lines has a header of its own.
+    fn header(&self) -> Option<&Header> {
         match &self.records {
-            Records::Delimited(records) => records.header().missing().next(),
+            Records::Delimited(records) => Some(records.header()),
+            Records::Sheet(header, _) => Some(header),
             Records::JsonLines(_) => None,
         }
     }
@@ -76,13 +118,24 @@ impl<'a> Table<'a> {
         let record = match &mut self.records {
             Records::Delimited(records) => records.next()?,
             Records::JsonLines(records) => records.next()?,
+            Records::Sheet(_, records) => records.next(),
         };
-        match record {
-            Some(record) => Row::judge(record, &mut self.host_steps).map(Some),
-            None if self.has_rows => Ok(None),
-            None => Err(Fault::NoRows.into()),
+        match (record, self.unseen.first()) {
+            (Some(record), _) => {
+                self.unseen.retain(|column| !record.header.has(column));
+                Row::judge(record, self.rules, &mut self.host_steps).map(Some)
+            }
+            _ if !self.has_rows => Err(Fault::NoRows.into()),
+            (None, Some(column)) => Err(Fault::NoSuchColumn(column.name.clone()).into()),
+            (None, None) => Ok(None),
         }
     }
+}
+
+fn decode<R: Read>(input: R, options: &TableOptions) -> impl Read + use<R> {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    let encoding = options.encoding.map(|it| it.0).filter(|it| *it != encoding_rs::UTF_8);
+    builder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(input)
 }
 
 impl Iterator for Table<'_> {

@@ -21,6 +21,8 @@ pub(super) struct Record {
 pub(super) enum Format {
     /// Its cells may be guarded against running as formulas.
     Csv,
+    /// Its cells come from a workbook, and are text as they stand.
+    Sheet,
     /// Its reference is a string, or else null or absent.
     Json { has_reference: bool },
 }
@@ -37,16 +39,16 @@ impl Record {
     /// null, so there the row must show that a program wrote it, by naming the source of its base.
     pub(super) fn blank_reference(&self) -> Result<Option<&str>, Fault> {
         let is_meant = match self.format {
-            Format::Csv => self.cell("base_source")?.is_some(),
+            Format::Csv | Format::Sheet => self.cell("base_source")?.is_some(),
             Format::Json { has_reference } => has_reference,
         };
         let cell = self.header.find("reference")?.and_then(|at| self.cells.get(at));
         Ok(cell.filter(|cell| is_meant && is_blank(cell)).and_then(|it| str::from_utf8(it).ok()))
     }
 
-    /// Whether something stands to the right of the last column.
+    /// Whether something stands to the right of the last column, as it does after a stray separator.
     pub(super) fn has_surplus(&self) -> bool {
-        !self.cells.iter().skip(self.header.width()).all(is_blank)
+        self.format != Format::Sheet && !self.cells.iter().skip(self.header.width()).all(is_blank)
     }
 }
 

@@ -3,11 +3,12 @@
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{BaseSource, Binding, Rules};
 use refseal_manifest::limits::URL_BYTES;
+use refseal_manifest::log::holds_password;
 use refseal_manifest::readers::limits::HOST_STEPS;
 
 use super::claim::Claim;
 use super::guard::{unescape, unguard};
-use super::record::{Format, Record};
+use super::record::{Format, Record, is_blank};
 use super::{Cause, Fault, TableError, Verdict};
 
 /// About how often a row is resolved to judge it and to find a cause.
@@ -23,8 +24,12 @@ pub struct Row {
 }
 
 impl Row {
-    pub(super) fn judge(record: Record, host_steps: &mut u64) -> Result<Self, TableError> {
-        let readings = readings(&record).map_err(|fault| fault.on(record.line))?;
+    pub(super) fn judge(
+        record: Record,
+        rules: Rules,
+        host_steps: &mut u64,
+    ) -> Result<Self, TableError> {
+        let readings = readings(&record, rules).map_err(|fault| fault.on(record.line))?;
         *host_steps += readings.iter().map(Claim::host_steps).max().unwrap_or(0) * ATTEMPTS;
         HOST_STEPS.check(*host_steps).map_err(|limit| Fault::from(limit).on(record.line))?;
         let claim = intended(readings);
@@ -52,7 +57,7 @@ impl Row {
         self.claim.target.as_deref()
     }
 
-    /// The rules in the `rules` column, or RFC 3986.
+    /// The rules in the `rules` column, or else those of the table.
     pub fn rules(&self) -> Rules {
         self.claim.rules
     }
@@ -93,14 +98,51 @@ impl Row {
             Ok(Some(_)) if self.record.has_surplus() => Err(Fault::SurplusCells),
             cell => cell,
         };
-        let cell = cell.map_err(|fault| fault.on(self.line()))?.map(str::trim_ascii);
-        Ok(cell.map(if self.record.format == Format::Csv { unguard } else { str::to_owned }))
+        Ok(cell.map_err(|fault| fault.on(self.line()))?.map(|cell| self.text(cell)))
+    }
+
+    /// The name and the text of each cell that is not blank, and not in one of the columns `fields`.
+    pub(super) fn columns_besides(
+        &self,
+        fields: impl Iterator<Item = &'static str>,
+    ) -> Result<Vec<(String, String)>, TableError> {
+        let (Record { header, cells, .. }, on_line) =
+            (&self.record, |fault: Fault| fault.on(self.line()));
+        let used: Vec<_> =
+            fields.map(|field| header.find(field)).collect::<Result<_, _>>().map_err(on_line)?;
+        if self.record.has_surplus() {
+            return Err(on_line(Fault::SurplusCells));
+        }
+        let others = cells
+            .iter()
+            .enumerate()
+            .filter(|(at, cell)| !is_blank(cell) && !used.contains(&Some(*at)));
+        let named = others.map(|(at, cell)| match (header.name(at), str::from_utf8(cell)) {
+            (name, Ok(text)) if !name.contains(char::REPLACEMENT_CHARACTER) => {
+                Ok((name, self.text(text)))
+            }
+            (name, _) => Err(on_line(Fault::NotUtf8(format!("column {name}")))),
+        });
+        named.collect()
+    }
+
+    /// Whether any of its cells, or the name of one, holds a URL with a password.
+    pub(super) fn holds_password(&self) -> bool {
+        let Record { header, cells, .. } = &self.record;
+        cells.iter().enumerate().any(|(at, cell)| {
+            holds_password(&String::from_utf8_lossy(cell)) || holds_password(&header.name(at))
+        })
+    }
+
+    fn text(&self, cell: &str) -> String {
+        let cell = cell.trim_ascii();
+        if self.record.format == Format::Csv { unguard(cell) } else { cell.to_owned() }
     }
 }
 
-fn claim(record: &Record) -> Result<Claim, Fault> {
+fn claim(record: &Record, rules: Rules) -> Result<Claim, Fault> {
     let word = |name| record.cell(name).map(|cell| cell.map(str::trim_ascii));
-    let rules = word("rules")?.map_or(Ok(Rules::Rfc3986), str::parse)?;
+    let rules = word("rules")?.map_or(Ok(rules), str::parse)?;
     // Padding is no part of a URI. Browsers trim it themselves, so for them the reference stays as written.
     let reference =
         if rules == Rules::Whatwg { record.cell("reference") } else { word("reference") };
@@ -124,8 +166,8 @@ fn encoding(label: &str) -> Result<&'static Encoding, Fault> {
 }
 
 /// What the row may mean, the likeliest first.
-fn readings(record: &Record) -> Result<Vec<Claim>, Fault> {
-    let written = claim(record)?;
+fn readings(record: &Record, rules: Rules) -> Result<Vec<Claim>, Fault> {
+    let written = claim(record, rules)?;
     // An apostrophe or a backslash in CSV may be one that refseal put there, or the URI's own.
     let unguarded = written.map(unguard);
     let unescaped = unguarded.map(unescape);

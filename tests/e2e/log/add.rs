@@ -181,6 +181,11 @@ fn an_absolute_url_needs_no_base_and_a_mistaken_one_is_refused() {
         ("--reference https:a --rules whatwg", "needs a base"),
         ("--reference htps://example.org/", "did you mean https://example.org/"),
         ("--reference a --base https://example.org/${DIR}/", "a variable"),
+        ("--reference a --base htps://example.org/", "did you mean https://example.org/"),
+        ("--reference a --base https://${HOST}/", "`${HOST}`, a variable"),
+        ("--reference a --base https://${HOST}/ --from page.html --rules whatwg", "a variable"),
+        ("--reference a --base https:///docs/ --fetch", "is empty"),
+        ("--reference a --base C:/docs/", "a path on a disk"),
         ("--reference a --from page.html", "--base"),
     ] {
         sandbox.run(&format!("log add log {arguments}")).exits(2).says(cause);

@@ -103,3 +103,14 @@ fn an_excerpt_says_how_to_check_it_and_fails_with_any_other_file() {
         assert_eq!(problems(&sandbox, "copy --excerpt"), [problem("added", None)], "{plant}");
     }
 }
+
+#[test]
+fn a_checkpoint_gives_no_excerpt_of_a_log_in_which_any_record_under_it_was_changed() {
+    let sandbox = log_with_content();
+    sandbox.run("log checkpoint log --output cp").exits(0);
+    let mut frames = super::frames(&sandbox);
+    frames[0][40] ^= 1;
+    super::write_frames(&sandbox, &frames);
+    sandbox.run("log excerpt log 2 --checkpoint cp --output proof").exits(1).says("forks");
+    assert!(!sandbox.path("proof").exists());
+}

@@ -1,6 +1,7 @@
 //! Evidence logs. Whatever these tests fetch comes from their own server, on loopback.
 
 mod add;
+mod archives;
 mod capture;
 mod checkpoint;
 mod containers;
@@ -10,10 +11,13 @@ mod fetch;
 mod forge;
 mod guard;
 mod import;
+mod output;
 mod pages;
 mod recheck;
+mod report;
 mod scenarios;
 mod show;
+mod stage;
 mod tamper;
 mod time;
 mod tls;
@@ -21,6 +25,7 @@ mod vectors;
 mod withhold;
 
 use serde_json::Value;
+pub use stage::Stage;
 pub use time::log_dated;
 
 use crate::support::{BASE, Run, Sandbox};

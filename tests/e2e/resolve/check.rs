@@ -140,7 +140,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
     let jsonl = |line: &str| format!("{{\"reference\": \"g\"}}\n{line}\n").into_bytes();
     for (table, cause) in [
         (b"a,b,c\n1,2,3\n".to_vec(), "names the columns reference, base and target"),
-        (b"PK\x03\x04\x14\0".to_vec(), "it is a workbook"),
+        (b"PK\x03\x04\x14\0".to_vec(), "no xlsx or ods workbook"),
         (b"[{\"reference\": \"g\"}]".to_vec(), "not JSON Lines"),
         (b"# links\n{\"reference\": \"g\"}".to_vec(), "other text stands above"),
         (

@@ -114,7 +114,7 @@ impl Authority {
         sandbox.run(&format!("timestamp {file} --tsa {}", server.url("/")))
     }
 
-    pub(super) fn serve(&self) -> Server {
+    pub fn serve(&self) -> Server {
         let authority = self.clone();
         Server::start(move |request| Response::new(200, authority.reply(&request.body)))
     }

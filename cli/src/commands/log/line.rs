@@ -170,6 +170,6 @@ pub const COLUMNS: [(&str, Cell); 22] = [
     ("withheld_by", |line| cell(line.withheld_by?)),
 ];
 
-fn cell(value: impl ToString) -> Option<String> {
+pub fn cell(value: impl ToString) -> Option<String> {
     Some(value.to_string())
 }

@@ -4,11 +4,13 @@ mod add;
 mod capture;
 pub mod checkpoint;
 mod excerpt;
+mod export;
+mod extract;
 mod import;
 pub mod input;
-mod limits;
 mod line;
 mod recheck;
+mod report;
 mod show;
 mod text;
 pub mod verify;
@@ -41,6 +43,9 @@ enum Command {
     Show(show::Args),
     Checkpoint(checkpoint::Args),
     Excerpt(excerpt::Args),
+    Extract(extract::Args),
+    Export(export::Args),
+    Report(report::Args),
     Import(import::Args),
     Capture(capture::Args),
     Recheck(recheck::Args),
@@ -54,6 +59,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Command::Show(args) => show::run(args, out),
         Command::Checkpoint(args) => checkpoint::run(args, out),
         Command::Excerpt(args) => excerpt::run(args, out),
+        Command::Extract(args) => extract::run(args, out),
+        Command::Export(args) => export::run(args, out),
+        Command::Report(args) => report::run(args, out),
         Command::Import(args) => import::run(args, out),
         Command::Capture(args) => capture::run(args, out),
         Command::Recheck(args) => recheck::run(args, out),

@@ -42,12 +42,17 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let verifies = args.log.trust.is_given() || !args.log.checkpoint.is_empty();
     let verified = verifies.then(|| args.log.verified()).transpose()?;
     let reader = Reader::open(&args.log.log)?;
-    let withheld = reader.unverified_withheld()?;
     let proven = |signed: &SignedRecord| verified.as_ref()?.summary().proven_time(signed.number);
     // The log is read to its end even if a pipe closes, since the exit status speaks for all of it.
     let each = |print: &mut dyn FnMut(&SignedRecord, &Line) -> io::Result<()>| {
+        let mut withheld = None;
         let mut visit = |signed: SignedRecord| {
-            let line = Line::of(&signed, proven(&signed), withheld.get(&signed.number).copied());
+            // This searches the whole log, so it waits for a record that has something to withhold.
+            if withheld.is_none() && signed.record.stored().next().is_some() {
+                withheld = Some(reader.unverified_withheld()?);
+            }
+            let by = withheld.as_ref().and_then(|all| all.get(&signed.number).copied());
+            let line = Line::of(&signed, proven(&signed), by);
             Ok::<_, Failure>(print(&signed, &line)?)
         };
         match &verified {

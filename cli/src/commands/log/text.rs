@@ -64,12 +64,8 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
         field(out, "loads", format_args!("`{reference}` at {target}: {}", wording::ending(fetch)))?;
     }
     record.left_out.iter().try_for_each(|left_out| field(out, "left out", left_out))?;
-    if let Some(Imported { line, claimed_time, columns, .. }) = &record.imported {
-        let claim =
-            claimed_time.as_ref().map_or(String::new(), |time| format!(", which claims {time}"));
-        let (item, source) =
-            if record.fetch.is_some() { ("response", "web archive") } else { ("line", "table") };
-        field(out, "imported", format_args!("from {item} {line} of a {source}{claim}"))?;
+    if let Some(imported @ Imported { columns, .. }) = &record.imported {
+        field(out, "imported", imported.origin(record.fetch.is_some()))?;
         columns
             .iter()
             .try_for_each(|(name, text)| field(out, "column", format_args!("{name}: {text}")))?;

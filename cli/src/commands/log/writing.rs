@@ -1,5 +1,6 @@
 //! What every subcommand that adds to a log does first and last.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,15 @@ impl Writer {
 
     /// Appends `records`, says what else that took, and gives their numbers.
     pub fn append(&self, records: &[Record]) -> Result<Range<u64>, Failure> {
-        let appended = self.log.append(records, &*self.signer).map_err(not_extended)?;
+        self.append_all(records.iter().map(Ok))
+    }
+
+    /// The same for records that are made as they are written.
+    pub fn append_all(
+        &self,
+        records: impl Iterator<Item = Result<impl Borrow<Record>, LogError>>,
+    ) -> Result<Range<u64>, Failure> {
+        let appended = self.log.append_all(records, &*self.signer).map_err(not_extended)?;
         if appended.numbers.contains(&1) {
             terminal::note(format_args!("started a new log in {}", self.folder.display()));
         }

@@ -129,26 +129,34 @@ impl Proof<'_> {
         let given = if let Self::Under(checkpoint) = self { Some(checkpoint) } else { None };
         let size = given.map(Checkpoint::size);
         let (mut tree, mut chosen) = (GrowingTree::remembering(size), None);
-        let records = Walk::new(&reader, given.is_none(), progress).records();
-        for (_, record) in (0..size.unwrap_or(u64::MAX)).zip(records) {
-            let (signed, bytes) = record?;
-            tree.push(signed.id, signed.number == number);
-            if signed.number == number {
-                chosen = Some((bytes, signed));
+        let mut add = |id, bytes| {
+            let is_chosen = tree.size() + 1 == number;
+            tree.push(id, is_chosen);
+            chosen = chosen.take().or(is_chosen.then_some(bytes));
+        };
+        match size {
+            // Whoever signed the root has checked the records under it.
+            Some(size) => {
+                reader.each_frame(size, progress, |bytes| add(Digest::of(&bytes), bytes))?
             }
+            None => Walk::new(&reader, true, progress)
+                .records()
+                .try_for_each(|record| record.map(|(signed, bytes)| add(signed.id, bytes)))?,
         }
         if let Some(problem) = given.and_then(|given| given.problem(&tree)) {
             return Err(reader.failed(problem));
         }
-        let Some((record, signed)) = chosen else {
+        let Some(record) = chosen else {
             let (whole, last) = (if given.is_some() { "checkpoint" } else { "log" }, tree.size());
             return Err(LogError::Refused(format!(
                 "the {whole} has records 1 to {last}, not {number}"
             )));
         };
-        if let Some(problem) = Walk::new(&reader, true, &()).check_stored(&signed)?.pop() {
+        let (signed, problems) = Walk::new(&reader, true, &()).check(&record)?;
+        if let Some(problem) = problems.into_iter().next() {
             return Err(reader.failed(problem.in_record(number)));
         }
+        let signed = signed.expect("a frame with no problem holds a record");
         let checkpoint = match self {
             Self::Under(checkpoint) => checkpoint.clone(),
             Self::SignedBy(signer) => {
@@ -156,7 +164,7 @@ impl Proof<'_> {
             }
         };
         let withholding = reader.withholdings()?.remove(&(number, signed.id)).map(|it| it.1.into());
-        let stored = signed.record.stored().filter(|_| withholding.is_none());
+        let stored = signed.record.own_files().filter(|_| withholding.is_none());
         let stored = stored.map(|content| content.sha256).collect();
         Ok((Excerpt { record, path: tree.root_and_path().1, withholding }, checkpoint, stored))
     }

@@ -79,7 +79,7 @@ impl Log {
             new.push(Record { withheld: Some(withheld), ..plain });
             records.insert(number, last + new.len() as u64);
         }
-        self.append_locked(&file, &new, signer)?;
+        self.append_locked(&file, new.iter().map(Ok), signer)?;
 
         let (folder, mut removed) = (self.folder.join(CONTENT), 0);
         let (shared, own): (Vec<_>, _) = files.iter().partition(|it| users.contains_key(it));

@@ -1,5 +1,6 @@
 //! Appending to a log.
 
+use std::borrow::Borrow;
 use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Range;
@@ -22,22 +23,13 @@ use crate::log::{
 use crate::signing::{PublicKey, Signer};
 use crate::verify::Problem;
 
+/// How much of a long append is written at a time: some ten thousand usual records.
+const CHUNK_BYTES: usize = 4 << 20;
+
 impl Record {
     /// A record of an action that is taken now.
     pub fn now(action: Action, binding: RecordedBinding) -> Self {
-        Self {
-            time: Timestamp::now(),
-            action,
-            binding,
-            document: None,
-            note: None,
-            imported: None,
-            fetch: None,
-            content: None,
-            resources: Vec::new(),
-            left_out: Vec::new(),
-            withheld: None,
-        }
+        Self::at(Timestamp::now(), action, binding)
     }
 }
 
@@ -125,31 +117,56 @@ impl Log {
     /// Signs `records` onto the end, one after another, and syncs them. After an error none of them
     /// is in the log. The cost does not depend on the log's size, and a batch pays for one sync.
     pub fn append(&self, records: &[Record], signer: &dyn Signer) -> Result<Appended, LogError> {
+        self.append_all(records.iter().map(Ok), signer)
+    }
+
+    /// As [`append`](Self::append), for any number of records, which are not held in memory. Other
+    /// writers and new readers wait until it ends.
+    pub fn append_all(
+        &self,
+        records: impl Iterator<Item = Result<impl Borrow<Record>, LogError>>,
+        signer: &dyn Signer,
+    ) -> Result<Appended, LogError> {
         self.append_locked(&self.lock(false)?, records, signer)
     }
 
     pub(super) fn append_locked(
         &self,
         file: &DiskFile,
-        records: &[Record],
+        records: impl Iterator<Item = Result<impl Borrow<Record>, LogError>>,
         signer: &dyn Signer,
     ) -> Result<Appended, LogError> {
-        records.iter().try_for_each(|record| self.check(record))?;
         let (offset, first) = self.end(file)?;
-        let (mut place, mut frames) = (first, Vec::new());
-        for record in records {
-            let mut nonce = [0; 16];
-            getrandom::fill(&mut nonce)
-                .map_err(|cause| LogError::Refused(format!("cannot get random bytes: {cause}")))?;
-            frame::append(&mut frames, &place.sign(record, nonce, signer)?);
-        }
+        let (mut place, mut records) = (first, records.fuse());
+        let mut next_chunk = || {
+            let mut frames = Vec::new();
+            while frames.len() < CHUNK_BYTES
+                && let Some(record) = records.next().transpose()?
+            {
+                self.check(record.borrow())?;
+                let mut nonce = [0; 16];
+                getrandom::fill(&mut nonce).map_err(|cause| {
+                    LogError::Refused(format!("cannot get random bytes: {cause}"))
+                })?;
+                frame::append(&mut frames, &place.sign(record.borrow(), nonce, signer)?);
+            }
+            Ok::<_, LogError>(frames)
+        };
+        let mut frames = next_chunk()?;
         let torn_write =
             (offset < file.bytes().size()).then(|| self.move_aside(file, offset)).transpose()?;
         if offset <= START {
             self.write(&file.file, MAGIC, 0)?;
             store::sync_folder(&self.folder)?;
         }
-        self.write(&file.file, &frames, offset.max(START))?;
+        let (start, mut written) = (offset.max(START), 0);
+        while !frames.is_empty() {
+            let wrote = self.write(&file.file, &frames, start + written);
+            written += frames.len() as u64;
+            // No reader has seen these bytes. Should they stay, they are those of a crash.
+            let undo = |_: &_| _ = file.file.set_len(start).and_then(|()| file.file.sync_all());
+            frames = wrote.map_err(Into::into).and_then(|()| next_chunk()).inspect_err(undo)?;
+        }
         Ok(Appended { numbers: first.number..place.number, torn_write })
     }
 
@@ -198,9 +215,6 @@ impl Log {
 
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> Result<(), FileError> {
         let written = file.write_all_at(bytes, offset).and_then(|()| file.sync_data());
-        // No reader has seen these bytes. Should they stay, they are those of a crash.
-        written
-            .inspect_err(|_| _ = file.set_len(offset))
-            .map_err(FileError::at("write", &self.records))
+        written.map_err(FileError::at("write", &self.records))
     }
 }

@@ -21,15 +21,9 @@ pub(super) fn response(
     is_revisit: bool,
     block: &mut dyn Read,
 ) -> Result<(), ReadError> {
-    let (mut block, mut size) = (BufReader::new(block), capture.size.unwrap_or_default());
-    let (header, status) = loop {
-        let header = Header::read(&mut block)?;
-        size = size.saturating_sub(header.bytes.len() as u64);
-        match status(&header) {
-            Some(100..=199) if size > 0 => {}
-            status => break (header, status),
-        }
-    };
+    let mut block = BufReader::new(block);
+    let (header, size) = final_header(&mut block, capture.size.unwrap_or_default())?;
+    let status = status(&header);
     if status.is_none() && !is_revisit {
         let unread = Some(&ReadError::damaged("it is not an HTTP response"));
         return warc.members.add(&Member { unread, ..capture }, &mut header.bytes.chain(block));
@@ -77,13 +71,27 @@ pub(super) fn response(
     }
 }
 
+/// The header after any interim responses in a block of `size` bytes, and the size of the body.
+pub(super) fn final_header(
+    block: &mut dyn BufRead,
+    mut size: u64,
+) -> Result<(Header, u64), ReadError> {
+    loop {
+        let header = Header::read(block)?;
+        size = size.saturating_sub(header.bytes.len() as u64);
+        if size == 0 || !matches!(status(&header), Some(100..=199)) {
+            return Ok((header, size));
+        }
+    }
+}
+
 fn status(header: &Header) -> Option<u16> {
     let mut words = header.bytes.strip_prefix(b"HTTP/")?.split(u8::is_ascii_whitespace);
     str::from_utf8(words.by_ref().filter(|word| !word.is_empty()).nth(1)?).ok()?.parse().ok()
 }
 
 /// The body's codings, in the order in which they were applied.
-fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
+pub(super) fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
     let values = header.all("Content-Encoding").chain(header.all("Transfer-Encoding"));
     let names = values.flat_map(|value| value.split(|&byte| byte == b',')).map(header::text);
     let mut codings: Vec<_> = names.map(|name| name.to_ascii_lowercase()).collect();
@@ -92,7 +100,7 @@ fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
     Ok(codings)
 }
 
-fn decode<'a>(
+pub(super) fn decode<'a>(
     stored: impl Read + 'a,
     codings: &[String],
     is_text: bool,

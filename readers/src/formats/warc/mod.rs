@@ -4,12 +4,14 @@
 mod fields;
 mod gzip;
 mod http;
+mod records;
 mod stale;
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
 use gzip::Inflated;
+pub use records::{WarcRecord, read_warc_records};
 use refseal_core::{Base, BaseSource, Rules};
 
 use crate::ReadError;
@@ -136,8 +138,6 @@ fn record(
     let name = names.unique(&target);
     let media_type = header.structured("Content-Type");
     let is_revisit = record_type == "revisit";
-    let is_partial =
-        ["WARC-Truncated", "WARC-Segment-Number"].iter().any(|name| header.get(name).is_some());
     let unread = if is_revisit {
         // The same content under another address has other targets, which nothing binds.
         let is_moved = uri("WARC-Refers-To-Target-URI").is_some_and(|original| original != target);
@@ -145,7 +145,7 @@ fn record(
             ReadError::Incomplete("its content is stored only under another address".into())
         })
     } else {
-        is_partial.then(http::truncated)
+        is_partial(header).then(http::truncated)
     };
     let capture = Member {
         address,
@@ -161,6 +161,10 @@ fn record(
     let (unread, reader) =
         (capture.unread.filter(|_| reader.is_some()), reader.filter(|_| length > 0));
     warc.members.add(&Member { reader, unread, charset: media_type.charset(), ..capture }, block)
+}
+
+fn is_partial(header: &Header) -> bool {
+    ["WARC-Truncated", "WARC-Segment-Number"].iter().any(|name| header.get(name).is_some())
 }
 
 /// A record's block. It keeps the failure of the WARC apart from that of a body inside it.

@@ -1,0 +1,41 @@
+//! `refseal log report`.
+
+use std::path::PathBuf;
+
+use refseal_manifest::log::Reader;
+use refseal_review::Page;
+
+use super::verify::LogArgs;
+use crate::outcome::Outcome;
+use crate::report::page::{self, Destination};
+use crate::terminal::Out;
+use crate::verdict::VerdictArgs;
+
+/// Verify a log, and write its verdict and a timeline of its records as one HTML file
+///
+/// The report is also written if the log fails, and then says so. It holds no stored content.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  refseal log report evidence --html evidence.html
+  refseal log report evidence --checkpoint evidence.checkpoint --tsa-ca tsa.pem --html evidence.html")]
+pub struct Args {
+    #[command(flatten)]
+    log: LogArgs,
+
+    /// The file to write, outside the log
+    #[arg(long, value_name = "FILE")]
+    html: PathBuf,
+
+    #[command(flatten)]
+    verdict: VerdictArgs,
+}
+
+pub fn run(args: Args, out: &mut Out) -> Outcome {
+    let folder = &args.log.log;
+    let destination = Destination::new(&args.html, &[folder])?;
+    let (report, name) = (args.log.report()?, page::name(folder)?);
+    let (reader, about) = (Reader::open(folder)?, page::about(&name)?);
+    destination.write(&Page::of_log(&reader, &report, args.verdict.strict, &about)?)?;
+    Ok(args.verdict.print(&folder.display().to_string(), &report, out)?)
+}
