@@ -1,14 +1,15 @@
 //! Fills `corpus/` from the repository's own cases and vectors, and from the files in `seeds/`.
 
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use refseal_fuzz::{BODY, FORMATS, LEAVES, SEPARATOR, WHOLE, first_item, signed};
+use refseal_fuzz::{
+    BODY, CONTAINERS, LEAVES, SEPARATOR, TEXTS, WHOLE, first_item, signed, with_token,
+};
 use refseal_manifest::Digest;
-use refseal_manifest::readers::Format;
 use refseal_manifest::seal::Seal;
-use refseal_manifest::signing::{Head, Kind};
+use refseal_manifest::signing::{Envelope, Head, Kind};
 
 fn here(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -26,18 +27,41 @@ fn add_all(path: &Path) -> io::Result<()> {
     } else if path.is_dir() {
         return fs::read_dir(path)?.try_for_each(|entry| add_all(&entry?.path()));
     }
-    let (name, bytes) = (path.to_string_lossy(), fs::read(path)?);
-    let format = Format::from_path(&name);
-    match FORMATS.iter().position(|&known| Some(known) == format) {
-        Some(choice) => add("documents", &[&[choice as u8], &bytes]),
-        None if format == Some(Format::Html) => add("scanner", &[&bytes]),
-        None if name.ends_with(".seal") => add_seal(&bytes),
-        None if name.ends_with(".csv") || name.ends_with(".jsonl") => add("table", &[&bytes]),
-        None if name.ends_with(".uris") => String::from_utf8_lossy(&bytes)
+    add_file(&path.to_string_lossy(), &fs::read(path)?)
+}
+
+fn add_file(name: &str, bytes: &[u8]) -> io::Result<()> {
+    let (stem, extension) = name.rsplit_once(['.', '/']).unwrap_or_default();
+    for (target, extensions) in [("documents", TEXTS), ("containers", CONTAINERS)] {
+        if let Some(choice) = extensions.iter().position(|known| *known == extension) {
+            return add(target, &[&[choice as u8], bytes]);
+        }
+    }
+    match extension {
+        "html" => add("scanner", &[bytes]),
+        "pdf" => add("pdf", &[bytes]),
+        "zip" | "tar" => add("archive", &[bytes]),
+        "csv" | "jsonl" => add("table", &[bytes]),
+        "seal" => add_seal(bytes),
+        "records" => add_log(bytes),
+        "uris" => String::from_utf8_lossy(bytes)
             .lines()
             .try_for_each(|pair| add("uri", &[pair.replacen(' ', "\n", 1).as_bytes()])),
-        None => Ok(()),
+        "gz" => {
+            let mut inflated = Vec::new();
+            _ = flate2::read::MultiGzDecoder::new(bytes).read_to_end(&mut inflated);
+            add_file(stem, &inflated)
+        }
+        _ => Ok(()),
     }
+}
+
+/// Adds a log, and the payload of each of its records.
+fn add_log(records: &[u8]) -> io::Result<()> {
+    add("log", &[records])?;
+    (0..records.len())
+        .filter_map(|at| Envelope::decode(Kind::Record, &records[at..]).ok())
+        .try_for_each(|(record, _)| add("log", &[record.payload()]))
 }
 
 fn add_seal(seal: &[u8]) -> io::Result<()> {
@@ -65,6 +89,8 @@ fn strings(sequence: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn main() -> io::Result<()> {
-    let folders = ["seeds", "../tests/cases", "../spec/vectors/seal"];
+    add("timestamp", &[&with_token(&[]).1])?;
+    let folders =
+        ["seeds", "../tests/cases", "../tests/fixtures", "../tests/released", "../spec/vectors"];
     folders.into_iter().try_for_each(|folder| add_all(&here(folder)))
 }

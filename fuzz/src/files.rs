@@ -1,0 +1,50 @@
+//! Reads bytes as sealing reads a file.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use refseal_manifest::bundle::{Bundle, Scratch};
+use refseal_manifest::{Item, Observer, Progress, Settings, Survey};
+
+/// The extensions that the first byte of an input of `documents` chooses from.
+pub const TEXTS: &[&str] =
+    &["css", "md", "mdx", "svg", "xhtml", "xml", "js", "json", "yaml", "webmanifest", "url"];
+
+/// The same for `containers`.
+pub const CONTAINERS: &[&str] = &["warc", "eml", "mhtml", "mbox", "ipynb", "docx", "xlsx", "odt"];
+
+/// Keeps the work on the fuzzer's thread.
+pub struct OneThread;
+
+impl Progress for OneThread {
+    fn threads(&self) -> usize {
+        0
+    }
+}
+
+/// Each file and member, with its references and their targets. `None` if it is refused.
+pub fn read(name: &str, bytes: Vec<u8>, detail: bool) -> Option<Vec<(String, Vec<String>)>> {
+    let in_memory: Scratch = |fill| {
+        let mut inflated = Vec::new();
+        fill(&mut inflated).map(|()| Box::new(inflated) as _)
+    };
+    let bundle = Bundle::of_file(Path::new(name), Box::new(bytes), in_memory).ok()?;
+    let settings = Settings::at(bundle.location(Some("https://example.org/a/")).ok()?);
+    let found = Mutex::new(Vec::new());
+    let each = |item: &Item| {
+        let references = item.document.into_iter().flat_map(|document| document.references());
+        let bindings = references.map(|one| format!("{} {:?}", one.text, one.target())).collect();
+        found.lock().expect("nothing has panicked").push((item.name.to_string(), bindings));
+    };
+    let observer = Observer { detail, each: &each };
+    Survey::new(&bundle, settings).ok()?.read_all(observer, &OneThread).ok()?;
+    found.into_inner().ok()
+}
+
+/// Reads `input` with and without detail, which must give the same. Its first byte picks one of
+/// `extensions`.
+pub fn read_twice(extensions: &[&str], input: &[u8]) {
+    let Some((&choice, bytes)) = input.split_first() else { return };
+    let name = format!("a.{}", extensions[usize::from(choice) % extensions.len()]);
+    assert_eq!(read(&name, bytes.to_vec(), false), read(&name, bytes.to_vec(), true));
+}
