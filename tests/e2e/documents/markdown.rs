@@ -138,7 +138,7 @@ fn what_mkdocs_indents_is_no_code() {
             ("<figure markdown>\n  ![a](x)\n</figure>\n\n<div>\n\n    <img src=y>\n</div>", "x y"),
             ("<!-- a --> [a](x)\n\n<br>\n[b](y)", "x y"),
             (
-                "[a](my file.md) ![b](my image.png 'title')\ntext\n[c]: x\n\n[c]",
+                "!!! note\n\n[a](my file.md) ![b](my image.png 'title')\ntext\n[c]: x\n\n[c]",
                 "my%20file.md my%20image.png x",
             ),
         ],

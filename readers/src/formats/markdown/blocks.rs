@@ -1,5 +1,14 @@
 //! How the blocks of Python-Markdown and of its usual extensions start and end.
 
+/// What starts an admonition or a tab.
+const TITLED: [&str; 8] = ["!!!", "???+", "???", "===!+ ", "===+! ", "===! ", "===+ ", "=== "];
+
+/// Whether `text` has an admonition or a tab, which shows that it is written for MkDocs.
+pub(super) fn has_titled_block(text: &str) -> bool {
+    let mut lines = text.lines().map(|line| line.trim_start_matches([' ', '\t', '>']));
+    lines.any(|line| TITLED.iter().any(|marker| line.starts_with(marker)))
+}
+
 /// What holds other blocks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Container {
@@ -25,8 +34,6 @@ impl Container {
 
     /// The container that `text` opens, and what follows its marker.
     pub(super) fn opened(text: &str) -> Option<(Self, &str)> {
-        const TITLED: [&str; 8] =
-            ["!!!", "???+", "???", "===!+ ", "===+! ", "===! ", "===+ ", "=== "];
         if let Some(rest) = Self::Quote.continued(text) {
             return Some((Self::Quote, rest));
         }

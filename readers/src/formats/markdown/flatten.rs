@@ -10,6 +10,7 @@ pub(super) fn flatten(source: &Source, dialect: Dialect) -> (String, Lines) {
     let mut flat = Flat {
         source,
         is_mdx: dialect == Dialect::Mdx,
+        allows_spaces: dialect == Dialect::MkDocs && blocks::has_titled_block(source.text),
         text: String::new(),
         lines: Lines::default(),
         open: Vec::new(),
@@ -46,6 +47,8 @@ struct Flat<'a> {
     source: &'a Source<'a>,
     /// In MDX no indentation makes code, and Markdown goes on inside elements.
     is_mdx: bool,
+    /// Whether `[a](b c)` is a link. Every other renderer shows it as text.
+    allows_spaces: bool,
     text: String,
     lines: Lines,
     open: Vec<Container>,
@@ -175,7 +178,7 @@ impl<'a> Flat<'a> {
         let is_row = self.block == Block::Table || text.starts_with('|') || is_table_rule(text);
         // An entity keeps a tag or a fence from opening a block.
         let guard = if text.starts_with(['<', '`', '~']) { "&#32;" } else { "" };
-        let text = if self.is_mdx { text.into() } else { with_bracketed_destinations(text) };
+        let text = if self.allows_spaces { with_bracketed_destinations(text) } else { text.into() };
         if is_row {
             self.write(&["\n", guard, &text.replace('|', " | "), "\n"], at);
             self.block = Block::Table;
