@@ -35,7 +35,7 @@ fn digests(revision: u64) -> Vec<String> {
 /// With `REFSEAL_WRITE_VECTORS` set, this records a revision that has no record yet.
 #[test]
 fn the_test_documents_have_the_entries_of_each_reader_revision() {
-    for revision in 1..READER_REVISION {
+    for revision in 1..=READER_REVISION {
         let record = repository(&format!("tests/revisions/{revision}.txt"));
         let today = digests(revision);
         if std::env::var_os("REFSEAL_WRITE_VECTORS").is_some() && !record.exists() {
