@@ -8,6 +8,7 @@ use refseal_manifest::readers::archive::limits::{EXPANDED_BYTES, MEMBERS};
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::{BaseMistake, Error, LocationError};
+use refseal_system::quoted;
 
 use crate::count::Count;
 use crate::outcome::Failure;
@@ -162,9 +163,4 @@ fn of_location(error: &LocationError) -> Failure {
         }
         _ => format!("a base is the full URL of the bundle, as in {EXAMPLE_BASE}"),
     })
-}
-
-/// `word` as one word of a shell command.
-fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

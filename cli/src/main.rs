@@ -26,6 +26,10 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use crate::commands::Cli;
 
 fn main() -> ExitCode {
+    refseal_system::run_main(run)
+}
+
+fn run() -> ExitCode {
     let mut out = terminal::Out::new();
     let (outcome, json) =
         match mistyped::check(&Cli::command()).and_then(|()| keys::check_arguments()) {

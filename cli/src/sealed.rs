@@ -1,5 +1,6 @@
 //! The arguments that name a bundle and its seal.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use refseal_manifest::Error;
@@ -49,6 +50,11 @@ impl BundleArgs {
     pub fn find_seal(&self, bundle: &Bundle) -> Result<Seal, Error> {
         Seal::of_bundle(bundle, self.seal.as_deref())
     }
+}
+
+/// Parses a path or a pattern inside a bundle.
+pub fn inside(typed: &str) -> Result<String, Infallible> {
+    Ok(refseal_system::with_slashes(typed))
 }
 
 /// The bundle that `path` stands for: itself, or the one whose seal is kept there by default.

@@ -68,10 +68,11 @@ pub struct Out {
 
 impl Out {
     pub fn new() -> Self {
-        let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        // This also asks a Windows console to take ANSI styles, which an old one will not.
+        let choice = anstream::AutoStream::auto(io::stdout()).current_choice();
         Self {
             stream: BufWriter::with_capacity(1 << 16, io::stdout()),
-            colour,
+            colour: choice == anstream::ColorChoice::AlwaysAnsi,
             closed: false,
             used: false,
         }

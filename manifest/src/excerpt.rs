@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+
+use refseal_system as system;
 
 use crate::bundle::{Bundle, Listed, SEAL_NAME, What};
 use crate::seal::{Manifest, Seal, SealedFile, prove};
@@ -51,18 +52,20 @@ pub fn excerpt(
     // What the bundle lacks is left for verification to report.
     let found: Vec<_> = chosen.iter().filter_map(|file| listing.find(&file.path)).collect();
     // Where letter case is ignored, a file `a/x` would be written through an earlier symlink `A`.
-    for file in &found {
-        fs::create_dir_all(disk::folder_of(&folder.join(&file.path))).map_err(&unwritable)?;
-    }
-    for file in found {
-        copy(bundle, file, &folder.join(&file.path)).map_err(FileError::at("copy", &file.path))?;
+    let place = |file: &Listed| {
+        let to = system::path_in(&folder, &file.path).map_err(FileError::at("copy", &file.path))?;
+        fs::create_dir_all(disk::folder_of(&to)).map(|()| to).map_err(&unwritable)
+    };
+    let places = found.iter().copied().map(place).collect::<Result<Vec<_>, _>>()?;
+    for (file, to) in found.into_iter().zip(places) {
+        copy(bundle, file, &to).map_err(FileError::at("copy", &file.path))?;
     }
 
     let checks = Checks { excerpt: true, ..Checks::new(policy) };
     let report =
         verify::verify(&Bundle::open(&folder)?, &Seal::open(&seal_path)?, &checks, progress)?;
     if report.holds() {
-        fs::rename(&folder, output).map_err(unwritable)?;
+        system::rename(&folder, output).map_err(unwritable)?;
     }
     Ok(report)
 }
@@ -100,7 +103,7 @@ fn copy(bundle: &Bundle, file: &Listed, to: &Path) -> io::Result<()> {
         What::File | What::Alias(_) => {
             io::copy(&mut bundle.open_file(file)?, &mut File::create_new(to)?).map(drop)
         }
-        What::Link(text, _) => std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(text), to),
+        What::Link(text, _) => system::make_link(text, to),
         What::Special(reason) => Err(io::Error::other(*reason)),
     }
 }

@@ -1,6 +1,5 @@
 //! All that uses the disk, the clock or random numbers. It needs the feature `system`.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -31,7 +30,7 @@ pub fn read_small_file(path: &Path) -> Result<Zeroizing<Vec<u8>>, FileError> {
     let read = || {
         // With room for any one key, growing leaves no copy of a secret behind.
         let mut bytes = Zeroizing::new(Vec::with_capacity(1 << 13));
-        File::open(path)?.take(KEY_FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+        refseal_system::open_input(path)?.take(KEY_FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
         KEY_FILE_BYTES.check(bytes.len()).map_err(io::Error::other)?;
         Ok(bytes)
     };

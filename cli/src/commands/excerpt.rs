@@ -23,7 +23,7 @@ pub struct Args {
     bundle: BundleArgs,
 
     /// A file or folder, by its path inside the bundle
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required = true, value_name = "PATH", value_parser = crate::sealed::inside)]
     paths: Vec<String>,
 
     /// The folder to make

@@ -43,7 +43,7 @@ pub struct Args {
     mirror: Vec<String>,
 
     /// Seal these files, and let a site hide them, as hosts do with _redirects; may be repeated
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = crate::sealed::inside)]
     unserved: Vec<String>,
 
     #[command(flatten)]
@@ -72,7 +72,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct ReadingArgs {
     /// Leave these paths out; may be repeated
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = crate::sealed::inside)]
     pub exclude: Vec<String>,
 
     /// Keep a top-level .git, and files named .DS_Store, Thumbs.db or desktop.ini
@@ -81,7 +81,7 @@ pub struct ReadingArgs {
 
     /// Take the bytes of these documents without reading their references; `FILE!/MEMBER` names a
     /// member of a container; may be repeated
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = crate::sealed::inside)]
     pub bytes_only: Vec<String>,
 
     /// Resolve by these rules, not by each format's own: rfc1630, rfc1808, rfc2396, rfc3986,

@@ -125,8 +125,9 @@ impl Authority {
             .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or_else(|| Failure::refused("--tsa needs an http:// or https:// address"))?;
         let proxy = http::proxy::from_environment(&url)?;
-        let agent =
-            http::config(proxy).timeout_global(Some(Duration::from_secs(seconds))).build().into();
+        let agent = crate::fetch::watched(
+            http::config(proxy).timeout_global(Some(Duration::from_secs(seconds))).build(),
+        );
         Ok(Self { url, agent, seconds })
     }
 

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use ureq::config::Config;
 use ureq::http::Uri;
-use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{
     Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport,
 };
@@ -13,21 +13,22 @@ use ureq::{Agent, Error};
 
 use super::address::is_public;
 use super::peer::Noting;
+use crate::http::Names;
 
 /// A client that connects to public addresses only. It takes no proxy, which would look the host
 /// up where the answer cannot be judged.
 pub fn guarded() -> Agent {
-    with_resolver(PublicOnly(DefaultResolver::default()))
+    with_resolver(PublicOnly(Names))
 }
 
 /// A client that connects to any address.
 pub fn unguarded() -> Agent {
-    with_resolver(DefaultResolver::default())
+    with_resolver(Names)
 }
 
 /// A client with these settings, on which a connection that breaks is an error.
 pub fn watched(config: Config) -> Agent {
-    Agent::with_parts(config, DefaultConnector::new().chain(Watch), DefaultResolver::default())
+    Agent::with_parts(config, DefaultConnector::new().chain(Watch), Names)
 }
 
 fn with_resolver(resolver: impl Resolver) -> Agent {

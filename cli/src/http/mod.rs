@@ -1,9 +1,11 @@
 //! The settings that every HTTP request shares.
 
+mod names;
 pub mod proxy;
 
 use std::sync::Arc;
 
+pub use names::Names;
 use refseal_manifest::http::Head;
 use ureq::config::ConfigBuilder;
 use ureq::http::Response;

@@ -1,13 +1,13 @@
 //! The two requests of the SSH agent protocol that signing needs.
 
 use std::io::{self, IsTerminal, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use refseal_manifest::Digest;
 use refseal_manifest::signing::{PublicKey, SignError, Signer, ssh};
+use refseal_system as system;
 
 use super::limits::{AGENT_LIST_SECONDS, AGENT_REPLY_BYTES, AGENT_SIGN_SECONDS};
 use crate::terminal;
@@ -44,7 +44,8 @@ pub struct AgentKey {
 impl AgentKey {
     /// Asks the agent at `SSH_AUTH_SOCK` whether it holds `key`.
     pub fn find(key: PublicKey) -> Result<Self, AgentError> {
-        let socket = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
+        let named = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
+        let socket = named.or(system::USUAL_AGENT.map(Into::into));
         let agent = Self { socket: socket.ok_or(AgentError::NotRunning)?.into(), key };
         let answer =
             agent.ask(&[REQUEST_IDENTITIES], IDENTITIES_ANSWER, AGENT_LIST_SECONDS.most)?;
@@ -81,7 +82,14 @@ impl AgentKey {
         let answer = receiver
             .recv_timeout(Duration::from_secs(seconds))
             .map_err(|_| AgentError::Silent(seconds))?
-            .map_err(|error| AgentError::Io(self.socket.clone(), error))?;
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound
+                    if system::USUAL_AGENT.is_some_and(|it| self.socket == *it) =>
+                {
+                    AgentError::NotRunning
+                }
+                _ => AgentError::Io(self.socket.clone(), error),
+            })?;
         match answer.split_first() {
             Some((found, content)) if *found == expected => Ok(content.to_vec()),
             Some((&FAILURE, _)) => Err(AgentError::Refused),
@@ -113,7 +121,7 @@ impl Signer for AgentKey {
 }
 
 fn exchange(socket: &Path, request: &[u8]) -> io::Result<Vec<u8>> {
-    let mut stream = UnixStream::connect(socket)?;
+    let mut stream = system::connect_agent(socket)?;
     stream.write_all(request)?;
     let mut read = |buffer: &mut [u8]| {
         stream.read_exact(buffer).map_err(|_| io::Error::other("it closed the connection"))

@@ -1,9 +1,9 @@
 //! Where a key's passphrase comes from.
 
 use std::io::{self, IsTerminal};
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use refseal_manifest::signing::read_small_file;
 use zeroize::Zeroizing;
 
@@ -16,9 +16,15 @@ type Passphrase = Zeroizing<Vec<u8>>;
 /// that is missing must fail, not wait for a prompt.
 pub fn given(file: Option<&Path>) -> Result<Option<Passphrase>, Failure> {
     let Some(file) = file else {
-        return Ok(std::env::var_os("REFSEAL_PASSPHRASE").map(|text| text.into_vec().into()));
+        return Ok(
+            std::env::var_os("REFSEAL_PASSPHRASE").map(|text| text.into_encoded_bytes().into())
+        );
     };
-    let bytes = read_small_file(file)?;
+    let mut bytes = read_small_file(file)?;
+    // Windows PowerShell saves text as UTF-16. Any other passphrase is bytes, as it is to OpenSSH.
+    if let Some((encoding, _)) = Encoding::for_bom(&bytes).filter(|found| found.0 != UTF_8) {
+        bytes = encoding.decode(&bytes).0.into_owned().into_bytes().into();
+    }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     Ok(text.split(|byte| b"\r\n".contains(byte)).next().map(|line| line.to_vec().into()))
 }

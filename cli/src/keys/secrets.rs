@@ -33,7 +33,7 @@ pub fn check_arguments() -> Result<(), Failure> {
                 Some("") => arguments.get(index + 1).map(Path::new),
                 rest => rest.and_then(|rest| rest.strip_prefix('=')).map(Path::new),
             };
-            if let Some(Err(cause)) = value.map(Path::symlink_metadata) {
+            if let Some(Err(cause)) = value.map(refseal_system::find_input) {
                 let message = format!("cannot read the file that {option} names: {cause}");
                 return Err(Failure::refused(message)
                     .hint("its value is not shown, in case it is the secret itself")

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use refseal_manifest::signing::{PrivateKey, PublicKey, SignError, Signer, ssh};
+use refseal_system::PartialFile;
 
 /// A key that [needs a program](PrivateKey::needs_program), and the file that it came from.
 pub struct KeygenKey {
@@ -20,10 +21,12 @@ impl KeygenKey {
         let folder = tempfile::tempdir()?;
         // A FIDO key's file holds only a handle, which is of no use without the device. A copy
         // spares a second passphrase prompt, and works if the file was a pipe.
-        let mut handle = tempfile::NamedTempFile::new_in(&folder)?;
+        let handle = folder.path().join("handle");
         let key: &Path = if self.public_key().is_fido() {
-            handle.write_all(self.key.to_openssh("").as_bytes())?;
-            handle.path()
+            let file = PartialFile::private(folder.path())?;
+            file.file().write_all(self.key.to_openssh("").as_bytes())?;
+            file.rename(&handle)?;
+            &handle
         } else {
             &self.path
         };

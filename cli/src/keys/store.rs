@@ -1,12 +1,12 @@
 //! Where refseal keeps its own key, and how new keys are written.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use refseal_manifest::FileError;
 use refseal_manifest::signing::{PrivateKey, PublicKey, Signer};
+use refseal_system::{self as system, PartialFile};
 
 use crate::outcome::Failure;
 use crate::terminal::Safe;
@@ -14,7 +14,7 @@ use crate::terminal::Safe;
 /// The folder that holds the default key and the default `allowed_signers`. It may not exist.
 pub fn home() -> Result<PathBuf, Failure> {
     let named = std::env::var_os("REFSEAL_HOME").filter(|home| !home.is_empty());
-    named.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("refseal"))).ok_or_else(
+    named.map(PathBuf::from).or_else(|| Some(system::config_folder()?.join("refseal"))).ok_or_else(
         || {
             Failure::refused("this user has no configuration folder")
                 .hint("set REFSEAL_HOME to a folder for refseal's key")
@@ -35,13 +35,12 @@ pub fn public_path(private: &Path) -> PathBuf {
 /// Writes a new key to `path` and its `.pub`, making folders as needed. If either exists the error
 /// is [`io::ErrorKind::AlreadyExists`], and nothing is written.
 pub fn create(path: &Path) -> Result<PublicKey, FileError> {
-    let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    let folder = system::folder_of(path);
+    let made = system::create_private_folder(folder);
     made.map_err(io::Error::other).map_err(FileError::at("make the folder", folder))?;
 
     // Whoever loses a race for the default key waits here until the winner has written both files.
-    let lock = fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
-    let _lock = lock.map_err(FileError::at("write", path))?;
+    let _lock = system::lock_folder(folder).map_err(FileError::at("write", path))?;
     let public = public_path(path);
     if let Some(taken) = [path, &public].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         let cause = io::Error::new(io::ErrorKind::AlreadyExists, "it already exists");
@@ -50,21 +49,20 @@ pub fn create(path: &Path) -> Result<PublicKey, FileError> {
     let key = PrivateKey::generate().map_err(FileError::at("write", path))?;
     // Reports call a key that is trusted by its `.pub` by this comment.
     let comment = Safe(path.file_name().unwrap_or_default().display()).to_string();
-    write_new(folder, path, &key.to_openssh(&comment), 0o600)?;
+    write_new(PartialFile::private(folder), path, &key.to_openssh(&comment))?;
     let line = format!("{} {comment}\n", key.public_key().to_openssh());
-    write_new(folder, &public, &line, 0o644).inspect_err(|_| drop(fs::remove_file(path)))?;
+    write_new(PartialFile::public(folder), &public, &line)
+        .inspect_err(|_| drop(fs::remove_file(path)))?;
     Ok(key.public_key())
 }
 
 /// The file appears whole or not at all, and never in place of another.
-fn write_new(folder: &Path, path: &Path, text: &str, mode: u32) -> Result<(), FileError> {
+fn write_new(file: io::Result<PartialFile>, path: &Path, text: &str) -> Result<(), FileError> {
     let write = || {
-        let mut builder = tempfile::Builder::new();
-        let mut file = builder.permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(path)?;
-        fs::File::open(folder)?.sync_all()
+        let file = file?;
+        file.file().write_all(text.as_bytes())?;
+        file.rename_if_free(path)?;
+        system::sync_folder(system::folder_of(path))
     };
     write().map_err(FileError::at("write", path))
 }

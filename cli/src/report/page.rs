@@ -1,10 +1,9 @@
 //! What an HTML report says of itself, and where it is written.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use refseal_manifest::FileError;
 use refseal_manifest::bundle::SEAL_NAME;
 use refseal_review::{About, Checker, Page};
@@ -73,8 +72,8 @@ impl Destination {
                 .hint("--json has no such limit")
         })?;
         // Renaming over a symlink would leave the report that it names as it was.
-        let written = AtomicWriteFile::open(self.0.canonicalize().unwrap_or(self.0.clone()))
-            .and_then(|mut file| file.write_all(page.as_bytes()).and_then(|()| file.commit()));
+        let real = self.0.canonicalize().unwrap_or(self.0.clone());
+        let written = refseal_system::replace(&real, |file| file.write_all(page.as_bytes()));
         Ok(written.map_err(FileError::at("write", &self.0))?)
     }
 }

@@ -55,10 +55,10 @@ impl HeaderArgs {
                 None => add(&mut headers, given).map_err(|it| it.about("--header"))?,
                 Some(path) => {
                     let source = "the file that --header names";
-                    let text = std::fs::read_to_string(path).map_err(|cause| {
+                    let text = std::fs::read(path).map_err(|cause| {
                         Failure::refused(format_args!("cannot read {source}: {cause}"))
                     })?;
-                    add_lines(&mut headers, &text, source)?;
+                    add_lines(&mut headers, &encoding_rs::UTF_8.decode(&text).0, source)?;
                 }
             }
         }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::GlobBuilder;
 
+use super::glob_set::GlobSet;
 use crate::Error;
 use crate::entry::Name;
 
@@ -27,7 +28,7 @@ impl Globs {
     /// Compiles `patterns`.
     pub fn new(patterns: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
-        let (mut plain, mut set) = (Vec::new(), GlobSetBuilder::new());
+        let (mut plain, mut set) = (Vec::new(), Vec::new());
         let mut names_member = Vec::new();
         for pattern in &patterns {
             let invalid = |reason: String| Error::Pattern { pattern: pattern.clone(), reason };
@@ -47,12 +48,13 @@ impl Globs {
             for end in if pattern.ends_with('/') { &["/**"][..] } else { &["/**", ""] } {
                 let glob = GlobBuilder::new(&format!("{depth}{body}{end}"))
                     .literal_separator(true)
+                    .backslash_escape(true)
                     .build();
-                set.add(glob.map_err(|error| invalid(error.kind().to_string()))?);
+                set.push(glob.map_err(|error| invalid(error.kind().to_string()))?);
                 names_member.push(body.contains(INTO_MEMBER));
             }
         }
-        let set = set.build().map_err(|error| Error::Pattern {
+        let set = GlobSet::new(set).map_err(|error| Error::Pattern {
             pattern: patterns.join(" "),
             reason: error.to_string(),
         })?;
@@ -87,8 +89,7 @@ impl Globs {
 
     /// Whether a pattern matches `path` or a folder above it. A folder's path ends in a slash.
     pub fn matches(&self, path: &str) -> bool {
-        self.plain.iter().any(|top| is_under(path, top))
-            || (!self.set.is_empty() && self.set.is_match(path))
+        self.plain.iter().any(|top| is_under(path, top)) || self.set.is_match(path)
     }
 
     /// Whether a pattern matches a file, or a member. Only one with `!/` in it matches a member, so
@@ -130,6 +131,7 @@ mod tests {
             ("drafts/", &["drafts/a", "drafts/", "x/drafts/a"], &["drafts"]),
             ("./drafts", &["drafts", "drafts/a/b"], &["x/drafts"]),
             ("a/*.md", &["a/x.md"], &["a/b/x.md", "b/a/x.md"]),
+            ("a/", &[r"a/b\c"], &[r"a\b"]),
             ("a/**", &["a/x", "a/b/x"], &["ab/x"]),
             (
                 &Globs::exactly("a[1]*\\{x}.html"),

@@ -5,6 +5,7 @@ pub(crate) mod archive;
 mod disk;
 mod exclusions;
 mod files;
+mod glob_set;
 mod globs;
 mod listing;
 mod opened;

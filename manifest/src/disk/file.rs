@@ -1,31 +1,27 @@
 //! A regular file on disk, read at any offset from any thread.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt};
 
 use refseal_readers::ReadError;
 use refseal_readers::archive::{ReadAt, Span};
+use refseal_system::{self as system, Times};
 
 /// A file, up to the size that it had when it was opened.
 pub(crate) struct DiskFile {
     pub file: File,
     size: u64,
-    times: [i64; 4],
+    times: Times,
     must_not_change: bool,
-}
-
-fn times(metadata: &Metadata) -> [i64; 4] {
-    [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()]
 }
 
 impl DiskFile {
     pub(crate) fn new(file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+            return Err(system::not_regular());
         }
-        Ok(Self { file, size: metadata.len(), times: times(&metadata), must_not_change: false })
+        Ok(Self { file, size: metadata.len(), times: Times::of(&metadata), must_not_change: false })
     }
 
     /// Makes reading its last byte, or an early end, fail if it has been written to.
@@ -60,12 +56,12 @@ impl ReadAt for DiskFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(buffer, offset)?;
+        let count = system::read_at(&self.file, buffer, offset)?;
         let end = offset + count as u64;
         if self.must_not_change && (count == 0 || end >= self.size) {
             // Files that the kernel makes up state a size of zero, whatever they hold.
             let now = self.file.metadata()?;
-            if (end, now.len(), times(&now)) != (self.size, self.size, self.times) {
+            if (end, now.len(), Times::of(&now)) != (self.size, self.size, self.times) {
                 return Err(io::Error::other("it changed while it was being read"));
             }
         }

@@ -2,26 +2,19 @@
 
 mod file;
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 pub(crate) use file::DiskFile;
 use refseal_signing::{Envelope, Head, Kind};
+pub(crate) use refseal_system::folder_of;
 
 use crate::FileError;
 
 /// Opens a regular file to read. A FIFO, device or folder is an error, never a wait.
 pub(crate) fn open_regular(path: &Path) -> io::Result<DiskFile> {
-    let nonblocking = rustix::fs::OFlags::NONBLOCK.bits() as i32;
-    DiskFile::new(OpenOptions::new().read(true).custom_flags(nonblocking).open(path)?)
-}
-
-/// The folder that holds `path`.
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    DiskFile::new(refseal_system::open(path)?)
 }
 
 /// The right to replace one file. Other refseal processes wait for it, so read, change and
@@ -35,10 +28,11 @@ impl Lock {
     /// Waits for the lock on `path`, which need not exist yet.
     pub(crate) fn acquire(path: &Path) -> Result<Self, FileError> {
         // Renaming over a symlink would leave the file that it names as it was.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = path.canonicalize().ok().filter(|_| path.is_symlink());
+        let real = real.unwrap_or_else(|| path.to_owned());
         // The folder is locked because a rename would part a lock on the file from its name.
-        let folder = File::open(folder_of(&path)).and_then(|folder| folder.lock().map(|()| folder));
-        Ok(Self { _folder: folder.map_err(FileError::at("write", &path))?, path })
+        let folder = refseal_system::lock_folder(folder_of(&real));
+        Ok(Self { _folder: folder.map_err(FileError::at("write", path))?, path: real })
     }
 
     /// [Replaces](replace) the file.
@@ -55,15 +49,7 @@ pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
-    let attempt = || {
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
-        write(&mut file)?;
-        file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()
-    };
-    attempt().map_err(FileError::at("write", path))
+    refseal_system::replace(path, write).map_err(FileError::at("write", path))
 }
 
 /// Changes the envelope of the file at `path`, and keeps its body.
@@ -84,7 +70,8 @@ pub(crate) fn amend<T, E: From<FileError>>(
     let mut envelope = head.envelope.clone();
     let result = change(&mut envelope)?;
     if envelope != head.envelope {
-        lock.replace(|out| {
+        // The old file is closed before the new one takes its name.
+        lock.replace(move |out| {
             out.write_all(&Head::encode(&envelope))?;
             io::copy(&mut file.bytes().part(head.length..u64::MAX), out).map(drop)
         })?;

@@ -4,14 +4,19 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::{Seal, SealError};
-use crate::bundle::{Bundle, SEAL_NAME};
+use crate::bundle::{Bundle, SEAL_NAME, starts_as_seal};
+use crate::disk::DiskFile;
 use crate::signing::{Kind, Signer};
 use crate::{Error, disk};
 
 impl Seal {
     /// Opens the seal in a file. Entries stay on disk until they are asked for.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SealError> {
-        let seal = Self::read(Box::new(disk::open_regular(path.as_ref())?), &())?;
+        let mut file = disk::open_regular(path.as_ref())?;
+        if starts_as_seal(file.bytes()) {
+            file = DiskFile::new(refseal_system::let_go(file.file)?)?;
+        }
+        let seal = Self::read(Box::new(file), &())?;
         Ok(Self { path: Some(path.as_ref().to_owned()), ..seal })
     }
 

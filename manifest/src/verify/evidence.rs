@@ -49,6 +49,14 @@ pub enum Cause {
     /// This name differs from the sealed one only in letter case.
     #[error("it is here as {0}, which differs only in letter case")]
     LetterCase(String),
+    /// The seal also has this name, which some systems take for the same.
+    #[error(
+        "it differs only in letter case or Unicode form from the sealed {0}, and a folder on Windows or macOS may hold only one of them"
+    )]
+    SameName(String),
+    /// No file on this system can have its name, for this reason.
+    #[error("{0}")]
+    ImpossibleName(&'static str),
     /// The same bytes are there under this name.
     #[error("it was renamed to {0}")]
     Renamed(String),

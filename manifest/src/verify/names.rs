@@ -42,10 +42,28 @@ pub(super) fn missing_and_added(
         }
         (None, Content::Link(_)) => None,
     };
-    let missing = missing
-        .iter()
-        .map(|file| Problem::Missing { path: file.path.to_string(), cause: cause(file) });
+    let lost: HashSet<String> = missing.iter().map(|file| fold(&file.path)).collect();
+    let kept =
+        manifest.files().iter().filter(|it| !lost.is_empty() && listing.find(&it.path).is_some());
+    let twins: HashMap<String, &str> =
+        kept.map(|it| (fold(&it.path), &*it.path)).filter(|it| lost.contains(&it.0)).collect();
+    let missing = missing.iter().map(|file| {
+        let twin = || Some(Cause::SameName((*twins.get(&fold(&file.path))?).to_owned()));
+        let cause = cause(file).or_else(twin).or_else(|| impossible_name(bundle, &file.path));
+        Problem::Missing { path: file.path.to_string(), cause }
+    });
     missing.chain(added.iter().map(|file| Problem::Added { path: file.path.clone() })).collect()
+}
+
+#[cfg(feature = "system")]
+fn impossible_name(bundle: &Bundle, path: &str) -> Option<Cause> {
+    let flaw = path.split('/').find_map(refseal_system::name_flaw);
+    flaw.filter(|_| !bundle.is_archive()).map(Cause::ImpossibleName)
+}
+
+#[cfg(not(feature = "system"))]
+fn impossible_name(_: &Bundle, _: &str) -> Option<Cause> {
+    None
 }
 
 /// The added files that have the size of a missing one, by digest, last name first. One that cannot

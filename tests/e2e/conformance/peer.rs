@@ -1,6 +1,5 @@
 //! The second verifier, in `tests/peer`, on the vectors and on what the binary writes today.
 
-use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use serde_json::json;
@@ -45,7 +44,7 @@ fn sealed() -> Sandbox {
     ]);
     (0..6).for_each(|n| sandbox.write(&format!("site/{n}.txt"), n.to_string()));
     for (text, link) in [("data", "site/latest"), (".", "site/loop"), ("drafts", "site/hidden")] {
-        symlink(text, sandbox.path(link)).unwrap();
+        sandbox.symlink(text, link);
     }
     sandbox.fixed_key("author", 1);
     let exclusions = "--exclude /drafts/ --exclude *.{bak,tmp}";

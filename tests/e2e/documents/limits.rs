@@ -4,7 +4,7 @@ use refseal_manifest::limits::Limit;
 use refseal_manifest::readers::limits::*;
 
 use super::assert_targets;
-use crate::support::Sandbox;
+use crate::support::{LIMIT_MEMORY, Sandbox};
 
 /// Markup that only the tree builder can read. The scanner keeps no tree, and needs no such limits.
 const TANGLE: &str = "<svg><desc><b></b></desc></svg>";
@@ -13,8 +13,8 @@ const TANGLE: &str = "<svg><desc><b></b></desc></svg>";
 fn assert_refused(limit: Limit, name: &str, document: impl AsRef<[u8]>) {
     let sandbox = Sandbox::new();
     sandbox.write(&format!("site/{name}"), document);
-    let run =
-        sandbox.shell("ulimit -v 1000000; exec \"$REFSEAL\" seal site --base https://example.org/");
+    let run = sandbox
+        .shell(&format!("{LIMIT_MEMORY}; exec \"$REFSEAL\" seal site --base https://example.org/"));
     run.exits(2).says(name).says(limit.what).says("--bytes-only");
     assert!(!sandbox.path("site/manifest.seal").exists());
 }

@@ -9,7 +9,7 @@ fn assert_agrees(script: &str, subject: &str, folders: &[String]) {
     let (sandbox, python) = (Sandbox::new(), std::env::var("REFSEAL_PYTHON"));
     let mut command = sandbox.program(&python.expect("see docs/development.md"));
     command.arg("-B").arg(repository("tests/web").join(script)).arg(subject).args(folders);
-    print!("{}", Run::of(command.env("REFSEAL", env!("CARGO_BIN_EXE_refseal"))).exits(0).stdout);
+    print!("{}", Run::of(command.env("REFSEAL", crate::support::refseal())).exits(0).stdout);
 }
 
 /// The folders of the crates that we depend on, which hold Markdown by hundreds of authors.

@@ -21,7 +21,7 @@ mod warc;
 
 use serde_json::Value;
 
-use crate::support::{BASE, Run, Sandbox, repository};
+use crate::support::{BASE, LIMIT_MEMORY, Run, Sandbox, repository};
 
 /// The containers among the fixtures.
 const CONTAINERS: [&str; 9] = [
@@ -65,7 +65,7 @@ impl Subject {
     /// Seals it under a cap of 1 GB.
     fn seal(&self) -> Run {
         let line = format!("seal {} --base {BASE} --force", self.name);
-        self.sandbox.shell(&format!("ulimit -v 1000000; \"$REFSEAL\" {line}"))
+        self.sandbox.shell(&format!("{LIMIT_MEMORY}; \"$REFSEAL\" {line}"))
     }
 
     fn verify(&self) -> Run {

@@ -99,7 +99,7 @@ fn unsealed_resource() {
 fn a_resource_that_is_excluded_or_behind_a_symlink_is_unsealed_and_not_dangling() {
     let sandbox =
         site(&[("p.html", "<script src=lib.js></script>\n<img src=big/i.png>"), ("big/i.png", "")]);
-    std::os::unix::fs::symlink("../lib.js", sandbox.path("site/lib.js")).unwrap();
+    sandbox.symlink("../lib.js", "site/lib.js");
     sandbox.run(&format!("seal site --base {BASE} --exclude big/")).exits(0);
     assert_eq!(
         found(&sandbox, "site"),

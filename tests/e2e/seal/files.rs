@@ -1,7 +1,5 @@
 //! Which files a seal lists: symlinks, exclusions, seals and things that are not files.
 
-use std::os::unix::ffi::OsStrExt;
-
 use super::{notes, problems, sealed_paths, site};
 use crate::support::{BASE, Sandbox};
 
@@ -139,6 +137,8 @@ fn what_is_not_a_file_is_refused_by_name_and_fails_verification() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf_8_is_refused_and_never_passes_as_another() {
+    use std::os::unix::ffi::OsStrExt;
+
     let sandbox = Sandbox::with(&[("site/caf\\xe9", "x")]);
     sandbox.seal("site");
     std::fs::write(sandbox.path("site").join(std::ffi::OsStr::from_bytes(b"caf\xe9")), "x")

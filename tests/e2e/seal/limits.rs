@@ -4,10 +4,10 @@ use serde_cbor::Value;
 
 use super::{notes, problems, site};
 use crate::support::forge::{At, Forgery, encode, number, text};
-use crate::support::{BASE, Run, Sandbox};
+use crate::support::{BASE, LIMIT_MEMORY, Run, Sandbox};
 
 fn capped(sandbox: &Sandbox, line: &str) -> Run {
-    sandbox.shell(&format!("ulimit -v 1000000; \"$REFSEAL\" {line}"))
+    sandbox.shell(&format!("{LIMIT_MEMORY}; \"$REFSEAL\" {line}"))
 }
 
 fn seal(sandbox: &Sandbox) -> Run {

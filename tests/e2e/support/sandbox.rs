@@ -14,6 +14,14 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
+/// The program under test: the one that `REFSEAL_PROGRAM` names, or else the one that cargo built.
+pub fn refseal() -> String {
+    std::env::var("REFSEAL_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_refseal").to_owned())
+}
+
+/// A shell command that allows what follows a gigabyte of memory. Only Linux enforces that.
+pub const LIMIT_MEMORY: &str = if cfg!(target_os = "linux") { "ulimit -v 1000000" } else { ":" };
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
@@ -35,6 +43,11 @@ impl Sandbox {
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), bytes).unwrap();
+    }
+
+    #[track_caller]
+    pub fn symlink(&self, text: &str, path: &str) {
+        refseal_system::make_link(text.as_bytes(), &self.path(path)).unwrap();
     }
 
     pub fn read(&self, path: &str) -> Vec<u8> {
@@ -59,7 +72,7 @@ impl Sandbox {
 
     /// The binary with these arguments, not yet started.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_refseal"));
+        let mut command = self.program(&refseal());
         command.args(arguments);
         command
     }
@@ -71,9 +84,7 @@ impl Sandbox {
 
     /// Runs a shell script, in which `$REFSEAL` is the binary.
     pub fn shell(&self, script: &str) -> Run {
-        Run::of(
-            self.program("sh").args(["-ec", script]).env("REFSEAL", env!("CARGO_BIN_EXE_refseal")),
-        )
+        Run::of(self.program("sh").args(["-ec", script]).env("REFSEAL", refseal()))
     }
 
     /// Seals `bundle` at [`BASE`].

@@ -1,6 +1,5 @@
 //! `keygen`, the default key, and the forms that `--key` takes.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
 use refseal_manifest::signing::KeyFile;
@@ -20,12 +19,12 @@ fn pem(sandbox: &Sandbox, label: &str, der: &[u8]) -> String {
 fn keygen_writes_a_private_file_and_never_overwrites() {
     let sandbox = Sandbox::with(&[("taken.pub", "someone's key")]);
     sandbox.run("keygen keys/release.v1").exits(0).says("keys/release.v1.pub").says("SHA256:");
-    let mode = sandbox.path("keys/release.v1").metadata().unwrap().permissions().mode();
-    assert_eq!(mode & 0o777, 0o600);
+    #[cfg(unix)]
+    sandbox.shell("ls -l keys/release.v1").says("-rw-------");
     assert_eq!(sandbox.path("keys").read_dir().unwrap().count(), 2);
 
     let before = sandbox.read("keys/release.v1");
-    symlink("nowhere", sandbox.path("link")).unwrap();
+    sandbox.symlink("nowhere", "link");
     for path in ["keys/release.v1", "taken", "link", "keys"] {
         sandbox.run(&format!("keygen {path}")).exits(2).says("already exists");
     }

@@ -1,5 +1,6 @@
 //! Keys, trust files and timestamps.
 
+#[cfg(unix)]
 mod agent;
 mod allowed_signers;
 mod authority;

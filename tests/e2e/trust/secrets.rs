@@ -29,7 +29,7 @@ fn assert_hidden(run: &Run, secret: &str) {
 
 fn with_secret(sandbox: &Sandbox, secret: &str, line: &str) -> Run {
     let mut shell = sandbox.program("sh");
-    shell.env("REFSEAL", env!("CARGO_BIN_EXE_refseal")).env("SECRET", secret);
+    shell.env("REFSEAL", crate::support::refseal()).env("SECRET", secret);
     Run::of(shell.args(["-c", line]))
 }
 

@@ -1,6 +1,5 @@
 //! A file to read that the user names, which may be a pipe.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -11,7 +10,10 @@ pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>), FileError> {
     if path == "-" {
         return Ok((Path::new("standard input"), Box::new(io::stdin())));
     }
-    let file =
-        if path.is_dir() { Err(io::Error::other("it is a folder")) } else { File::open(path) };
+    let file = if path.is_dir() {
+        Err(io::Error::other("it is a folder"))
+    } else {
+        refseal_system::open_input(path)
+    };
     Ok((path, Box::new(file.map_err(FileError::at("read", path))?)))
 }

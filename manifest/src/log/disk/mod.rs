@@ -53,9 +53,8 @@ impl Reader {
             return Err(LogError::not_a_log(folder, "it is not a folder"));
         }
         // No writer changes what lies before the end that is found under this lock.
-        let records = disk::open_regular(&folder.join(RECORDS)).ok();
-        let locked = records.as_ref().map(|records| records.file.lock_shared());
-        locked.transpose().map_err(FileError::at("read", folder))?;
+        let lock = refseal_system::pause_writers(&folder.join(RECORDS));
+        let _lock = lock.map_err(FileError::at("read", folder))?;
         Self::new(folder, Folder(folder.to_owned()))
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
 use jiff::Timestamp;
+use refseal_system as system;
 
 use super::store;
 use crate::FileError;
@@ -76,12 +77,7 @@ impl Checkpoint {
         signer: &dyn Signer,
     ) -> Result<Self, LogError> {
         // A writer that was killed may not have synced its records.
-        match disk::open_regular(&folder.join(RECORDS)).and_then(|records| records.file.sync_data())
-        {
-            // A file system that cannot be written has nothing to sync.
-            Err(error) if error.kind() == ErrorKind::InvalidInput => {}
-            synced => synced.map_err(FileError::at("sync", folder))?,
-        }
+        system::sync_file(&folder.join(RECORDS)).map_err(FileError::at("sync", folder))?;
         let (root, _) = tree.root_and_path();
         let payload = Payload { size: tree.size(), root, time: Timestamp::now() };
         let envelope = Envelope::sign(Kind::Checkpoint, cbor::encode(&payload), signer)?;
@@ -109,7 +105,8 @@ impl Proof<'_> {
             let (excerpt, head) = (cbor::encode(&excerpt), Head::encode(&checkpoint.envelope));
             for (name, bytes) in [(EXCERPT, &*excerpt), (CHECKPOINT, &*head), (README, README_TEXT)]
             {
-                let write = |mut file: File| file.write_all(bytes).and_then(|()| file.sync_all());
+                let write =
+                    |mut file: File| file.write_all(bytes).and_then(|()| system::sync(&file));
                 let written = File::create(partial.join(name)).and_then(write);
                 written.map_err(FileError::at("write", output))?;
             }

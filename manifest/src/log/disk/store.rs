@@ -1,9 +1,10 @@
 //! Writing files so that a power cut does not lose them.
 
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use refseal_system::{self as system, PartialFile};
 
 use crate::FileError;
 use crate::disk;
@@ -14,13 +15,9 @@ use crate::{Fixity, Hashing};
 pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError> {
     let unwritable = FileError::at("write to", folder);
     fs::create_dir_all(folder).map_err(&unwritable)?;
-    let mut partial = tempfile::Builder::new()
-        .prefix(".partial-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-        .map_err(&unwritable)?;
+    let partial = PartialFile::new(folder, ".partial-").map_err(&unwritable)?;
     let mut source = BufReader::with_capacity(1 << 16, source);
-    let mut copy = Hashing::new(partial.as_file_mut());
+    let mut copy = Hashing::new(partial.file());
     // `io::copy` would not say which side failed.
     while let bytes @ [_, ..] = source.fill_buf().map_err(LogError::Content)? {
         let count = bytes.len();
@@ -28,8 +25,7 @@ pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError>
         source.consume(count);
     }
     let fixity = copy.fixity();
-    partial.as_file().sync_all().map_err(&unwritable)?;
-    partial.persist(folder.join(fixity.sha256.to_string())).map_err(|it| unwritable(it.error))?;
+    partial.rename(&folder.join(fixity.sha256.to_string())).map_err(unwritable)?;
     sync_folder(folder)?;
     Ok(fixity)
 }
@@ -45,12 +41,9 @@ pub(crate) fn new_folder<T>(
     }
     let unwritable = FileError::at("write", output);
     fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
-    let partial = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o777))
-        .tempdir_in(disk::folder_of(output))
-        .map_err(&unwritable)?;
+    let partial = tempfile::tempdir_in(disk::folder_of(output)).map_err(&unwritable)?;
     let result = fill(partial.path())?;
-    fs::rename(partial.path(), output).map_err(&unwritable)?;
+    system::rename(partial.path(), output).map_err(&unwritable)?;
     sync_folder(output)?;
     Ok(result)
 }
@@ -74,11 +67,11 @@ pub(super) fn create_folder(folder: &Path) -> Result<(), FileError> {
 
 /// Syncs the names in `folder`, and its own name.
 pub(super) fn sync_folder(folder: &Path) -> Result<(), FileError> {
-    let sync = |folder: &Path| File::open(folder)?.sync_all();
-    let synced = sync(folder).and_then(|()| match sync(&folder.join("..")) {
-        // A folder that may be entered but not listed cannot be opened to sync it.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-        parent => parent,
-    });
+    let synced =
+        system::sync_folder(folder).and_then(|()| match system::sync_folder(&folder.join("..")) {
+            // A folder that may be entered but not listed cannot be opened to sync it.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+            parent => parent,
+        });
     synced.map_err(FileError::at("sync", folder))
 }

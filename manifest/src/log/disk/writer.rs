@@ -4,11 +4,11 @@ use std::borrow::Borrow;
 use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use refseal_readers::archive::Span;
+use refseal_system as system;
 
 use super::store;
 use crate::FileError;
@@ -164,7 +164,7 @@ impl Log {
             let wrote = self.write(&file.file, &frames, start + written);
             written += frames.len() as u64;
             // No reader has seen these bytes. Should they stay, they are those of a crash.
-            let undo = |_: &_| _ = file.file.set_len(start).and_then(|()| file.file.sync_all());
+            let undo = |_: &_| _ = file.file.set_len(start).and_then(|()| system::sync(&file.file));
             frames = wrote.map_err(Into::into).and_then(|()| next_chunk()).inspect_err(undo)?;
         }
         Ok(Appended { numbers: first.number..place.number, torn_write })
@@ -181,11 +181,9 @@ impl Log {
 
     /// Opens the records, and waits until no other writer has them. Dropping the file lets go.
     pub(super) fn lock(&self, create: bool) -> Result<DiskFile, FileError> {
-        let attempt = || {
-            let file = File::options().read(true).write(true).create(create).open(&self.records)?;
-            file.lock().and_then(|()| DiskFile::new(file))
-        };
-        attempt().map_err(FileError::at("write", &self.records))
+        system::open_locked(&self.records, create)
+            .and_then(DiskFile::new)
+            .map_err(FileError::at("write", &self.records))
     }
 
     /// The offset at which the last whole frame ends, and the place of the next record.
@@ -208,13 +206,13 @@ impl Log {
     fn move_aside(&self, file: &DiskFile, offset: u64) -> Result<(PathBuf, u64), LogError> {
         let folder = self.folder.join(TORN);
         let kept = store::keep(&folder, Span::new(file).part(offset..u64::MAX))?;
-        let cut = file.file.set_len(offset).and_then(|()| file.file.sync_all());
+        let cut = file.file.set_len(offset).and_then(|()| system::sync(&file.file));
         cut.map_err(FileError::at("write", &self.records))?;
         Ok((folder.join(kept.sha256.to_string()), kept.size))
     }
 
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> Result<(), FileError> {
-        let written = file.write_all_at(bytes, offset).and_then(|()| file.sync_data());
+        let written = system::write_all_at(file, bytes, offset).and_then(|()| system::sync(file));
         written.map_err(FileError::at("write", &self.records))
     }
 }

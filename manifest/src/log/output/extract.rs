@@ -147,8 +147,8 @@ impl Extractor<'_> {
             "table" => format!("tables/{number}-table.{}", names::of_table(&start)),
             _ => format!("certificates/{number}-{position}.pem"),
         };
-        let path = self.folder.join(&file);
         let unwritable = FileError::at("write", Path::new(&file));
+        let path = refseal_system::path_in(self.folder, &file).map_err(&unwritable)?;
         fs::create_dir_all(path.parent().unwrap_or(self.folder)).map_err(&unwritable)?;
         let mut out = File::create_new(&path).map_err(&unwritable)?;
         match decoded {

@@ -1,6 +1,5 @@
 //! A log as a WARC 1.1 file (ISO 28500), with a gzip member for each record.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -55,16 +54,15 @@ impl VerifiedLog {
             return refuse("it exists already");
         }
         let (unwritable, folder) = (FileError::at("write", output), disk::folder_of(output));
-        let partial = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let partial = partial.map_err(&unwritable)?;
+        let partial = refseal_system::PartialFile::new(folder, ".partial-").map_err(&unwritable)?;
         let warc = |out: &mut dyn Write| Writer::write(self, out, output);
-        let mut file = BufWriter::<&File>::new(partial.as_file());
+        let mut file = BufWriter::new(partial.file());
         let exported = match name.ends_with(".wacz") {
             true => wacz::write(&mut file, output, warc)?,
             false => warc(&mut file)?.0,
         };
-        file.into_inner().map_err(io::Error::from).and_then(File::sync_all).map_err(&unwritable)?;
-        partial.persist_noclobber(output).map_err(|failed| unwritable(failed.error))?;
+        file.into_inner().map_err(io::Error::from).map_err(&unwritable)?;
+        partial.rename_if_free(output).map_err(&unwritable)?;
         Ok(exported)
     }
 }

@@ -1,14 +1,14 @@
 //! Salts a seal's leaves and packs them into zstd blocks, which wait in a temporary file.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hmac::{Hmac, KeyInit, Mac};
 use refseal_readers::MemoryLock;
+use refseal_system as system;
 use serde_bytes::Bytes;
 use sha2::Sha256;
 use zstd::bulk::Compressor;
@@ -43,7 +43,7 @@ pub(super) struct Spooled {
 impl Spool {
     pub(crate) fn new(folder: &Path) -> io::Result<Self> {
         Ok(Self {
-            file: tempfile::tempfile_in(folder)?,
+            file: system::scratch_for(folder)?,
             end: AtomicU64::new(0),
             uncompressed: AtomicU64::new(0),
         })
@@ -56,15 +56,16 @@ impl Spool {
 
     fn add(&self, block: &[u8]) -> io::Result<Range<u64>> {
         let start = self.end.fetch_add(block.len() as u64, Ordering::Relaxed);
-        self.file.write_all_at(block, start).map(|()| start..start + block.len() as u64)
+        system::write_all_at(&self.file, block, start).map(|()| start..start + block.len() as u64)
     }
 
     /// Writes `blocks` in their order.
     pub(crate) fn copy(&self, blocks: &[Range<u64>], out: &mut dyn Write) -> io::Result<()> {
-        let mut buffer = Vec::new();
+        let (mut file, mut buffer) = (&self.file, Vec::new());
         blocks.iter().try_for_each(|block| {
             buffer.resize((block.end - block.start) as usize, 0);
-            self.file.read_exact_at(&mut buffer, block.start)?;
+            file.seek(SeekFrom::Start(block.start))?;
+            file.read_exact(&mut buffer)?;
             out.write_all(&buffer)
         })
     }

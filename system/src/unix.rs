@@ -1,0 +1,235 @@
+//! Linux, macOS and their like.
+
+use std::env;
+use std::fs::{self, DirBuilder, DirEntry, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use crate::list;
+
+/// Opens a file to read, without waiting if it is a FIFO. The caller checks what it is.
+pub fn open(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path)
+}
+
+/// Opens what may be a pipe, such as `/dev/stdin`.
+pub fn open_input(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// Fails if [`open_input`] would find nothing at `path`. It opens nothing.
+pub fn find_input(path: &Path) -> io::Result<()> {
+    path.symlink_metadata().map(drop)
+}
+
+/// The bytes of `file`, in a form that does not hinder its replacement while they are read.
+pub fn let_go(file: File) -> io::Result<File> {
+    Ok(file)
+}
+
+/// A temporary file that no listing of `folder` shows, on the disk of `folder` if that can be.
+pub fn scratch_for(folder: &Path) -> io::Result<File> {
+    tempfile::tempfile_in(folder)
+}
+
+/// Reads at an offset, from any thread.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+/// Writes at an offset, from any thread.
+pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
+/// What changes when a file is written to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Times([i64; 4]);
+
+impl Times {
+    /// Those of `file` now.
+    pub fn of(file: &Metadata) -> Self {
+        Self([file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()])
+    }
+}
+
+/// A folder whose files are read.
+pub struct Folder {
+    path: PathBuf,
+    handle: File,
+}
+
+impl Folder {
+    /// Opens the folder at `path`.
+    pub fn new(path: &Path) -> io::Result<Self> {
+        Ok(Self { path: path.to_owned(), handle: File::open(path)? })
+    }
+
+    /// Lists the folder at this `/`-separated path in it.
+    pub fn list(&self, folder: &str) -> io::Result<Vec<DirEntry>> {
+        list(&self.path.join(folder))
+    }
+
+    /// Lists its top. If a name there starts with `partial`, another process may be about to rename
+    /// that file, and then holds the [lock](lock_folder).
+    pub fn list_top(&self, partial: &str) -> io::Result<Vec<DirEntry>> {
+        let entries = list(&self.path)?;
+        if !entries.iter().any(|it| it.file_name().as_bytes().starts_with(partial.as_bytes())) {
+            return Ok(entries);
+        }
+        let folder = File::open(&self.path)?;
+        folder.lock_shared().and_then(|()| list(&self.path))
+    }
+
+    /// Opens what was listed as a file, and may since have become a symlink or a FIFO.
+    pub fn open(&self, path: &str) -> io::Result<File> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        Ok(rustix::fs::openat(&self.handle, path, flags, Mode::empty())?.into())
+    }
+}
+
+/// Why `entry` cannot be read as a file, a folder or a symlink.
+pub fn oddity(entry: &DirEntry) -> io::Result<Option<&'static str>> {
+    Ok(match entry.file_type()? {
+        kind if kind.is_file() || kind.is_dir() || kind.is_symlink() => None,
+        kind if kind.is_fifo() => Some("it is a FIFO, not a regular file"),
+        kind if kind.is_socket() => Some("it is a socket, not a regular file"),
+        _ => Some("it is a device, not a regular file"),
+    })
+}
+
+/// The text of a symlink, as Unix has it.
+pub fn read_link(path: &Path) -> io::Result<Vec<u8>> {
+    Ok(fs::read_link(path)?.into_os_string().into_vec())
+}
+
+/// Makes a symlink with such a text.
+pub fn make_link(text: &[u8], path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(text), path)
+}
+
+/// Why no file here can have this name.
+pub fn name_flaw(name: &str) -> Option<&'static str> {
+    name.contains('\0').then_some("a name cannot hold a NUL")
+}
+
+/// Fails if writing to `path` would not make a file of that name.
+pub fn check_output(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn exact(path: &Path) -> io::Result<&Path> {
+    Ok(path)
+}
+
+/// Waits until no other process has this lock. Dropping the file lets go.
+pub fn lock_folder(folder: &Path) -> io::Result<File> {
+    File::open(folder).and_then(|folder| folder.lock().map(|()| folder))
+}
+
+/// Opens a file to read and write, and waits until no other writer has it. Readers go on.
+pub fn open_locked(path: &Path, create: bool) -> io::Result<File> {
+    let file = File::options().read(true).write(true).create(create).open(path)?;
+    file.lock().map(|()| file)
+}
+
+/// Keeps [`open_locked`] waiting for as long as the result lives. There is none if there is no file.
+pub fn pause_writers(path: &Path) -> io::Result<Option<File>> {
+    let file = open(path).ok().filter(|_| path.is_file());
+    file.map(|file| file.lock_shared().map(|()| file)).transpose()
+}
+
+/// Renames a file over another, or a folder over an empty one.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+/// Puts what was written to `file` on the disk.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // On macOS that is F_FULLFSYNC, which SMB shares and some external disks do not have.
+        Err(error)
+            if matches!(Errno::from_io_error(&error), Some(Errno::NOTSUP | Errno::NOTTY)) =>
+        {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        synced => synced,
+    }
+}
+
+/// Puts on the disk what another process wrote to the file at `path`.
+pub fn sync_file(path: &Path) -> io::Result<()> {
+    match sync(&open(path)?) {
+        // A file system that cannot be written has nothing to sync.
+        Err(error) if error.kind() == ErrorKind::InvalidInput => Ok(()),
+        synced => synced,
+    }
+}
+
+/// Puts the names in `folder` on the disk.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    sync(&File::open(folder)?)
+}
+
+/// A file to replace `path` with, which is not left behind however the process ends. Giving it its
+/// name takes `/proc`.
+#[cfg(target_os = "linux")]
+pub(crate) fn unnamed_file(path: &Path) -> Option<io::Result<atomic_write_file::AtomicWriteFile>> {
+    Path::new("/proc/self/fd").exists().then(|| atomic_write_file::AtomicWriteFile::open(path))
+}
+
+/// A file system that has no modes refuses this, and then loses nothing.
+pub(crate) fn copy_mode(old: &Metadata, new: &File) {
+    _ = new.set_permissions(old.permissions());
+}
+
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(0o600).open(path)
+}
+
+pub(crate) fn create_public(path: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(0o644).open(path)
+}
+
+/// Makes a folder for private keys, and any that it lies in.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Where the user's programs keep their settings.
+pub fn config_folder() -> Option<PathBuf> {
+    if cfg!(target_os = "macos") {
+        return Some(env::home_dir()?.join("Library/Application Support"));
+    }
+    let named = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    named.or_else(|| Some(env::home_dir()?.join(".config")))
+}
+
+/// Where ssh-agent listens if `SSH_AUTH_SOCK` is not set.
+pub const USUAL_AGENT: Option<&str> = None;
+
+/// Connects to the ssh-agent at `address`.
+pub fn connect_agent(address: &Path) -> io::Result<impl Read + Write + use<>> {
+    UnixStream::connect(address)
+}
+
+/// A typed path or pattern inside a bundle, with `/` between its folders.
+pub fn with_slashes(typed: &str) -> String {
+    typed.to_owned()
+}
+
+/// `word` as one word of a shell command.
+pub fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// Runs a program's `main` with the stack that its parsers need.
+pub fn run_main<T: Send + 'static>(main: fn() -> T) -> T {
+    main()
+}
