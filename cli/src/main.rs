@@ -3,6 +3,7 @@
 mod advice;
 mod clock;
 mod commands;
+mod config;
 mod count;
 mod fetch;
 mod http;
@@ -31,15 +32,14 @@ fn main() -> ExitCode {
 
 fn run() -> ExitCode {
     let mut out = terminal::Out::new();
-    let (outcome, json) =
-        match mistyped::check(&Cli::command()).and_then(|()| keys::check_arguments()) {
-            Ok(()) => {
-                let matches = Cli::command().get_matches();
-                let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-                (cli.command.run(&mut out), wants_json(&matches))
-            }
-            Err(failure) => (Err(failure), std::env::args_os().any(|word| word == "--json")),
-        };
+    let checked = mistyped::check(&Cli::command()).and_then(|()| keys::check_arguments());
+    let (outcome, json) = match checked.and_then(|()| config::matches(Cli::command)) {
+        Ok(matches) => {
+            let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+            (cli.command.run(&mut out), wants_json(&matches))
+        }
+        Err(failure) => (Err(failure), std::env::args_os().any(|word| word == "--json")),
+    };
     // A script that asked for JSON gets one value, also from a command that could not run.
     let said = match &outcome {
         Err(failure) if json && !out.is_used() => {

@@ -1,8 +1,9 @@
 //! Reads a bundle as sealing would, without sealing it.
 
 use std::collections::HashMap;
+use std::io;
 
-use crate::bundle::{Bundle, Listing, SEAL_NAME};
+use crate::bundle::{Bundle, Listing, Opened, SEAL_NAME};
 use crate::entry::Name;
 use crate::pipeline::{Item, Observer, Pipeline, Settings, as_unread};
 use crate::seal::{Seal, SealedFile};
@@ -64,6 +65,11 @@ impl<'a> Survey<'a> {
     /// Whether `path` is where the bundle's seal is, or would be.
     pub fn is_seal(&self, path: &str) -> bool {
         path == SEAL_NAME || self.seal_path.as_deref() == Some(path)
+    }
+
+    /// Opens the file at `path`.
+    pub fn open(&self, path: &str) -> io::Result<Opened<'_>> {
+        self.bundle.open_file(self.listing.find(path).ok_or(io::ErrorKind::NotFound)?)
     }
 
     /// Shows `observer` every item.

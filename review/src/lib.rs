@@ -3,6 +3,7 @@
 //! | question | answer |
 //! |---|---|
 //! | What should a reviewer know of a bundle? | [`Audit`] |
+//! | Which findings are new? | [`Allowed`], [`Baseline`], and [`Sarif`] to report them |
 //! | What differs between two seals? | [`diff()`] |
 //! | What would a move do? | [`relocate()`] |
 //! | Do the targets in a table follow from their bases? | [`Table`] |
@@ -44,8 +45,8 @@ mod relocate;
 mod table;
 
 pub use audit::{
-    Audit, AuditOptions, Audited, Counts, Finding, Kind, Snippet, Undecided, Verification, Zone,
-    cut,
+    Accepted, Allowed, Audit, AuditOptions, Audited, Baseline, BaselineError, Counts, Finding,
+    Kind, PatternError, Sarif, SarifPaths, Snippet, Undecided, Verification, Zone, cut,
 };
 pub use change::{Change, Changes, Effect, Reason};
 pub use diff::{Diff, Load, Loads, Order, Renamed, diff, loads};

@@ -1,6 +1,7 @@
 //! End-to-end tests of the `refseal` binary. Those that need an outside program or data set are
 //! ignored by default; `.ci/run` installs what they need and runs them.
 
+mod config;
 mod conformance;
 mod documents;
 mod formats;

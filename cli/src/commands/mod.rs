@@ -16,6 +16,7 @@ mod sign;
 mod timestamp;
 mod verify;
 
+use crate::config::ConfigArgs;
 use crate::outcome::Outcome;
 use crate::terminal::Out;
 
@@ -35,6 +36,9 @@ Exit status: 0 if it holds, 1 if a check failed, 2 if the command could not run.
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+
+    #[command(flatten)]
+    config: ConfigArgs,
 }
 
 #[derive(clap::Subcommand)]

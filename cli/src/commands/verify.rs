@@ -1,8 +1,9 @@
 //! `refseal verify`.
 
 use refseal_manifest::verify;
-use refseal_manifest::verify::Problem;
+use refseal_manifest::verify::{Checks, Problem};
 
+use crate::config::Typed;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
@@ -23,6 +24,9 @@ Examples:
   refseal verify https://staging.example.org/ --staging --header-env STAGING_AUTH --trust signer.pub"
 )]
 pub struct Args {
+    #[command(flatten)]
+    typed: Typed,
+
     #[command(flatten)]
     bundle: BundleArgs,
 
@@ -51,7 +55,9 @@ pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let checks = args.checks.of(&policy, args.base.as_deref());
     if let Some(url) = site::as_url(&args.bundle.bundle)? {
-        let seal = args.bundle.seal.as_deref();
+        // The URL says where the site is found. It may be a mirror of the base in a settings file.
+        let found_at = checks.found_at.filter(|_| args.staging || args.typed.has("base"));
+        let (checks, seal) = (Checks { found_at, ..checks }, args.bundle.seal.as_deref());
         return args.site.verify(url, seal, (&checks, args.staging), args.verdict, out);
     }
     if args.staging {

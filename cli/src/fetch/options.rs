@@ -25,7 +25,7 @@ pub struct FetchArgs {
     max_size: u64,
 
     /// Fetch through this HTTP proxy. It hides which address is reached, so it needs --allow-private
-    #[arg(long, value_name = "URL", requires = "allow_private")]
+    #[arg(long, value_name = "URL")]
     proxy: Option<String>,
 
     /// Fetch the target alone, without the images, styles, scripts and frames that it loads
@@ -38,6 +38,12 @@ pub struct FetchArgs {
 
 impl FetchArgs {
     pub fn fetcher(&self) -> Result<Fetcher, Failure> {
+        // Either may come from a settings file, which clap's `requires` does not see.
+        if self.proxy.is_some() && !self.allow_private {
+            return Err(Failure::refused(
+                "--proxy hides which address is reached, so it needs --allow-private",
+            ));
+        }
         Ok(Fetcher {
             guarded: (!self.allow_private).then(agent::guarded),
             unguarded: agent::unguarded(),

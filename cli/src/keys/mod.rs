@@ -11,7 +11,7 @@ mod store;
 mod trust;
 
 pub use hints::{TSA_CA_HINT, trust_hints};
-pub use secrets::check_arguments;
+pub use secrets::{check_arguments, check_file_of_secret};
 pub use signer::KeyArgs;
 pub use store::{create, default_key, home, public_path};
-pub use trust::{OWN_KEY, TrustArgs};
+pub use trust::{OWN_KEY, TrustArgs, is_key_text};

@@ -18,28 +18,36 @@ pub fn check_arguments() -> Result<(), Failure> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     // Without quotes, a shell splits a key into several arguments.
     let line = arguments.join(" ".as_ref());
-    let home = std::env::var_os("REFSEAL_HOME").unwrap_or_default();
-    for (place, text) in [("the command line", line), ("REFSEAL_HOME", home)] {
+    let variable = |name| (name, std::env::var_os(name).unwrap_or_default());
+    let places = [("the command line", line), variable("REFSEAL_HOME"), variable("REFSEAL_CONFIG")];
+    for (place, text) in places {
         if find_private_key(&text.to_string_lossy()).is_some() {
             return Err(Failure::refused(format_args!("{place} holds a private key"))
                 .hint("give the path of a key's file, never its text")
                 .hint(FILES_OF_SECRETS[0].1));
         }
     }
-    // Anything can be a passphrase or a seed, so these values are shown only if they are files.
     for (index, argument) in arguments.iter().take_while(|word| *word != "--").enumerate() {
-        for (option, hint) in FILES_OF_SECRETS {
+        for (option, _) in FILES_OF_SECRETS {
             let value = match argument.to_str().and_then(|word| word.strip_prefix(option)) {
                 Some("") => arguments.get(index + 1).map(Path::new),
                 rest => rest.and_then(|rest| rest.strip_prefix('=')).map(Path::new),
             };
-            if let Some(Err(cause)) = value.map(refseal_system::find_input) {
-                let message = format!("cannot read the file that {option} names: {cause}");
-                return Err(Failure::refused(message)
-                    .hint("its value is not shown, in case it is the secret itself")
-                    .hint(hint));
-            }
+            value.map(|value| check_file_of_secret(option, value)).transpose()?;
         }
     }
     Ok(())
+}
+
+/// Anything can be a passphrase or a seed, so the value of an option that takes a secret's file is
+/// shown only if it is a file.
+pub fn check_file_of_secret(option: &str, value: &Path) -> Result<(), Failure> {
+    let Some((_, hint)) = FILES_OF_SECRETS.iter().find(|(name, _)| *name == option) else {
+        return Ok(());
+    };
+    refseal_system::find_input(value).map_err(|cause| {
+        Failure::refused(format_args!("cannot read the file that {option} names: {cause}"))
+            .hint("its value is not shown, in case it is the secret itself")
+            .hint(hint)
+    })
 }

@@ -12,8 +12,6 @@ use crate::clock;
 use crate::keys::OWN_KEY;
 use crate::outcome::Failure;
 
-const START: &[u8] = Page::START.as_bytes();
-
 /// What a report calls the bundle or log at `path`. The folders above are the auditor's own business.
 pub fn name(path: &Path) -> Result<String, Failure> {
     let path = std::path::absolute(path)?;
@@ -36,17 +34,27 @@ impl Destination {
     /// Refuses any place where a report would break a seal, and any file but an earlier report.
     /// `own` are the paths of what it reports on.
     pub fn new(path: &Path, own: &[&Path]) -> Result<Self, Failure> {
+        Self::of_kind(path, own, ("--html", Page::START))
+    }
+
+    /// The same for the reports that `option` writes, which all have this `beginning`.
+    pub fn of_kind(
+        path: &Path,
+        own: &[&Path],
+        (option, beginning): (&str, &str),
+    ) -> Result<Self, Failure> {
         let refuse = |why: String| {
             Err(Failure::refused(format_args!("{} {why}", path.display()))
-                .hint("give --html the name of a new file outside the bundle"))
+                .hint(format_args!("give {option} the name of a new file outside the bundle")))
         };
         let start = || {
             let mut start = Vec::new();
-            File::open(path)?.take(START.len() as u64).read_to_end(&mut start)?;
+            File::open(path)?.take(beginning.len() as u64).read_to_end(&mut start)?;
             Ok::<_, std::io::Error>(start)
         };
         if path.symlink_metadata().is_ok()
-            && !(path.is_file() && start().is_ok_and(|it| it.is_empty() || it == START))
+            && !(path.is_file()
+                && start().is_ok_and(|it| it.is_empty() || it == beginning.as_bytes()))
         {
             return refuse("is not a report, so it is not replaced".to_owned());
         }
@@ -66,14 +74,23 @@ impl Destination {
         Ok(Self(path.to_owned()))
     }
 
+    /// Whether both are one file.
+    pub fn is_also(&self, other: &Self) -> bool {
+        real_paths(&self.0).any(|own| real_paths(&other.0).any(|path| path == own))
+    }
+
     pub fn write(&self, page: &Page) -> Result<(), Failure> {
         let page = page.html().map_err(|limit| {
             Failure::refused(format_args!("no report was written: {limit}"))
                 .hint("--json has no such limit")
         })?;
+        self.replace(page.as_bytes())
+    }
+
+    pub fn replace(&self, bytes: &[u8]) -> Result<(), Failure> {
         // Renaming over a symlink would leave the report that it names as it was.
         let real = self.0.canonicalize().unwrap_or(self.0.clone());
-        let written = refseal_system::replace(&real, |file| file.write_all(page.as_bytes()));
+        let written = refseal_system::replace(&real, |file| file.write_all(bytes));
         Ok(written.map_err(FileError::at("write", &self.0))?)
     }
 }

@@ -78,7 +78,7 @@ impl Bundle {
     }
 
     /// Whether it is a ZIP or a tar, whose members are its files.
-    pub(crate) fn is_archive(&self) -> bool {
+    pub fn is_archive(&self) -> bool {
         self.archive().is_some()
     }
 

@@ -5,7 +5,7 @@ use encoding_rs::Encoding;
 
 use crate::limits::{CSS_DEPTH, Exceeded};
 use crate::reading::{Source, declared_encoding};
-use crate::{ReadError, ReadOptions, Reading, Role, ScopeId};
+use crate::{Destination, ReadError, ReadOptions, Reading, Role, ScopeId};
 
 /// Reads a stylesheet file.
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
@@ -84,6 +84,7 @@ impl Walk<'_> {
             parser.skip_whitespace();
             let at = parser.position().byte_index();
             let Ok(token) = parser.next() else { return Ok(()) };
+            let (is_import, before) = (place == Place::Import, self.out.occurrences.len());
             match token {
                 _ if place == Place::Prelude => {}
                 Token::UnquotedUrl(url) => self.found(url, at)?,
@@ -96,6 +97,9 @@ impl Walk<'_> {
             place = place.after(token, context);
             if let Some(inner) = inner {
                 self.block(parser, inner, depth + 1)?;
+            }
+            if let Some(imported) = self.out.occurrences.get_mut(before).filter(|_| is_import) {
+                imported.destination = Destination::Style;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod ambiguity;
 mod decode;
+mod integrity;
 mod source;
 
 use std::borrow::Cow;
@@ -12,6 +13,7 @@ use std::ops::Range;
 pub use ambiguity::{Ambiguity, AmbiguityCause};
 pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode, xml_encoding};
 use encoding_rs::{Encoding, UTF_8};
+pub use integrity::{HashFunction, Integrity};
 use refseal_core::{Rules, idna_bytes};
 pub(crate) use source::{Lines, Source};
 
@@ -162,6 +164,8 @@ pub struct Reading {
     pub(crate) canonical: Option<usize>,
     /// The lines of base declarations, in the order of their scopes.
     declared_on: Vec<(ScopeId, u32)>,
+    /// With detail, each `integrity` attribute that browsers honour, by the start of its reference.
+    integrities: Vec<(u32, Integrity)>,
     /// What converting its international host names will take.
     pub(crate) host_steps: u64,
     revision: Revision,
@@ -318,6 +322,18 @@ impl Reading {
         }
     }
 
+    /// Notes the `integrity` attribute of the occurrence at `index`, if one was added there.
+    pub(crate) fn note_integrity(&mut self, index: usize, value: &str) {
+        let added = self.occurrences.get(index).filter(|found| !found.text.is_empty());
+        self.integrities.extend(added.map(|found| found.text.start).zip(Integrity::parse(value)));
+    }
+
+    /// With detail, the digests that a browser demands of what `occurrence` loads.
+    pub fn integrity(&self, occurrence: &Occurrence) -> Option<&Integrity> {
+        let found = self.integrities.binary_search_by_key(&occurrence.text.start, |(at, _)| *at);
+        Some(&self.integrities[found.ok().filter(|_| !occurrence.text.is_empty())?].1)
+    }
+
     /// Notes an ambiguity, if detail is wanted.
     pub(crate) fn ambiguous(&mut self, cause: AmbiguityCause, text: &str, line: Option<u32>) {
         if self.detail {
@@ -341,6 +357,8 @@ impl Reading {
     pub(crate) fn rewind(&mut self, checkpoint: Checkpoint) {
         self.host_steps = checkpoint.host_steps;
         self.text.truncate(checkpoint.text);
+        let kept = self.integrities.partition_point(|(at, _)| (*at as usize) < checkpoint.text);
+        self.integrities.truncate(kept);
         self.occurrences.truncate(checkpoint.occurrences);
         self.canonical.take_if(|index| *index >= checkpoint.occurrences);
         self.scopes.truncate(checkpoint.scopes);

@@ -18,16 +18,22 @@ impl Audit<'_> {
     /// Judges every reference, and calls `each` with every finding, by path and line.
     pub fn examine(
         self,
-        options: AuditOptions,
+        mut options: AuditOptions,
         progress: &dyn Progress,
         mut each: impl FnMut(&Finding) + Send,
     ) -> Result<Audited, Error> {
         let (mut findings, mut counts) = (BTreeMap::new(), Counts::default());
-        let mut rows = options.rows.then(Rows::default);
+        let wants_rows = options.rows;
+        let mut rows = wants_rows.then(Rows::default);
         let take = Mutex::new(|examined: Examined| {
-            for finding in examined.findings {
+            for mut finding in examined.findings {
+                options.judge(&mut finding);
                 each(&finding);
                 rows.iter_mut().for_each(|rows| rows.add_finding(&finding));
+                if let Some(why) = finding.accepted {
+                    *counts.accepted.entry(why).or_default() += 1;
+                    continue;
+                }
                 let groups: &mut crate::Groups<_> = findings.entry(finding.kind).or_default();
                 groups
                     .add(&finding.subject, &finding.document, finding.bytes(), || finding.clone());
@@ -64,14 +70,14 @@ impl Audit<'_> {
             };
             for (path, file) in batch {
                 let findings = self.names.clash(path).into_iter().collect();
-                let row = (options.rows && !file.has_references)
+                let row = (wants_rows && !file.has_references)
                     .then(|| FileRow { name: (*path).to_owned(), ..FileRow::default() });
                 put(path, Examined { findings, row, ..Examined::default() });
             }
             let documents = batch.iter().filter(|(_, file)| file.has_references);
             let documents: Vec<_> = documents.map(|(path, _)| *path).collect();
             self.survey.read(&documents, true, progress, &|item| {
-                put(item.name.path, self.examine_item(item, options.rows)?);
+                put(item.name.path, self.examine_item(item, wants_rows)?);
                 Ok(())
             })?;
             let mut waiting = std::mem::take(&mut *lock(&waiting));

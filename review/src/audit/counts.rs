@@ -6,7 +6,7 @@ use refseal_core::Components;
 use refseal_manifest::host::before;
 use serde::Serialize;
 
-use super::Kind;
+use super::{Accepted, Kind};
 
 /// Where a target lies, seen from its document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,6 +64,8 @@ pub enum Undecided {
     NoTarget,
     /// A reference to a path that the excerpt does not list.
     OutsideExcerpt,
+    /// A digest in an `integrity` attribute that could not be compared with its target.
+    UncheckedIntegrity,
 }
 
 impl Undecided {
@@ -76,8 +78,9 @@ impl Undecided {
             Kind::ForeignBase => self <= Self::NoBase,
             Kind::Escapes | Kind::Ambiguous => self <= Self::NoTarget,
             Kind::UnsealedResource | Kind::Dangling | Kind::NearMiss | Kind::MissingFragment => {
-                true
+                self <= Self::OutsideExcerpt
             }
+            Kind::WrongIntegrity => true,
         }
     }
 }
@@ -96,6 +99,8 @@ pub struct Counts {
     pub unlisted: u64,
     /// How much could not be decided, by cause.
     pub undecided: BTreeMap<Undecided, u64>,
+    /// How many findings were accepted, by cause.
+    pub accepted: BTreeMap<Accepted, u64>,
     /// How many lead to each zone.
     pub zones: BTreeMap<Zone, u64>,
 }

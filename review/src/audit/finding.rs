@@ -4,7 +4,7 @@ use refseal_core::{BaseSource, Rules};
 use refseal_manifest::entry::Name;
 use serde::{Serialize, Serializer};
 
-use super::Snippet;
+use super::{Accepted, Snippet, Undecided};
 
 /// What a finding is about. The kinds that let others decide what a reader gets come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,6 +16,7 @@ pub enum Kind {
     Ambiguous,
     Unread,
     Unresolvable,
+    WrongIntegrity,
     Dangling,
     NearMiss,
     NameClash,
@@ -24,7 +25,7 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, in order, with its name and its meaning.
-    pub const ALL: [(Self, &str, &str); 10] = [
+    pub const ALL: [(Self, &str, &str); 11] = [
         (Self::ForeignBase, "foreign-base", "a document declares a base outside the bundle"),
         (
             Self::UnsealedResource,
@@ -35,6 +36,7 @@ impl Kind {
         (Self::Ambiguous, "ambiguous", "programs disagree on a target or a base"),
         (Self::Unread, "unread", "a document's references were not read"),
         (Self::Unresolvable, "unresolvable", "a reference has no target"),
+        (Self::WrongIntegrity, "wrong-integrity", "a file lacks the digest that a page demands"),
         (Self::Dangling, "dangling", "a target lies in the bundle, but no file is there"),
         (Self::NearMiss, "near-miss", "a target misses a file only by letter case or Unicode form"),
         (Self::NameClash, "name-clash", "two names differ only in letter case or Unicode form"),
@@ -86,15 +88,35 @@ pub struct Finding {
     pub target: Option<String>,
     /// What is the matter, as a clause.
     pub message: String,
+    /// How often its document uses the reference for each purpose, such as `link` or `script`.
+    #[serde(serialize_with = "as_map")]
+    pub uses: Vec<(&'static str, u32)>,
+    /// Why it fails no audit, if it is accepted.
+    pub accepted: Option<Accepted>,
     /// The source around it.
     #[serde(skip)]
     pub snippet: Option<Snippet>,
     /// What findings of one group have in common.
     #[serde(skip)]
     pub(super) subject: String,
+    /// What it leaves undecided.
+    #[serde(skip)]
+    pub(super) undecided: Option<Undecided>,
+    /// The length of the file's path in `document`.
+    #[serde(skip)]
+    pub(super) path_bytes: usize,
+}
+
+fn as_map<S: Serializer>(uses: &[(&str, u32)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(uses.iter().copied())
 }
 
 impl Finding {
+    /// The file that is its document, or holds it.
+    pub(super) fn file(&self) -> &str {
+        self.document.get(..self.path_bytes).unwrap_or(&self.document)
+    }
+
     /// The memory that it takes.
     pub(super) fn bytes(&self) -> usize {
         let texts = [&self.reference, &self.base, &self.target].into_iter().flatten();
@@ -115,7 +137,11 @@ impl Finding {
             target: None,
             subject: message.clone(),
             message,
+            uses: Vec::new(),
+            accepted: None,
             snippet: None,
+            undecided: None,
+            path_bytes: name.path.len(),
         }
     }
 }

@@ -5,13 +5,16 @@
 
 mod batches;
 mod counts;
+mod digests;
 mod examine;
 mod finding;
 mod fragment;
+mod gate;
 mod index;
 mod lookup;
 mod names;
 mod rows;
+mod sarif;
 mod snippet;
 mod verdict;
 mod words;
@@ -20,15 +23,18 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use counts::{Counts, Undecided, Zone};
 pub use finding::{Finding, Kind};
+pub use gate::{Accepted, Allowed, Baseline, BaselineError, PatternError};
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
-use refseal_manifest::{Error, Item, Observer, Progress, Settings, Survey};
+use refseal_manifest::{Error, Item, Location, Observer, Progress, Settings, Survey};
 pub(crate) use rows::Rows;
+pub use sarif::{Sarif, SarifPaths};
 pub use snippet::{Snippet, cut};
 pub use verdict::{AuditOptions, Audited, Verification};
 pub(crate) use words::why_base_won;
 
+use self::digests::Digests;
 use self::fragment::Anchors;
 use self::index::Index;
 use self::names::Names;
@@ -39,6 +45,7 @@ pub struct Audit<'a> {
     verification: Verification,
     index: Index,
     names: Names,
+    digests: Digests,
 }
 
 impl<'a> Audit<'a> {
@@ -76,9 +83,15 @@ impl<'a> Audit<'a> {
         Ok(Self::new(survey, verification, &index))
     }
 
+    /// Where the bundle is taken to be published.
+    pub fn location(&self) -> &Location {
+        self.survey.location()
+    }
+
     fn new(survey: Survey<'a>, verification: Verification, index: &Mutex<Index>) -> Self {
         let names = Names::new(survey.paths().map(str::to_owned).collect());
-        Self { survey, verification, index: std::mem::take(&mut lock(index)), names }
+        let index = std::mem::take(&mut *lock(index));
+        Self { survey, verification, index, names, digests: Digests::default() }
     }
 }
 

@@ -129,17 +129,19 @@ impl Rows {
 
     pub(super) fn add_finding(&mut self, finding: &Finding) {
         let (texts, snippet) = (&mut self.texts, finding.snippet.as_ref());
+        // Those that are accepted make groups of their own.
+        let why = finding.accepted.map(|why| format!(" ({})", why.words())).unwrap_or_default();
         let row = [
             finding.kind as u32,
             texts.add(&*finding.document),
             finding.line.unwrap_or(0),
-            texts.add(&*finding.message),
+            texts.add(&*format!("{}{why}", finding.message)),
             texts.add(finding.reference.as_deref()),
             texts.add(finding.base.as_deref()),
             texts.add(finding.base_source.map(why_base_won)),
             finding.base_line.unwrap_or(0),
             texts.add(finding.target.as_deref()),
-            texts.add(&*finding.subject),
+            texts.add(&*format!("{}{why}", finding.subject)),
             texts.add(snippet.map(|it| &*it.before)),
             texts.add(snippet.map(|it| &*it.marked)),
             texts.add(snippet.map(|it| &*it.after)),

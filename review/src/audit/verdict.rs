@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Location, Note};
 
-use super::{Counts, Finding, Kind, Rows, Undecided};
+use super::{Allowed, Baseline, Counts, Finding, Kind, Rows, Undecided};
 use crate::Groups;
 
 /// What an audit demands and keeps.
@@ -13,6 +13,10 @@ use crate::Groups;
 pub struct AuditOptions {
     /// The kinds of finding that fail it.
     pub deny: Vec<Kind>,
+    /// The targets whose findings are accepted.
+    pub allowed: Allowed,
+    /// The findings that are accepted because they are known.
+    pub baseline: Option<Baseline>,
     /// Whether a note from verification fails it.
     pub strict: bool,
     /// Whether to keep every binding and finding, for a [`Page`](crate::Page).
@@ -67,11 +71,11 @@ impl Verification {
 pub struct Audited {
     /// Where the bundle is taken to be published.
     pub location: Location,
-    /// What was asked for.
+    /// What was asked for. Its patterns and its baseline now know what they did not meet.
     pub options: AuditOptions,
     /// What became of verifying it.
     pub verification: Verification,
-    /// The findings of each kind that has any, grouped by what they are about.
+    /// The findings that are not accepted, by kind, and grouped by what they are about.
     pub findings: BTreeMap<Kind, Groups<Finding>>,
     /// Where the references go.
     pub counts: Counts,

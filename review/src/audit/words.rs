@@ -3,7 +3,7 @@
 use refseal_core::BaseSource;
 use refseal_manifest::Count;
 
-use super::{Audited, Kind, Undecided};
+use super::{Audited, Baseline, Counts, Kind, Undecided};
 use crate::Groups;
 
 impl Audited {
@@ -20,18 +20,34 @@ impl Audited {
 
     /// How many findings there are, and what could not be decided.
     pub fn describe_findings(&self) -> String {
-        let total: u64 = self.findings.values().map(Groups::count).sum();
-        let found = match self.counts.unlisted {
-            0 => Count::of(total, "finding"),
-            unlisted => {
-                format!("{} ({} only counted)", Count::of(total, "finding"), Count(unlisted))
-            }
+        let Counts { accepted, unlisted, .. } = &self.counts;
+        let standing = self.findings.values().map(Groups::count);
+        let total = Count::of(standing.chain(accepted.values().copied()).sum::<u64>(), "finding");
+        let parts = accepted.iter().map(|(why, count)| (*count, why.words()));
+        let parts = parts.chain([(*unlisted, "only counted")]).filter(|(count, _)| *count > 0);
+        let parts = parts.map(|(count, words)| format!("{} {words}", Count(count)));
+        let found = match parts.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => total,
+            parts => format!("{total} ({parts})"),
         };
         let unsure = self.counts.undecided.iter().map(|(what, count)| undecided((*what, *count)));
         match unsure.collect::<Vec<_>>().join(", ") {
             none if none.is_empty() => found,
             unsure => format!("{found}; undecided: {unsure}"),
         }
+    }
+
+    /// What was accepted in advance and not found. It may be misspelled, or out of date.
+    pub fn describe_unused(&self) -> impl Iterator<Item = String> {
+        let patterns = self.options.allowed.unused();
+        let gone = self.options.baseline.as_ref().map(Baseline::unused).filter(|count| *count > 0);
+        let gone = gone.map(|count| {
+            let verb = if count == 1 { "is" } else { "are" };
+            format!("{} of the baseline {verb} gone or changed", Count::of(count, "finding"))
+        });
+        patterns
+            .map(|pattern| format!("the allowed target {pattern} matches no finding"))
+            .chain(gone)
     }
 
     /// What a signature over the bytes alone does not fix.
@@ -44,13 +60,14 @@ impl Audited {
     }
 }
 
-fn undecided((what, count): (Undecided, u64)) -> String {
+pub(super) fn undecided((what, count): (Undecided, u64)) -> String {
     let references = Count::of(count, "reference");
     match what {
         Undecided::Unread => Count::of(count, "unread document"),
         Undecided::NoBase => format!("{references} with no base"),
         Undecided::NoTarget => format!("{references} with no target"),
         Undecided::OutsideExcerpt => format!("{references} out of the excerpt"),
+        Undecided::UncheckedIntegrity => Count::of(count, "unchecked `integrity` attribute"),
     }
 }
 

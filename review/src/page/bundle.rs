@@ -13,7 +13,7 @@ impl<'a> Page<'a> {
     /// The page of an audit. It lists bindings and findings if the audit kept its
     /// [rows](crate::AuditOptions::rows).
     pub fn of_audit(audited: &'a Audited, about: &About) -> Self {
-        let Audited { verification, counts, options, .. } = audited;
+        let Audited { verification, counts, .. } = audited;
         let mut summary = summary(verification, audited.fails_verification(), about);
         let verdict = &mut summary.verdict;
         verdict.text += &match audited.describe_denial() {
@@ -40,7 +40,7 @@ impl<'a> Page<'a> {
             ];
         }
         let kinds = Kind::ALL.map(|(kind, name, meaning)| {
-            json!({"name": name, "meaning": meaning, "denied": options.deny.contains(&kind)})
+            json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|it| it == kind)})
         });
         let zones = Zone::ALL.map(|(zone, place)| json!({"name": zone, "place": place}));
         let words =

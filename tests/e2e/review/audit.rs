@@ -17,7 +17,7 @@ fn a_finding_gives_its_place_base_and_target() {
             "kind": "dangling", "document": "a.html", "line": 3, "reference": "gone?a&b",
             "base": "https://example.org/docs/v2/", "base_source": "embedded", "base_line": 2,
             "rules": "whatwg", "target": "https://example.org/docs/v2/gone?a&b",
-            "message": "the bundle has no file v2/gone",
+            "message": "the bundle has no file v2/gone", "uses": {"link": 1}, "accepted": null,
         }])
     );
     sandbox.run("audit site").exits(0).says(

@@ -4,9 +4,12 @@ mod audit;
 mod containers;
 mod diff;
 mod findings;
+mod gate;
+mod integrity;
 mod real;
 mod relocate;
 pub mod report;
+mod sarif;
 
 use serde_json::Value;
 

@@ -23,9 +23,9 @@ const FILES: [(&str, &str); 9] = [
 ];
 
 /// A server that publishes the sealed [`FILES`], until it is dropped.
-struct Host {
-    sandbox: Sandbox,
-    address: SocketAddr,
+pub(super) struct Host {
+    pub sandbox: Sandbox,
+    pub address: SocketAddr,
     process: Child,
 }
 
@@ -52,7 +52,7 @@ impl Host {
         host
     }
 
-    fn nginx(rules: &str) -> Self {
+    pub(super) fn nginx(rules: &str) -> Self {
         Self::start("nginx -p . -c config -e stderr", |address, root| {
             let paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
             let paths = paths.map(|name| format!("{name}_temp_path temp;")).concat();

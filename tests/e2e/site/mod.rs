@@ -5,6 +5,7 @@ mod codings;
 mod files;
 mod headers;
 mod hosts;
+mod jobs;
 mod private;
 mod proxy;
 mod releases;

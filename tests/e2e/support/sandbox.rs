@@ -60,7 +60,8 @@ impl Sandbox {
         command
             .current_dir(self.0.path())
             .stdin(Stdio::null())
-            .env("REFSEAL_HOME", self.path("home"));
+            .env("REFSEAL_HOME", self.path("home"))
+            .env_remove("REFSEAL_CONFIG");
         for name in ["SSH_AUTH_SOCK", "REFSEAL_PASSPHRASE", "SOURCE_DATE_EPOCH", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }

@@ -1,16 +1,20 @@
 //! `refseal audit`.
 
+mod gate;
 mod print;
+mod sarif;
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use refseal_manifest::Error;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::verify::Problem;
-use refseal_review::{Audit, AuditOptions, Finding, Kind, Page};
+use refseal_review::{Audit, AuditOptions, Finding, Page, Sarif};
 
+use self::gate::GateArgs;
+use self::sarif::SarifFile;
 use super::seal::ReadingArgs;
+use crate::config::Typed;
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
@@ -27,10 +31,14 @@ use crate::verdict::{self, CheckArgs, VerdictArgs};
 Examples:
   refseal audit site --base https://example.org/docs/ --trust signer.pub --html report.html
   refseal audit site --trust signer.pub --deny dangling,foreign-base
+  refseal audit site --deny all --allow 'https://cdn.example/*' --baseline old.json
   refseal audit unsealed-site --base https://example.org/docs/
 
-It exits 1 only if verification fails, or if there is, or may be, a finding of a kind given to --deny.")]
+It exits 1 only if verification fails, or if there is or may be a denied finding that is not accepted.")]
 pub struct Args {
+    #[command(flatten)]
+    typed: Typed,
+
     #[command(flatten)]
     bundle: BundleArgs,
 
@@ -42,9 +50,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
-    /// Exit 1 on a finding of these kinds; may be repeated, or separated by commas
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
-    deny: Vec<Kind>,
+    /// Also write the findings to this file as SARIF 2.1.0, outside the bundle
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+
+    #[command(flatten)]
+    gate: GateArgs,
 
     #[command(flatten)]
     shown: LimitArgs,
@@ -62,13 +73,6 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-fn kinds() -> impl TypedValueParser<Value = Kind> {
-    let kinds = Kind::ALL.map(|(_, name, meaning)| PossibleValue::new(name).help(meaning));
-    PossibleValuesParser::new(kinds).try_map(|given| {
-        Kind::ALL.iter().find(|(_, name, _)| *name == given).map(|it| it.0).ok_or("no such kind")
-    })
-}
-
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let name = args.bundle.bundle.display().to_string();
     if crate::http::is_url(&name) {
@@ -81,13 +85,23 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let own = [bundle.path(), &seal_path, args.bundle.seal.as_deref().unwrap_or(&seal_path)];
     let destination = |path| Destination::new(path, &own);
     let html = args.html.as_deref().map(destination).transpose()?;
+    let destination = |path| Destination::of_kind(path, &own, ("--sarif", Sarif::START));
+    let sarif = args.sarif.as_deref().map(destination).transpose()?;
+    if html.as_ref().zip(sarif.as_ref()).is_some_and(|(html, sarif)| html.is_also(sarif)) {
+        return Err(Failure::refused("--html and --sarif name the same file"));
+    }
     let audit = read(&args, &bundle)?;
 
-    let options =
-        AuditOptions { deny: args.deny, strict: args.verdict.strict, rows: html.is_some() };
+    let (strict, rows) = (args.verdict.strict, html.is_some());
+    let options = AuditOptions { strict, rows, ..args.gate.options(audit.location())? };
+    let mut sarif = sarif.map(|it| SarifFile::new(it, &bundle, &options)).transpose()?;
     let mut hints = Vec::new();
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
-        let audited = audit.examine(options, &Bar::new("auditing", "files"), each)?;
+        let audited = audit.examine(options, &Bar::new("auditing", "files"), |finding| {
+            sarif.iter_mut().for_each(|sarif| sarif.add(finding));
+            each(finding);
+        })?;
+        sarif.map(|sarif| sarif.finish(&audited)).transpose()?;
         hints.extend(audited.verification.problems().iter().flat_map(verdict::hints));
         if let Some(html) = html {
             html.write(&Page::of_audit(&audited, &page::about(&page::name(bundle.path())?)?))?;
@@ -112,9 +126,7 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;
     let damage = match args.bundle.find_seal(bundle) {
         Ok(seal) => {
-            let ReadingArgs { exclude, no_default_exclusions: keeps, bytes_only, rules } =
-                &args.reading;
-            if !exclude.is_empty() || *keeps || !bytes_only.is_empty() || rules.is_some() {
+            if args.typed.has("ReadingArgs") {
                 return Err(Failure::refused("the bundle has a seal, which says how it is read")
                     .hint("--exclude, --no-default-exclusions, --bytes-only and --rules are for a bundle with no seal"));
             }

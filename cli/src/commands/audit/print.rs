@@ -38,6 +38,7 @@ pub fn text(
         let text = format_args!("{excerpt}; targets among the other files were not looked up");
         out.labelled(CAUTION, "note", text)?;
     }
+    audited.describe_unused().try_for_each(|text| out.labelled(CAUTION, "note", text))?;
     verdict::notes(verification.notes(), |line| out.labelled(CAUTION, "note", line))?;
     html.map(|path| out.labelled(LABEL, "report", path.display())).transpose()?;
     verification.problems().iter().try_for_each(|problem| verdict::problem(problem, out))?;
@@ -86,6 +87,7 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
         ("zones", json!(counts.zones)),
         ("counts", json!(kinds)),
         ("unlisted", json!(counts.unlisted)),
+        ("accepted", json!(counts.accepted)),
         ("undecided", json!(counts.undecided)),
         ("denied", json!(audited.denied().collect::<Vec<_>>())),
     ] {

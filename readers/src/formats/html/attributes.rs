@@ -122,6 +122,25 @@ pub(crate) fn destination(element: &Element, name: Name) -> Destination {
     }
 }
 
+/// The `integrity` of `element`, if browsers check against it what the attribute `name` loads.
+pub(crate) fn integrity<'a>(element: &'a Element, name: Name) -> Option<&'a str> {
+    let value = &element.attribute(Name::Integrity)?.value;
+    let is_checked = |relation: &str| match &*relation.to_ascii_lowercase() {
+        "stylesheet" | "alternate" | "modulepreload" => true,
+        "preload" => element.has(Name::As, "script") || element.has(Name::As, "style"),
+        _ => false,
+    };
+    let is_honoured = match (element.space, element.name, name) {
+        (Space::Html, b"script", Name::Src) => true,
+        // Each relation makes a request of its own.
+        (Space::Html, b"link", Name::Href) => {
+            element.attribute(Name::Rel)?.value.split_ascii_whitespace().all(is_checked)
+        }
+        _ => false,
+    };
+    is_honoured.then_some(value)
+}
+
 fn has_relation(element: &Element, names: &[&str]) -> bool {
     let relations = element.attribute(Name::Rel).map_or("", |rel| &rel.value);
     let mut relations = relations.split_ascii_whitespace();

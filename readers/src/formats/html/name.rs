@@ -17,7 +17,7 @@ macro_rules! names {
 
 // The attributes that hold a reference or an anchor, or that say what another attribute means.
 names! {
-    Action "action", Background "background", Cite "cite", ClipPath "clip-path",
+    Action "action", As "as", Background "background", Cite "cite", ClipPath "clip-path",
     Content "content", Cursor "cursor", Data "data", Fill "fill", Filter "filter",
     FormAction "formaction", Href "href", HttpEquiv "http-equiv", Id "id",
     ImageSrcset "imagesrcset", Integrity "integrity", ItemId "itemid", LongDesc "longdesc",
@@ -37,7 +37,7 @@ const fn word(bytes: [u8; 16], length: usize) -> Word {
 /// Any multiplier will do that gives each name a slot of its own, which [`SLOTS`] checks.
 const fn slot(word: Word) -> usize {
     let folded = word as u64 ^ (word << 8 >> 72) as u64;
-    (folded.wrapping_mul(0xE198_8AD9_F06C_144B) >> 57) as usize
+    (folded.wrapping_mul(0xACC6_6A57_6518_093D) >> 57) as usize
 }
 
 static SLOTS: [(Word, Option<Name>); 128] = {

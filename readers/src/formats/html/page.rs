@@ -83,6 +83,12 @@ impl<'a> Page<'a> {
             if usage.syntax == Syntax::Url {
                 let line = self.source.line(attribute.at);
                 self.out.push(&attribute.value, scope, usage.role, line)?;
+                if self.out.detail
+                    && usage.role == Role::Resource
+                    && let Some(value) = attributes::integrity(element, attribute.name)
+                {
+                    self.out.note_integrity(before, value);
+                }
             } else {
                 self.compound(attribute, usage, scope)?;
                 if usage.syntax == Syntax::Canonical

@@ -41,7 +41,8 @@ fn require(condition: bool) -> Result<(), Stop> {
 /// Scans all of a page. `base` is the offset of the base that has been set on it, if any.
 pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
     let text = page.source.text;
-    let unwanted = if page.out.detail { 0 } else { Name::Id.bit() | Name::Integrity.bit() };
+    let unwanted =
+        if page.out.detail { 0 } else { Name::Id.bit() | Name::Integrity.bit() | Name::As.bit() };
     let mut scanner = Scanner { text, base, unwanted, ..Scanner::default() };
     let mut attributes = Vec::new();
     let bytes = text.as_bytes();

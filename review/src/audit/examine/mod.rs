@@ -1,6 +1,7 @@
 //! Judges the bases and the bindings of one document.
 
 mod bases;
+mod integrity;
 mod other_rules;
 mod targets;
 mod uses;
@@ -90,7 +91,7 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
     examiner.judge_bases();
     // With no seal, nothing has yet checked the limit on the document's bindings.
     let mut target_bytes = 0;
-    for uses in uses::of(document) {
+    for uses in uses::of(&uses::sorted(document), document.reading()) {
         target_bytes += examiner.judge_binding(&uses);
         BINDING_BYTES.check(target_bytes)?;
         examiner.limit_findings();
@@ -147,6 +148,9 @@ impl<'a> Examiner<'a> {
             && !(zone == Zone::SameDocument && is_same_document(text))
             && base.reach(text) != Reach::Absolute;
         self.examined.bindings.push(Counted { zone, is_relative });
+        for finding in &mut self.examined.findings[earlier..] {
+            finding.uses = uses.count(finding.kind);
+        }
 
         if let Some(row) = &mut self.examined.row {
             let findings = self.examined.findings[earlier..].iter();
@@ -200,7 +204,8 @@ fn unread(item: &Item) -> Examined {
         Treatment::BytesOnly => "it is taken as bytes only, on request".to_owned(),
         _ => return examined,
     };
-    examined.findings.push(Finding::of_file(Kind::Unread, item.name, message));
+    let finding = examined.findings.push_mut(Finding::of_file(Kind::Unread, item.name, message));
+    finding.undecided = Some(Undecided::Unread);
     examined.undecided.push(Undecided::Unread);
     examined
 }

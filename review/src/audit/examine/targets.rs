@@ -38,11 +38,14 @@ impl Examiner<'_> {
             self.judge_reach(written, outside, unknown);
         }
         let at = |reference: Reference| Written { line: reference.occurrence.line, ..written };
-        if let Some(loaded) = uses.loaded.filter(|_| !is_own) {
+        if let Some(loaded) = uses.unpinned().filter(|_| !is_own) {
             self.judge_resource(at(loaded), &found, target);
         }
-        if let Some(fetched) = uses.fetched {
+        if let Some(fetched) = uses.fetched() {
             self.judge_found(at(fetched), &found, target);
+        }
+        if matches!(found, Found::Sealed(_) | Found::Unknown) {
+            self.judge_integrity(uses, written, target);
         }
         if outside {
             let (zone, destination) = Zone::outside(target, &self.base(0).components());
@@ -54,23 +57,25 @@ impl Examiner<'_> {
 
     /// Programs open many references that have no target here, so it may hide other findings.
     pub(super) fn judge_no_target(&mut self, uses: &Uses, written: Written, why: Unresolvable) {
-        self.report(Kind::Unresolvable, written, why.to_string()).subject += written.text;
         // Such as `#/paths/~1{id}`, which is usual in OpenAPI, though no URI may have braces.
-        if written.text.starts_with('#') && bases::is_schema(self.document) {
-            return;
-        }
+        let is_pointer = written.text.starts_with('#') && bases::is_schema(self.document);
         let is_harmless = browser_base(self.base(uses.base).uri()).is_some_and(|base| {
             let is_link_out = |target: String| {
                 let found = self.audit.look_up(&self.boundary, &target);
-                uses.loaded.is_none() && matches!(found, Found::Outside)
+                !uses.is_loaded() && matches!(found, Found::Outside)
             };
             base.reach(written.text) == Reach::Absolute
                 && base.resolve(written.text).map_or(true, is_link_out)
         });
-        self.examined.undecided.extend(match why {
+        let undecided = match why {
+            _ if is_pointer => None,
             Unresolvable::UnresolvableBase => Some(Undecided::NoBase),
             _ => (!is_harmless).then_some(Undecided::NoTarget),
-        });
+        };
+        self.examined.undecided.extend(undecided);
+        let finding = self.report(Kind::Unresolvable, written, why.to_string());
+        finding.subject += written.text;
+        finding.undecided = undecided;
     }
 
     pub(super) fn compare_rules(&mut self, written: Written, target: &str) {

@@ -1,0 +1,127 @@
+//! An audit as SARIF 2.1.0, which code scanning services and editors read.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::gate::identity;
+use super::{Accepted, AuditOptions, Audited, Finding, Kind, cut, words};
+
+/// What else fails an audit, with its meaning. A reader of the log alone must learn of it too.
+const OTHER_RULES: [(&str, &str); 2] = [
+    ("verification", "the bundle is not as trusted signers sealed it"),
+    ("undecided", "what could not be decided may hide a denied finding"),
+];
+
+const PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// Where a bundle lies, from the folder that the log's paths start at. Both have `/` as separator.
+#[derive(Clone, Debug)]
+pub enum SarifPaths {
+    /// Its files lie under this folder, which may be empty.
+    Under(String),
+    /// It is this archive.
+    Packed(String),
+}
+
+/// The log of one run.
+pub struct Sarif {
+    text: String,
+    files: SarifPaths,
+    deny: Vec<Kind>,
+    has_baseline: bool,
+    separator: &'static str,
+}
+
+impl Sarif {
+    /// How every log starts.
+    pub const START: &str = concat!(
+        r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"#,
+        r#"sarif-schema-2.1.0.json","version":"2.1.0","runs":[{"tool":{"driver":{"name":"refseal","#
+    );
+
+    /// Starts the log of an audit with these `options`.
+    pub fn new(files: SarifPaths, options: &AuditOptions) -> Self {
+        let kinds = Kind::ALL.into_iter().map(|(_, name, meaning)| (name, meaning));
+        let rule = |(id, text)| json!({"id": id, "shortDescription": {"text": text}});
+        let rules = Value::from_iter(kinds.chain(OTHER_RULES).map(rule));
+        let (start, version) = (Self::START, env!("CARGO_PKG_VERSION"));
+        let text = format!(r#"{start}"version":"{version}","rules":{rules}}}}},"results":["#);
+        let (deny, has_baseline) = (options.deny.clone(), options.baseline.is_some());
+        Self { text, files, deny, has_baseline, separator: "" }
+    }
+
+    /// Adds a finding.
+    pub fn add(&mut self, finding: &Finding) {
+        let Finding { kind, document, reference, target, message, accepted, .. } = finding;
+        let level = match accepted {
+            Some(_) => "note",
+            None if self.deny.contains(kind) => "error",
+            None => "warning",
+        };
+        let subject = target.as_ref().or(reference.as_ref());
+        let subject = subject.map(|text| format!(", {}", cut(text))).unwrap_or_default();
+        let text = format!("{document}{subject}: {}.", cut(message));
+        let mut result = self.result(kind.name(), level, &text, finding.file());
+        // The lines of a member are not those of the file that holds it.
+        let has_lines = matches!(self.files, SarifPaths::Under(_)) && finding.file() == document;
+        if let Some(line) = finding.line.filter(|_| has_lines) {
+            result["locations"][0]["physicalLocation"]["region"] = json!({"startLine": line});
+        }
+        result["partialFingerprints"] = json!({"finding/v1": identity(finding).to_string()});
+        if let Some(why) = accepted {
+            let justification = format!("It is {}.", why.words());
+            result["suppressions"] = json!([{"kind": "external", "justification": justification}]);
+        }
+        if *accepted == Some(Accepted::Baseline) {
+            result["baselineState"] = "unchanged".into();
+        }
+        self.write(&result);
+    }
+
+    /// Adds what else fails the audit, and gives the whole log.
+    pub fn finish(mut self, audited: &Audited) -> String {
+        let [verification, undecided] = OTHER_RULES.map(|(name, _)| name);
+        let problems = audited.verification.problems().iter().map(ToString::to_string);
+        let notes = audited.verification.notes().iter();
+        let notes = notes.filter(|note| audited.options.strict && note.is_avoidable());
+        let faults = problems.chain(notes.map(ToString::to_string)).map(|it| (verification, it));
+        let unsure = audited.may_be_denied().map(words::undecided);
+        let unsure = unsure.map(|what| (undecided, format!("{what} may hide denied findings")));
+        for (rule, text) in faults.chain(unsure) {
+            self.write(&self.result(rule, "error", &format!("{}.", cut(&text)), ""));
+        }
+        self.text + "\n]}]}\n"
+    }
+
+    fn result(&self, rule: &str, level: &str, text: &str, file: &str) -> Value {
+        let path = match &self.files {
+            SarifPaths::Under(folder) if folder.is_empty() && file.is_empty() => ".",
+            SarifPaths::Under(folder) if folder.is_empty() => file,
+            SarifPaths::Under(folder) => &format!("{folder}/{file}"),
+            SarifPaths::Packed(archive) => archive,
+        };
+        let uri = utf8_percent_encode(path, PATH).to_string();
+        let mut result = json!({
+            "ruleId": rule,
+            "level": level,
+            "message": {"text": plain(text)},
+            "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}}}],
+            "suppressions": [],
+        });
+        if self.has_baseline {
+            result["baselineState"] = "new".into();
+        }
+        result
+    }
+
+    fn write(&mut self, result: &Value) {
+        self.text += &format!("{}\n{result}", std::mem::replace(&mut self.separator, ","));
+    }
+}
+
+/// In a message, braces mark placeholders (§3.11.5) and brackets mark links (§3.11.6).
+fn plain(text: &str) -> String {
+    let escapes = [("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")];
+    escapes.into_iter().fold(text.to_owned(), |text, (mark, escape)| text.replace(mark, escape))
+}
