@@ -11,7 +11,7 @@ use super::limits::{RESOURCE_DEPTH, RESOURCES};
 use super::{Fetch, RecordError, RecordedBinding};
 use crate::document::{Address, Document};
 use crate::host::before;
-use crate::readers::{Destination, Format, ReadOptions, Role};
+use crate::readers::{Destination, Format, ReadError, ReadOptions, Role};
 use crate::{Count, Fixity, http};
 
 /// Resources that were not fetched, for one reason.
@@ -105,6 +105,8 @@ impl Search {
             let options = ReadOptions { charset, ..ReadOptions::default() };
             match text.map(|text| Document::read(format, text, options, at)) {
                 Some(Ok(document)) => self.add(&document, parent, depth),
+                // A script that imports nothing.
+                Some(Err(ReadError::OtherFormat)) => {}
                 _ => self.leave_out(Omission::Unread),
             }
         };
@@ -159,7 +161,8 @@ impl Search {
 
 /// Whether a browser loads what a document of this format refers to.
 fn is_shown(format: &Format) -> bool {
-    matches!(format, Format::Html | Format::Xhtml | Format::Svg | Format::Xml | Format::Css)
+    use Format::{Css, Html, Script, Svg, Xhtml, Xml};
+    matches!(format, Html | Xhtml | Svg | Xml | Css | Script)
 }
 
 impl Fetch {

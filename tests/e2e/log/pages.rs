@@ -150,6 +150,18 @@ fn a_refresh_a_compressed_page_and_one_with_no_type_are_followed() {
 }
 
 #[test]
+fn what_a_module_imports_is_part_of_the_page() {
+    let (site, sandbox) = (Site::empty(), Sandbox::new());
+    site.put("/", "text/html", "<script type=module src=js/a.js></script>");
+    site.put("/js/a.js", "text/javascript", "import { price } from './price.js';");
+    site.put("/js/price.js", "text/javascript", "export const price = 100;");
+    site.fetch(&sandbox, "/", "");
+    assert_eq!(recheck(&sandbox, 0)["verdict"], "unchanged");
+    site.put("/js/price.js", "text/javascript", "export const price = 900;");
+    sandbox.run("log recheck log").exits(1).says("price.js: other content");
+}
+
+#[test]
 fn a_page_that_comes_in_place_of_an_image_loads_nothing() {
     let (site, sandbox) = (Site::empty(), Sandbox::new());
     ["/", "/img/a"].iter().for_each(|path| site.put(path, "text/html", "<img src=img/a>"));
