@@ -71,9 +71,12 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
                 Some(time) => field(out, "proven", format_args!("it existed at {time}")),
                 None if verifies => field(out, "proven", "no time: no trusted timestamp covers it"),
                 None => field(out, "proven", "no time: no timestamp was checked"),
-            }
+            }?;
+            flush_first(signed, out)
         }),
-        Format::Jsonl => each(&mut |_, line| out.json(line)),
+        Format::Jsonl => {
+            each(&mut |signed, line| out.json(line).and_then(|()| flush_first(signed, out)))
+        }
         Format::Csv => {
             let mut sheet = Sheet::new(&mut *out, &COLUMNS.map(|(name, _)| name))?;
             let notes = each(&mut |_, line| {
@@ -93,4 +96,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         );
     }
     Ok(Verdict::Holds)
+}
+
+/// The rest of a long log takes a while to check, and the reader should not wait for it.
+fn flush_first(signed: &SignedRecord, out: &mut Out) -> io::Result<()> {
+    if signed.number == 1 { out.flush() } else { Ok(()) }
 }
