@@ -29,7 +29,7 @@ export function filesView(audit) {
     const reading = texts[files.reading[row]] || "bytes only";
     return [fileLink(texts[name]), quiet(reading), digits(linksOut[name]), digits(found[name])];
   };
-  const headings = ["File", "How it was read", "Bindings", "Findings"];
+  const headings = ["File", "Reading", "Bindings", "Findings"];
   return [
     el(
       "p",
@@ -99,5 +99,5 @@ function baseTable({ texts, bases }, rows) {
         : [];
     return [address(texts[bases.uri[row]]), [texts[bases.why[row]], ...declaration]];
   });
-  return table("bases", ["Base", "Why it applies"], cells);
+  return table("bases", ["Base", "Reason"], cells);
 }

@@ -81,11 +81,12 @@ function part(items, start, most) {
  * Links that each turn one value of a filter on or off.
  * @param {keyof Route} key
  * @param {{value: string, label?: string, count: number}[]} choices
+ * @param {string} [on] The value that applies.
  */
-export function filters(key, choices) {
-  const shown = choices.filter(({ value, count }) => count > 0 || route()[key] === value);
+export function filters(key, choices, on = route()[key]) {
+  const shown = choices.filter(({ value, count }) => count > 0 || on === value);
   const links = shown.map(({ value, label, count }) => {
-    const isOn = route()[key] === value;
+    const isOn = on === value;
     const to = href(changed({ [key]: isOn ? undefined : value }));
     const attributes = { class: "chip", href: to, "aria-current": isOn && "true" };
     return el("a", attributes, label ?? value, " ", el("b", {}, digits(count)));

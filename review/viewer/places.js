@@ -51,14 +51,14 @@ export function outsideView(audit) {
       : "0";
     return [address(name), link(all, digits(count)), loaded];
   };
-  const headings = [noun[0].toUpperCase() + noun.slice(1), "Bindings", "Loaded from it"];
+  const headings = [noun[0].toUpperCase() + noun.slice(1), "Bindings", "Loaded"];
   return [
     el(
       "p",
       { class: "quiet" },
       "The seal does not cover what is at these places. What a page loads from one, such as a script or an image, can change what a reader sees.",
     ),
-    filters("zone", choices),
+    filters("zone", choices, zone),
     ...paged(placesOf(audit, zone), noun, (places) => table("places", headings, places.map(cells))),
   ];
 }
@@ -91,9 +91,10 @@ export function placesOverview(audit) {
         {},
         el("b", {}, digits(count)),
         " ",
-        quiet(share < 0.1 ? "<0.1%" : `${share.toFixed(1)}%`),
+        link({ view: "bindings", zone: name }, place),
+        " ",
+        quiet(share < 0.1 ? "(<0.1%)" : `(${share.toFixed(1)}%)`),
       ),
-      el("p", {}, link({ view: "bindings", zone: name }, place)),
       el(
         "ul",
         {},

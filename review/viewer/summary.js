@@ -31,11 +31,14 @@ export function summaryView(data) {
   ]);
   const problemSection =
     problems.length > 0 && section("problems", "Problems", problemsOverview(data));
+  // On a phone only the first is in view, and a pass must not be read without its limits.
+  const order = {
+    good: [gapSection, factSection],
+    caution: [factSection, problemSection, gapSection],
+    bad: [problemSection, gapSection, factSection],
+  };
   return [
-    // On a phone only the first is in view, and a pass must not be read without its limits.
-    ...(data.verdict.tone === "good"
-      ? [gapSection, factSection]
-      : [factSection, problemSection, gapSection]),
+    ...order[data.verdict.tone],
     audit && section("places", "Where references lead", placesOverview(audit)),
     audit && section("findings", "Findings", findingsOverview(audit)),
     records &&

@@ -44,8 +44,8 @@ export function address(text, marked = text.length) {
  */
 function breakable(text) {
   return readable(text)
-    .split(/(?<!^|[/:])(?=[/?#])/)
-    .flatMap((part) => [el("wbr", {}), part]);
+    .split(/(?<!^|[/:])(?=[/?#].)/)
+    .flatMap((part, at) => [at > 0 && el("wbr", {}), part]);
 }
 
 /**

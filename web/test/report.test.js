@@ -32,10 +32,6 @@ const site = reportOn({
   "a/p.html": `<base href="../">\n${links(["../source/Policy.txt", "many.html#top", "https://other.example/c++"])}<script src="https://cdn.example/x.js"></script>`,
 });
 
-const manual = new Sandbox();
-manual.run(`refseal seal ${PYTHON_MANUAL} --base ${BASE} --seal s.seal`);
-manual.run(`refseal audit ${PYTHON_MANUAL} --base ${BASE} --seal s.seal --html report.html`);
-
 inEachBrowser((tab) => {
   it("keeps a search, a filter and a page in its address", async () => {
     await tab().open(site.file, "#q=c++");
@@ -173,6 +169,9 @@ inEachBrowser((tab) => {
   });
 
   it("holds all of the Python manual, in under 10 MB", async () => {
+    const manual = new Sandbox();
+    const bundle = `${PYTHON_MANUAL} --base ${BASE} --seal s.seal`;
+    manual.run(`refseal seal ${bundle}; refseal audit ${bundle} --html report.html`);
     const signed = manual.run("refseal show s.seal --format jsonl").trimEnd().split("\n");
     assert.ok(Number(manual.run("wc -c < report.html")) < 10_000_000);
     await tab().open(manual.path("report.html"), "#view=bindings");

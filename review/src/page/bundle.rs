@@ -1,7 +1,7 @@
 //! The page of a bundle.
 
 use refseal_core::BaseSource;
-use refseal_manifest::verify::{Problem, Report};
+use refseal_manifest::verify::{Later, Problem, Report};
 use refseal_manifest::{Count, Note};
 use serde_json::json;
 
@@ -20,7 +20,7 @@ impl<'a> Page<'a> {
             Some(denial) => format!(" The audit fails on {denial}."),
             None if audited.fails_verification() => String::new(),
             None => format!(
-                " For a reviewer to look at, the bundle has {}.",
+                " The audit gave {}. A finding is something to review, such as a broken link.",
                 audited.describe_findings()
             ),
         };
@@ -87,7 +87,7 @@ fn gaps(report: &Report) -> Vec<String> {
     let others = summary.statement.files.saturating_sub(summary.files);
     let counted = [
         (others, "other file", "of the bundle. This is an excerpt, which leaves them out."),
-        (summary.excluded, "excluded file", "here. What is excluded can change unnoticed."),
+        (summary.excluded, "excluded file", "that the signer left out of the seal. Changes there go unnoticed."),
         (summary.apple_double, "AppleDouble file", "that macOS added to the archive."),
         (unread, "unread document", "whose bytes are sealed, but whose references are not."),
     ];
@@ -121,6 +121,13 @@ fn facts(report: &Report, about: &About) -> Vec<Fact> {
     facts.push(fact("Seal", summary.id, ""));
     facts.extend(statement.supersedes.map(|earlier| fact("Supersedes", earlier, "")));
     facts.push(fact("Contents", "", contents(summary.files, summary.bindings)));
+    let Later { bindings, unread, .. } = summary.later;
+    if bindings + unread > 0 {
+        let (revision, bindings) = (statement.revision, Count::of(bindings, "more binding"));
+        let unread = Count::of(unread, "more unread document");
+        let more = format!("sealed at revision {revision}; today’s find {bindings} and {unread}");
+        facts.push(fact("Readers", "", more));
+    }
     if let Some(patterns) = summary.exclusions.as_ref().filter(|_| statement.document.is_none()) {
         let met = format!("{} left out", Count::of(summary.excluded, "file"));
         facts.push(fact("Exclusions", patterns.join(", "), met));

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::{links, sealed, site};
-use crate::support::{BASE, Sandbox};
+use crate::support::{BASE, Run, Sandbox, repository};
 use crate::trust::Authority;
 
 /// The JSON at the start of the data in the report at `path`.
@@ -110,6 +110,23 @@ fn the_first_screen_says_what_the_verdict_does_not_cover() {
     for gap in ["1 excluded file", "1 unread document", "outside the bundle", "It is not signed"] {
         assert!(gaps.contains(gap), "{gaps}");
     }
+}
+
+#[test]
+fn a_report_says_why_it_lists_more_than_an_older_seal_holds() {
+    let (sandbox, released) = (Sandbox::new(), repository("tests/released/format-1"));
+    let mut audit = sandbox.command(&["audit", "bundles/web-metadata", "--trust", "allowed_signers"]);
+    Run::of(audit.arg("--html").arg(sandbox.path("r.html")).current_dir(released)).exits(0);
+    assert!(report_data(&sandbox, "r.html")["facts"].to_string().contains("at revision 1; today"));
+}
+
+#[test]
+fn the_seal_of_the_example_in_the_verifier_is_not_stale() {
+    let verify = "verify spec/example --seal web/example/example.seal \
+                  --trust web/example/example.pub --base https://example.org/2026/report/";
+    let arguments: Vec<_> = verify.split(' ').collect();
+    let sandbox = Sandbox::new();
+    Run::of(sandbox.command(&arguments).current_dir(repository(""))).exits(0);
 }
 
 #[test]
