@@ -93,6 +93,10 @@ export class Tab {
     await this.page.waitForSelector("#view, #check:enabled");
   }
 
+  async isChromium() {
+    return (await this.page.browser().version()).includes("Chrom");
+  }
+
   /**
    * The text of each element that matches and is displayed.
    * @param {string} selector

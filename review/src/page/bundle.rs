@@ -87,7 +87,11 @@ fn gaps(report: &Report) -> Vec<String> {
     let others = summary.statement.files.saturating_sub(summary.files);
     let counted = [
         (others, "other file", "of the bundle. This is an excerpt, which leaves them out."),
-        (summary.excluded, "excluded file", "that the signer left out of the seal. Changes there go unnoticed."),
+        (
+            summary.excluded,
+            "excluded file",
+            "that the signer left out of the seal. Changes there go unnoticed.",
+        ),
         (summary.apple_double, "AppleDouble file", "that macOS added to the archive."),
         (unread, "unread document", "whose bytes are sealed, but whose references are not."),
     ];

@@ -115,7 +115,8 @@ fn the_first_screen_says_what_the_verdict_does_not_cover() {
 #[test]
 fn a_report_says_why_it_lists_more_than_an_older_seal_holds() {
     let (sandbox, released) = (Sandbox::new(), repository("tests/released/format-1"));
-    let mut audit = sandbox.command(&["audit", "bundles/web-metadata", "--trust", "allowed_signers"]);
+    let mut audit =
+        sandbox.command(&["audit", "bundles/web-metadata", "--trust", "allowed_signers"]);
     Run::of(audit.arg("--html").arg(sandbox.path("r.html")).current_dir(released)).exits(0);
     assert!(report_data(&sandbox, "r.html")["facts"].to_string().contains("at revision 1; today"));
 }

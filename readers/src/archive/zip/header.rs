@@ -134,7 +134,7 @@ pub(super) fn find_directory(archive: Span) -> Result<(Range<u64>, u64), ReadErr
         let wide = numbers(&mut record, [4, 4, 8, 8, 8, 8])?;
         let [_, disk, record_at, disks] = numbers(&mut record, [4, 4, 8, 4])?;
         let full = [0xffff, 0xffff, 0xffff, 0xffff, IN_ZIP64, IN_ZIP64];
-        agrees = [signature, length] == [u32::from_le_bytes(*ZIP64_END).into(), 44]
+        agrees = [signature, length] == [u64::from(u32::from_le_bytes(*ZIP64_END)), 44]
             && (disk, record_at, disks) == (0, end, 1)
             && (0..6).all(|index| [wide[index], full[index]].contains(&fields[index]));
         fields = wide;

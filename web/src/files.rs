@@ -1,0 +1,90 @@
+//! A browser's files, as a bundle or a log needs them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind};
+
+use refseal_manifest::Error;
+use refseal_manifest::bundle::{Exclusions, Files, Node, NodeKind, Opened, ReadAt, SharedBytes};
+use refseal_manifest::log::LogFiles;
+use serde::Deserialize;
+
+use crate::Browser;
+
+/// A file, as the request lists it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Listed {
+    /// Its name, or its path in a folder.
+    pub path: String,
+    number: u32,
+    size: u64,
+}
+
+impl Listed {
+    pub(crate) fn open(&self, browser: Browser) -> File {
+        File { browser, number: self.number, size: self.size }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct File {
+    pub browser: Browser,
+    pub number: u32,
+    pub size: u64,
+}
+
+impl ReadAt for File {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.browser.read)(self.number, offset, buffer).ok_or_else(|| {
+            io::Error::other("the browser cannot read it; if it has changed, choose it again")
+        })
+    }
+}
+
+/// The files under a folder, by path. A browser shows no symlinks and no empty folders.
+#[derive(Debug)]
+pub(crate) struct Folder(pub BTreeMap<String, File>);
+
+impl Folder {
+    pub(crate) fn new(files: &[Listed], browser: Browser) -> Self {
+        Self(files.iter().map(|file| (file.path.clone(), file.open(browser))).collect())
+    }
+
+    fn file(&self, path: &str) -> io::Result<File> {
+        self.0.get(path).copied().ok_or(ErrorKind::NotFound.into())
+    }
+}
+
+impl Files for Folder {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, Error> {
+        Ok(self.0.keys().map(|path| Node { path: path.clone(), kind: NodeKind::File }).collect())
+    }
+
+    fn open(&self, path: &str) -> io::Result<Opened<'_>> {
+        self.file(path).map(Opened::whole)
+    }
+}
+
+impl LogFiles for Folder {
+    fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
+        Ok(Box::new(self.file(name)?))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let names = self.0.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next());
+        names.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+    }
+}
+
+/// Keeps an inflated tar. A page has no disk to keep it on.
+pub(crate) fn in_memory(
+    write: &dyn Fn(&mut dyn io::Write) -> io::Result<()>,
+) -> io::Result<SharedBytes> {
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    Ok(Box::new(bytes))
+}

@@ -1,0 +1,102 @@
+//! What the reader asks for, and whom they trust.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+
+use jiff::Timestamp;
+use refseal_manifest::Digest;
+use refseal_manifest::readers::archive::Span;
+use refseal_manifest::signing::{ListError, MAX_ENVELOPE_BYTES};
+use refseal_manifest::trust::Policy;
+use serde::Deserialize;
+
+use crate::files::{File, Listed};
+use crate::{Browser, Refusal};
+
+/// `Request` in `verifier/request.js`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Request {
+    pub now: Timestamp,
+    pub given: Given,
+    pub seal: Option<Listed>,
+    pub base: Option<String>,
+    id: Option<String>,
+    pasted_keys: String,
+    keys: Vec<Listed>,
+    revoked: Vec<Listed>,
+    authorities: Vec<Listed>,
+    pub checkpoints: Vec<Listed>,
+    threshold: NonZeroUsize,
+    pub excerpt: bool,
+    pub strict: bool,
+    pub require_timestamp: bool,
+    pub accept_drift: bool,
+}
+
+/// The bundle or the log.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Given {
+    File(Listed),
+    Folder { name: String, files: Vec<Listed> },
+}
+
+type AddList = fn(&mut Policy, &[u8]) -> Result<(), ListError>;
+
+impl Request {
+    pub(crate) fn read(browser: Browser) -> Result<Self, Refusal> {
+        let mut json = Vec::new();
+        Span::new(&File { browser, number: 0, size: u32::MAX.into() }).read_to_end(&mut json)?;
+        Ok(serde_json::from_slice(&json)?)
+    }
+
+    pub(crate) fn id(&self) -> Result<Option<Digest>, Refusal> {
+        let id = self.id.as_deref().map(str::parse::<Digest>).transpose();
+        Ok(id.map_err(|error| format!("the seal’s id: {error}"))?)
+    }
+
+    /// Trust comes only from the fields for it, and never from the bundle.
+    pub(crate) fn policy(&self, browser: Browser) -> Result<Policy, Refusal> {
+        let mut policy = Policy::new(self.now);
+        policy.set_threshold(self.threshold);
+        trust_pasted(&mut policy, &self.pasted_keys)
+            .map_err(|error| format!("the signer’s key: {error}"))?;
+        let lists: [(_, AddList); 3] = [
+            (&self.keys, Policy::trust_list),
+            (&self.revoked, Policy::revoke_list),
+            (&self.authorities, Policy::trust_certificates),
+        ];
+        for (files, add) in lists {
+            for listed in files {
+                let added =
+                    read_small(listed.open(browser)).and_then(|it| Ok(add(&mut policy, &it)?));
+                added.map_err(|error| format!("{}: {error}", listed.path))?;
+            }
+        }
+        Ok(policy)
+    }
+}
+
+/// Each line is a fingerprint, alone or as `ssh-keygen -l` prints it, or a line of a list of keys.
+fn trust_pasted(policy: &mut Policy, text: &str) -> Result<(), ListError> {
+    let mut list = String::new();
+    for line in text.lines() {
+        let mut words = line.split_whitespace().skip_while(|word| word.parse::<u16>().is_ok());
+        match words.next().filter(|word| word.starts_with("SHA256:")) {
+            Some(fingerprint) => policy.trust_fingerprint(fingerprint)?,
+            None => list += line,
+        }
+        list.push('\n');
+    }
+    policy.trust_list(list.as_bytes())
+}
+
+fn read_small(file: File) -> Result<Vec<u8>, Refusal> {
+    if file.size > MAX_ENVELOPE_BYTES as u64 {
+        return Err("it is too large to be a key or a certificate".into());
+    }
+    let mut bytes = Vec::new();
+    Span::new(&file).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

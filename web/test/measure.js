@@ -1,0 +1,127 @@
+// Prints the figures of docs/browser.md: `node web/test/measure.js [reports|manual|zip]...`.
+// It wants an optimised command in REFSEAL, and target/dist/refseal.html.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { VERIFIER, check, fillIn } from "./form.js";
+import { BASE, BROWSERS, PYTHON_MANUAL, Sandbox, Tab, launch } from "./support.js";
+
+const sandbox = new Sandbox();
+const TRUSTED = ["--trust", "home/id_ed25519.pub", "--base", BASE];
+const TICKS_PER_SECOND = 100;
+
+/** @param {string} file */
+const megabytes = (file) => `${(fs.statSync(sandbox.path(file)).size / 1e6).toFixed(2)} MB`;
+
+/**
+ * The processor seconds that a process and its descendants have used.
+ * @param {number | string | undefined} pid
+ * @returns {number}
+ */
+function processorTime(pid) {
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+    const children = fs
+      .readdirSync(`/proc/${pid}/task`)
+      .flatMap((task) => fs.readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" "));
+    const own =
+      stat.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND;
+    return children.filter(Boolean).reduce((sum, child) => sum + processorTime(child), own);
+  } catch {
+    return 0;
+  }
+}
+
+/** @param {(tab: Tab, timed: (name: string, work: () => Promise<unknown>) => Promise<void>) => Promise<void>} steps */
+async function inBrowsers(steps) {
+  for (const program of BROWSERS) {
+    const browser = await launch(program);
+    const used = () => processorTime(browser.process()?.pid);
+    await steps(new Tab(await browser.newPage()), async (name, work) => {
+      // A browser is busy for a while after it starts, and after it loads a page.
+      for (
+        let last = -1;
+        used() - last > 0.03;
+        await new Promise((resume) => setTimeout(resume, 1000))
+      )
+        last = used();
+      const [start, before] = [performance.now(), used()];
+      await work();
+      const elapsed = (performance.now() - start) / 1000;
+      console.log(
+        `  ${program}, ${name}: ${elapsed.toFixed(2)} s, ${(used() - before).toFixed(2)} s of processor time`,
+      );
+    });
+    await browser.close();
+  }
+}
+
+/** The least processor time of three runs on one core. */
+function timeCommand(/** @type {string} */ args) {
+  const line = `TIMEFORMAT='%U %S'; { time taskset -c 0 "$REFSEAL" ${args} ${TRUSTED.join(" ")} > /dev/null; } 2>&1`;
+  const runs = [1, 2, 3].map(() => sandbox.run(line).trim().split(" ").map(Number));
+  console.log(
+    `  refseal ${args}: ${Math.min(...runs.map(([user, system]) => user + system)).toFixed(2)} s of processor time`,
+  );
+}
+
+/** @param {string} bundle */
+async function timeVerifier(bundle) {
+  await inBrowsers(async (tab, timed) => {
+    await tab.open(VERIFIER);
+    await fillIn(tab, sandbox.folder, [bundle, ...TRUSTED]);
+    await timed("the verdict", async () => {
+      await tab.page.$eval("form", (form) => form.requestSubmit());
+      await tab.page.waitForSelector("#verdict.good");
+    });
+    await tab.open(VERIFIER);
+    await fillIn(tab, sandbox.folder, [bundle, ...TRUSTED]);
+    await timed("the verdict and every binding", () => check(tab));
+  });
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const measurements = {
+  async reports() {
+    const rust = `${execFileSync("rustc", ["--print", "sysroot"], { encoding: "utf8" }).trim()}/share/doc/rust/html`;
+    for (const folder of [PYTHON_MANUAL, rust]) {
+      sandbox.run(`refseal audit ${folder} --base ${BASE} --html report.html`);
+      console.log(`The report on ${folder}: ${megabytes("report.html")}`);
+      await inBrowsers(async (tab, timed) => {
+        await timed("opening", () => tab.open(sandbox.path("report.html")));
+        for (const query of ["iterator", "index.html#mod"]) {
+          await timed(`searching for ${query}`, async () => {
+            await tab.page.evaluate(
+              (query) => void (location.hash = `q=${encodeURIComponent(query)}`),
+              query,
+            );
+            await tab.page.waitForFunction(
+              (query) => document.querySelector("#view h2")?.textContent?.includes(query),
+              { polling: "mutation" },
+              query,
+            );
+          });
+        }
+        console.log(`  ${await tab.texts(".count")}`);
+      });
+    }
+  },
+  async manual() {
+    sandbox.run(`cp -RL ${PYTHON_MANUAL} manual; refseal seal manual --base ${BASE}`);
+    console.log(`The Python manual, in a verifier of ${megabytes(VERIFIER)}`);
+    ["verify manual", "audit manual --html manual.html"].forEach(timeCommand);
+    await timeVerifier("manual");
+  },
+  async zip() {
+    sandbox.run(`cp -RL ${PYTHON_MANUAL} large
+      for part in $(seq 10); do head -c 100000000 /dev/urandom > large/$part.bin; done
+      refseal seal large --base ${BASE}; zip -qr -n .bin large.zip large; rm -r large`);
+    console.log(`A ZIP of ${megabytes("large.zip")}`);
+    timeCommand("verify large.zip");
+    await timeVerifier("large.zip");
+  },
+};
+
+const wanted = process.argv.slice(2);
+for (const name of wanted.length > 0 ? wanted : Object.keys(measurements))
+  await measurements[name]();

@@ -1,0 +1,182 @@
+// The verifier, as someone who was handed a bundle uses it.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { beforeEach, it } from "node:test";
+import { VERIFIER, check, fillIn, upload } from "./form.js";
+import { BASE, REPOSITORY, Sandbox, countingServer, inEachBrowser, links } from "./support.js";
+
+const RELEASED = `${REPOSITORY}/tests/released/format-1`;
+
+const server = await countingServer();
+const sandbox = new Sandbox().write({
+  "site/契約書.html": `${links(["../source"])}<img src="${server.url}"><script>document.title = "run"</script>`,
+  "site/a/b.txt": "b",
+  "page.html": links(["../source"]),
+  "broken.zip": "PK\x03\x04 and no more",
+});
+sandbox.run(`refseal seal site --base ${BASE}; refseal seal page.html --base ${BASE}
+  cp home/id_ed25519.pub signer.pub; cp -R site bare; rm bare/manifest.seal
+  cp -R site cut; head -c 100 site/manifest.seal > cut/manifest.seal; zip -qr site.zip site
+  cp -R site planted; touch planted/{.hidden,a.url,a.lnk,b~}`);
+const TRUSTED = ["--trust", "signer.pub", "--base", BASE];
+
+it("is one file of under 8 MB", () => assert.ok(fs.statSync(VERIFIER).size < 8_000_000));
+
+inEachBrowser((tab) => {
+  beforeEach(() => tab().open(VERIFIER));
+
+  it("shows what a move does to the example, on a phone", async () => {
+    await tab().page.setViewport({ width: 360, height: 640 });
+    assert.equal(await check(tab(), "#try"), 0);
+    await tab().page.click("#move");
+    const moved = ["2026", "archive"].map(
+      (folder) => `https://example.org/${folder}/source/policy.txt`,
+    );
+    await tab().shows(".changes tbody tr:first-child td", [
+      "index.html:10",
+      "../source/policy.txt",
+      ...moved,
+    ]);
+    assert.ok(await tab().page.evaluate(() => document.documentElement.scrollWidth <= 360));
+    await tab().page.setViewport({ width: 1200, height: 900 });
+    // The example's key does not stay for real files.
+    await upload(tab(), "#file", sandbox.path("site.zip"));
+    assert.equal(await tab().page.$eval("textarea", (field) => field.value), "");
+  });
+
+  it("names the signer without a key, and passes only with theirs", async () => {
+    await fillIn(tab(), sandbox.folder, ["site", "--base", BASE]);
+    assert.equal(await check(tab()), 1);
+    await tab().shows("#verdict h2", ["Not verified: you have not said whom you trust"]);
+    const listed = sandbox.run("ssh-keygen -lf signer.pub").trim();
+    assert.equal((await tab().texts("#facts code"))[0], listed.split(" ")[1]);
+    const other = fs.readFileSync(`${REPOSITORY}/web/example/example.pub`, "utf8");
+    for (const [key, status] of [
+      [other, 1],
+      [sandbox.run("cat signer.pub"), 0],
+      [listed, 0],
+      [listed.slice(4, 30), 2],
+    ]) {
+      await tab().type("#pasted-keys", `${key}`);
+      await tab().shows("#verdict", []);
+      assert.equal(await check(tab()), status, `${key}`);
+    }
+  });
+
+  it("takes a document and its seal in either order, and a drop", async () => {
+    await fillIn(tab(), sandbox.folder, ["page.html.seal", ...TRUSTED]);
+    const bytes = [...fs.readFileSync(sandbox.path("page.html"))];
+    await tab().page.$eval(
+      ".drop",
+      (zone, bytes) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(bytes)], "page.html"));
+        zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+      },
+      bytes,
+    );
+    await tab().shows("#chosen", ["page.html (1 kB), with the seal page.html.seal"]);
+    assert.equal(await check(tab()), 0);
+  });
+
+  it("takes dropped files, and every file of a dropped folder", async (test) => {
+    if (!(await tab().isChromium())) return test.skip("only Chromium lets a test drag files");
+    const session = await tab().page.createCDPSession();
+    const drop = async (/** @type {string[]} */ ...names) => {
+      const at = await tab().page.$eval(".drop", (zone) => {
+        zone.scrollIntoView();
+        const { x, y } = zone.getBoundingClientRect();
+        return { x: x + 20, y: y + 20 };
+      });
+      const files = names.map((name) => sandbox.path(name));
+      const data = { items: [], files, dragOperationsMask: 1 };
+      for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"]))
+        await session.send("Input.dispatchDragEvent", { type, ...at, data });
+    };
+    await fillIn(tab(), sandbox.folder, ["site.zip", ...TRUSTED]);
+    await drop("site");
+    await tab().shows("#chosen", ["site (3 files)"]);
+    assert.equal(await check(tab()), 0);
+    await drop("planted");
+    await tab().shows("#chosen", ["planted (7 files)"]);
+    assert.equal(await check(tab()), 1);
+    await drop("page.html", "page.html.seal");
+    await tab().shows("#chosen", ["page.html (1 kB), with the seal page.html.seal"]);
+    assert.equal(await check(tab()), 0);
+  });
+
+  it("says what is wrong with a wrong or damaged file", async () => {
+    /** @type {[string[], number, RegExp][]} */
+    const cases = [
+      [["bare", ...TRUSTED], 2, /no seal was found. Add the file bare\/manifest.seal/],
+      [["broken.zip", ...TRUSTED], 2, /broken\.zip.*ZIP/],
+      [["page.html.seal", ...TRUSTED], 2, /no files have been chosen/],
+      [[`${RELEASED}/log`, ...TRUSTED], 2, /this is a log, and an address/],
+      [
+        [`${RELEASED}/log`, "--trust", `${RELEASED}/allowed_signers`, "--require-timestamp"],
+        1,
+        /Verification failed/,
+      ],
+      [["cut", ...TRUSTED], 1, /Verification failed.*malformed/],
+      [["site", "--trust", "home/id_ed25519"], 2, /id_ed25519: line 1: it is a private key/],
+      [["site", "--trust", "page.html"], 2, /page\.html: line 1: expected a public key/],
+      [["site", "--base", "example.org/docs"], 2, /example\.org\/docs|scheme|absolute/],
+      [
+        [`${RELEASED}/excerpt`, "--trust", `${RELEASED}/allowed_signers`],
+        1,
+        /tick “Accept an excerpt”/,
+      ],
+    ];
+    for (const [args, status, message] of cases) {
+      await fillIn(tab(), sandbox.folder, args);
+      assert.equal(await check(tab()), status, `${args}`);
+      assert.match(`${await tab().texts("#result")}`, message);
+    }
+  });
+
+  it("shows a log as a timeline", async () => {
+    const options = [
+      "--trust",
+      "allowed_signers",
+      "--tsa-ca",
+      "tsa.pem",
+      "--checkpoint",
+      "log.checkpoint",
+    ];
+    await fillIn(tab(), RELEASED, ["log", ...options]);
+    assert.equal(await check(tab()), 0);
+    const { records } = JSON.parse(
+      sandbox.run(`cd ${RELEASED}; refseal log verify log ${options.join(" ")} --json`),
+    );
+    assert.equal((await tab().texts(".timeline > li")).length, records);
+    await tab().follow("Record 2");
+    await tab().shows(".timeline .own-link", ["Record 2"]);
+    await tab().follow("Summary");
+  });
+
+  it("runs no markup, and can connect to nothing", async () => {
+    await fillIn(tab(), sandbox.folder, ["site.zip", ...TRUSTED]);
+    assert.equal(await check(tab()), 0);
+    assert.match(`${await tab().texts("#gaps")}`, /symlinks/);
+    assert.equal(await tab().page.title(), "Verified: site.zip");
+    assert.deepEqual(tab().errors, []);
+    const outcomes = await tab().page.evaluate((url) => {
+      const attempt = `fetch("${url}", {mode: "no-cors"}).then(() => "sent", () => "blocked").then(postMessage)`;
+      const worker = new Worker(
+        URL.createObjectURL(new Blob([attempt], { type: "text/javascript" })),
+      );
+      return Promise.all([
+        fetch(url, { mode: "no-cors" }).then(
+          () => "sent",
+          () => "blocked",
+        ),
+        new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data))),
+      ]);
+    }, server.url);
+    assert.deepEqual([...outcomes, server.requests], ["blocked", "blocked", 0]);
+    // The browser logs each of those.
+    await tab().page.goto("about:blank");
+    tab().errors.length = 0;
+  });
+});
