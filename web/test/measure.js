@@ -1,4 +1,4 @@
-// Prints the figures of docs/browser.md: `node web/test/measure.js [reports|manual|zip]...`.
+// Times both pages: `node web/test/measure.js [reports|manual|zip]...`.
 // It wants an optimised command in REFSEAL, and target/dist/refseal.html.
 
 import { execFileSync } from "node:child_process";

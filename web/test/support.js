@@ -13,7 +13,7 @@ import puppeteer from "puppeteer-core";
 /** @import { Browser, Page } from "puppeteer-core" */
 
 export const REPOSITORY = path.resolve(import.meta.dirname, "../..");
-export const REFSEAL = process.env.REFSEAL ?? `${REPOSITORY}/target/debug/refseal`;
+export const REFSEAL = path.resolve(REPOSITORY, process.env.REFSEAL ?? "target/debug/refseal");
 export const BASE = "https://example.org/docs/";
 export const PYTHON_MANUAL = "/usr/share/doc/python3.11/html";
 
