@@ -19,6 +19,8 @@ fn digests(revision: u64) -> Vec<String> {
         let from = repository("tests").join(folder);
         sandbox.shell("rm -rf all").exits(0);
         Run::of(sandbox.program("cp").arg("-RP").arg(from).arg("all")).exits(0);
+        // It describes the documents, and changes with them.
+        sandbox.shell("rm -f all/README.md").exits(0);
         sandbox.seal_at_revision("all", revision);
         for [mut header, groups] in Forgery::of(&sandbox.read("all/manifest.seal")).entries {
             let encoded = [encode(&header), encode(&groups)].concat();
