@@ -45,7 +45,7 @@ pub use memory::MemoryLock;
 use reading::Declaration;
 pub use reading::{
     Ambiguity, AmbiguityCause, Destination, HashFunction, Integrity, Occurrence, ReadOptions,
-    Reading, Role, Scope, ScopeId,
+    Reading, Role, Scope, ScopeId, xml_encoding,
 };
 pub use revision::Revision;
 pub use walk::{Found, Input, Part, read_parts};

@@ -22,6 +22,7 @@ class Line:
         after, before = self.options.get("valid-after"), self.options.get("valid-before")
         return (
             self.options.keys() <= {"namespaces", "valid-after", "valid-before"}
+            and {name[0] == "!" for name in self.principals.split(",") if name} != {True}
             and matches("refseal", self.options.get("namespaces", "*"))
             and (after is None or moment(after) <= now)
             and (before is None or now <= moment(before))

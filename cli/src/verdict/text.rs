@@ -35,8 +35,14 @@ pub fn facts(
         if statement.source == BaseSource::Default { " (default: none was given)" } else { "" };
     out.labelled(LABEL, "base", format_args!("{}{remark}", statement.base))?;
     for mirror in &statement.mirrors {
-        let remark =
-            if summary.found_at_mirror.as_ref() == Some(mirror) { " (found here)" } else { "" };
+        let remark = match summary.left_behind {
+            _ if summary.found_at_mirror.as_ref() != Some(mirror) => "",
+            0 => " (found here)",
+            count => &format!(
+                " (found here; the base, which was not checked, still gets {})",
+                Count::of(count, "reference")
+            ),
+        };
         out.labelled(LABEL, "mirror", format_args!("{mirror}{remark}"))?;
     }
     signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;

@@ -10,8 +10,8 @@ use crate::{Location, host};
 /// `relocate` lists them all.
 const EXAMPLES: usize = 20;
 
-/// A problem for each signed mirror that sealing would have refused.
-pub(super) fn bad_mirrors(manifest: &Manifest) -> impl Iterator<Item = Problem> {
+/// What the references come to at each signed mirror.
+pub(super) fn at_mirrors(manifest: &Manifest) -> impl Iterator<Item = AtMirror> {
     let mut mirrors: Vec<_> =
         manifest.statement().mirror_locations().map(|it| (AtMirror::new(&it), it)).collect();
     let (mut cursor, entries) =
@@ -21,7 +21,7 @@ pub(super) fn bad_mirrors(manifest: &Manifest) -> impl Iterator<Item = Problem> 
         let Ok(entry) = cursor.entry(number) else { continue };
         mirrors.iter_mut().for_each(|(sum, mirror)| sum.add(&entry, manifest.location(), mirror));
     }
-    mirrors.into_iter().map(|(sum, _)| sum).filter(|sum| !sum.holds()).map(Problem::BadMirror)
+    mirrors.into_iter().map(|(sum, _)| sum)
 }
 
 /// The mismatch of a bundle that was `found` at no signed base.

@@ -25,6 +25,8 @@ pub struct Summary {
     pub unserved: u64,
     /// The signed mirror at which the bundle was found, if it was found at one.
     pub found_at_mirror: Option<String>,
+    /// How many references lead from that mirror to the base, where nothing was checked.
+    pub left_behind: u64,
     /// Whether it is an excerpt.
     pub excerpt: bool,
     /// The number of files that it holds: fewer than the statement's in an excerpt.
@@ -53,6 +55,7 @@ impl Summary {
             unserved_patterns: manifest.unserved().patterns().to_vec(),
             unserved: 0,
             found_at_mirror: None,
+            left_behind: 0,
             excerpt: manifest.is_excerpt(),
             files: manifest.files().len() as u64,
             bindings: manifest.bindings(),
@@ -86,7 +89,12 @@ impl Report {
             }
             Some(found) => problems.push(moved::explain(manifest, &found)),
         }
-        problems.extend(moved::bad_mirrors(manifest));
+        for found in moved::at_mirrors(manifest) {
+            if summary.found_at_mirror.as_ref() == Some(&found.mirror) {
+                summary.left_behind = found.left_behind;
+            }
+            problems.extend((!found.holds()).then_some(Problem::BadMirror(found)));
+        }
         notes.extend(judgement.notes.into_iter().map(Note::Trust));
         notes.extend(statement.rules.map(|rules| Note::OverriddenRules { rules }));
         Ok(Self { problems, notes, signers: judgement.signers, summary })

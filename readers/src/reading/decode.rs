@@ -149,7 +149,7 @@ fn xml_label(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 /// The encoding that an XML declaration names, or that its own first bytes are in.
-pub(crate) fn xml_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+pub fn xml_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
         [b'<', 0, b'?', 0, b'x', 0, ..] => Some(UTF_16LE),
         [0, b'<', 0, b'?', 0, b'x', ..] => Some(UTF_16BE),

@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use ambiguity::{Ambiguity, AmbiguityCause};
-pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode, xml_encoding};
+pub use decode::xml_encoding;
+pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode};
 use encoding_rs::{Encoding, UTF_8};
 pub use integrity::{HashFunction, Integrity};
 use refseal_core::{Rules, idna_bytes};

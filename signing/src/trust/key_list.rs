@@ -24,6 +24,11 @@ impl Line {
     pub(super) fn bare(key: Digest, comment: &str) -> Self {
         Self { key, principals: Vec::new(), options: Options::default(), comment: comment.into() }
     }
+
+    /// Whether every principal is negated, so that OpenSSH takes the key for nobody's.
+    pub(super) fn names_nobody(&self) -> bool {
+        !self.principals.is_empty() && self.principals.iter().all(|name| name.starts_with('!'))
+    }
 }
 
 /// A line that was understood. A key of another type is an `Err`: it cannot have signed.

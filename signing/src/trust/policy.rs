@@ -168,6 +168,6 @@ impl Policy {
 
     fn lines_of(&self, key: &PublicKey) -> impl Iterator<Item = &Line> + use<'_> {
         let key = key.digest();
-        self.lines.iter().filter(move |line| line.key == key)
+        self.lines.iter().filter(move |line| line.key == key && !line.names_nobody())
     }
 }

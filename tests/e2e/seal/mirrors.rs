@@ -24,7 +24,9 @@ fn a_bundle_verifies_at_each_signed_base_and_at_no_other() {
         let found = at("HTTPS://Mirror.example/copy").exits(0).json();
         assert_eq!(found["mirrors"], json!([MIRROR, "https://z.example/"]));
         assert_eq!((&found["base"], &found["found_at_mirror"]), (&json!(BASE), &json!(MIRROR)));
-        assert_eq!(at(BASE).exits(0).json()["found_at_mirror"], json!(null));
+        let at_base = at(BASE).exits(0).json();
+        assert_eq!(at_base["found_at_mirror"], json!(null));
+        assert_eq!((&found["left_behind"], &at_base["left_behind"]), (&json!(1), &json!(0)));
         at("https://z.example/").exits(0);
         for other in ["https://mirror.example/", "http://z.example/", "https://z.example/copy/"] {
             assert_eq!(at(other).exits(1).kinds("problems"), ["base-mismatch"]);
@@ -32,7 +34,7 @@ fn a_bundle_verifies_at_each_signed_base_and_at_no_other() {
     }
     sandbox
         .run(&format!("verify site --base {MIRROR}"))
-        .says(&format!("mirror: {MIRROR} (found here)"));
+        .says(&format!("mirror: {MIRROR} (found here; the base, which was not checked"));
     sandbox.run(&format!("audit site --base {MIRROR} --html report.html")).exits(0);
     let facts = review::report::report_data(&sandbox, "report.html")["facts"].to_string();
     assert!(facts.contains("found at a mirror") && facts.contains("https://z.example/"), "{facts}");

@@ -95,5 +95,10 @@ fn a_mistyped_header_is_refused_and_not_repeated() {
         let words = [&["verify", "URL", "--json"], words].concat();
         site.run_private(&words, &[("EMPTY", ""), ("BARE", TOKEN)]).exits(2).says(said);
     }
+    for words in
+        [&["diff", "--header", "X-Key:", TOKEN, "URL"][..], &["show", "--header=X-Key:", TOKEN]]
+    {
+        site.run_private(words, &[]).exits(2).says("put the header in quotes");
+    }
     assert!(site.requested.lock().unwrap().is_empty());
 }

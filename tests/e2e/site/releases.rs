@@ -1,6 +1,6 @@
 //! Mirrors, staging copies, files that a host hides, and seals that are named by their URLs.
 
-use super::{NONE, Site, links, listed};
+use super::{NONE, Site, links, listed, page};
 use crate::support::{BASE, Response};
 
 #[test]
@@ -84,6 +84,44 @@ fn an_unserved_file_may_be_absent_and_nothing_else() {
             .header("Vary", "Accept")
     };
     assert_eq!(problems("", by_use), ["changed _r"]);
+}
+
+#[test]
+fn a_host_may_answer_for_an_unserved_file_with_its_fallback() {
+    let host = |home: &str, fallback: fn() -> Response| {
+        let files = [("index.html", home), ("app.html", "<p>app"), ("_r", "1"), ("_r.js", "2")];
+        let site = Site::serving(&files, move |path, _, usual| {
+            let is_known = ["", "index.html", "app.html", "manifest.seal"].contains(&path);
+            if is_known { usual } else { fallback() }
+        });
+        site.seal("--unserved _r*");
+        site
+    };
+    let sealed: fn() -> Response = || page(200, "<p>app");
+    let varying = || page(200, "<p>app").header("Vary", "Accept");
+    for fallback in [sealed, varying, || page(200, "<p>?"), || Response::redirect("/docs/app.html")]
+    {
+        host("", fallback).verify("--strict").exits(0).says("2 files not served and not checked");
+    }
+    assert_eq!(host("<a href=_r>", sealed).problems(), ["changed _r"]);
+    assert_eq!(host("", || page(200, "run()")).problems(), ["added _r.js"]);
+    let refreshing = || page(200, "<p>app").header("Refresh", "0; url=/other");
+    assert_eq!(host("", refreshing).problems(), ["changed app.html"]);
+
+    let site = host("", sealed);
+    site.seal("--unserved _r");
+    assert_eq!(site.problems(), ["changed _r.js"]);
+}
+
+#[test]
+fn a_hidden_page_is_missing_however_a_link_spells_it() {
+    for (link, name) in [("a/", "a/index.html"), ("a", "a.html"), ("#", "index.html")] {
+        let site = Site::new(&[("b.html", &links(&[link])), (name, "")], |path| {
+            (!["b.html", "manifest.seal"].contains(&path)).then(|| Response::new(404, ""))
+        });
+        site.seal(&format!("--unserved {name}"));
+        assert_eq!(site.problems(), [format!("missing {name}")]);
+    }
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub const LINES: &[(&str, &str)] = &[
     (r#"a@example.org valid-after="90000101z""#, "not-yet-valid"),
     ("a@example.org cert-authority", "cert-authority"),
     (r#"a@example.org namespaces="refseal",verify-required"#, "unknown-option"),
+    ("!b@example.org,*@example.org", "trusted"),
+    ("!a@example.org", "unknown"),
     ("# a@example.org", "unknown"),
 ];
 

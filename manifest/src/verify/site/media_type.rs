@@ -9,7 +9,7 @@ use super::headers::split;
 use crate::document::{Address, Document};
 use crate::http::Head;
 use crate::limits::DOCUMENT_BYTES;
-use crate::readers::{Destination, Format, ReadOptions};
+use crate::readers::{Destination, Format, ReadOptions, Revision, xml_encoding};
 
 /// MIME Sniffing §7.1: a body with no type that starts with one of these is HTML.
 const HTML_TAGS: &str =
@@ -72,7 +72,7 @@ impl Use {
 }
 
 /// What is wrong with the type of `response`, whose body is the sealed file at `path`.
-pub(super) fn fault(path: &str, response: &Response) -> Option<String> {
+pub(super) fn fault(path: &str, response: &Response, revision: Revision) -> Option<String> {
     let (named, served) = (Use::of_name(path), Use::of_response(response)?);
     let stated = media_type(&response.head);
     let is_right = match (named, served) {
@@ -102,7 +102,8 @@ pub(super) fn fault(path: &str, response: &Response) -> Option<String> {
             let is_text = served != Use::Data && served != Use::Pdf
                 || essence.starts_with("text/")
                 || essence.ends_with("json");
-            let charset = charset.filter(|it| is_text && changes_text(path, response, it))?;
+            let charset =
+                charset.filter(|it| is_text && changes_text(path, response, it, revision))?;
             Some(format!(
                 "it is served with the charset {}, which changes its text",
                 charset.name()
@@ -193,9 +194,22 @@ fn forbids_sniffing(head: &Head) -> bool {
 }
 
 /// Whether the body has other text or other targets in `charset` than in its own encoding.
-fn changes_text(path: &str, response: &Response, charset: &'static Encoding) -> bool {
-    let format = Format::from_path(path).filter(|format| format.is_text());
-    if format.is_none() && charset == UTF_8 {
+fn changes_text(
+    path: &str,
+    response: &Response,
+    charset: &'static Encoding,
+    revision: Revision,
+) -> bool {
+    let format = Format::from_path_at(path, revision).filter(|format| format.is_text());
+    // Most files need not be read to know that they are UTF-8, and so may be of any size.
+    let is_utf_8 = match format {
+        Some(Format::Html | Format::Css) => false,
+        Some(Format::Xhtml | Format::Svg | Format::Xml) => {
+            xml_encoding(response.body.start.trim_ascii_start()).is_none_or(|own| own == UTF_8)
+        }
+        _ => true,
+    };
+    if is_utf_8 && charset == UTF_8 {
         return false;
     }
     let size = DOCUMENT_BYTES.check(response.body.fixity.size);
@@ -203,7 +217,8 @@ fn changes_text(path: &str, response: &Response, charset: &'static Encoding) -> 
     let read = |charset| {
         let address =
             Address { uri: &response.address, source: BaseSource::Retrieval, rules: None };
-        Document::read(format?, &bytes, ReadOptions { charset, ..Default::default() }, address).ok()
+        let options = ReadOptions { charset, revision, ..Default::default() };
+        Document::read(format?, &bytes, options, address).ok()
     };
     let targets = |document: Option<Document>| {
         document.map(|it| it.references().map(|found| found.target()).collect::<Vec<_>>())

@@ -60,7 +60,7 @@ pub fn verify_staging(
 ) -> Result<Report, Error> {
     let (mut report, base) =
         (Report::on_seal(seal, checks)?, seal.unverified_manifest().location());
-    report.summary.found_at_mirror = None;
+    (report.summary.found_at_mirror, report.summary.left_behind) = (None, 0);
     report.notes.retain(|note| !matches!(note, Note::UncheckedLocation { .. }));
     report.notes.push(Note::Staging { base: base.uri.clone(), found: base.moved_to(url)?.uri });
     check_files(report, url, seal, checks, web, progress)

@@ -66,6 +66,12 @@ impl<'a> Seen<'_, 'a, '_> {
             Answer::Content if is_sealed => return self.as_sealed(file),
             Answer::Error(status) => return self.absent(file, is_own, status),
             _ if self.reason == Reason::Likely && site.is_fallback(self.visit, response) => {}
+            _ if self.is_hidden_by_fallback(file) => {
+                self.expect_nothing()?;
+                if self.reason == Reason::Own && self.findings.problems.is_empty() {
+                    self.count_unserved(file);
+                }
+            }
             Answer::OtherOrigin => {
                 let signed = site.manifest.location().address(&file.path);
                 self.fail(other_origin(&file.path, signed, response.address.clone()));
@@ -85,6 +91,21 @@ impl<'a> Seen<'_, 'a, '_> {
         Ok(())
     }
 
+    /// Whether the host may hide `file`, and answers for it as for a path that it does not know.
+    fn is_hidden_by_fallback(&self, file: &SealedFile) -> bool {
+        let Self { site, visit, response, .. } = *self;
+        let is_copy = || site.files_with(response.body.fixity).next().is_some();
+        self.reason != Reason::Linked
+            && site.manifest.unserved().matches(&file.path)
+            && (site.is_fallback(visit, response)
+                || (is_copy() && site.is_fallback_nearby(visit, response)))
+    }
+
+    fn count_unserved(&mut self, file: &'a SealedFile) {
+        self.findings.unserved = 1;
+        self.add_other_uses(file);
+    }
+
     /// What may explain that the response has other bytes than the file.
     fn cause(&self) -> Option<Cause> {
         let Response { address, coding, .. } = self.response;
@@ -100,9 +121,12 @@ impl<'a> Seen<'_, 'a, '_> {
     fn absent(&mut self, file: &'a SealedFile, is_own: bool, status: u16) -> Result<(), Error> {
         let (path, address) = (file.path.to_string(), self.address.to_owned());
         // A host need not serve folders, clean URLs or a bare `+`. But a page that it has for just
-        // this address is shown to the visitor, whatever the status.
-        let is_optional =
-            self.reason != Reason::Own && (!is_own || escape_plus(&address) != address);
+        // this address is shown to the visitor, whatever the status. A file that may be hidden was
+        // perhaps served nowhere else.
+        let may_be_hidden = self.site.manifest.unserved().matches(&path);
+        let is_optional = self.reason != Reason::Own
+            && !may_be_hidden
+            && (!is_own || escape_plus(&address) != address);
         let is_page = || Use::of_response(self.response) == Some(Use::Page);
         let cause = match (self.reason, status) {
             (Reason::Usual | Reason::Likely, _) => return Ok(()),
@@ -113,9 +137,8 @@ impl<'a> Seen<'_, 'a, '_> {
                 return Ok(());
             }
             (Reason::Linked, _) => Some(Cause::NotAt(address)),
-            (_, 401 | 403 | 404 | 410 | 451) if self.site.manifest.unserved().matches(&path) => {
-                self.findings.unserved = 1;
-                self.add_other_uses(file);
+            (_, 401 | 403 | 404 | 410 | 451) if may_be_hidden => {
+                self.count_unserved(file);
                 return Ok(());
             }
             (_, 404 | 410) => None,
@@ -215,7 +238,7 @@ impl<'a> Seen<'_, 'a, '_> {
             copies().find(|copy| is_spelling(&path, &copy.path))
         };
         named_by(self.address).or_else(|| {
-            let is_plain = |copy: &&SealedFile| media_type::fault(&copy.path, response).is_none();
+            let is_plain = |copy: &&SealedFile| self.type_fault(copy).is_none();
             let copy = copies().find(is_plain).or_else(|| copies().next())?;
             let is_fallback =
                 || site.is_fallback(visit, response) || site.is_fallback_nearby(visit, response);
@@ -241,13 +264,19 @@ impl<'a> Seen<'_, 'a, '_> {
         let unchecked = headers::unchecked(response).map(|header| Note::UncheckedHeader { header });
         self.findings.notes.extend(unchecked);
         let is_page = Use::of_name(path) == Use::Page;
-        let mut fault = media_type::fault(path, response)
+        let mut fault = self
+            .type_fault(file)
             .or_else(|| self.refusal())
             .or_else(|| headers::fault(path, is_page, bases, response))?;
         if self.reason != Reason::Own {
             fault = format!("at {}, {fault}", self.address);
         }
         Some(Problem::changed(path.to_owned(), Some(Cause::Header(fault))))
+    }
+
+    fn type_fault(&self, file: &SealedFile) -> Option<String> {
+        let revision = self.site.manifest.statement().reader_revision();
+        media_type::fault(&file.path, self.response, revision)
     }
 
     /// Why a browser would refuse the file for what it requested it for. A fallback page
