@@ -1,7 +1,7 @@
 //! `--config` and `REFSEAL_CONFIG`.
 
 use crate::review::site;
-use crate::support::{BASE, Run, Sandbox};
+use crate::support::{BASE, Response, Run, Sandbox, Server};
 
 /// A site, and beside it a folder `project` with a key and these settings.
 fn project(settings: &str) -> Sandbox {
@@ -118,4 +118,26 @@ fn a_file_from_a_windows_editor_is_read_alike() {
         sandbox.write("project/refseal.toml", bytes);
         run(&sandbox, "seal site --force").exits(0).says(BASE);
     }
+}
+
+#[test]
+fn the_file_of_a_team_serves_co_signing_and_timestamps_too() {
+    let authority = Server::start(|_| Response::new(403, ""));
+    let settings = format!(
+        "base = '{BASE}'\nkey = 'key'\ntrust = ['key.pub', '../other.pub']\nthreshold = 2\ntsa = '{}'",
+        authority.url("/")
+    );
+    let sandbox = project(&settings);
+    run(&sandbox, "seal site").exits(0);
+    run(&sandbox, "verify site").exits(1).says("2 trusted people must sign");
+    sandbox.write("project/own.toml", format!("{settings}\n[sign]\nthreshold = 2"));
+    sandbox.run("sign site --key other --config project/own.toml").exits(1);
+    run(&sandbox, "sign site --key other").exits(0);
+    run(&sandbox, "verify site").exits(0);
+    run(&sandbox, "timestamp site").exits(2).says("it answered HTTP 403");
+
+    run(&sandbox, "log add log --reference x").exits(0);
+    run(&sandbox, "log checkpoint log --output point").exits(0);
+    run(&sandbox, "sign point --key other").exits(0);
+    run(&sandbox, &format!("sign point --base {BASE}")).exits(2).says("a checkpoint has no base");
 }

@@ -8,6 +8,7 @@ use refseal_manifest::signing::Signer;
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{self, Checks, Problem};
 
+use crate::config::Typed;
 use crate::count::Count;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
@@ -26,6 +27,9 @@ Examples:
   refseal sign site --trust author.pub --base https://example.org/docs/ --yes
   refseal sign evidence.checkpoint --log evidence --trust clerk.pub --key witness")]
 pub struct Args {
+    #[command(flatten)]
+    typed: Typed,
+
     #[command(flatten)]
     bundle: BundleArgs,
 
@@ -64,7 +68,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 }
 
 fn sign_checkpoint(args: &Args, policy: &Policy, out: &mut Out) -> Outcome {
-    if args.base.is_some() {
+    if args.typed.has("base") {
         return Err(Failure::refused("a checkpoint has no base that could be demanded"));
     }
     let path = &args.bundle.bundle;

@@ -35,7 +35,9 @@ impl<'a> File<'a> {
             *table = table.get(*name)?.as_table()?;
             Some(*table)
         });
-        let given = [&self.top].into_iter().chain(inner).filter_map(|table| table.get(key));
+        // A seal is co-signed because it does not yet have as many signatures as others demand.
+        let top = (names != ["sign"] || key != "threshold").then_some(&self.top);
+        let given = top.into_iter().chain(inner).filter_map(|table| table.get(key));
         let given: Vec<_> = given.filter(|value| !value.is_table()).collect();
         let overridden = if key == super::REVOKED { 0 } else { given.len().saturating_sub(1) };
         let folder = self.path.parent().unwrap_or(self.path);

@@ -9,14 +9,19 @@ mod values;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::Resettable;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, Id};
 
 use self::file::File;
 use crate::outcome::Failure;
+use crate::{http, site, terminal};
 
 /// The option whose values in the file always hold. Revoking one more key must restore no other.
 const REVOKED: &str = "revoked";
+
+/// The options that hold credentials for the project's own site.
+const HEADERS: [&str; 2] = ["header", "header_env"];
 
 #[derive(clap::Args)]
 pub struct ConfigArgs {
@@ -43,13 +48,22 @@ pub fn matches(define: fn() -> Command) -> Result<ArgMatches, Failure> {
         let own = names.iter().fold(&mut command, |outer, name| {
             outer.find_subcommand_mut(name).expect("clap has just matched it")
         });
-        let typed = Typed::of(typed);
+        let (urls, typed) = (named_urls(typed), Typed::of(typed));
         for option in own.get_arguments().cloned().collect::<Vec<_>>() {
             let Some(values) = file.values(&names, &option)? else { continue };
             if option.get_id() == REVOKED {
                 let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
                 let word = |value| OsString::from_iter([format!("--{REVOKED}=").into(), value]);
                 words.splice(end..end, values.into_iter().map(word));
+            } else if HEADERS.contains(&option.get_id().as_str())
+                && !typed.has("staging")
+                && !are_at_base(&urls, &file, &names)?
+            {
+                terminal::note(format_args!(
+                    "the headers in {} are not sent: they go only to the origin of its base, or to \
+                     a --staging copy",
+                    path.display()
+                ));
             } else if !typed.overrides(own, &option) && !values.is_empty() {
                 *own = std::mem::take(own).mut_arg(option.get_id(), |it| with_default(it, values));
             }
@@ -58,10 +72,24 @@ pub fn matches(define: fn() -> Command) -> Result<ArgMatches, Failure> {
     Ok(command.get_matches_from(words))
 }
 
+/// The URLs that stand in the place of a bundle or a seal.
+fn named_urls(matches: &ArgMatches) -> Vec<&str> {
+    let paths = matches.ids().filter_map(|id| matches.try_get_many::<PathBuf>(id.as_str()).ok()?);
+    paths.flatten().filter_map(|path| path.to_str()).filter(|text| http::is_url(text)).collect()
+}
+
+/// Whether each of `urls` has the origin of the base that `file` gives the command with these `names`.
+fn are_at_base(urls: &[&str], file: &File, names: &[&str]) -> Result<bool, Failure> {
+    let base = file.values(names, &Arg::new("base").long("base"))?.unwrap_or_default();
+    let base = base.first().and_then(|base| base.to_str()).unwrap_or_default();
+    Ok(urls.iter().all(|url| site::have_one_origin([url, base]) == Some(true)))
+}
+
 fn with_default(option: Arg, values: Vec<OsString>) -> Arg {
     let values = values.into_iter().map(|value| &*value.leak());
     // A value may be a credential, which --help must not show.
     let has_value = option.get_action().takes_values();
+    let option = option.required_unless_present(Resettable::<Id>::Reset);
     option.default_values(values).required(false).hide_default_value(has_value)
 }
 

@@ -55,6 +55,12 @@ pub fn as_url(typed: &Path) -> Result<Option<&str>, Failure> {
     }
 }
 
+/// `None` unless both are URLs.
+pub fn have_one_origin(urls: [&str; 2]) -> Option<bool> {
+    let [one, other] = urls.map(|url| fetch::request(url).ok());
+    Some(is_same_origin(&one?, &other?))
+}
+
 impl SiteArgs {
     fn client(&self, url: &str) -> Result<Client, Failure> {
         // This comes first so that no message repeats a URL with a password in it.
@@ -67,10 +73,8 @@ impl SiteArgs {
 
     /// Refuses to send one site's credentials to another.
     pub fn check_one_origin(&self, typed: [&Path; 2]) -> Result<(), Failure> {
-        match typed.map(|it| fetch::request(it.to_str()?).ok()) {
-            [Some(one), Some(other)]
-                if self.headers.is_given() && !is_same_origin(&one, &other) =>
-            {
+        match have_one_origin(typed.map(|it| it.to_str().unwrap_or_default())) {
+            Some(false) if self.headers.is_given() => {
                 Err(Failure::refused("headers go to one origin alone, and the URLs have two")
                     .hint("download one of the seals, and give its file"))
             }

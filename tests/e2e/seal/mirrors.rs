@@ -142,3 +142,21 @@ fn seal_prints_its_result_as_json() {
     assert_eq!(run.kinds("notes"), ["unread"]);
     assert_eq!(sandbox.run(&line).exits(2).json()["ok"], false);
 }
+
+#[test]
+fn an_audit_at_a_mirror_finds_what_is_still_loaded_from_the_base() {
+    let hostless = BASE.trim_start_matches("https:");
+    for (page, status) in [
+        (format!("<script src={BASE}a.js></script>"), 1),
+        (format!("<script src={hostless}a.js></script>"), 1),
+        (format!("<base href={hostless}><script src=a.js></script>"), 1),
+        (format!("<a href={BASE}a.js></a><script src=a.js></script>"), 0),
+    ] {
+        let sandbox = review::site(&[("index.html", &page), ("a.js", "")]);
+        sandbox.run(&format!("seal site --base {BASE} --mirror {MIRROR}")).exits(0);
+        let audit = "audit site --deny unsealed-resource --base";
+        sandbox.run(&format!("{audit} {BASE}")).exits(0);
+        sandbox.run(&format!("{audit} {MIRROR}")).exits(status).says("still gets 1 reference");
+        sandbox.run(&format!("{audit} {MIRROR} --allow {BASE}")).exits(0);
+    }
+}

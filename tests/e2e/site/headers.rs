@@ -189,10 +189,11 @@ fn a_charset_that_changes_the_text_or_a_target_is_a_change() {
 }
 
 #[test]
-fn a_file_that_is_too_large_to_read_may_be_served_as_utf_8() {
+fn a_file_of_any_size_may_be_served_in_its_own_encoding() {
     let large = vec![b' '; refseal_manifest::limits::DOCUMENT_BYTES.most as usize + 1];
     served("a.json", large, "Content-Type: application/json; charset=utf-8").exits(0);
     let latin = b"<?xml version='1.0' encoding='latin1'?><a>\xe9</a>";
+    served("a.xml", latin, "Content-Type: text/xml; charset=latin1").exits(0);
     assert_fails(
         served("a.xml", latin, "Content-Type: text/xml; charset=utf-8"),
         "changes its text",

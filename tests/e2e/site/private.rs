@@ -3,7 +3,7 @@
 use std::sync::mpsc::channel;
 
 use super::Site;
-use crate::support::{Response, Run, Server};
+use crate::support::{BASE, Response, Run, Server};
 
 const TOKEN: &str = "s3cr3t-t0k3n";
 const HEADER: &str = "Authorization: Bearer s3cr3t-t0k3n";
@@ -101,4 +101,22 @@ fn a_mistyped_header_is_refused_and_not_repeated() {
         site.run_private(words, &[]).exits(2).says("put the header in quotes");
     }
     assert!(site.requested.lock().unwrap().is_empty());
+}
+
+#[test]
+fn the_headers_of_a_settings_file_go_to_its_own_site_alone() {
+    let site = private(|usual| usual);
+    let run = |base: &str, line: &str| {
+        site.sandbox.write("settings", format!("{base}\nheader = '{HEADER}'"));
+        site.run_private(&line.split(' ').collect::<Vec<_>>(), &[("REFSEAL_CONFIG", "settings")])
+    };
+    let (own, other) = (format!("base = '{}'", site.server.url("/")), format!("base = '{BASE}'"));
+    for line in ["verify URL", "show URL", "diff site URL", "seal site/a --seal x --supersedes URL"]
+    {
+        for base in [&*other, ""] {
+            run(base, line).exits(2).says("are not sent").says("status 401");
+        }
+        run(&own, line).exits(0);
+    }
+    run("", "verify URL --staging").exits(0);
 }

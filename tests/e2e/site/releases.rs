@@ -13,6 +13,8 @@ fn a_site_passes_at_a_signed_mirror() {
     let url = site.server.url("/docs/");
     site.sandbox.run(&format!("seal site --force --base {BASE} --mirror {url}")).exits(0);
     assert_eq!(site.verify("--strict --json").exits(0).json()["found_at_mirror"], url);
+    site.sandbox.write("settings", format!("base = '{BASE}'"));
+    site.verify("--config settings").exits(0).says("(found here)");
     site.sandbox.write("site/new", "unsealed");
     assert_eq!(site.problems(), ["added new"]);
 }

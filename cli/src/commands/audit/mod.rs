@@ -42,7 +42,7 @@ pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
 
-    /// Where the bundle is published; if it has a seal, this must be the signed base
+    /// Where the bundle is published; if it has a seal, this must be the signed base or a mirror
     #[arg(long, value_name = "URL")]
     base: Option<String>,
 

@@ -201,15 +201,15 @@ fn changes_text(
     revision: Revision,
 ) -> bool {
     let format = Format::from_path_at(path, revision).filter(|format| format.is_text());
-    // Most files need not be read to know that they are UTF-8, and so may be of any size.
-    let is_utf_8 = match format {
-        Some(Format::Html | Format::Css) => false,
+    // Most files need not be read to know their encoding, and so may be of any size.
+    let known = match format {
+        Some(Format::Html | Format::Css) => None,
         Some(Format::Xhtml | Format::Svg | Format::Xml) => {
-            xml_encoding(response.body.start.trim_ascii_start()).is_none_or(|own| own == UTF_8)
+            xml_encoding(response.body.start.trim_ascii_start()).or(Some(UTF_8))
         }
-        _ => true,
+        _ => Some(UTF_8),
     };
-    if is_utf_8 && charset == UTF_8 {
+    if known == Some(charset) {
         return false;
     }
     let size = DOCUMENT_BYTES.check(response.body.fixity.size);
@@ -224,7 +224,7 @@ fn changes_text(
         document.map(|it| it.references().map(|found| found.target()).collect::<Vec<_>>())
     };
     let sealed = read(None);
-    let own = sealed.as_ref().map_or(UTF_8, |document| document.reading().scopes[0].encoding);
+    let own = known.or(sealed.as_ref().map(|it| it.reading().scopes[0].encoding)).unwrap_or(UTF_8);
     if own == charset {
         return false;
     }

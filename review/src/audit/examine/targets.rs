@@ -124,9 +124,23 @@ impl Examiner<'_> {
             Found::Outside if is_fetched => {
                 format!("it is loaded from outside the {}", self.boundary.noun())
             }
+            Found::Outside => return,
+            _ if self.is_left_at_base(written) => {
+                "at the mirror it is loaded from the base, and not from this copy".to_owned()
+            }
             _ => return,
         };
         self.report(Kind::UnsealedResource, written, message).subject += before(target, &['#']);
+    }
+
+    /// Whether the bundle was found at a mirror, and a target inside it does not follow it there.
+    fn is_left_at_base(&self, written: Written) -> bool {
+        let (report, bases) = (self.audit.verification.report(), self.document.bases());
+        let chain = std::iter::successors(Some(written.base), |at| bases[*at].parent);
+        let mut texts = chain.filter_map(|at| bases[at].declared.as_deref()).chain([written.text]);
+        report.is_some_and(|it| it.unverified_summary().found_at_mirror.is_some())
+            && matches!(self.boundary, Boundary::Bundle)
+            && texts.any(|it| matches!(self.base(0).reach(it), Reach::Absolute | Reach::Network))
     }
 
     fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
