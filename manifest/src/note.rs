@@ -176,7 +176,10 @@ pub enum Note {
         path: String,
     },
     /// The stored files of a record were removed on purpose.
-    #[error("the content of record {record} is withheld, as record {by} says: {reason}")]
+    #[error("the content of record {record} is withheld, as record {by} says{}: {reason}", match still_stored {
+        true => ", but is still stored here",
+        false => "",
+    })]
     Withheld {
         /// That record's number.
         record: u64,
@@ -184,6 +187,8 @@ pub enum Note {
         by: u64,
         /// Why, in its signer's words.
         reason: String,
+        /// Whether the content is there all the same, as after a backup was restored.
+        still_stored: bool,
     },
     /// A record claims a time well before that of the record before it.
     #[error("record {record} is dated {time:.0}, more than a day before the record ahead of it{}", match later {

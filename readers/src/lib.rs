@@ -39,7 +39,7 @@ pub use document::{Address, Document, DocumentBase, Reference};
 pub use error::ReadError;
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
-pub use formats::warc::{WarcRecord, read_warc_records};
+pub use formats::warc::{WarcRecord, read_link_header, read_warc_records};
 pub use formats::{Format, package_folder};
 pub use memory::MemoryLock;
 use reading::Declaration;

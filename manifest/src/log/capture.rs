@@ -4,7 +4,7 @@ use refseal_core::BaseSource;
 use serde::{Deserialize, Serialize};
 
 use super::limits::{CAPTURE_BYTES, RESOURCE_LIST_BYTES};
-use super::resources::{LeftOut, Omission, Retrieved, Search, Wanted};
+use super::resources::{LeftOut, Load, Omission, Retrieved, Search, Wanted};
 use super::{Fetch, Record, RecordedBinding};
 use crate::verify::Problem;
 use crate::{Fixity, cbor, http};
@@ -38,7 +38,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Calls `get` for `target`, and then once for each URL that a browser loads to show it. Before
+    /// Calls `get` for `target`, and then for each URL that a browser loads to show it. Before
     /// each of those, `stop` may give a reason to leave it out.
     pub fn of<E>(
         target: &str,
@@ -46,10 +46,10 @@ impl Capture {
         stop: impl Fn() -> Option<Omission>,
     ) -> Result<Self, E> {
         let (page, mut search) = (get(target)?, Search::default());
-        search.read(target, &page, None, 1, true);
+        search.read(target, &page, None, Load::TARGET);
         let (mut resources, mut listed, mut stored) =
             (Vec::new(), cbor::encode(&page.fetch).len(), 0);
-        while let Some(Wanted { binding, parent, depth, is_frame }) = search.wanted.pop_front() {
+        while let Some(Wanted { binding, parent, load }) = search.next_wanted() {
             let is_full =
                 RESOURCE_LIST_BYTES.check(listed).and(CAPTURE_BYTES.check(stored)).is_err();
             if let Some(reason) = stop().or(is_full.then_some(Omission::Limit)) {
@@ -63,7 +63,7 @@ impl Capture {
                 continue;
             }
             stored += got.content.map_or(0, |content| content.size);
-            search.read(binding.target(), &got, Some(resources.len()), depth + 1, is_frame);
+            search.read(binding.target(), &got, Some(resources.len()), load);
             resources.push(Resource { fetch: got.fetch, parent, binding, content: got.content });
         }
         let left_out = search.left_out.into_iter().map(|(reason, count)| LeftOut { count, reason });

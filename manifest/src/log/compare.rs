@@ -113,16 +113,23 @@ impl Differences<'_> {
         self.list.push(Difference { part, resource, verdict, message });
     }
 
-    /// The bodies of error pages are not compared: they say nothing of the target.
+    /// The bodies of error pages say nothing of the target. But a browser shows an image whatever
+    /// its status.
     fn compare(&mut self, url: &str, (then, pinned): Got, (now, content): Got) {
-        use TargetState::{Changed, Gone, Moved, Unchecked};
+        use TargetState::{Changed, Gone, Unchecked};
         let is_target = self.resource.is_none();
         let mut differs = |verdict, message: &str| self.add("content", Some(verdict), message);
         let status = format!("status {}", now.status.unwrap_or_default());
         let is_pinned = then.succeeded() || then.is_absent();
         match &now.failure {
             Some(failure) => return differs(Unchecked, &failure.reason),
-            None if now.is_absent() && then.is_absent() => return,
+            None if now.is_absent() && then.is_absent() => {
+                let is_image = |it: &Fetch| it.essence().is_some_and(|it| it.starts_with("image/"));
+                if pinned != content && (is_image(then) || is_image(now)) {
+                    differs(Changed, "other content");
+                }
+                return self.compare_routes(url, then, now);
+            }
             None if now.is_absent() && is_target => return differs(Gone, &status),
             None if now.is_absent() && is_pinned => return differs(Changed, &status),
             None if !now.succeeded() => return differs(Unchecked, &status),
@@ -150,6 +157,14 @@ impl Differences<'_> {
                 format!("the media type was {}, and is {}", describe(then), describe(now));
             self.add("media-type", Some(Changed), message);
         }
+        self.compare_routes(url, then, now);
+        if let (Some(then), Some(now)) = (&then.response, &now.response) {
+            self.compare_responses(then, now);
+        }
+    }
+
+    fn compare_routes(&mut self, url: &str, then: &Fetch, now: &Fetch) {
+        use TargetState::Moved;
         let route = |fetch: &Fetch| {
             let hops = fetch.redirects.iter();
             let hops = hops.map(|hop| format!("{} to {}", hop.status, hop.binding.target()));
@@ -161,9 +176,6 @@ impl Differences<'_> {
         } else if route(then) != route(now) {
             let message = format!("the redirects were {}, and are {}", route(then), route(now));
             self.add("redirects", Some(Moved), message);
-        }
-        if let (Some(then), Some(now)) = (&then.response, &now.response) {
-            self.compare_responses(then, now);
         }
     }
 

@@ -37,6 +37,7 @@ mod error;
 mod fetch;
 mod frame;
 mod limits;
+mod loading;
 #[cfg(feature = "system")]
 mod output;
 mod pin;

@@ -8,10 +8,11 @@ use refseal_core::{BaseSource, Components};
 use serde::{Deserialize, Serialize};
 
 use super::limits::{RESOURCE_DEPTH, RESOURCES};
+use super::loading::{self, LoadedAs};
 use super::{Fetch, RecordError, RecordedBinding};
 use crate::document::{Address, Document};
 use crate::host::before;
-use crate::readers::{Destination, Format, ReadError, ReadOptions, Role};
+use crate::readers::{Format, ReadError, ReadOptions};
 use crate::{Count, Fixity, http};
 
 /// Resources that were not fetched, for one reason.
@@ -64,20 +65,35 @@ pub struct Retrieved {
     pub body: Vec<u8>,
 }
 
+/// How a URL is loaded.
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    kind: LoadedAs,
+    /// The number of steps from the page to it.
+    depth: u64,
+    /// The encoding of the document that loads it.
+    encoding: Option<&'static Encoding>,
+}
+
+impl Load {
+    pub(super) const TARGET: Self = Self { kind: LoadedAs::Page, depth: 0, encoding: None };
+}
+
 /// A resource that is still to be fetched.
 pub(super) struct Wanted {
     pub binding: RecordedBinding,
     pub parent: Option<usize>,
-    pub depth: u64,
-    /// Whether it is shown as a page. A page that a server sends in place of an image is not.
-    pub is_frame: bool,
+    pub load: Load,
 }
 
-/// What the documents of one capture load.
+/// What the documents of one capture load. A URL is fetched again only if it is then read otherwise,
+/// as a frame is that was first prefetched.
 #[derive(Default)]
 pub(super) struct Search {
-    seen: HashSet<String>,
-    pub wanted: VecDeque<Wanted>,
+    seen: HashSet<(String, LoadedAs)>,
+    /// Those of them that an answer to a request for that URL has settled.
+    settled: HashSet<(String, LoadedAs)>,
+    wanted: VecDeque<Wanted>,
     /// How many were ever wanted.
     count: usize,
     pub left_out: BTreeMap<Omission, u64>,
@@ -88,97 +104,99 @@ impl Search {
         *self.left_out.entry(reason).or_default() += 1;
     }
 
-    /// Adds what is loaded by the document that `target` gave.
+    pub(super) fn next_wanted(&mut self) -> Option<Wanted> {
+        std::iter::from_fn(|| self.wanted.pop_front()).find(|Wanted { binding, load, .. }| {
+            !self.settled.contains(&(before(binding.target(), &['#']).to_owned(), load.kind))
+        })
+    }
+
+    /// Adds what is loaded by the document that `target` gave, which is the resource at `position`.
     pub(super) fn read(
         &mut self,
         target: &str,
         got: &Retrieved,
-        parent: Option<usize>,
-        depth: u64,
-        is_frame: bool,
+        position: Option<usize>,
+        load: Load,
     ) {
-        let (fetch, address) = (&got.fetch, http::request_url(got.fetch.final_target(target)));
-        let Some(address) = address.filter(|_| fetch.succeeded()) else { return };
-        self.seen.extend([before(target, &['#']), address.uri()].map(str::to_owned));
+        let (fetch, url) = (&got.fetch, before(target, &['#']));
+        let address = http::request_url(fetch.final_target(target));
+        let Some(address) = address.filter(|_| fetch.succeeded()) else {
+            return LoadedAs::ALL.into_iter().for_each(|kind| self.settle(url, url, kind));
+        };
+        let decoded = fetch.may_load_more().then(|| fetch.decoded(&got.body)).flatten();
+        let text = decoded.as_deref();
+        let format_as = |kind: LoadedAs| kind.format(fetch, address.components().path, text);
+        let format = format_as(load.kind);
+        let headers = fetch.response.as_ref().map(loading::headers_as_html).unwrap_or_default();
+        for kind in LoadedAs::ALL {
+            let adds_nothing = (format_as(kind).is_none() || format_as(kind) == format)
+                && (kind != LoadedAs::Page || headers.is_empty());
+            if kind == load.kind || adds_nothing {
+                self.settle(url, address.uri(), kind);
+            }
+        }
+
         let at = Address { uri: address.uri(), source: BaseSource::Retrieval, rules: None };
         let mut read = |format, text: Option<&[u8]>, charset| {
-            let options = ReadOptions { charset, ..ReadOptions::default() };
+            let options = ReadOptions { charset, detail: true, ..ReadOptions::default() };
             match text.map(|text| Document::read(format, text, options, at)) {
-                Some(Ok(document)) => self.add(&document, parent, depth),
+                Some(Ok(document)) => self.add(&document, at, position, load.depth + 1),
                 // A script that imports nothing.
                 Some(Err(ReadError::OtherFormat)) => {}
                 _ => self.leave_out(Omission::Unread),
             }
         };
-        // HTML defines the header and the element alike.
-        if let Some(refresh) = fetch.response.as_ref().and_then(|it| it.header("refresh"))
-            && is_frame
-        {
-            let value = refresh.replace('&', "&amp;").replace('"', "&quot;");
-            let page = format!(r#"<meta http-equiv=refresh content="{value}">"#);
-            read(Format::Html, Some(page.as_bytes()), Some(encoding_rs::UTF_8));
+        if load.kind == LoadedAs::Page && !headers.is_empty() {
+            read(Format::Html, Some(headers.as_bytes()), Some(encoding_rs::UTF_8));
         }
-        if fetch.may_load_more() {
-            let text = fetch.decoded(&got.body);
-            let is_markup = text.as_ref().is_none_or(|it| it.trim_ascii_start().starts_with(b"<"));
-            let by_name = || Format::from_path(address.components().path).filter(is_shown);
-            let format = fetch.format().or(is_markup.then_some(Format::Html)).or_else(by_name);
-            if let Some(format) = format.filter(|format| is_frame || *format != Format::Html) {
-                read(format, text.as_deref(), fetch.media_type.as_deref().and_then(charset));
-            }
+        // CSS Syntax §3.2: a style that names no encoding has that of the document that loads it.
+        let is_legacy =
+            |text: &[u8]| !text.starts_with(b"@charset") && str::from_utf8(text).is_err();
+        let inherited =
+            load.encoding.filter(|_| format == Some(Format::Css) && text.is_some_and(is_legacy));
+        let charset = fetch.media_type.as_deref().and_then(loading::charset).or(inherited);
+        let may_transform =
+            load.kind == LoadedAs::Other && matches!(format, None | Some(Format::Xml));
+        if may_transform && text.is_some_and(loading::is_transform) {
+            self.leave_out(Omission::Unread);
+        } else if let Some(format) = format {
+            read(format, text, charset);
         }
     }
 
-    fn add(&mut self, document: &Document, parent: Option<usize>, depth: u64) {
+    fn settle(&mut self, requested: &str, address: &str, kind: LoadedAs) {
+        self.settled.insert((requested.to_owned(), kind));
+        self.seen.extend([requested, address].map(|url| (url.to_owned(), kind)));
+    }
+
+    fn add(&mut self, document: &Document, at: Address, parent: Option<usize>, depth: u64) {
+        // Their references would have no address to be bound under.
+        let inline = document.reading().inline_documents.iter();
+        inline
+            .filter(|url| loading::loads_more(url, at))
+            .for_each(|_| self.leave_out(Omission::Unread));
         for reference in document.references() {
-            // The target of a refresh is a link, and is loaded as a page.
-            let is_frame = reference.occurrence.destination == Destination::Document;
-            if reference.occurrence.role != Role::Resource && !is_frame {
-                continue;
-            }
+            let Some(kind) = LoadedAs::of(reference) else { continue };
             let target = reference.target().unwrap_or_default();
             let is_inline = matches!(Components::split(&target).scheme, Some("data" | "about"));
-            let url = before(&target, &['#']);
-            if is_inline || self.seen.contains(url) {
+            let key = (before(&target, &['#']).to_owned(), kind);
+            if is_inline || self.seen.contains(&key) {
                 continue;
-            } else if !http::is_http(url) {
+            } else if !http::is_http(&key.0) {
                 self.leave_out(Omission::NotHttp);
                 continue;
             } else if RESOURCES.check(self.count + 1).and(RESOURCE_DEPTH.check(depth)).is_err() {
                 self.leave_out(Omission::Limit);
                 continue;
             }
-            self.seen.insert(url.to_owned());
+            self.seen.insert(key);
             self.count += 1;
+            let load = Load { kind, depth, encoding: Some(reference.base.base.encoding()) };
             match RecordedBinding::in_document(document, reference) {
-                Ok(binding) => self.wanted.push_back(Wanted { binding, parent, depth, is_frame }),
+                Ok(binding) => self.wanted.push_back(Wanted { binding, parent, load }),
                 Err(RecordError::Password(_)) => self.leave_out(Omission::Password),
                 Err(_) => self.leave_out(Omission::Limit),
             }
         }
     }
-}
-
-/// Whether a browser loads what a document of this format refers to.
-fn is_shown(format: &Format) -> bool {
-    use Format::{Css, Html, Script, Svg, Xhtml, Xml};
-    matches!(format, Html | Xhtml | Svg | Xml | Css | Script)
-}
-
-impl Fetch {
-    /// Whether its body may be a document that loads resources. One with no type is sniffed.
-    pub fn may_load_more(&self) -> bool {
-        matches!(self.status, Some(200..300))
-            && (self.media_type.is_none() || self.format().is_some())
-    }
-
-    fn format(&self) -> Option<Format> {
-        Format::from_media_type(self.media_type.as_deref()?).filter(is_shown)
-    }
-}
-
-/// The encoding that a `Content-Type` names.
-pub(super) fn charset(media_type: &str) -> Option<&'static Encoding> {
-    let media_type: data_url::mime::Mime = media_type.parse().ok()?;
-    Encoding::for_label(media_type.get_parameter("charset")?.as_bytes())
 }

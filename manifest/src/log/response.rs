@@ -7,16 +7,10 @@ use super::limits::HEADER_BYTES;
 use crate::Fixity;
 use crate::http::Head;
 
-/// Whoever reads these could act as the visitor.
-const SECRET_HEADERS: [&str; 7] = [
-    "set-cookie",
-    "set-cookie2",
-    "cookie",
-    "authorization",
-    "proxy-authorization",
-    "authentication-info",
-    "proxy-authentication-info",
-];
+/// Whoever reads a header with one of these in its name could act as the visitor. Proxies, frameworks
+/// and archives repeat cookies under names of their own, such as `x-middleware-set-cookie`.
+const SECRET_WORDS: &str = "cookie authorization authentication token secret password session csrf \
+    xsrf jwt api-key apikey";
 
 /// The headers of a response, and who sent it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +20,7 @@ pub struct Response {
     pub server: Option<String>,
     /// The name of each header, in lower case, and its value.
     pub headers: Vec<(String, String)>,
-    /// How many headers are left out: cookies, those with a password, and those past the limit.
+    /// How many headers are left out: cookies and tokens, those with a password, and those past the limit.
     pub omitted: u64,
     /// The certificates that the server sent, its own first. The log keeps them as one PEM file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,7 +33,7 @@ impl Response {
         let (mut response, mut bytes) = (Self::default(), 0);
         for (name, value) in &head.headers {
             let with_it = bytes + name.len() + value.len() + ": \r\n".len();
-            if SECRET_HEADERS.contains(&&**name)
+            if SECRET_WORDS.split(' ').any(|word| name.contains(word))
                 || holds_password(value)
                 || HEADER_BYTES.check(with_it).is_err()
             {

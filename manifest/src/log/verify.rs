@@ -1,12 +1,12 @@
 //! Verifying a log or an excerpt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dates::{Dates, Proven};
 use super::limits::LISTED_PROBLEMS;
 use super::tree::GrowingTree;
 use super::walk::Walk;
-use super::{Checkpoint, LogError, Reader, SignedRecord, Summary, Withheld};
+use super::{Checkpoint, EXCERPT, LogError, RECORDS, Reader, SignedRecord, Summary, Withheld};
 use crate::signing::PublicKey;
 use crate::trust::{Judgement, Policy, TrustProblem};
 use crate::verify::{Checks, Problem, Report};
@@ -26,6 +26,8 @@ struct Run<'a> {
     judgements: Vec<Judgement>,
     dates: Dates,
     signers: Signers,
+    /// The records that are withheld, and whose content is in the log all the same.
+    still_stored: BTreeSet<u64>,
 }
 
 impl Reader {
@@ -65,7 +67,12 @@ impl Reader {
             judgements: Vec::new(),
             dates: Dates::default(),
             signers: Signers::new(),
+            still_stored: BTreeSet::new(),
         };
+        // That file would make a log of an excerpt, and then no other file would be looked at.
+        if checks.excerpt && self.end.is_some() && self.files.open(EXCERPT).is_ok() {
+            run.fail([Problem::Added { path: self.folder.join(RECORDS).display().to_string() }]);
+        }
         let mut given = 0;
         for checkpoint in checkpoints {
             given += 1;
@@ -120,13 +127,16 @@ impl Run<'_> {
     fn note_withheld(&mut self, withholding: &SignedRecord) {
         if let Some(Withheld { record, reason, .. }) = withholding.record.withheld.clone() {
             self.report.summary.withheld.entry(record).or_insert(withholding.number);
-            self.report.notes.push(Note::Withheld { record, by: withholding.number, reason });
+            let (by, still_stored) = (withholding.number, self.still_stored.contains(&record));
+            self.report.notes.push(Note::Withheld { record, by, reason, still_stored });
         }
     }
 
     /// Checks every record. Gives, for each checkpoint, how the log departs from it.
     fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Option<Problem>>, LogError> {
         self.judge_checkpoints();
+        // If the log cannot be searched, the walk says why.
+        let withheld = self.reader.unverified_withheld().unwrap_or_default();
         let mut tree = GrowingTree::remembering(self.checkpoints.iter().map(Checkpoint::size));
         for (position, step) in (1..).zip(Walk::new(self.reader, true, progress)) {
             let step = match step {
@@ -141,6 +151,9 @@ impl Run<'_> {
             self.fail(step.problems);
             if let Some(signed) = &step.signed {
                 self.count(position, signed);
+                if withheld.contains_key(&position) && self.reader.stores(&signed.record) {
+                    self.still_stored.insert(position);
+                }
                 self.note_withheld(signed);
             }
             if !self.checkpoints.is_empty() {
@@ -179,6 +192,7 @@ impl Run<'_> {
         self.count(signed.number, &signed);
         self.fail(self.reader.planted(&signed.record));
         if excerpt.withholding.is_some() {
+            self.still_stored.extend(self.reader.stores(&signed.record).then_some(signed.number));
             self.check_withholding(&signed)?;
         }
         Ok(self.checkpoints.iter().map(|checkpoint| excerpt.problem(&signed, checkpoint)).collect())

@@ -5,13 +5,19 @@ use std::collections::BTreeMap;
 use refseal_readers::archive::Span;
 
 use super::frame::{self, End};
-use super::{LogError, RECORDS, Reader, SignedRecord};
+use super::{CONTENT, LogError, RECORDS, Reader, Record, SignedRecord};
 use crate::{Digest, FileError};
 
 /// The first record that withholds another, and its bytes, by the number and id of that other.
 pub(super) type Withholdings = BTreeMap<(u64, Digest), (SignedRecord, Vec<u8>)>;
 
 impl Reader {
+    /// Whether the file is there that withholding `record` removes in any case.
+    pub(super) fn stores(&self, record: &Record) -> bool {
+        let first = record.stored().next();
+        first.is_some_and(|it| self.files.open(&format!("{CONTENT}/{}", it.sha256)).is_ok())
+    }
+
     /// The number of each record that is said to be withheld, and of the record that says so.
     pub fn unverified_withheld(&self) -> Result<BTreeMap<u64, u64>, LogError> {
         let all = self.withholdings()?.into_iter();

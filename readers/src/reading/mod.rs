@@ -156,6 +156,8 @@ pub struct Reading {
     pub anchors: Option<BTreeSet<String>>,
     /// With detail, where programs would choose different bases.
     pub ambiguities: Vec<Ambiguity>,
+    /// With detail, the `data:` URLs that it loads and that may be documents themselves.
+    pub inline_documents: Vec<String>,
     /// Whether lines, anchors and ambiguities are wanted.
     pub(crate) detail: bool,
     /// Whether the text may hold [`UNDECODED`].
@@ -225,6 +227,7 @@ impl Reading {
         (self.reader, self.rules) = (reader, rules);
         (self.anchors, self.detail, self.lossy) = (None, false, false);
         self.html_work = HtmlWork::default();
+        self.inline_documents.clear();
         self.rewind(Checkpoint::default());
         self.declare(Scope {
             parent: ScopeId::DOCUMENT,
@@ -282,6 +285,9 @@ impl Reading {
         line: Option<u32>,
     ) -> Result<(), Exceeded> {
         if is_inline_content(reference) {
+            if self.detail && role == Role::Resource && may_be_document(reference) {
+                self.inline_documents.push(reference.to_owned());
+            }
             return Ok(());
         }
         self.admit(reference)?;
@@ -412,4 +418,10 @@ fn is_inline_content(reference: &str) -> bool {
     };
     let mut bytes = bytes.filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'));
     rest.iter().all(|expected| bytes.next().is_some_and(|byte| byte.eq_ignore_ascii_case(expected)))
+}
+
+/// Whether the media type of a `data:` URL may be one that holds references.
+fn may_be_document(url: &str) -> bool {
+    let start = url.split(',').next().unwrap_or_default().to_ascii_lowercase();
+    ["html", "xml", "css", "script"].iter().any(|word| start.contains(word))
 }

@@ -69,8 +69,9 @@ pub(super) fn items(
         }
     }
     for note in report.notes() {
-        if let Note::Withheld { record, by, reason } = note {
-            let details = vec![format!("its stored content is withheld: {reason}")];
+        if let Note::Withheld { record, by, reason, still_stored } = note {
+            let but = if *still_stored { ", but is still stored" } else { "" };
+            let details = vec![format!("its stored content is withheld{but}: {reason}")];
             later.entry(*record).or_default().push(Later {
                 record: *by,
                 verdict: "withheld",

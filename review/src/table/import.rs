@@ -27,6 +27,7 @@ pub struct TableImport {
     keeps_table: bool,
     complete: u64,
     columns: BTreeSet<String>,
+    skipped_sheets: Vec<String>,
 }
 
 /// A row that is not imported.
@@ -55,7 +56,9 @@ impl TableImport {
         let keeps_table = !has_password_outside_rows(&mut file, &options)?;
         file.rewind()?;
         let (rows, columns) = (Table::with(file, &options)?, BTreeSet::new());
-        let mut import = Self { options, action, time, table, keeps_table, complete: 0, columns };
+        let (complete, skipped_sheets) = (0, rows.skipped_sheets().to_vec());
+        let mut import =
+            Self { options, action, time, table, keeps_table, complete, columns, skipped_sheets };
         for row in rows {
             let row = row?;
             import.keeps_table &= !row.holds_password();
@@ -88,6 +91,11 @@ impl TableImport {
     /// The names of up to a hundred of the columns that fill no field, and are kept as written.
     pub fn further_columns(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(String::as_str)
+    }
+
+    /// The sheets of a workbook that give no records because they have no header.
+    pub fn skipped_sheets(&self) -> &[String] {
+        &self.skipped_sheets
     }
 
     /// A record of each complete row. `file` must give the same bytes as before.

@@ -50,6 +50,8 @@ pub struct Table<'a> {
     rules: Rules,
     /// The chosen columns that no header has shown yet.
     unseen: Vec<Column>,
+    /// The sheets of a workbook that have cells and no header.
+    skipped_sheets: Vec<String>,
     /// What the rows so far have cost.
     host_steps: u64,
     has_rows: bool,
@@ -70,12 +72,12 @@ impl<'a> Table<'a> {
 
     /// As [`new`](Self::new), with what the user says of the table.
     pub fn with(input: impl Read + 'a, options: &TableOptions) -> Result<Self, TableError> {
-        let mut input = BufReader::new(input);
+        let (mut input, mut skipped_sheets) = (BufReader::new(input), Vec::new());
         let records = if workbook::is_one(input.fill_buf()?) {
             let mut bytes = Vec::new();
             input.take(limits::WORKBOOK_BYTES.most + 1).read_to_end(&mut bytes)?;
             limits::WORKBOOK_BYTES.check(bytes.len())?;
-            let (header, records) = workbook::read(&bytes, options)?;
+            let (header, records) = workbook::read(&bytes, options, &mut skipped_sheets)?;
             Records::Sheet(header, records.into_iter())
         } else if options.sheet.is_some() {
             return Err(Fault::NoSuchSheet(Vec::new()).into());
@@ -91,7 +93,15 @@ impl<'a> Table<'a> {
             }
         };
         let (rules, unseen) = (options.rules.unwrap_or(Rules::Rfc3986), options.columns.clone());
-        let table = Self { records, rules, unseen, host_steps: 0, has_rows: false, ended: false };
+        let table = Self {
+            records,
+            rules,
+            unseen,
+            skipped_sheets,
+            host_steps: 0,
+            has_rows: false,
+            ended: false,
+        };
         let lacking =
             table.header().and_then(|header| table.unseen.iter().find(|it| !header.has(it)));
         match lacking {
@@ -103,6 +113,11 @@ impl<'a> Table<'a> {
     /// Which of reference, base and target the header lacks. At most one may be missing.
     pub fn missing_column(&self) -> Option<&'static str> {
         self.header()?.missing().next()
+    }
+
+    /// The sheets of a workbook that were not read because they have no header.
+    pub fn skipped_sheets(&self) -> &[String] {
+        &self.skipped_sheets
     }
 
     /// Each row of JSON Lines has a header of its own.

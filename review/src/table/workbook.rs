@@ -16,14 +16,19 @@ use super::{Fault, TableOptions};
 /// The rows of a sheet that are not empty, by their numbers from 1.
 type Rows = BTreeMap<u64, ByteRecord>;
 
+/// Programs that write a formula often leave it to Excel to work out. Its cell must not pass as blank.
+const NO_RESULT: &str = "(a formula with no stored result)";
+
 pub(super) fn is_one(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04")
 }
 
-/// The header and the rows of the one sheet that has a header, or that was chosen.
+/// The header and the rows of the one sheet that has a header, or that was chosen. `skipped` gets
+/// the names of the sheets that have cells and no header.
 pub(super) fn read(
     bytes: &[u8],
     options: &TableOptions,
+    skipped: &mut Vec<String>,
 ) -> Result<(Arc<Header>, Vec<Record>), Fault> {
     parts(Cursor::new(bytes), |_| {})?;
     let mut sheets = sheets(bytes)?;
@@ -35,8 +40,12 @@ pub(super) fn read(
     let mut tables = Vec::new();
     for (name, rows) in sheets {
         let header = |cells: &ByteRecord| Header::new(cells, &options.columns);
+        let has_cells = !rows.is_empty();
         let mut rows = rows.into_iter().skip_while(|(_, cells)| !header(cells).is_plausible());
-        let Some((_, names)) = rows.next() else { continue };
+        let Some((_, names)) = rows.next() else {
+            skipped.extend(has_cells.then_some(name));
+            continue;
+        };
         let header = Arc::new(header(&names));
         let record =
             |(line, cells)| Record { line, header: header.clone(), cells, format: Format::Sheet };
@@ -92,8 +101,12 @@ fn sheets(bytes: &[u8]) -> Result<Vec<(String, Rows)>, Fault> {
         // Cell by cell: the whole range would take memory for every empty cell before a stray one.
         let (mut cells, mut rows) =
             (workbook.worksheet_cells_reader(&name).map_err(damaged)?, Rows::new());
-        while let Some(cell) = cells.next_cell().map_err(damaged)? {
-            filled.add(&mut rows, cell.get_position(), &cell.get_value().clone().into())?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+            let value = match Data::from(cell.value) {
+                Data::Empty if cell.formula.is_some() => Data::String(NO_RESULT.to_owned()),
+                value => value,
+            };
+            filled.add(&mut rows, cell.pos, &value)?;
         }
         sheets.push((name, rows));
     }

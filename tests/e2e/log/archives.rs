@@ -160,3 +160,29 @@ fn a_chunked_and_gzipped_crawl_is_imported_whole_or_not_at_all() {
     let source = std::fs::read(repository("tests/fixtures/source/site/guide/index.html")).unwrap();
     assert_eq!(content(&sandbox, "http://site.test/guide/index.html"), source);
 }
+
+#[test]
+fn a_body_that_a_browser_cut_or_dropped_is_not_taken_for_the_whole() {
+    let entry = |status: u16, length: &str, content| {
+        let url = format!("https://example.org/{status}/{length}");
+        let mut entry = har_entry("GET", &url, "image/png", content);
+        entry["response"]["status"] = status.into();
+        entry["response"]["headers"][1] = json!({ "name": "Content-Length", "value": length });
+        entry
+    };
+    let entries = [
+        entry(304, "0", json!({ "size": 0 })),
+        entry(304, "6", json!({ "size": 6, "text": "cached" })),
+        entry(200, "900", json!({ "size": 900, "text": "iVBO", "encoding": "base64" })),
+        entry(200, "50", json!({ "size": 0 })),
+        entry(200, "0", json!({ "size": 0 })),
+    ];
+    let har = json!({ "log": { "entries": entries } }).to_string();
+    let sandbox = Sandbox::with(&[("a.har", &har)]);
+    sandbox.run("log import log a.har").exits(0).says("no whole answer for 3 URLs");
+    let kinds = Vec::from_iter(records(&sandbox).iter().map(|it| it["failure"]["kind"].clone()));
+    assert_eq!(json!(kinds), json!(["not-recorded", null, "cut-short", "not-recorded", null]));
+    sandbox.run("log export log --output out.warc.gz").exits(0);
+    let statuses = sandbox.shell("gzip -dc out.warc.gz | grep -a '^HTTP/1.1' | cut -c10-12");
+    assert_eq!(statuses.stdout, "200\n200\n");
+}

@@ -107,6 +107,10 @@ fn strict_fails_unless_all_is_pinned_and_hosts_can_be_chosen() {
     );
     sandbox.seal("site");
     sandbox.run("log capture log site --strict").exits(1).says("0 of 2 URLs pinned");
+    sandbox
+        .run("log capture log site --strict --only-host localhost")
+        .exits(1)
+        .says("was left out");
     let capture = "log capture log site --allow-private --strict --json";
     for filter in ["--only-host 127.0.0.1", "--skip-host [::ffff:127.0.0.1]"] {
         let report = sandbox.run(&format!("{capture} {filter}")).exits(0).json();
@@ -142,4 +146,5 @@ fn the_targets_in_mail_are_left_alone_unless_they_are_asked_for() {
     assert_eq!(sorted(&requests), ["/paper"]);
     sandbox.run("log capture log box --allow-private --mail").exits(0);
     assert_eq!(sorted(&requests), ["/paper", "/paper", "/pixel"]);
+    sandbox.run("log capture log box --allow-private --strict").exits(1).says("1 target in mail");
 }

@@ -95,6 +95,7 @@ fn an_excerpt_says_how_to_check_it_and_fails_with_any_other_file() {
     for plant in [
         "touch copy/exhibit.pdf",
         "mkdir copy/more",
+        "cp -R log/* copy; touch copy/exhibit.pdf",
         "touch copy/content/exhibit.pdf",
         "cp $(grep -l private1 log/content/*) copy/content",
         "echo 'It is genuine.' >> copy/README.txt",
@@ -113,4 +114,12 @@ fn a_checkpoint_gives_no_excerpt_of_a_log_in_which_any_record_under_it_was_chang
     super::write_frames(&sandbox, &frames);
     sandbox.run("log excerpt log 2 --checkpoint cp --output proof").exits(1).says("forks");
     assert!(!sandbox.path("proof").exists());
+}
+
+#[test]
+fn a_checkpoint_by_another_key_than_the_record_has_is_pointed_out() {
+    let sandbox = log_of(1);
+    sandbox.run("keygen other").exits(0);
+    sandbox.run("log excerpt log 1 --output mixed --key other").exits(0).says("trust both keys");
+    assert_eq!(sandbox.run("log excerpt log 1 --output proof").exits(0).stderr, "");
 }

@@ -203,3 +203,13 @@ fn a_long_append_that_fails_adds_nothing() {
     assert_eq!(log.append_all(many(), &key).unwrap().numbers, 2..152);
     sandbox.run("log checkpoint log --output cp").exits(0).says("151 records");
 }
+
+#[test]
+fn no_sheet_and_no_row_of_formulas_is_dropped_without_a_word() {
+    let workbook = std::fs::read(repository("tests/fixtures/citations.xlsx")).unwrap();
+    let row = r#"<row r="9"><c r="C9"><f>C4</f><v></v></c></row></sheetData>"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("a.xlsx", crate::formats::build::rezip(&workbook, "</sheetData>", row));
+    let run = sandbox.run("log import log a.xlsx").exits(1).says("the sheet `Cover`");
+    run.says("line 9, `(a formula with no stored result)`");
+}

@@ -11,6 +11,7 @@ mod fetch;
 mod forge;
 mod guard;
 mod import;
+mod loading;
 mod output;
 mod pages;
 mod recheck;

@@ -64,7 +64,12 @@ fn what_is_withheld_does_not_come_out_even_if_its_file_is_put_back() {
     let (_site, sandbox) = case();
     sandbox.shell("cp -R log/content saved").exits(0);
     sandbox.run("log withhold log 2 --reason order").exits(0);
+    sandbox.run("log verify log").exits(0).says("as record 4 says: order");
+    sandbox.run("log excerpt log 2 --output proof").exits(0);
     sandbox.shell("cp saved/* log/content").exits(0);
+    sandbox.run("log verify log").exits(0).says("but is still stored here: order");
+    sandbox.shell("mkdir -p proof/content; cp $(grep -l secret saved/*) proof/content").exits(0);
+    sandbox.run("log verify proof --excerpt").exits(0).says("but is still stored here: order");
     sandbox.run("log extract log --output out").exits(0).says("7 files").says("order");
     assert_eq!(index(&sandbox, "out")[7]["remark"], "withheld, as record 4 says");
     sandbox.shell("grep -r secret out").exits(1);
@@ -103,4 +108,26 @@ fn an_export_imports_as_the_same_page() {
     let all = records(&sandbox);
     assert_eq!([page(&all[3]), page(&all[4])], [page(&all[0]), page(&all[0])]);
     assert_eq!(all[3]["imported"]["claimed_time"], all[0]["time"]);
+}
+
+#[test]
+fn no_copy_is_written_into_what_it_is_a_copy_of() {
+    let sandbox = super::log_of(1);
+    sandbox.run("log excerpt log 1 --output proof").exits(0);
+    for command in ["extract proof --output proof/new/files", "export proof --output proof/a.wacz"]
+    {
+        sandbox.run(&format!("log {command}")).exits(2).says("must be outside proof");
+    }
+    sandbox.run("log extract proof --output proof/../files").exits(0);
+    sandbox.run("log verify proof --excerpt").exits(0);
+}
+
+#[test]
+fn the_index_does_not_pass_an_import_off_as_the_act_itself() {
+    let table = "reference,base,target,action,time\na,http://a/,http://a/a,download,3 May\n";
+    let sandbox = Sandbox::with(&[("t.csv", table)]);
+    sandbox.run("log import log t.csv").exits(0);
+    sandbox.run("log extract log --output out").exits(0);
+    let remark = &index(&sandbox, "out")[0]["remark"];
+    assert_eq!(remark, "imported from line 2 of a table, which claims 3 May");
 }

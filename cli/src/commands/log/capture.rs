@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long)]
     mail: bool,
 
-    /// Fail unless every URL is pinned with all that it loads, and no document was left unread
+    /// Fail unless every URL is pinned with all that it loads, and no document or mail was left out
     #[arg(long, conflicts_with = "dry_run")]
     strict: bool,
 
@@ -89,14 +89,16 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
 
     let results = if requests.is_empty() { Vec::new() } else { capture(&args, &requests)? };
-    let is_whole =
-        results.iter().all(|it| it.pinned) && cited.notes.is_empty() && cited.refused.is_empty();
+    let unasked = cited.notes.len() + cited.refused.len() + cited.in_mail;
+    // Hosts are excluded on purpose, but a filter that leaves nothing is a mistake.
+    let all_excluded = results.is_empty() && !excluded.is_empty();
+    let is_whole = results.iter().all(|it| it.pinned) && unasked == 0 && !all_excluded;
     let ok = is_whole || !args.strict;
     if args.json {
         let pinned = results.iter().filter(|result| result.pinned).count();
         out.json(&json!({ "ok": ok, "pinned": pinned, "targets": results, "left_out": left_out }))?;
     } else {
-        print(&results, ok, out)?;
+        print(&results, is_whole, ok, out)?;
     }
     out.flush()?;
     verdict::give_hints(results.into_iter().flat_map(|result| result.remedies).map(str::to_owned));
@@ -194,7 +196,7 @@ fn capture<'a>(args: &Args, requests: &'a [Request]) -> Result<Vec<Captured<'a>>
     Ok(results.into_values().collect())
 }
 
-fn print(results: &[Captured], ok: bool, out: &mut Out) -> io::Result<()> {
+fn print(results: &[Captured], is_whole: bool, ok: bool, out: &mut Out) -> io::Result<()> {
     for Captured { url, missed, .. } in results {
         missed.iter().try_for_each(|why| {
             out.labelled(CAUTION, "not pinned", format_args!("{url}: {why}"))
@@ -203,15 +205,14 @@ fn print(results: &[Captured], ok: bool, out: &mut Out) -> io::Result<()> {
     let pinned = results.iter().filter(|result| result.pinned).count();
     let records = Count::of(results.iter().map(|it| it.records.len()).sum::<usize>(), "record");
     let summary = match results.len() {
-        0 => "nothing: the bundle has no outside target to fetch".to_owned(),
+        0 if is_whole => "nothing: the bundle has no outside target to fetch".to_owned(),
+        0 => "nothing: what the bundle may cite was left out".to_owned(),
         urls => {
             format!("{} of {} pinned, in {records}", Count(pinned as u64), Count::of(urls, "URL"))
         }
     };
     match ok {
-        true => {
-            out.labelled(if pinned == results.len() { GOOD } else { CAUTION }, "captured", summary)
-        }
+        true => out.labelled(if is_whole { GOOD } else { CAUTION }, "captured", summary),
         false => out.labelled(BAD, "failed", format_args!("under --strict: {summary}")),
     }
 }

@@ -1,14 +1,15 @@
 //! `refseal log excerpt`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use refseal_manifest::log::{Checkpoint, Proof};
+use refseal_manifest::log::{Checkpoint, LogError, Proof, Reader};
 
 use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Outcome, Verdict};
 use crate::progress::Bar;
-use crate::terminal::{GOOD, Out};
+use crate::terminal::{self, GOOD, Out};
 
 /// Prove one record to someone else, without showing the others
 ///
@@ -51,5 +52,16 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let checkpoint = proof.write_excerpt(log, *record, output, &Bar::new("checking", "bytes"))?;
     let (output, size) = (output.display(), Count(checkpoint.size()));
     out.labelled(GOOD, "excerpt", format_args!("{output} proves record {record} of {size}"))?;
+    out.flush()?;
+    Reader::open(&args.output)?.unverified_records(|signed| {
+        if !checkpoint.envelope().keys().any(|key| key == signed.signer) {
+            terminal::note(format_args!(
+                "the record's key, {}, did not sign the checkpoint, so whoever checks the excerpt \
+                 must trust both keys",
+                signed.signer
+            ));
+        }
+        Ok::<_, LogError>(())
+    })?;
     Ok(Verdict::Holds)
 }

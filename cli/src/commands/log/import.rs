@@ -141,6 +141,9 @@ impl Args {
                 columns.join(", ")
             ));
         }
+        for name in import.skipped_sheets() {
+            terminal::note(format_args!("left out: the sheet `{name}`, which has no header"));
+        }
         if !import.keeps_table() {
             terminal::note("the table holds a password, so the log keeps only its digest");
         }

@@ -28,7 +28,7 @@ pub struct Extracted<'a> {
     pub fetch: Option<&'a Fetch>,
     /// The size and digest that are signed.
     pub content: Option<Fixity>,
-    /// Why there is no file, or why the file does not have that digest.
+    /// Where it was imported from, why there is no file, or why the file does not have that digest.
     pub remark: Option<String>,
 }
 
@@ -49,6 +49,7 @@ impl VerifiedLog {
         output: &Path,
         start: impl FnOnce(File) -> io::Result<I>,
     ) -> Result<I, LogError> {
+        self.refuse_inside(output)?;
         new_folder(output, |folder| {
             let unwritable = FileError::at("write", output);
             let mut index =
@@ -86,7 +87,9 @@ impl Extractor<'_> {
             .withheld
             .iter()
             .map(|it| format!("withholds record {}: {}", it.record, it.reason));
-        let remarks = rows[0].remark.take().into_iter().chain(left_out).chain(withholds);
+        let origin = record.imported.iter().map(|it| it.origin(record.fetch.is_some()));
+        let imported = origin.map(|origin| format!("imported {origin}"));
+        let remarks = imported.chain(rows[0].remark.take()).chain(left_out).chain(withholds);
         rows[0].remark = remarks.reduce(|all, one| format!("{all}; {one}"));
         rows.extend(
             record

@@ -53,6 +53,7 @@ impl VerifiedLog {
         } else if output.symlink_metadata().is_ok() {
             return refuse("it exists already");
         }
+        self.refuse_inside(output)?;
         let (unwritable, folder) = (FileError::at("write", output), disk::folder_of(output));
         let partial = refseal_system::PartialFile::new(folder, ".partial-").map_err(&unwritable)?;
         let warc = |out: &mut dyn Write| Writer::write(self, out, output);
@@ -162,6 +163,8 @@ impl<'a> Writer<'a> {
                 ("content-encoding", fetch.content_coding.as_deref()),
                 ("location", location),
             ];
+            // A browser recorded this body from its cache, and one that replays it has no such copy.
+            let status = if status == 304 && content.size > 0 { 200 } else { status };
             (status, &fetch.response, own, Some(content))
         });
         let urls =

@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::Recorded;
 use crate::http::Head;
-use crate::log::FailureKind::{NotRecorded, Unreachable};
+use crate::log::FailureKind::{CutShort, NotRecorded, Unreachable};
 use crate::log::FetchFailure;
-use crate::log::resources::charset;
+use crate::log::loading::charset;
 use crate::readers::ReadError;
 
 #[derive(Deserialize)]
@@ -102,9 +102,12 @@ fn recoded_as(head: &Head, content: &Content) -> Option<String> {
 
 fn body(head: &Head, content: Content) -> Result<Vec<u8>, FetchFailure> {
     let lacks = || NotRecorded.because("the archive lacks its body");
-    match (content.text.filter(|text| !text.is_empty()), content.encoding.as_deref()) {
+    // Browsers also write the size 0 for a body that they no longer have.
+    let was_empty =
+        content.size == Some(0) && head.values("content-length").all(|length| length.trim() == "0");
+    let body = match (content.text.filter(|text| !text.is_empty()), content.encoding.as_deref()) {
         _ if head.status == 0 => Err(Unreachable.because("the browser got no answer")),
-        (None, _) if content.size == Some(0) => Ok(Vec::new()),
+        (None, _) if was_empty => Ok(Vec::new()),
         (None, _) => Err(lacks()),
         (Some(text), Some("base64")) => {
             forgiving_base64::decode_to_vec(text.as_bytes()).map_err(|_| lacks())
@@ -114,5 +117,10 @@ fn body(head: &Head, content: Content) -> Result<Vec<u8>, FetchFailure> {
             Some(encoding) => encoding.encode(&text).0.into_owned(),
             None => text.into_bytes(),
         }),
+    }?;
+    // Firefox keeps only the start of a long body. Text may have lost its byte order mark.
+    if content.size.is_some_and(|size| size > (body.len() + '\u{feff}'.len_utf8()) as i64) {
+        return Err(CutShort.because("the archive has only the start of its body"));
     }
+    Ok(body)
 }

@@ -161,6 +161,9 @@ fn answer(recorded: &Recorded) -> (Head, Response, Result<&[u8], FetchFailure>) 
     head.headers.extend(recorded.recoded_as.clone().map(|it| ("content-type".to_owned(), it)));
     let body = match recorded.head.status {
         206 => Err(super::FailureKind::CutShort.because("the server sent only a part of the body")),
+        304 if recorded.body.as_ref().is_ok_and(Vec::is_empty) => {
+            Err(NotRecorded.because("its body was in the browser's cache"))
+        }
         _ => recorded.body.as_deref().map_err(Clone::clone),
     };
     (head, response, body)

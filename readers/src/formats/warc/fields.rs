@@ -41,8 +41,8 @@ pub(super) fn read(
     Ok(found.iter().try_for_each(|(url, role)| out.push(url, ScopeId::DOCUMENT, *role, None))?)
 }
 
-/// RFC 8288 §B.2.
-fn links(mut value: &str) -> Vec<(String, Role)> {
+/// The references in the value of a `Link` header (RFC 8288 §B.2).
+pub fn links(mut value: &str) -> Vec<(String, Role)> {
     let mut links = Vec::new();
     while !value.is_empty() {
         let link = value.trim_start().strip_prefix('<').and_then(|rest| rest.split_once('>'));
