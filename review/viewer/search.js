@@ -12,11 +12,14 @@ const KEPT_MASKS = 16;
 /** @param {string} text */
 function searchable(text) {
   if (!/[%\u0080-\uffff]/.test(text)) return text.toLowerCase();
-  return `${text}\n${decoded(text)}`.normalize().toLowerCase();
+  const shown = decoded(text);
+  // A reader knows `Q%26A.html` as `Q&A.html`, though it is not shown so.
+  const named = shown.replace(/%[2-7][\da-f]/gi, decodeURIComponent);
+  return `${text}\n${shown}${named === shown ? "" : `\n${named}`}`.normalize().toLowerCase();
 }
 
 export function searchWords() {
-  return (route().q ?? "").split(/ +/).filter(Boolean);
+  return (route().q ?? "").split(/\s+/).filter(Boolean);
 }
 
 /**

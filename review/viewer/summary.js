@@ -2,6 +2,7 @@
 
 /** @import { Child, Data } from "./types.js" */
 import { WHAT_BINDINGS_ARE } from "./bindings.js";
+import { tally } from "./data.js";
 import { el } from "./dom.js";
 import { findingsOverview } from "./findings.js";
 import { firstFew } from "./list.js";
@@ -9,6 +10,19 @@ import { placesOverview } from "./places.js";
 import { noteList, problemsOverview } from "./problems.js";
 import { factList } from "./text.js";
 import { WHAT_RECORDS_ARE, timeline } from "./timeline.js";
+
+/**
+ * The first note of each kind comes first, so that no number of one kind hides another.
+ * @param {Data["notes"]} notes
+ */
+function notesOverview(notes) {
+  const firsts = new Set(
+    tally(notes.keys(), (row) => notes[row].kind).map((it) => notes[it.first]),
+  );
+  const ordered = [notes.filter((it) => firsts.has(it)), notes.filter((it) => !firsts.has(it))];
+  const options = { few: Math.max(4, firsts.size), noun: "note", all: { view: "notes" } };
+  return firstFew(ordered.flat(), options, noteList);
+}
 
 /** @param {Data} data */
 export function summaryView(data) {
@@ -27,7 +41,7 @@ export function summaryView(data) {
       {},
       gaps.map((gap) => el("li", {}, gap)),
     ),
-    firstFew(notes, { few: 4, noun: "note", all: { view: "notes" } }, noteList),
+    notesOverview(notes),
   ]);
   const problemSection =
     problems.length > 0 && section("problems", "Problems", problemsOverview(data));

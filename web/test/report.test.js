@@ -102,6 +102,21 @@ inEachBrowser((tab) => {
     await tab().shows(".bindings mark", [path, "xU+202Ey"]);
   });
 
+  it("finds a name as a reader knows it, whatever space is pasted with it", async () => {
+    const { file } = reportOn({ "a.html": links(["Q%26A.html", "other"]) });
+    for (const query of ["q&a.html", "Q%26A\u00a0", "a.html\u3000Q&A\t"]) {
+      await tab().open(file, `#q=${encodeURIComponent(query)}`);
+      await tab().shows(REFERENCES, ["Q%26A.html"]);
+    }
+  });
+
+  it("shows each kind of note on the first screen, behind any number of another", async () => {
+    const unread = numbers(6).map((number) => [`a${number}.pdf`, "%PDF-1.4"]);
+    const files = { ...Object.fromEntries(unread), "z.html": links([".git/x"]), ".git/x": "" };
+    await tab().open(reportOn(files).file);
+    assert.match(`${await tab().texts("#gaps .notes")}`, /a0\.pdf: unread.*excluded path/);
+  });
+
   it("keeps the parts of a right-to-left path, and of its sentence, in order", async () => {
     await tab().open(reportOn({ "a.html": `<meta charset=utf-8>${links(["אחד/2/اثنان"])}` }).file);
     const edges = await tab().page.$eval(".message", (message) =>

@@ -18,7 +18,11 @@ const sandbox = new Sandbox().write({
 sandbox.run(`refseal seal site --base ${BASE}; refseal seal page.html --base ${BASE}
   cp home/id_ed25519.pub signer.pub; cp -R site bare; rm bare/manifest.seal
   cp -R site cut; head -c 100 site/manifest.seal > cut/manifest.seal; zip -qr site.zip site
-  cp -R site planted; touch planted/{.hidden,a.url,a.lnk,b~}`);
+  cp -R site planted; touch planted/{.hidden,a.url,a.lnk,b~}
+  cp -R site masked; cp site/a/b.txt 'masked/a\\b.txt'; echo changed > masked/a/b.txt
+  cp -R site added; echo added > 'added/a\\b.txt'
+  cp -R site renamed; mv renamed/a/b.txt 'renamed/a\\b.txt'
+  mkdir -p empty twins/a/b 'twins/a\\b'; touch none twins/a/b/c 'twins/a\\b/c'`);
 const TRUSTED = ["--trust", "signer.pub", "--base", BASE];
 
 it("is one file of under 8 MB", () => assert.ok(fs.statSync(VERIFIER).size < 8_000_000));
@@ -40,9 +44,32 @@ inEachBrowser((tab) => {
     ]);
     assert.ok(await tab().page.evaluate(() => document.documentElement.scrollWidth <= 360));
     await tab().page.setViewport({ width: 1200, height: 900 });
-    // The example's key does not stay for real files.
+    // The example's key does not stay for real files, but what the reader asked for does.
+    await tab().page.click("summary");
+    await tab().type("#threshold", "2");
+    await tab().shows("#example-guide", []);
     await upload(tab(), "#file", sandbox.path("site.zip"));
     assert.equal(await tab().page.$eval("textarea", (field) => field.value), "");
+    assert.equal(await tab().page.$eval("input#threshold", (field) => field.value), "2");
+  });
+
+  it("takes no backslash for a slash", async (test) => {
+    if (!(await tab().isChromium())) return test.skip("only Chromium lets a test give a folder");
+    for (const folder of ["masked", "added", "renamed"]) {
+      await fillIn(tab(), sandbox.folder, [folder, ...TRUSTED]);
+      assert.equal(await check(tab()), 1, folder);
+    }
+    await fillIn(tab(), sandbox.folder, ["twins"]);
+    assert.match(`${await tab().texts("#notice")}`, /two files the path a\/b\/c/);
+  });
+
+  it("keeps a revoked key when another list is added, and names an empty list", async () => {
+    const given = ["site.zip", ...TRUSTED];
+    await fillIn(tab(), sandbox.folder, [...given, "--revoked", "signer.pub", "--revoked", "none"]);
+    assert.equal(await check(tab()), 1);
+    await fillIn(tab(), sandbox.folder, [...given, "--revoked", "none"]);
+    assert.equal(await check(tab()), 0);
+    await tab().shows("#notice", ["The file none is empty, so it lists no key."]);
   });
 
   it("names the signer without a key, and passes only with theirs", async () => {
@@ -98,6 +125,9 @@ inEachBrowser((tab) => {
     await drop("site");
     await tab().shows("#chosen", ["site (3 files)"]);
     assert.equal(await check(tab()), 0);
+    await drop("empty");
+    await tab().shows("#verdict", []);
+    assert.equal(await check(tab()), 2);
     await drop("planted");
     await tab().shows("#chosen", ["planted (7 files)"]);
     assert.equal(await check(tab()), 1);

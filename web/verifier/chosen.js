@@ -22,11 +22,30 @@ export function choose(earlier, items) {
         "if that is a separate file. For many files, give the folder that holds them. A key goes in its own field",
     );
   }
+  if (items.length === 0) throw new Error("the folder is empty, or the browser did not list it");
+  if (others[0] && !(others[0] instanceof File)) refuseTwins(others[0]);
   const isNew = others.length > 0 && earlier.given;
   return {
     given: others[0] ?? earlier.given,
     seal: seals[0] ?? (isNew ? undefined : earlier.seal),
   };
+}
+
+/**
+ * Only one of two files with the same path would be checked, and it could stand in for the other.
+ * @param {Folder} folder
+ */
+function refuseTwins({ files }) {
+  const seen = new Set();
+  for (const [path] of files) {
+    if (seen.has(path)) {
+      throw new Error(
+        `the browser gives two files the path ${path}, as it does if a folder has a backslash in ` +
+          "its name. Ask the sender for an archive",
+      );
+    }
+    seen.add(path);
+  }
 }
 
 /**
@@ -37,9 +56,13 @@ export function choose(earlier, items) {
 export function picked(files) {
   const name = files[0]?.webkitRelativePath.split("/")[0];
   if (!name) return files;
-  return [
-    { name, files: files.map((file) => [file.webkitRelativePath.slice(name.length + 1), file]) },
-  ];
+  /** @param {File} file */
+  const pathOf = (file) => {
+    const path = file.webkitRelativePath.slice(name.length + 1);
+    // Chromium makes a slash of each backslash in a path, but not in the file's own name.
+    return file.name.includes("\\") ? path.slice(0, -file.name.length) + file.name : path;
+  };
+  return [{ name, files: files.map((file) => [pathOf(file), file]) }];
 }
 
 /**

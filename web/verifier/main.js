@@ -14,7 +14,7 @@ const [result, viewerRoot, notice] = ["result", "viewer", "notice"].map(field);
 
 /** @type {Chosen} */
 let chosen = {};
-let isExample = false;
+let exampleKey = "";
 let running = new AbortController();
 
 function clearResult() {
@@ -24,7 +24,7 @@ function clearResult() {
   if (viewerRoot.hasChildNodes()) history.replaceState(null, "", "#");
   viewerRoot.replaceChildren();
   notice.replaceChildren();
-  field("progress").hidden = true;
+  field("progress").hidden = field("example-guide").hidden = true;
   document.title = "Verify sealed files";
 }
 
@@ -46,11 +46,20 @@ function setChosen(next) {
   fill(field("chosen"), [describe(chosen)]);
 }
 
+/** The example's key must never vouch for real files. What the reader has entered since stays. */
+function leaveExample() {
+  const [keys, base] = ["pasted-keys", "base"].map(field);
+  const others = keys.value.split("\n").filter((line) => !line.includes(exampleKey));
+  keys.value = others.join("\n");
+  if ([EXAMPLE_BASE, EXAMPLE_MOVED].includes(base.value)) base.value = "";
+  exampleKey = "";
+  setChosen({});
+}
+
 /** @param {Promise<(File | Folder)[]> | (File | Folder)[]} items */
 async function addItems(items) {
   clearResult();
-  // Anyone can sign with the example's key, so it must never vouch for real files.
-  if (isExample) form.reset();
+  if (exampleKey) leaveExample();
   try {
     setChosen(choose(chosen, await items));
   } catch (error) {
@@ -64,7 +73,15 @@ function showAdvice({ problems }) {
   const isExcerpt = problems.some(({ message }) => message.startsWith("this is an excerpt"));
   const advice =
     "If you expect only a part, tick “Accept an excerpt” under “More checks”, and check again.";
-  fill(notice, [isExcerpt && el("p", { class: "notice caution" }, advice)]);
+  // An empty list is valid, but it is also what a failed download leaves.
+  const lists = ["keys", "revoked"].flatMap((id) => [...(field(id).files ?? [])]);
+  const empty = lists.filter(({ size }) => size === 0);
+  const texts = empty.map(({ name }) => `The file ${name} is empty, so it lists no key.`);
+  if (isExcerpt) texts.push(advice);
+  fill(
+    notice,
+    texts.map((text) => el("p", { class: "notice caution" }, text)),
+  );
 }
 
 async function check() {
@@ -110,13 +127,14 @@ async function checkExample(base) {
   const { key, folder } = await example();
   form.reset();
   setChosen({ given: folder });
-  isExample = true;
+  exampleKey = key.split(" ")[1];
   field("pasted-keys").value = key;
   field("base").value = base;
-  field("example-guide").hidden = false;
   field("example-here").hidden = base !== EXAMPLE_BASE;
   field("example-moved").hidden = base === EXAMPLE_BASE;
-  await check();
+  const checked = check();
+  field("example-guide").hidden = false;
+  await checked;
 }
 
 form.addEventListener("submit", (event) => {
@@ -126,9 +144,20 @@ form.addEventListener("submit", (event) => {
 form.addEventListener("input", clearResult);
 form.addEventListener("reset", () => {
   setChosen({});
-  isExample = false;
-  field("example-guide").hidden = true;
+  exampleKey = "";
 });
+// A file field forgets its files when it is given more. In these two, that would end a check.
+for (const id of ["revoked", "checkpoints"]) {
+  /** @type {Set<File>} */
+  const files = new Set();
+  form.addEventListener("reset", () => files.clear());
+  field(id).addEventListener("change", () => {
+    for (const file of field(id).files ?? []) files.add(file);
+    const shown = new DataTransfer();
+    for (const file of files) shown.items.add(file);
+    field(id).files = shown.files;
+  });
+}
 for (const id of ["folder", "file"]) {
   field(`pick-${id}`).addEventListener("click", () => field(id).click());
   field(id).addEventListener("change", () => {
@@ -151,18 +180,20 @@ addEventListener("dragover", (event) => isLeftToField(event) || event.preventDef
 addEventListener("drop", (event) => {
   const { dataTransfer: transfer, target } = event;
   if (!transfer?.types.includes("Files")) {
-    if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement))
+    if (!(target instanceof Element && target.matches("textarea, #base, #id, #search")))
       event.preventDefault();
     return;
   }
   const isOneFolder =
     transfer.files.length === 1 && transfer.items[0].webkitGetAsEntry()?.isDirectory;
-  if (isOneFolder && isLeftToField(event)) return;
+  // The field may answer late, or never, and until then the last bundle must not stand for this one.
+  if (isOneFolder && isLeftToField(event)) return setChosen(chosen.given ? {} : chosen);
   event.preventDefault();
   const own =
     target instanceof Element && target.closest(".takes-files")?.querySelector("input[type=file]");
   if (own instanceof HTMLInputElement) {
     own.files = transfer.files;
+    own.dispatchEvent(new Event("change"));
     clearResult();
   } else addItems(dropped(transfer));
 });
