@@ -82,7 +82,9 @@ fn summary(verification: &Verification, fails: bool, about: &About) -> Summary {
 
 fn gaps(report: &Report) -> Vec<String> {
     let summary = report.unverified_summary();
-    let is_unread = |note: &&Note| matches!(note, Note::Unread { .. } | Note::BytesOnly { .. });
+    let is_unread = |note: &&Note| {
+        matches!(note, Note::Unread { .. } | Note::BytesOnly { .. } | Note::NoReader { .. })
+    };
     let unread = report.notes().iter().filter(is_unread).count() as u64;
     let others = summary.statement.files.saturating_sub(summary.files);
     let counted = [

@@ -64,8 +64,9 @@ impl Summary {
                  To rely on the verdict, check the files yourself."
             }
             Checker::Reader { .. } => {
-                "What a browser does not show a page: symlinks, which it follows or leaves out, \
-                 and any file that it was not handed."
+                "What a browser does not show of a folder: symlinks, which it follows or leaves \
+                 out, names that are not valid text, backslashes in the names of folders, and \
+                 files that came after you chose it. An archive has none of these limits."
             }
         };
         Self {

@@ -113,6 +113,14 @@ fn the_first_screen_says_what_the_verdict_does_not_cover() {
 }
 
 #[test]
+fn a_document_with_no_reader_counts_as_unread() {
+    let sandbox = site(&[("a.doc", ""), ("b.doc", "")]);
+    sandbox.run(&format!("seal site --base {BASE} --bytes-only a.doc")).exits(0);
+    let gaps = report(&sandbox, "", 0)["gaps"].to_string();
+    assert!(gaps.contains("2 unread documents"), "{gaps}");
+}
+
+#[test]
 fn a_report_says_why_it_lists_more_than_an_older_seal_holds() {
     let (sandbox, released) = (Sandbox::new(), repository("tests/released/format-1"));
     let mut audit =
