@@ -76,7 +76,7 @@ impl<R: BufRead> Messages<R> {
         let is_from = starts_line && line[quotes..].starts_with(SEPARATOR);
         if is_from && quotes > 0 {
             piece.remove(start);
-        } else if is_from || line.is_empty() {
+        } else if is_from && !is_prose(line) || line.is_empty() {
             (self.ended, self.has_next) = (true, is_from);
             if is_from && !line.ends_with(b"\n") {
                 self.input.skip_until(b'\n')?;
@@ -86,6 +86,11 @@ impl<R: BufRead> Messages<R> {
         }
         Ok(())
     }
+}
+
+/// Whether a line that starts with `From ` goes on with words, and no date. Mutt leaves those in a body.
+fn is_prose(line: &[u8]) -> bool {
+    line[SEPARATOR.len()..].trim_ascii().contains(&b' ') && !line.iter().any(u8::is_ascii_digit)
 }
 
 impl<R: BufRead> Read for Messages<R> {

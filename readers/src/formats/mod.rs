@@ -58,6 +58,8 @@ formats! {
     Css: 1, "css", "css", "text/css", Text(css::read);
     /// Markdown.
     Markdown: 1, "markdown", "md markdown", "text/markdown text/x-markdown", Text(markdown::read);
+    /// Markdown, under the other names that GitHub renders.
+    OtherMarkdown: 2, "markdown", "mdown mdwn mkd mkdn", "", Text(markdown::read);
     /// Markdown with JavaScript in it.
     Mdx: 2, "markdown", "mdx", "text/mdx", Text(markdown::read_mdx);
     /// A Jupyter notebook.
@@ -110,6 +112,7 @@ formats! {
     Unsupported: 2, "unsupported",
         "doc xls xlt xlsb xlam ppt pps ppsm potm rtf vsd vsdx one xps oxps wpd sxw sxc sxi pages numbers \
          msg oft pst ost emlx chm mobi azw3 djvu webarchive webloc arc.gz svgz kml kmz opml m3u m3u8 \
+         fb2 lnk website pls xspf mpd gltf xsd wsdl rmd qmd textile mediawiki dita ditamap \
          ttl n3 nt nq trig jsonld owl rst adoc asciidoc tex",
         "application/msword application/vnd.ms-word.* application/vnd.ms-excel.* application/vnd.ms-powerpoint* \
          application/vnd.ms-outlook application/vnd.ms-tnef application/ms-tnef application/rtf text/rtf \

@@ -6,8 +6,9 @@ use std::slice;
 use encoding_rs::UTF_8;
 
 use super::data::{self, Node};
+use super::html;
 use super::markdown::{self, Dialect, Renderer};
-use super::{html, script};
+use super::script::{self, Host};
 use crate::reading::{Lines, Source};
 use crate::{ReadError, ReadOptions, Reading, ScopeId};
 
@@ -41,7 +42,7 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
                 match kind {
                     "text/html" | "html" => html::read_fragment(source, ScopeId::DOCUMENT, out)?,
                     "text/markdown" => renderer.read(source, DIALECTS, out)?,
-                    _ => _ = script::references(source, ScopeId::DOCUMENT, out)?,
+                    _ => _ = script::references(source, Host::File, ScopeId::DOCUMENT, out)?,
                 }
             }
         }

@@ -201,3 +201,14 @@ fn audit_knows_the_anchors_of_headings() {
     let finding = &run.json()["findings"][0];
     assert_eq!((&finding["reference"], &finding["line"]), (&json!("a.md#twice-2"), &json!(16)));
 }
+
+#[test]
+fn a_plain_string_in_braces_is_an_attribute_of_mdx() {
+    let page = "<a href={'x?a&copy'}>a</a> <img src={ `y` } /> <a href={'1' + '2'}>b</a> <img src={`${a}`} />";
+    assert_targets("mdx", &[(page, "x?a&copy y")]);
+}
+
+#[test]
+fn markdown_is_read_under_its_rarer_names() {
+    assert_targets("mdown", &[("[a](x)", "x")]);
+}

@@ -91,8 +91,10 @@ fn a_damaged_description_is_unread_with_its_line() {
     Sandbox::with(&[
         ("site/a.yaml", "openapi: 3.1.0\npaths: ]"),
         ("site/b.json", "{\"$ref\": \"a.json\",\n}"),
+        ("site/c.json", "// The error comes first.\n{\"$ref\": \"a.json\"}"),
     ])
     .seal("site")
+    .says("c.json: unread")
     .says("it is not YAML")
     .says("it is not JSON: trailing comma at line 2");
 }
@@ -116,10 +118,34 @@ fn a_reference_into_the_same_schema_is_no_finding() {
 }
 
 #[test]
-fn a_pointer_that_is_no_uri_hides_no_resource() {
-    for (reference, status) in [("#/paths/~1{id}", 0), ("//a.example/{id}", 1)] {
+fn names_in_a_reference_are_taken_as_they_are() {
+    for (reference, target, denied, retargeted) in [
+        ("#/paths/~1{id}", ".#/paths/~1%7Bid%7D", 0, 0),
+        (r"#/a b[c]<d\e>#%%20é", ".#/a%20b%5Bc%5D%3Cd%5Ce%3E%23%25%20é", 0, 0),
+        ("pets {id}.yaml#/get", "pets%20%7Bid%7D.yaml#/get", 0, 0),
+        ("../{id}.yaml", "https://example.org/%7Bid%7D.yaml", 1, 1),
+        ("https://[::1]/{id}", "https://[::1]/%7Bid%7D", 1, 0),
+        (r"..\a.yaml", r"!..\a.yaml", 1, 1),
+    ] {
         let api = format!("openapi: 3.0.3\npaths: {{/a: {{$ref: '{reference}'}}}}");
-        let audit = format!("audit site --base {BASE} --deny unsealed-resource");
-        Sandbox::with(&[("site/api.yaml", &api)]).run(&audit).exits(status);
+        assert_targets("yaml", &[(&api, target)]);
+        let sandbox = Sandbox::with(&[("site/api.yaml", &*api), ("site/pets {id}.yaml", "")]);
+        sandbox.seal("site");
+        sandbox.run("audit site --deny unsealed-resource,dangling").exits(denied);
+        sandbox.run("relocate site --to https://b.example/c/d/").exits(retargeted);
     }
+}
+
+#[test]
+fn a_lone_reference_counts_wherever_a_bundler_follows_it() {
+    assert_targets(
+        "yaml",
+        &[
+            ("default: {content: {a/b: {schema: {$ref: x.yaml}}}}", "x.yaml"),
+            ("{type: string, enum: {$ref: x.yaml}, example: {$ref: ./1, value: a}}", "x.yaml"),
+            ("{openapi: 3.1.0, components: {examples: {a: {value: {$ref: x.json}}}}}", "x.json"),
+            ("{openapi: 3.0.3, info: {x-logo: {url: 'https://a.example/'}}}", "https://a.example/"),
+            ("{$id: a/, type: object, const: {$ref: 1.json}}", ""),
+        ],
+    );
 }

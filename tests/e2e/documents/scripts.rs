@@ -54,6 +54,63 @@ fn strings_comments_templates_and_patterns_hide_only_what_is_in_them() {
 }
 
 #[test]
+fn a_slash_after_a_brace_divides_only_a_value() {
+    let values = [
+        "a = {}",
+        "a = b ? c : {d: {}}",
+        "a = b?.c ?? d ?.5 : {}",
+        "a = [{class: {}}",
+        "a = function b(c = {}) { d: {} }",
+        "a = () => async function* () {}",
+        "a = class extends {}.b { c() {} }",
+        "for (; {}",
+        "export default {}",
+    ];
+    assert_targets("js", &values.map(|code| (format!("{code} / 1; import('./x'); b / 1"), "x")));
+    let statements = [
+        "function a() {}",
+        "async function a() {}",
+        "class A extends B {}",
+        "export default async function () {}",
+        "a = () => {}\n",
+        "a = function () { if (b) {} else {}",
+        "a = {class: 1}; a?.b; c: {}",
+        "switch (a) { case b ? c : d: {}",
+        "try {} catch {}",
+    ];
+    assert_targets("js", &statements.map(|code| (format!("{code} /`/; import('./x') // `"), "x")));
+}
+
+#[test]
+fn comments_of_html_in_a_script_end_with_their_line() {
+    let page = "<script><!-- `\nimport('./x'); a-->import('./y')\n --> `\nimport('./z')</script>";
+    assert_targets("html", &[(page, "x y z")]);
+}
+
+#[test]
+fn a_worker_is_bound_where_its_base_is_known() {
+    let page = |code| format!("<base href=b/><script>{code}</script>");
+    assert_targets(
+        "html",
+        &[
+            (page("new Worker('x'); new SharedWorker(`y`, '1'); new Worker('2' + a)"), "b/x b/y"),
+            (page("navigator.serviceWorker?.register('x', {scope: '1'})"), "b/x"),
+        ],
+    );
+    assert_targets(
+        "js",
+        &[
+            ("new Worker('1'); new Worker('./2'); importScripts('3')", ""),
+            ("navigator.serviceWorker.register('/x')", "https://example.org/x"),
+            (
+                "self.importScripts('//a.example/x', a('/1'), '/2' + b, 'https://b.example/'); c('/3')",
+                "https://a.example/x https://b.example/",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn deep_nesting_and_long_tokens_need_no_stack() {
     let code = ["(", "`${", "!", "a=>", "/[", "\\\\"].map(|piece| piece.repeat(200_000) + "\n");
     let page = code.map(|code| (format!("<script>{code};import('./x')</script>"), "x"));
@@ -116,6 +173,7 @@ fn what_is_imported_from_another_host_is_an_unsealed_resource() {
         ("a.js", "import 'https://cdn.example/x.js'", 1),
         ("a.html", "<script type=module>import '//cdn.example/x.js'</script>", 1),
         ("a.html", &map("https://cdn.example/a/"), 1),
+        ("a.js", "importScripts('https://cdn.example/x.js')", 1),
         ("a.html", &map("./lib/"), 0),
         ("a.js", "import './lib/b.js'; import 'node:fs'; new URL('.', import.meta.url)", 0),
         ("a.html", "<meta property=og:image content=https://cdn.example/x.png>", 0),
@@ -124,6 +182,12 @@ fn what_is_imported_from_another_host_is_an_unsealed_resource() {
         let audit = format!("audit site --base {BASE} --deny unsealed-resource --deny dangling");
         sandbox.run(&audit).exits(status);
     }
+}
+
+#[test]
+fn a_web_manifest_with_a_comment_is_noted() {
+    let sandbox = Sandbox::with(&[("site/manifest.json", "{// app\n\"start_url\": \"x\"}")]);
+    sandbox.seal("site").says("manifest.json: unread");
 }
 
 #[test]

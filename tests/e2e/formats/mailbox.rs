@@ -31,6 +31,12 @@ fn each_message_is_a_member() {
 }
 
 #[test]
+fn a_sentence_that_starts_with_from_ends_no_message() {
+    let subject = Subject::sealed("a.mbox", message("\nFrom here on\nNote: <a href=a>"));
+    assert_eq!(subject.lines(), ["message-1!/part-1: a -> thismessage:/a (default)"]);
+}
+
+#[test]
 fn a_damaged_message_is_unread_and_the_next_is_read() {
     let subject = Subject::sealed("a.mbox", format!("From a\nnoise\n\n{}", message("<a href=a>")));
     assert_eq!(subject.unread(), ["message-1: it does not start with the header of a message"]);

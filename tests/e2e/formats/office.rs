@@ -43,6 +43,14 @@ fn words_fields_are_references_however_they_are_split() {
 }
 
 #[test]
+fn what_was_pasted_as_a_link_names_its_file() {
+    let field = r#"<w:body><w:fldSimple w:instr='LINK Excel.Sheet.12 "..\\a.xlsx" "Sheet1!R1C1" \a \f 4'/>"#;
+    let lines =
+        Subject::sealed("a.docx", rezip(&fixture("report.docx"), "<w:body>", field)).lines();
+    assert_eq!(lines[0], r"word/document.xml: ..\a.xlsx -> https://example.org/a.xlsx (retrieval)");
+}
+
+#[test]
 fn its_targets_move_with_the_file() {
     let Subject { sandbox, .. } = Subject::sealed("a.docx", fixture("report.docx"));
     let run = sandbox.run("verify a.docx --base https://example.net/a/b/").exits(1);

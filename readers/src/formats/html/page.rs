@@ -7,7 +7,7 @@ use super::element::{Attribute, Element, Script, Space};
 use super::name::Name;
 use super::values;
 use crate::formats::css::{self, Context};
-use crate::formats::script::{self, tables};
+use crate::formats::script::{self, Host, tables};
 use crate::limits::Exceeded;
 use crate::reading::Source;
 use crate::{AmbiguityCause, Declaration, Reading, Role, Scope, ScopeId};
@@ -131,8 +131,8 @@ impl<'a> Page<'a> {
         {
             let source = &self.source.part(at, text);
             self.in_utf8(scope, |scope, out| match kind {
-                // A script that is damaged does no harm to its page.
-                Script::Code => script::references(source, scope, out).map(drop),
+                // A browser runs nothing of a script with a flaw, so nothing is missed.
+                Script::Code => script::references(source, Host::Page, scope, out).map(drop),
                 Script::ImportMap => tables::import_map(source, scope, out),
                 Script::SpeculationRules => tables::speculation_rules(source, scope, out),
             })?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::blocks;
 use super::dialect::Dialect;
-use crate::formats::script;
+use crate::formats::script::{self, Host};
 use crate::limits::Exceeded;
 use crate::reading::{Lines, Source};
 use crate::{Reading, ScopeId};
@@ -31,7 +31,7 @@ pub(super) fn flatten(source: &Source, out: &mut Reading) -> Result<(String, Lin
             .iter()
             .any(|it| block.trim_start_matches('\n').starts_with(it));
         if is_module && fence.is_none() {
-            script::references(&source.part(at, block), ScopeId::DOCUMENT, out)?;
+            script::references(&source.part(at, block), Host::File, ScopeId::DOCUMENT, out)?;
         } else {
             let had_fence = fence.is_some();
             block.lines().for_each(|line| follow_fence(line.trim_ascii(), &mut fence));
@@ -39,10 +39,12 @@ pub(super) fn flatten(source: &Source, out: &mut Reading) -> Result<(String, Lin
             let mut copied = 0;
             while let Some(found) = expression(block, copied).filter(|_| !has_code) {
                 write(&block[copied..found.start], at + copied);
-                write(
-                    if block[..found.start].ends_with('=') { COMPUTED } else { "" },
-                    at + found.start,
-                );
+                if block[..found.start].ends_with('=') {
+                    write(
+                        &attribute_value(&block[found.start + 1..found.end - 1]),
+                        at + found.start,
+                    );
+                }
                 copied = found.end;
             }
             write(&block[copied..], at + copied);
@@ -50,6 +52,15 @@ pub(super) fn flatten(source: &Source, out: &mut Reading) -> Result<(String, Lin
         at += block.len();
     }
     Ok(super::flatten::flatten(&Source::new(&text, lines), Dialect::Mdx))
+}
+
+/// An expression as the value of an HTML attribute. Only a plain string has one that is known.
+fn attribute_value(expression: &str) -> String {
+    let text = ['"', '\'', '`'].into_iter().find_map(|quote| {
+        let text = expression.trim().strip_prefix(quote)?.strip_suffix(quote)?;
+        (!text.contains([quote, '"', '\\']) && !text.contains("${")).then_some(text)
+    });
+    text.map_or(COMPUTED.into(), |text| format!("\"{}\"", text.replace('&', "&amp;")))
 }
 
 fn follow_fence<'a>(line: &'a str, open: &mut Option<&'a str>) {

@@ -68,7 +68,8 @@ impl Fields<'_> {
     }
 
     fn push(&mut self, code: &str) -> Result<(), ReadError> {
-        reference(code).map_or(Ok(()), |(reference, role)| self.links.push(&reference, role))
+        reference(code, self.links.out)
+            .map_or(Ok(()), |(reference, role)| self.links.push(&reference, role))
     }
 
     fn finish(mut self) -> Result<(), ReadError> {
@@ -77,11 +78,13 @@ impl Fields<'_> {
 }
 
 /// The reference of an instruction such as `HYPERLINK "page.html" \l "part"`.
-fn reference(code: &str) -> Option<(String, Role)> {
+fn reference(code: &str, out: &Reading) -> Option<(String, Role)> {
     let mut words = words(code);
     let role = match words.next()?.to_ascii_uppercase().as_str() {
         "HYPERLINK" => Role::Link,
         "INCLUDEPICTURE" | "INCLUDETEXT" => Role::Resource,
+        // What was pasted as a link. The program's name comes before the file's.
+        "LINK" if out.since(2) => words.next().map(|_| Role::Resource)?,
         _ => return None,
     };
     let (mut reference, mut fragment) = (None, None);

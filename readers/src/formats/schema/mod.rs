@@ -53,7 +53,10 @@ pub(super) fn read_manifest(
 ) -> Result<(), ReadError> {
     let text = out.begin_text(NAME, bytes, options, |_| None)?;
     let (parsed, source) = (data::json(&text), Source::whole(&text, options.detail));
-    if web_manifest::is_one(&parsed.root) {
+    // Chromium allows comments, so the members after an error count too.
+    let has = |name| text.contains(&format!("\"{name}\""));
+    let may_be_one = || has("start_url") || has("icons") && has("src");
+    if web_manifest::is_one(&parsed.root) || parsed.error.is_some() && may_be_one() {
         Ok(web_manifest::references(&parsed.whole()?, &source, out)?)
     } else {
         read(&[parsed.root], parsed.error, &source, out)
@@ -79,7 +82,8 @@ fn read(
 ) -> Result<(), ReadError> {
     let documents: Vec<_> = roots.iter().filter_map(|root| Some((root, kind(root)?))).collect();
     // Many programs allow comments in their settings, which are then no JSON.
-    if documents.iter().all(|(_, kind)| error.is_some() && *kind == Kind::Instance) {
+    let is_data = |(_, kind): &(_, Kind)| error.is_some() && *kind == Kind::Instance;
+    if documents.iter().all(is_data) && !(error.is_some() && mentions_reference(source.text)) {
         return Err(ReadError::OtherFormat);
     }
     error.map_or(Ok(()), Err)?;
@@ -89,7 +93,8 @@ fn read(
         let is_old = root.has("swagger") || root.get("openapi").as_str().starts_with("3.0");
         let draft = if kind == Kind::OpenApi && is_old { Draft::OpenApi3 } else { Draft::Current };
         let is_api = kind == Kind::OpenApi;
-        let context = Context { scope: ScopeId::DOCUMENT, draft, is_api, depth: 0 };
+        let is_bundled = is_api || !root.has("$schema") && !root.has("$id");
+        let context = Context { scope: ScopeId::DOCUMENT, draft, is_api, is_bundled, depth: 0 };
         match kind {
             Kind::OpenApi => {
                 walk.out.reader = "openapi";
@@ -124,6 +129,16 @@ fn kind(root: &Node) -> Option<Kind> {
     } else {
         dialect.map(|_| Kind::Instance)
     }
+}
+
+/// As [`has_json_reference`], for a text that cannot be parsed to its end.
+fn mentions_reference(text: &str) -> bool {
+    text.split("$ref").skip(1).any(|rest| {
+        let value = rest.trim_start_matches(['"', '\'', ' ']).strip_prefix(':').unwrap_or_default();
+        let mut words =
+            value.trim_start().trim_start_matches(['"', '\'']).split(['"', '\'', '\r', '\n']);
+        words.next().is_some_and(vocabulary::is_address)
+    })
 }
 
 /// Whether some `$ref` looks like one of JSON Schema's. Databases use the name too.

@@ -61,7 +61,7 @@ pub(super) enum Place {
         is_own: bool,
     },
     Markdown,
-    /// An example or a constant, in which no keyword means anything.
+    /// An example or a constant, in which no keyword means anything to a validator.
     Data,
 }
 
@@ -121,6 +121,7 @@ fn in_object(field: &str, is_api: bool) -> Place {
         "jsonSchemaDialect" => Place::Reference(Role::Name),
         "contact" | "license" => Place::Site(Role::Link),
         "server" | "servers" => Place::Site(Role::FormAction),
+        "x-logo" => Place::Site(Role::Resource),
         "termsOfService" => url(Role::Link),
         "authorizationUrl" | "deviceAuthorizationUrl" | "tokenUrl" | "refreshUrl" => {
             url(Role::FormAction)
@@ -128,6 +129,11 @@ fn in_object(field: &str, is_api: bool) -> Place {
         "openIdConnectUrl" | "oauth2MetadataUrl" => url(Role::FormAction),
         _ => Place::Object,
     }
+}
+
+/// Whether `node` has a `$ref` to a schema or a file, and nothing else.
+pub(super) fn is_lone_reference(node: &Node) -> bool {
+    node.members().count() == 1 && is_address(node.get("$ref").as_str())
 }
 
 /// Whether `text` is plainly the address of a schema, and not its name.

@@ -1,5 +1,6 @@
 //! Finds the references of a schema or of an API's description, each under the `$id` around it.
 
+use percent_encoding::percent_encode_byte;
 use refseal_core::Components;
 
 use super::vocabulary::{self, Draft, Place};
@@ -15,6 +16,8 @@ pub(super) struct Context {
     pub scope: ScopeId,
     pub draft: Draft,
     pub is_api: bool,
+    /// Whether it is for bundlers, which replace a lone `$ref` wherever it stands.
+    pub is_bundled: bool,
     /// YAML's aliases can nest deeper than its text does.
     pub depth: usize,
 }
@@ -35,7 +38,13 @@ impl Walk<'_> {
         DATA_DEPTH.check(context.depth)?;
         context.depth += 1;
         match (place, node) {
-            (Place::Data, _) => Ok(()),
+            (Place::Data, _) if !context.is_bundled => Ok(()),
+            (Place::Data, _) if vocabulary::is_lone_reference(node) => {
+                self.node(node.get("$ref"), Place::Reference(Role::Resource), context)
+            }
+            (Place::Data, _) => {
+                node.values().chain(node.items()).try_for_each(|it| self.node(it, place, context))
+            }
             (Place::Reference(role), _) => self.push(node, role, context),
             (Place::Url { role, is_own }, _) => {
                 // From 3.1 on, links for people are relative to the document. No template is a URL.
@@ -71,7 +80,7 @@ impl Walk<'_> {
     pub(super) fn declare(&mut self, id: &Node, outer: ScopeId) -> Result<ScopeId, Exceeded> {
         match id.text().filter(|(id, _)| !id.starts_with('#')) {
             Some((id, at)) => {
-                self.out.declare_base(outer, Declaration::Strict, id, self.source.line(at))
+                self.out.declare_base(outer, Declaration::Strict, &as_uri(id), self.source.line(at))
             }
             None => Ok(outer),
         }
@@ -84,7 +93,7 @@ impl Walk<'_> {
         context: Context,
     ) -> Result<(), Exceeded> {
         let Some((text, at)) = node.text() else { return Ok(()) };
-        self.out.push(text, context.scope, role, self.source.line(at))
+        self.out.push(&as_uri(text), context.scope, role, self.source.line(at))
     }
 
     /// The base of a relative link is whatever page shows the description, so it is unknown.
@@ -96,6 +105,32 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+/// Authors write the names of files and of members as they are, as in `#/paths/~1pets~1{id}`, and
+/// tools take them so. This encodes what no URI may have after its host.
+fn as_uri(text: &str) -> String {
+    let Components { scheme, authority, .. } = Components::split(text);
+    let host_end = scheme.map_or(0, |it| it.len() + 1) + authority.map_or(0, |it| it.len() + 2);
+    let (start, rest) = text.split_at(host_end);
+    let (mut uri, mut in_fragment) = (start.to_owned(), false);
+    for (at, character) in rest.char_indices() {
+        let is_escape = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
+        let is_barred = match character {
+            ' ' | '"' | '<' | '>' | '[' | ']' | '^' | '`' | '{' | '|' | '}' => true,
+            // In a path, tools differ on whether a backslash separates folders.
+            '#' | '\\' => in_fragment,
+            '%' => !rest.as_bytes().get(at + 1..at + 3).is_some_and(is_escape),
+            _ => false,
+        };
+        in_fragment |= character == '#';
+        if is_barred {
+            uri += percent_encode_byte(character as u8);
+        } else {
+            uri.push(character);
+        }
+    }
+    uri
 }
 
 fn is_absolute(reference: &str) -> bool {

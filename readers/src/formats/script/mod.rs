@@ -1,6 +1,9 @@
-//! JavaScript: the literal addresses that a module imports, or resolves against its own.
+//! JavaScript: the literal addresses that a script imports, starts as a worker, or resolves against
+//! its own.
 
 mod lexer;
+mod literal;
+mod nesting;
 mod specifier;
 pub(super) mod tables;
 
@@ -17,6 +20,26 @@ use crate::{Destination, ReadError, ReadOptions, Reading, ScopeId};
 /// The tokens of the longest form of a reference.
 const LONGEST_FORM: usize = 11;
 
+/// Whose address the base of a script is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Host {
+    /// That of the page that runs it.
+    Page,
+    /// That of a file. What page or worker runs it is not known.
+    File,
+}
+
+/// What a literal is resolved against.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// The script's base, unless it is a bare name.
+    Specifier,
+    /// The script's base.
+    Url,
+    /// The page or the worker that runs the script.
+    Worker,
+}
+
 /// Reads a script file. One with no reference is only bytes.
 pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     if !may_refer(bytes) {
@@ -24,7 +47,7 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
     }
     let text = out.begin_text("script", bytes, options, |_| None)?;
     out.scopes[0].encoding = UTF_8;
-    match references(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, out)? {
+    match references(&Source::whole(&text, options.detail), Host::File, ScopeId::DOCUMENT, out)? {
         Some((what, at)) if may_refer(text.as_bytes()) => {
             let line = text[..at].matches('\n').count() + 1;
             Err(ReadError::damaged(format!(
@@ -46,8 +69,18 @@ pub(super) fn may_refer(script: &[u8]) -> bool {
             && after("import").chain(after("from")).any(|rest| match rest {
                 [b'.', rest @ ..] => rest.trim_ascii_start().starts_with(b"meta") || is_gap(rest),
                 [b'(', rest @ ..] => may_start_address(rest.trim_ascii_start()),
+                [b'S', rest @ ..] => rest.starts_with(b"cripts"),
                 _ => may_start_address(rest),
             })
+        || after("Worker").any(|rest| match rest {
+            [b'(', rest @ ..] => {
+                matches!(rest.trim_ascii_start(), [b'"' | b'\'' | b'`', ..]) || is_gap(rest)
+            }
+            [b'.', rest @ ..] | [b'?', b'.', rest @ ..] => {
+                rest.trim_ascii_start().starts_with(b"register")
+            }
+            _ => is_gap(rest),
+        })
 }
 
 /// Whether a comment or an unusual space may come next.
@@ -68,48 +101,74 @@ fn may_start_address(text: &[u8]) -> bool {
 /// Adds the references of a script to `out`, also those after its first flaw, which it returns.
 pub(super) fn references(
     source: &Source,
+    host: Host,
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<Option<Flaw>, Exceeded> {
     let (mut tokens, mut latest) = (Tokens::new(source.text), Vec::new());
-    for token in &mut tokens {
+    // The depth of the arguments of `importScripts`, while they last.
+    let mut arguments = None;
+    loop {
+        let is_argument = arguments == Some(tokens.nesting.depth());
+        let Some(token) = tokens.next() else { return Ok(tokens.flaw) };
         if latest.len() == 16 * LONGEST_FORM {
             latest.drain(..15 * LONGEST_FORM);
         }
         latest.push(token);
-        if let Some((literal, at, is_specifier)) = ending_reference(&latest) {
-            let text = lexer::value(literal);
-            if !is_specifier || is_address(&text) {
-                let before = out.occurrences.len();
-                out.push(&text, scope, role(&text), source.line(at))?;
-                // Import attributes can also ask for JSON or CSS.
-                if is_specifier && text.ends_with("js") {
-                    out.occurrences[before..]
-                        .iter_mut()
-                        .for_each(|it| it.destination = Destination::Module);
-                }
+        arguments = match latest[..] {
+            [.., Word("importScripts") | Member("importScripts"), Sign(b'(')] => {
+                Some(tokens.nesting.depth())
+            }
+            _ => arguments.filter(|&depth| depth <= tokens.nesting.depth()),
+        };
+        let Some((literal, at, form)) = ending_reference(&latest, is_argument) else { continue };
+        let text = literal::value(literal);
+        let is_known = match form {
+            Form::Specifier => is_address(&text),
+            Form::Url => true,
+            Form::Worker if host == Host::Page && !is_argument => !text.is_empty(),
+            // These lead to one place from every page of the site.
+            Form::Worker => is_address(&text) && !text.starts_with('.'),
+        };
+        if is_known {
+            let before = out.occurrences.len();
+            out.push(&text, scope, role(&text), source.line(at))?;
+            // Import attributes can also ask for JSON or CSS.
+            if form == Form::Specifier && text.ends_with("js") {
+                out.occurrences[before..]
+                    .iter_mut()
+                    .for_each(|it| it.destination = Destination::Module);
             }
         }
     }
-    Ok(tokens.flaw)
 }
 
-/// The literal of the reference that these tokens end with, its offset, and whether it is a
-/// module specifier.
-fn ending_reference<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, usize, bool)> {
+/// The literal of the reference that these tokens end with, its offset, and its form.
+fn ending_reference<'a>(tokens: &[Token<'a>], is_argument: bool) -> Option<(&'a str, usize, Form)> {
     match tokens {
         // Only `import` and `export` can put a string after `from`.
-        [.., Word("import" | "from"), Literal(text, at)] => Some((text, *at, true)),
+        [.., Word("import" | "from"), Literal(text, at)] => Some((text, *at, Form::Specifier)),
         [.., Word("import"), Sign(b'('), Literal(text, at), Sign(b')' | b',')]
         | [.., Member("meta"), Member("resolve"), Sign(b'('), Literal(text, at), Sign(b')')] => {
-            Some((text, *at, true))
+            Some((text, *at, Form::Specifier))
+        }
+        [before @ .., Sign(b'(' | b','), Literal(text, at), Sign(b')' | b',')] => {
+            let starts_worker = matches!(
+                (before, tokens[before.len()]),
+                (
+                    [.., Word("new"), Word("Worker" | "SharedWorker")]
+                        | [.., Word("serviceWorker") | Member("serviceWorker"), Member("register")],
+                    Sign(b'(')
+                )
+            );
+            (starts_worker || is_argument).then_some((text, *at, Form::Worker))
         }
         [before @ .., Word("import"), Member("meta"), Member("url"), Sign(b')' | b',')] => {
             // Vite writes `"" + import.meta.url`.
             let ([before @ .., Literal("", _), Sign(b'+')] | before) = before;
             match before {
                 [.., Word("new"), Word("URL"), Sign(b'('), Literal(text, at), Sign(b',')] => {
-                    Some((text, *at, false))
+                    Some((text, *at, Form::Url))
                 }
                 _ => None,
             }

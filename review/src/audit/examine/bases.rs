@@ -10,13 +10,10 @@ use super::{BaseState, Examiner, Written};
 use crate::audit::Kind;
 use crate::audit::lookup::Boundary;
 
-pub(super) fn is_schema(document: &Document) -> bool {
-    matches!(document.reading().reader, "json-schema" | "openapi")
-}
-
 /// The addresses that `$id` gives to parts of a document. A validator finds those with no request.
 pub(super) fn schema_ids(document: &Document) -> HashSet<&str> {
-    let bases = if is_schema(document) { document.bases() } else { &[] };
+    let is_schema = matches!(document.reading().reader, "json-schema" | "openapi");
+    let bases = if is_schema { document.bases() } else { &[] };
     bases.iter().filter(|it| it.declared.is_some()).map(|it| it.base.uri()).collect()
 }
 

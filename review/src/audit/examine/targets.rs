@@ -6,7 +6,7 @@ use refseal_manifest::host::browser_base;
 use refseal_manifest::host::{before, candidates};
 
 use super::uses::Uses;
-use super::{Examiner, Written, bases, other_rules};
+use super::{Examiner, Written, other_rules};
 use crate::audit::lookup::{Boundary, Found, climbs_past_root};
 use crate::audit::names::difference;
 use crate::audit::{Kind, Undecided, Zone};
@@ -57,8 +57,6 @@ impl Examiner<'_> {
 
     /// Programs open many references that have no target here, so it may hide other findings.
     pub(super) fn judge_no_target(&mut self, uses: &Uses, written: Written, why: Unresolvable) {
-        // Such as `#/paths/~1{id}`, which is usual in OpenAPI, though no URI may have braces.
-        let is_pointer = written.text.starts_with('#') && bases::is_schema(self.document);
         let is_harmless = browser_base(self.base(uses.base).uri()).is_some_and(|base| {
             let is_link_out = |target: String| {
                 let found = self.audit.look_up(&self.boundary, &target);
@@ -68,7 +66,6 @@ impl Examiner<'_> {
                 && base.resolve(written.text).map_or(true, is_link_out)
         });
         let undecided = match why {
-            _ if is_pointer => None,
             Unresolvable::UnresolvableBase => Some(Undecided::NoBase),
             _ => (!is_harmless).then_some(Undecided::NoTarget),
         };
