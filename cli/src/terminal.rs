@@ -112,7 +112,7 @@ impl Out {
     ) -> io::Result<()> {
         if !self.closed {
             match act(&mut self.stream) {
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
+                Err(error) if refseal_system::is_closed_pipe(&error) => self.closed = true,
                 Err(error) => {
                     return Err(io::Error::other(format!(
                         "cannot write to standard output: {error}"

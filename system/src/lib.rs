@@ -25,7 +25,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
@@ -57,7 +57,11 @@ pub fn path_in(folder: &Path, path: &str) -> io::Result<PathBuf> {
 }
 
 /// A file that is being written. It is removed unless it gets its name.
-pub struct PartialFile(NamedTempFile);
+pub struct PartialFile {
+    // In this order it is closed first, as Windows needs to remove it.
+    file: File,
+    path: TempPath,
+}
 
 impl PartialFile {
     /// A file in `folder`, whose name for now starts with `prefix`.
@@ -80,12 +84,14 @@ impl PartialFile {
         prefix: OsString,
         create: impl FnMut(&Path) -> io::Result<File>,
     ) -> io::Result<Self> {
-        tempfile::Builder::new().prefix(&prefix).make_in(exact(folder)?, create).map(Self)
+        let made = tempfile::Builder::new().prefix(&prefix).make_in(exact(folder)?, create)?;
+        let (file, path) = made.into_parts();
+        Ok(Self { file, path })
     }
 
     /// The open file.
     pub fn file(&self) -> &File {
-        self.0.as_file()
+        &self.file
     }
 
     /// Syncs it, and renames it over `path`.
@@ -100,8 +106,9 @@ impl PartialFile {
         Ok(self.close()?.persist_noclobber(exact(path)?)?)
     }
 
-    fn close(self) -> io::Result<tempfile::TempPath> {
-        sync(self.file()).map(|()| self.0.into_temp_path())
+    fn close(self) -> io::Result<TempPath> {
+        sync(&self.file)?;
+        Ok(self.path)
     }
 }
 

@@ -229,6 +229,11 @@ pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// Whether a write failed because nobody reads the pipe any more.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe
+}
+
 /// Runs a program's `main` with the stack that its parsers need.
 pub fn run_main<T: Send + 'static>(main: fn() -> T) -> T {
     main()

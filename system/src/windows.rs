@@ -29,6 +29,7 @@ const SECURITY_IDENTIFICATION: u32 = 0x0001_0000;
 const ERROR_ACCESS_DENIED: i32 = 5;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 const ERROR_PIPE_BUSY: i32 = 231;
+const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
 
 /// It is in a folder for as long as a process holds that folder's lock.
 const LOCK_FILE: &str = ".refseal.lock";
@@ -319,6 +320,10 @@ pub fn connect_agent(address: &Path) -> io::Result<impl Read + Write + use<>> {
     let mut options = File::options();
     options.read(true).write(true).security_qos_flags(SECURITY_IDENTIFICATION);
     retry(Some(ERROR_PIPE_BUSY), || options.open(address))
+}
+
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe || error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED)
 }
 
 /// The first thread has an eighth of the stack that it has on Unix.

@@ -15,3 +15,4 @@ mod stated_limits;
 mod support;
 mod transcripts;
 mod trust;
+mod windows;

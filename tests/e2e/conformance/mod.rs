@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::support::{Run, Sandbox, repository};
+use crate::support::{Run, Sandbox, is_wine, repository};
 
 /// A vector's `expected.json`.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -72,7 +72,12 @@ fn stored() -> Vec<(PathBuf, Expected)> {
 fn stored_vectors_keep_their_verdicts() {
     let vectors = stored();
     assert!(vectors.len() >= 40);
-    vectors.iter().for_each(|(folder, expected)| check(folder, expected));
+    // Wine shows only what a symlink leads to, and never its text.
+    for (folder, expected) in vectors {
+        if !(is_wine() && folder.join("bundle/out").is_symlink()) {
+            check(&folder, &expected);
+        }
+    }
 }
 
 #[test]

@@ -118,7 +118,8 @@ fn force_keeps_a_seal_with_another_signature_or_a_timestamp_and_says_where() {
         let old = sandbox.read(SEAL);
         let said = sandbox.seal("site").stderr;
         let kept = said.split_once("is kept as ").unwrap().1.trim();
-        assert!(kept.starts_with(sandbox.path("home/replaced").to_str().unwrap()));
+        let kept = &kept.replace('\\', "/");
+        assert!(std::path::Path::new(kept).starts_with(sandbox.path("home/replaced")));
         assert!(sandbox.read(kept) == old && sandbox.read(SEAL) != old);
     }
 }

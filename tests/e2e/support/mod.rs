@@ -6,5 +6,5 @@ pub mod reading;
 mod sandbox;
 mod server;
 
-pub use sandbox::{BASE, LIMIT_MEMORY, Run, Sandbox, refseal, repository};
+pub use sandbox::{BASE, LIMIT_MEMORY, Run, Sandbox, is_wine, refseal, repository};
 pub use server::{Request, Response, Server};

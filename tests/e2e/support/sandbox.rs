@@ -19,6 +19,11 @@ pub fn refseal() -> String {
     std::env::var("REFSEAL_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_refseal").to_owned())
 }
 
+/// Whether that is the Windows program, under Wine.
+pub fn is_wine() -> bool {
+    refseal().ends_with("wine/refseal")
+}
+
 /// A shell command that allows what follows a gigabyte of memory. Only Linux enforces that.
 pub const LIMIT_MEMORY: &str = if cfg!(target_os = "linux") { "ulimit -v 1000000" } else { ":" };
 
@@ -134,7 +139,11 @@ impl Run {
     /// Asserts that standard output or standard error holds `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let said = self.stdout.contains(text) || self.stderr.contains(text);
+        // Windows joins the paths on its disk with backslashes.
+        let is_windows = cfg!(windows) || is_wine();
+        let holds =
+            |it: &str| it.contains(text) || (is_windows && it.replace('\\', "/").contains(text));
+        let said = holds(&self.stdout) || holds(&self.stderr);
         assert!(said, "no {text:?} in:\n{}{}", self.stdout, self.stderr);
         self
     }

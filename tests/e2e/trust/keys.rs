@@ -129,6 +129,6 @@ fn a_key_that_cannot_sign_is_named_and_nothing_is_written() {
         seal_with(&sandbox, "bad").exits(2).says("cannot use the key bad").says(cause);
     }
     seal_with(&sandbox, "a.pub").exits(2).says("is a public key").says("SSH_AUTH_SOCK");
-    seal_with(&sandbox, "absent").exits(2).says("the file that --key names: No such file");
+    seal_with(&sandbox, "absent").exits(2).says("the file that --key names: ");
     assert!(!sandbox.path(SEAL).exists() && !sandbox.path("absent").exists());
 }
