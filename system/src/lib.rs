@@ -79,6 +79,15 @@ impl PartialFile {
         Self::made_by(folder, ".partial-".into(), create_public)
     }
 
+    fn filled(
+        folder: &Path,
+        prefix: OsString,
+        fill: impl FnOnce(&File) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let partial = Self::new(folder, prefix)?;
+        fill(&partial.file).map(|()| partial)
+    }
+
     fn made_by(
         folder: &Path,
         prefix: OsString,
@@ -123,25 +132,16 @@ pub fn replace(
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(not_regular());
     }
-    #[cfg(target_os = "linux")]
-    if let Some(file) = unnamed_file(path) {
-        return write_buffered(file?, write)?.commit();
-    }
+    let fill = |file: &File| {
+        old.inspect(|old| copy_mode(old, file));
+        let mut file = BufWriter::new(file);
+        write(&mut file).and_then(|()| file.flush())
+    };
+    #[cfg(not(target_os = "linux"))]
+    let filled_file = PartialFile::filled;
     let prefix = [".".as_ref(), path.file_name().unwrap_or_default(), ".".as_ref()];
-    let partial = PartialFile::new(folder_of(path), OsString::from_iter(prefix))?;
-    old.inspect(|old| copy_mode(old, partial.file()));
-    write_buffered(partial.file(), write)?;
-    partial.rename(path)?;
+    filled_file(folder_of(path), OsString::from_iter(prefix), fill)?.rename(path)?;
     sync_folder(folder_of(path))
-}
-
-fn write_buffered<F: Write>(
-    file: F,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<F> {
-    let mut file = BufWriter::new(file);
-    write(&mut file)?;
-    file.into_inner().map_err(io::IntoInnerError::into_error)
 }
 
 /// The error for a folder, a device or a pipe where a file is needed.

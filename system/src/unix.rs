@@ -177,15 +177,36 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     sync(&File::open(folder)?)
 }
 
-/// A file to replace `path` with, which is not left behind however the process ends. Giving it its
-/// name takes `/proc`.
+/// Lets `fill` write a file that has no name, and so is not left behind however the process ends.
+/// Only then does it get a name in `folder`. That takes `/proc`, and a file system that can.
 #[cfg(target_os = "linux")]
-pub(crate) fn unnamed_file(path: &Path) -> Option<io::Result<atomic_write_file::AtomicWriteFile>> {
-    Path::new("/proc/self/fd").exists().then(|| atomic_write_file::AtomicWriteFile::open(path))
+pub(crate) fn filled_file(
+    folder: &Path,
+    prefix: std::ffi::OsString,
+    fill: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<crate::PartialFile> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+
+    use crate::PartialFile;
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = match rustix::fs::open(folder, flags, Mode::from(0o666)) {
+        Ok(file) if Path::new("/proc/self/fd").exists() => File::from(file),
+        _ => return PartialFile::filled(folder, prefix, fill),
+    };
+    fill(&file).and_then(|()| sync(&file))?;
+    let link = format!("/proc/self/fd/{}", file.as_raw_fd());
+    PartialFile::made_by(folder, prefix, |path| {
+        linkat(CWD, &link, CWD, path, AtFlags::SYMLINK_FOLLOW)?;
+        file.try_clone()
+    })
 }
 
-/// A file system that has no modes refuses this, and then loses nothing.
+/// Gives `new` the owner and the mode of `old`, as far as the user and the file system may.
 pub(crate) fn copy_mode(old: &Metadata, new: &File) {
+    _ = std::os::unix::fs::fchown(new, Some(old.uid()), Some(old.gid()));
     _ = new.set_permissions(old.permissions());
 }
 

@@ -78,3 +78,17 @@ fn no_path_leads_out_of_its_folder() {
         assert_eq!(system::path_in(folder, path).is_err(), cfg!(windows), "{path}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_replaced_file_keeps_its_mode_and_on_linux_has_no_name_until_it_is_whole() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut listed) = (folder.path().join("a"), 0);
+    fs::write(&path, "old").unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    system::replace(&path, |_| fs::read_dir(&folder).map(|names| listed = names.count())).unwrap();
+    assert_eq!(listed, if cfg!(target_os = "linux") { 1 } else { 2 });
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
