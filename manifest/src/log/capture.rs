@@ -1,11 +1,13 @@
 //! A target together with what a browser loads to show it. The requests are the caller's.
 
+use std::collections::HashSet;
+
 use refseal_core::BaseSource;
 use serde::{Deserialize, Serialize};
 
 use super::limits::{CAPTURE_BYTES, RESOURCE_LIST_BYTES};
-use super::resources::{LeftOut, Load, Omission, Retrieved, Search, Wanted};
-use super::{Fetch, Record, RecordedBinding};
+use super::resources::{Load, Retrieved, Search, Wanted};
+use super::{Fetch, LeftOut, Omission, Record, RecordedBinding};
 use crate::verify::Problem;
 use crate::{Fixity, cbor, http};
 
@@ -35,6 +37,8 @@ pub struct Capture {
     pub resources: Vec<Resource>,
     /// What it loads and was not fetched.
     pub left_out: Vec<LeftOut>,
+    /// The URLs that it shows as pages. A record does not keep them.
+    pub(super) frames: HashSet<String>,
 }
 
 impl Capture {
@@ -72,6 +76,7 @@ impl Capture {
             content: page.content,
             resources,
             left_out: left_out.collect(),
+            frames: search.frames,
         })
     }
 
@@ -97,7 +102,7 @@ impl Capture {
 
     /// `record`, with this in it.
     pub fn complete(self, record: Record) -> Record {
-        let Self { fetch, content, resources, left_out } = self;
+        let Self { fetch, content, resources, left_out, .. } = self;
         Record { fetch: Some(fetch), content, resources, left_out, ..record }
     }
 }
@@ -110,6 +115,7 @@ impl Record {
             content: self.content,
             resources: self.resources.clone(),
             left_out: self.left_out.clone(),
+            frames: HashSet::new(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! How two captures of one target differ.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use serde::Serialize;
@@ -72,7 +72,7 @@ type Got<'a> = (&'a Fetch, Option<Fixity>);
 impl Capture {
     /// How `now`, a later capture of `target`, differs from this one.
     pub fn differences(&self, now: &Self, target: &str) -> Vec<Difference> {
-        let mut found = Differences { list: Vec::new(), resource: None };
+        let mut found = Differences { list: Vec::new(), resource: None, frames: &now.frames };
         found.compare(target, (&self.fetch, self.content), (&now.fetch, now.content));
         if !self.fetch.succeeded() || !now.fetch.succeeded() {
             return found.list;
@@ -105,6 +105,7 @@ impl Capture {
 struct Differences<'a> {
     list: Vec<Difference>,
     resource: Option<&'a str>,
+    frames: &'a HashSet<String>,
 }
 
 impl Differences<'_> {
@@ -113,11 +114,11 @@ impl Differences<'_> {
         self.list.push(Difference { part, resource, verdict, message });
     }
 
-    /// The bodies of error pages say nothing of the target. But a browser shows an image whatever
-    /// its status.
+    /// The bodies of error pages say nothing of the target. But a browser shows an image or a frame
+    /// whatever its status.
     fn compare(&mut self, url: &str, (then, pinned): Got, (now, content): Got) {
         use TargetState::{Changed, Gone, Unchecked};
-        let is_target = self.resource.is_none();
+        let (is_target, is_frame) = (self.resource.is_none(), self.frames.contains(url));
         let mut differs = |verdict, message: &str| self.add("content", Some(verdict), message);
         let status = format!("status {}", now.status.unwrap_or_default());
         let is_pinned = then.succeeded() || then.is_absent();
@@ -125,7 +126,7 @@ impl Differences<'_> {
             Some(failure) => return differs(Unchecked, &failure.reason),
             None if now.is_absent() && then.is_absent() => {
                 let is_image = |it: &Fetch| it.essence().is_some_and(|it| it.starts_with("image/"));
-                if pinned != content && (is_image(then) || is_image(now)) {
+                if pinned != content && (is_frame || is_image(then) || is_image(now)) {
                     differs(Changed, "other content");
                 }
                 return self.compare_routes(url, then, now);

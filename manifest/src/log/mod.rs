@@ -36,6 +36,7 @@ mod disk;
 mod error;
 mod fetch;
 mod frame;
+mod left_out;
 mod limits;
 mod loading;
 #[cfg(feature = "system")]
@@ -66,13 +67,14 @@ pub(crate) use disk::new_folder;
 pub use disk::{Appended, Log, Proof, Withholding, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
+pub use left_out::{LeftOut, Omission};
 #[cfg(feature = "system")]
 pub use output::{Exported, Extracted, Index};
 pub use pin::{Comparison, FetchResult, Pin, Pins};
 pub use proof::Checkpoint;
 pub use reader::{LogFiles, Reader};
 pub use record::{Action, Imported, Record, SourceDocument, Withheld};
-pub use resources::{LeftOut, Omission, Retrieved};
+pub use resources::Retrieved;
 pub use response::Response;
 pub use signed::SignedRecord;
 pub use source::Choice;

@@ -1,59 +1,17 @@
 //! Finding what a browser loads to show a fetched document.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
-use std::fmt;
 
 use encoding_rs::Encoding;
 use refseal_core::{BaseSource, Components};
-use serde::{Deserialize, Serialize};
 
 use super::limits::{RESOURCE_DEPTH, RESOURCES};
 use super::loading::{self, LoadedAs};
-use super::{Fetch, RecordError, RecordedBinding};
+use super::{Fetch, Omission, RecordError, RecordedBinding};
 use crate::document::{Address, Document};
 use crate::host::before;
 use crate::readers::{Format, ReadError, ReadOptions};
-use crate::{Count, Fixity, http};
-
-/// Resources that were not fetched, for one reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LeftOut {
-    /// How many references, or for [`Omission::Unread`] how many documents.
-    pub count: u64,
-    /// Why.
-    pub reason: Omission,
-}
-
-/// The reasons of [`LeftOut`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Omission {
-    /// The signer asked for the target alone.
-    NotAsked,
-    /// The capture had reached one of its limits.
-    Limit,
-    /// The URL holds a password.
-    Password,
-    /// A document could not be read, so what it loads is not known.
-    Unread,
-    /// The reference has no `http` or `https` target, so a browser fetches nothing for it either.
-    NotHttp,
-}
-
-impl fmt::Display for LeftOut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let resources = Count::of(self.count, "resource");
-        match self.reason {
-            Omission::NotAsked => write!(f, "{resources}, as only the target was asked for"),
-            Omission::Limit => write!(f, "{resources} past the limits of one capture"),
-            Omission::Password => write!(f, "{resources} with a password in the URL"),
-            Omission::NotHttp => write!(f, "{resources} with no http or https target"),
-            Omission::Unread => {
-                write!(f, "what is loaded by {}", Count::of(self.count, "unreadable document"))
-            }
-        }
-    }
-}
+use crate::{Fixity, http};
 
 /// One fetch, as the caller hands it in.
 pub struct Retrieved {
@@ -97,6 +55,8 @@ pub(super) struct Search {
     /// How many were ever wanted.
     count: usize,
     pub left_out: BTreeMap<Omission, u64>,
+    /// The URLs that are shown as pages, in a frame or after a refresh.
+    pub frames: HashSet<String>,
 }
 
 impl Search {
@@ -128,9 +88,13 @@ impl Search {
         let format_as = |kind: LoadedAs| kind.format(fetch, address.components().path, text);
         let format = format_as(load.kind);
         let headers = fetch.response.as_ref().map(loading::headers_as_html).unwrap_or_default();
+        let omitted = fetch.response.as_ref().and_then(|response| response.omitted_load);
+        if let Some(reason) = omitted.filter(|_| load.kind == LoadedAs::Page) {
+            self.leave_out(reason);
+        }
         for kind in LoadedAs::ALL {
             let adds_nothing = (format_as(kind).is_none() || format_as(kind) == format)
-                && (kind != LoadedAs::Page || headers.is_empty());
+                && (kind != LoadedAs::Page || headers.is_empty() && omitted.is_none());
             if kind == load.kind || adds_nothing {
                 self.settle(url, address.uri(), kind);
             }
@@ -180,6 +144,9 @@ impl Search {
             let target = reference.target().unwrap_or_default();
             let is_inline = matches!(Components::split(&target).scheme, Some("data" | "about"));
             let key = (before(&target, &['#']).to_owned(), kind);
+            if kind == LoadedAs::Page && !is_inline && http::is_http(&key.0) {
+                self.frames.insert(key.0.clone());
+            }
             if is_inline || self.seen.contains(&key) {
                 continue;
             } else if !http::is_http(&key.0) {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Omission;
 use super::binding::holds_password;
 use super::limits::HEADER_BYTES;
 use crate::Fixity;
@@ -25,6 +26,10 @@ pub struct Response {
     /// The certificates that the server sent, its own first. The log keeps them as one PEM file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub certificates: Option<Fixity>,
+    /// Why a header that can load something is left out, if one is. A record keeps that as a
+    /// [`LeftOut`](super::LeftOut), and not here.
+    #[serde(skip)]
+    pub omitted_load: Option<Omission>,
 }
 
 impl Response {
@@ -38,6 +43,11 @@ impl Response {
                 || HEADER_BYTES.check(with_it).is_err()
             {
                 response.omitted += 1;
+                if name == "refresh" || name == "link" {
+                    let why =
+                        if holds_password(value) { Omission::Password } else { Omission::Limit };
+                    response.omitted_load = Some(why);
+                }
             } else {
                 response.headers.push((name.clone(), value.clone()));
                 bytes = with_it;

@@ -117,3 +117,27 @@ fn a_cookie_or_a_token_is_not_kept_under_another_name() {
     assert_no_password(&sandbox, &site.fetch(&sandbox, "/", ""));
     assert_eq!(records(&sandbox)[0]["response"]["omitted"], 4);
 }
+
+#[test]
+fn an_error_page_counts_only_where_a_frame_shows_it() {
+    for (page, status) in
+        [("<script src=f></script>", 0), ("<img src=f><iframe src=f></iframe>", 1)]
+    {
+        let (site, sandbox) = (Site::empty(), Sandbox::new());
+        site.put("/", "text/html", page);
+        site.answer("/f", 404, &[("Content-Type", "text/html")], "100");
+        site.fetch(&sandbox, "/", "");
+        sandbox.run("log recheck log").exits(0);
+        site.answer("/f", 404, &[("Content-Type", "text/html")], "900");
+        sandbox.run("log recheck log").exits(status);
+    }
+}
+
+#[test]
+fn a_refresh_that_cannot_be_kept_is_not_counted_as_checked() {
+    let found = verdict(|site| {
+        let refresh = format!("0; url={}", site.server.url("/p").replace("//", "//a:hunter2@"));
+        site.answer("/", 200, &[("Content-Type", "text/html"), ("Refresh", &refresh)], "");
+    });
+    assert_eq!(found, "unchecked");
+}
