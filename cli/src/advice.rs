@@ -7,10 +7,9 @@ use refseal_manifest::log::LogError;
 use refseal_manifest::readers::archive::limits::{EXPANDED_BYTES, MEMBERS};
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
-use refseal_manifest::{BaseMistake, Error, LocationError};
+use refseal_manifest::{BaseMistake, Count, Error, LocationError};
 use refseal_system::quoted;
 
-use crate::count::Count;
 use crate::outcome::Failure;
 
 const EXAMPLE_BASE: &str = "--base https://example.org/docs/";

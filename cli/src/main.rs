@@ -4,7 +4,6 @@ mod advice;
 mod clock;
 mod commands;
 mod config;
-mod count;
 mod fetch;
 mod http;
 mod json_list;

@@ -1,4 +1,4 @@
-//! How a command ends: exit 0 if it holds, 1 if a check failed, 2 if it could not run.
+//! How a command ends: exit 0 if the check passes, 1 if it fails, 2 if it could not run.
 
 use std::fmt::Display;
 use std::process::ExitCode;

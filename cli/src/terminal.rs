@@ -7,7 +7,7 @@ use std::sync::{PoisonError, RwLock};
 
 use anstyle::{AnsiColor, Style};
 
-/// The style of a verdict that holds.
+/// The style of a check that passed.
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 /// The style of an error or a failed check.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();

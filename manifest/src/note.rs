@@ -14,14 +14,14 @@ use crate::{Count, Item, Location};
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Note {
     /// Nobody said where the bundle was found.
-    #[error("where the bundle was found was not checked; its targets hold at {base}")]
+    #[error("where the bundle was found was not checked; its targets are those at {base}")]
     UncheckedLocation {
         /// The signed base.
         base: String,
     },
     /// A copy of a site was checked at another address than a signed one, as was asked.
     #[error(
-        "the location was not checked: {found} was taken as a staging copy, and its targets hold at {base}"
+        "the location was not checked: {found} was taken as a staging copy, and its targets are those at {base}"
     )]
     #[serde(rename = "unchecked-location")]
     Staging {

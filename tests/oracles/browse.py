@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import sync_playwright  # type: ignore[import-not-found]
 
 PROGRAMS = Path(sys.executable).parent
 
@@ -41,13 +41,13 @@ def replay(archive: str, url: str) -> list[int]:
     with tempfile.TemporaryDirectory() as folder:
         # With this option pywb uses the index in the WACZ, and makes none of its own.
         options = ["--unpack-wacz"] if archive.endswith(".wacz") else []
-        for command in [["init", "case"], ["add", *options, "case", Path(archive).resolve()]]:
-            manager = [PROGRAMS / "wb-manager", *command]
+        for command in [["init", "case"], ["add", *options, "case", str(Path(archive).resolve())]]:
+            manager = [str(PROGRAMS / "wb-manager"), *command]
             subprocess.run(manager, cwd=folder, check=True, stdout=sys.stderr)
         Path(folder, "config.yaml").write_text("framed_replay: false\n")
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        wayback = [PROGRAMS / "wayback", "--bind", "127.0.0.1", "--port", str(port)]
+        wayback = [str(PROGRAMS / "wayback"), "--bind", "127.0.0.1", "--port", str(port)]
         with subprocess.Popen(wayback, cwd=folder, stdout=sys.stderr) as server:
             try:
                 while server.poll() is None and not is_listening(port):

@@ -5,13 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use refseal_core::Rules;
+use refseal_manifest::Count;
 use refseal_review::{
     self as table, Cause, Column, Fault, Row, Table, TableError, TableOptions, TextEncoding,
 };
 use serde_json::{Value, json};
 
 use super::log::input;
-use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, GOOD, Out};

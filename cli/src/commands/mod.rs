@@ -31,7 +31,7 @@ Examples:
   refseal seal site --base https://example.org/docs/
   refseal verify site --base https://example.org/docs/ --trust signer.pub
 
-Exit status: 0 if it holds, 1 if a check failed, 2 if the command could not run."
+Exit status: 0 if the check passes, 1 if it fails, 2 if the command could not run."
 )]
 pub struct Cli {
     #[command(subcommand)]

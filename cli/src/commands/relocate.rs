@@ -1,14 +1,13 @@
 //! `refseal relocate`.
 
-use refseal_manifest::Location;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::VerifiedSeal;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::verify::{self, Later, Report};
+use refseal_manifest::{Count, Location};
 use refseal_review::{Change, Changes, Effect, Lines, relocate};
 use serde_json::json;
 
-use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};

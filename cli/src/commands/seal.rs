@@ -8,9 +8,8 @@ use refseal_core::{BaseSource, Rules};
 use refseal_manifest::bundle::{Exclusions, Globs};
 use refseal_manifest::seal::{self, Request, Sealed};
 use refseal_manifest::signing::PublicKey;
-use refseal_manifest::{Error, Location, Settings};
+use refseal_manifest::{Count, Error, Location, Settings};
 
-use crate::count::Count;
 use crate::keys::{self, KeyArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;

@@ -4,14 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules, Unresolvable};
-use refseal_manifest::Fixity;
 use refseal_manifest::entry::{Content, Entry, Target, Treatment};
 use refseal_manifest::log::Checkpoint;
 use refseal_manifest::seal::{Manifest, Seal};
 use refseal_manifest::verify::Summary;
+use refseal_manifest::{Count, Fixity};
 use serde::Serialize;
 
-use crate::count::Count;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::site::SiteArgs;
 use crate::spreadsheet::Sheet;

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, Reader};
 use refseal_manifest::signing::Signer;
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{self, Checks, Problem};
 
 use crate::config::Typed;
-use crate::count::Count;
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;

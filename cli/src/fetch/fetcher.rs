@@ -5,7 +5,6 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use refseal_manifest::Fixity;
 use refseal_manifest::limits::DOCUMENT_BYTES;
 use refseal_manifest::log::FailureKind::{
     CutShort, ExcludedHost, NotHttp, PrivateAddress, Timeout, TooLarge, Unreachable,
@@ -13,6 +12,7 @@ use refseal_manifest::log::FailureKind::{
 use refseal_manifest::log::{
     self, Capture, FailureKind, Fetch, FetchFailure, Log, LogError, Omission, Record, Retrieved,
 };
+use refseal_manifest::{Count, Fixity};
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, Error, Proxy};
 
@@ -21,7 +21,6 @@ use super::hosts::HostArgs;
 use super::limits::PAGE_TIME;
 use super::peer::Peer;
 use super::url;
-use crate::count::Count;
 use crate::http::{self, proxy};
 use crate::outcome::Failure;
 use crate::terminal;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use refseal_manifest::Count;
 use refseal_manifest::verify::Retargeted;
 use refseal_review::{Change, Changes, Effect, Lines, Reason, cut};
 use serde_json::{Value, json};
 
 use super::{LimitArgs, extent, place};
-use crate::count::Count;
 use crate::outcome::Failure;
 use crate::terminal::{BAD, CAUTION, Out};
 

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use refseal_core::BaseSource;
+use refseal_manifest::Count;
 use refseal_review::{Audited, Counts, Finding, Group, Snippet, Zone, cut};
 use unicode_width::UnicodeWidthStr;
 
 use super::{extent, place};
-use crate::count::Count;
 use crate::terminal::{BAD, CAUTION, Out, Safe};
 
 /// Prints up to `limit` groups of each kind.

@@ -4,10 +4,10 @@ pub mod changes;
 pub mod findings;
 pub mod page;
 
+use refseal_manifest::Count;
 use refseal_manifest::verify::Report;
 use refseal_review::Group;
 
-use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::outcome::Failure;
 use crate::terminal::Out;

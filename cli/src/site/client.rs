@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use refseal_manifest::Count;
 use refseal_manifest::http::Head;
 use refseal_manifest::verify::site::Web;
 use refseal_manifest::verify::site::limits::REQUESTS;
@@ -12,7 +13,6 @@ use ureq::{Agent, Error, Proxy};
 use super::headers::Headers;
 use super::limits::{RETRIES, RETRY_AFTER};
 use super::pace::{Paced, allowance};
-use crate::count::Count;
 use crate::{fetch, http};
 
 /// The wait before the first retry, where the server names none. Each further one doubles it.

@@ -13,10 +13,10 @@ pub use text::{at_mirror, exclusions, facts, kind, notes, problem, readers};
 
 use std::io::{self, Write};
 
+use refseal_manifest::Count;
 use refseal_manifest::verify::{Problem, Report};
 
 use self::subject::Subject;
-use crate::count::Count;
 use crate::outcome::Verdict;
 use crate::terminal::{BAD, CAUTION, GOOD, Out};
 

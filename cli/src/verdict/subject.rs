@@ -3,12 +3,11 @@
 use std::io;
 
 use refseal_manifest::verify::{Problem, Report, Summary};
-use refseal_manifest::{Note, log};
+use refseal_manifest::{Count, Note, log};
 use serde::Serialize;
 
 use super::json::{Json, Worded};
 use super::text::facts;
-use crate::count::Count;
 use crate::terminal::{LABEL, Out};
 
 /// The summary of what a report is about.

@@ -5,11 +5,10 @@ use std::fmt::Display;
 use std::io;
 
 use refseal_core::BaseSource;
-use refseal_manifest::Note;
 use refseal_manifest::entry::AtMirror;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
+use refseal_manifest::{Count, Note};
 
-use crate::count::Count;
 use crate::terminal::{BAD, LABEL, Out};
 
 /// How many lines of one sort are printed before the rest are counted. JSON has them all.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use refseal_core::BaseSource;
+use refseal_manifest::Count;
 use refseal_review::{Audited, Verification};
 use serde_json::{Map, Value, json};
 
-use crate::count::Count;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::report::{self, findings};
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};

@@ -2,11 +2,11 @@
 
 use std::io;
 
+use refseal_manifest::Count;
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
 use refseal_review::{Diff, Effect, Load, Loads, Order, cut, diff};
 
 use super::Args;
-use crate::count::Count;
 use crate::outcome::{Outcome, Verdict};
 use crate::report::changes;
 use crate::terminal::{self, BAD, CAUTION, GOOD, LABEL, Out};

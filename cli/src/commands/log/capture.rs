@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Capture, Cited, Record, RecordedBinding, SourceDocument};
 use refseal_manifest::verify::{Checks, Problem, Report};
 use serde_json::{Value, json};
 
 use super::wording;
 use super::writing::Writer;
-use crate::count::Count;
 use crate::fetch::{self, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};

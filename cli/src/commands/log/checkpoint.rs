@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, LogError};
 
-use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, LogError, Proof, Reader};
 
-use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Outcome, Verdict};
 use crate::progress::Bar;

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::Exported;
 
 use super::verify::LogArgs;
-use crate::count::Count;
 use crate::outcome::{Outcome, Verdict};
 use crate::terminal::{self, GOOD, Out};
 

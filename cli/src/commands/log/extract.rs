@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Extracted, Index, Summary};
 
 use super::line::cell;
 use super::verify::LogArgs;
-use crate::count::Count;
 use crate::outcome::{Outcome, Verdict};
 use crate::spreadsheet::Sheet;
 use crate::terminal::{self, GOOD, Out};

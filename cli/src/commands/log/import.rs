@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use refseal_manifest::log::{Action, Log, LogError, Record, WebArchive};
-use refseal_manifest::{FileError, Fixity};
+use refseal_manifest::{Count, FileError, Fixity};
 use refseal_review::{LeftOutRow, TableImport};
 use serde_json::{Value, json};
 
 use super::input;
 use super::writing::Writer;
 use crate::commands::check::{TableArgs, refuse};
-use crate::count::Count;
 use crate::json_list::JsonList;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};

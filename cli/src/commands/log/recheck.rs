@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Comparison, Difference, Pin, Pins, Record, TargetState as State};
 
 use super::writing::Writer;
 use super::{verify, wording};
-use crate::count::Count;
 use crate::fetch::{self, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};

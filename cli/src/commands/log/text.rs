@@ -2,10 +2,10 @@
 
 use std::io;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Imported, Record, RecordedBase, Resource, SourceDocument, Withheld};
 
 use super::wording;
-use crate::count::Count;
 use crate::terminal::{LABEL, Out};
 
 /// Prints one line of a record.

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{LogError, Reader, Withholding};
 
 use super::wording;
 use super::writing::Writer;
-use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, GOOD, Out};

@@ -4,10 +4,10 @@ use std::borrow::Borrow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use refseal_manifest::Count;
 use refseal_manifest::log::{Log, LogError, Record};
 use refseal_manifest::signing::Signer;
 
-use crate::count::Count;
 use crate::keys::KeyArgs;
 use crate::outcome::Failure;
 use crate::terminal;

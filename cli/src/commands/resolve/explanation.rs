@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::io;
 
 use refseal_core::{Binding, Explanation, Rules, Step};
+use refseal_manifest::Count;
 use serde::Serialize;
 
 use super::{Args, Resolved};
-use crate::count::Count;
 use crate::terminal::{CAUTION, LABEL, Out};
 
 /// Another rule set, and the other target that it gives.

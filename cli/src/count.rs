@@ -1,3 +1,0 @@
-//! Numbers as messages print them.
-
-pub use refseal_manifest::Count;
