@@ -17,7 +17,7 @@ pub struct GateArgs {
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
     deny: Vec<String>,
 
-    /// Accept the findings about these targets, as in 'https://cdn.example/lib/*' or 'app/*'; may
+    /// Accept the findings about these targets, as in `https://cdn.example/lib/*` or `app/*`; may
     /// be repeated
     #[arg(long, value_name = "GLOB")]
     allow: Vec<String>,
