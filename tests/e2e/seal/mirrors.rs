@@ -26,7 +26,7 @@ fn a_bundle_verifies_at_each_signed_base_and_at_no_other() {
         assert_eq!((&found["base"], &found["found_at_mirror"]), (&json!(BASE), &json!(MIRROR)));
         let at_base = at(BASE).exits(0).json();
         assert_eq!(at_base["found_at_mirror"], json!(null));
-        assert_eq!((&found["left_behind"], &at_base["left_behind"]), (&json!(1), &json!(0)));
+        assert_eq!((&found["left_at_base"], &at_base["left_at_base"]), (&json!(1), &json!(0)));
         at("https://z.example/").exits(0);
         for other in ["https://mirror.example/", "http://z.example/", "https://z.example/copy/"] {
             assert_eq!(at(other).exits(1).kinds("problems"), ["base-mismatch"]);
