@@ -81,6 +81,7 @@ impl Base {
     }
 
     /// The absolute URI.
+    #[inline]
     pub fn uri(&self) -> &str {
         &self.uri
     }

@@ -89,6 +89,18 @@ pub fn encode_path(path: &str) -> Cow<'_, str> {
     utf8_percent_encode(path, NAME).into()
 }
 
+/// `address` without its fragment.
+#[inline]
+pub fn without_fragment(address: &str) -> &str {
+    &address[..memchr::memchr(b'#', address.as_bytes()).unwrap_or(address.len())]
+}
+
+/// `address` without its query and fragment.
+#[inline]
+pub fn without_query(address: &str) -> &str {
+    &address[..memchr::memchr2(b'?', b'#', address.as_bytes()).unwrap_or(address.len())]
+}
+
 /// The text before the first ASCII `delimiter`, and the text after it if there is one.
 pub(crate) fn cut(text: &str, delimiter: u8) -> (&str, Option<&str>) {
     match memchr::memchr(delimiter, text.as_bytes()) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::components::{Components, cut, cut_authority};
+use crate::components::{Components, cut, cut_authority, without_query};
 use crate::rfc::{merge, rfc3986};
 use crate::trace::{Step, Trace};
 use crate::whatwg::input;
@@ -120,7 +120,7 @@ impl Base {
 /// Once slashes and dots have one spelling, the path state removes dot segments as RFC 3986 does.
 fn whatwg_path_steps(base: &Base, reference: &str, target: &Components) -> Trace {
     let cleaned = input::clean(reference);
-    let rest = input::before_query(input::scheme(&cleaned).map_or(&*cleaned, |(_, rest)| rest));
+    let rest = without_query(input::scheme(&cleaned).map_or(&*cleaned, |(_, rest)| rest));
     let special = target.scheme.is_some_and(input::is_special);
     let segments = rest.split(|c| c == '/' || (special && c == '\\')).map(input::dots);
     let rest = segments.collect::<Vec<_>>().join("/");

@@ -34,7 +34,7 @@ mod whatwg;
 
 pub use base::Base;
 pub use binding::{Binding, is_same_document};
-pub use components::{Components, encode_path};
+pub use components::{Components, encode_path, without_fragment, without_query};
 pub use derivation::Derivation;
 pub use encoding_rs::Encoding;
 pub use error::{BaseError, SyntaxError, Unresolvable};

@@ -1,6 +1,6 @@
 //! How much of the base a target depends on.
 
-use crate::components::Components;
+use crate::components::{Components, without_query};
 use crate::rfc::{rfc1808, rfc2396, rfc3986};
 use crate::whatwg::input;
 use crate::{Base, Rules};
@@ -77,7 +77,7 @@ fn whatwg(base_scheme: &str, reference: &str) -> Reach {
         }
         Some(_) => return Reach::Absolute,
     };
-    let path = input::before_query(rest);
+    let path = without_query(rest);
     match path.strip_prefix(is_slash) {
         Some(rest) if rest.starts_with(is_slash) => with_authority,
         Some(_) => Reach::Root,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use refseal_core::{Base, BaseSource, Reach, Rules};
+use refseal_core::{Base, BaseSource, Reach, Rules, without_fragment, without_query};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
@@ -46,7 +46,7 @@ pub fn place<'a>(location: &'a Location, target: &'a str) -> Option<Cow<'a, str>
     location.path_of(target).or_else(|| {
         let name = location.document()?;
         let member = target.strip_prefix(&location.container_root(name))?;
-        Some(format!("{name}!/{}", before(member, &['?', '#'])).into())
+        Some(format!("{name}!/{}", without_query(member)).into())
     })
 }
 
@@ -60,7 +60,7 @@ pub fn follows(
     let Some((old, new)) = old.zip(new) else { return false };
     let Some((was, is)) = place(from, old).zip(place(to, new)) else { return false };
     let [old_query, new_query] =
-        [old, new].map(|target| before(target, &['#']).split_once('?').map(|(_, query)| query));
+        [old, new].map(|target| without_fragment(target).split_once('?').map(|(_, query)| query));
     let is_same_member =
         |((old_file, was), (new_file, is))| was == is && is_renamed(old_file, new_file);
     // A single document's query is a part of its address, and moves with it.
@@ -83,10 +83,8 @@ pub fn uses_base(reference: &str, base: &str) -> bool {
 
 /// A name without its letter case and Unicode form, which some hosts and file systems ignore.
 pub fn fold(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
     name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
-}
-
-/// `text` up to the first of `delimiters`.
-pub fn before<'a>(text: &'a str, delimiters: &[char]) -> &'a str {
-    text.split(delimiters).next().unwrap_or_default()
 }

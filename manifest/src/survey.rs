@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use crate::bundle::{Bundle, Listing, Opened, SEAL_NAME};
+use crate::bundle::{Bundle, Listing, Opened, SEAL_NAME, What};
 use crate::entry::Name;
 use crate::pipeline::{Item, Observer, Pipeline, Settings, as_unread};
 use crate::seal::{Seal, SealedFile};
@@ -55,6 +55,11 @@ impl<'a> Survey<'a> {
     /// The paths of its files, sorted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.listing.files.iter().map(|file| &*file.path)
+    }
+
+    /// For each of its [`paths`](Self::paths), whether it is a symlink that is not followed.
+    pub fn links(&self) -> impl Iterator<Item = bool> {
+        self.listing.files.iter().map(|file| matches!(file.what, What::Link(..)))
     }
 
     /// Whether a host would answer `path` with an excluded file.

@@ -1,7 +1,10 @@
 //! One document, read and placed at an address: each of its references has a base.
 
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use refseal_core::{Base, BaseSource, Binding, Derivation, Reach, Rules, Unresolvable};
 
 use crate::container::{Method, ReadText};
@@ -175,8 +178,28 @@ impl Document {
     }
 
     /// Every occurrence of a reference, repeats included.
+    #[inline]
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
         self.reading.occurrences.iter().map(|occurrence| self.reference(occurrence))
+    }
+
+    /// Calls `each` with every occurrence, and the position in [`references`](Self::references) of
+    /// the first that has the same binding. Pages repeat their references, and hashing finds a repeat
+    /// sooner than sorting does.
+    #[inline]
+    pub fn for_each_with_first<'a>(&'a self, mut each: impl FnMut(Reference<'a>, usize)) {
+        let (all, hasher) = (&self.reading.occurrences, RandomState::default());
+        let mut firsts = HashTable::<u32>::with_capacity(all.len());
+        let earlier = |position: &u32| self.reference(&all[*position as usize]);
+        let hash = |it: Reference| hasher.hash_one((it.base_index, it.text));
+        for (reference, position) in self.references().zip(0..) {
+            let own = hash(reference);
+            let found = firsts.find(own, |it| earlier(it).has_binding_of(&reference));
+            let first = found.copied().unwrap_or_else(|| {
+                *firsts.insert_unique(own, position, |it| hash(earlier(it))).get()
+            });
+            each(reference, first as usize);
+        }
     }
 
     /// The first `<link rel=canonical>` of an HTML or XHTML page itself.
@@ -184,6 +207,7 @@ impl Document {
         Some(self.reference(&self.reading.occurrences[self.reading.canonical?]))
     }
 
+    #[inline]
     fn reference<'a>(&'a self, occurrence: &'a Occurrence) -> Reference<'a> {
         let Placed { base, broken, .. } = self.scopes[occurrence.scope.0 as usize];
         Reference {
@@ -239,6 +263,12 @@ pub struct Reference<'a> {
 }
 
 impl Reference<'_> {
+    #[inline]
+    fn has_binding_of(&self, other: &Self) -> bool {
+        (self.base_index, self.text) == (other.base_index, other.text)
+            && self.obstacle() == other.obstacle()
+    }
+
     /// Its target, or why it has none.
     pub fn target(&self) -> Result<String, Unresolvable> {
         self.obstacle().map_or_else(|| self.base.base.resolve(self.text), Err)
@@ -250,6 +280,7 @@ impl Reference<'_> {
     }
 
     /// Why it has no target, where that lies in the document and not in its text and base.
+    #[inline]
     pub fn obstacle(&self) -> Option<Unresolvable> {
         if self.occurrence.undecodable {
             Some(Unresolvable::Undecodable)

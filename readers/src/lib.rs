@@ -44,8 +44,8 @@ pub use formats::{Format, package_folder};
 pub use memory::MemoryLock;
 use reading::Declaration;
 pub use reading::{
-    Ambiguity, AmbiguityCause, Destination, HashFunction, Integrity, Occurrence, ReadOptions,
-    Reading, Role, Scope, ScopeId, xml_encoding,
+    Ambiguity, AmbiguityCause, Anchors, Destination, HashFunction, Integrity, Occurrence,
+    ReadOptions, Reading, Role, Scope, ScopeId, xml_encoding,
 };
 pub use revision::Revision;
 pub use walk::{Found, Input, Part, read_parts};

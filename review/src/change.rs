@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use refseal_core::{Base, Reach};
+use refseal_core::{Base, Reach, without_fragment};
 use refseal_manifest::entry::{Entry, Group};
-use refseal_manifest::host::before;
 use refseal_manifest::verify::Retargeted;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -170,7 +169,7 @@ impl Changes {
         }
         let Retargeted { document, reference, old_base, new_base, .. } = &change.binding;
         let targets = [&change.binding.old_target, &change.binding.new_target];
-        let [old, new] = targets.map(|it| it.as_deref().map(|target| before(target, &['#'])));
+        let [old, new] = targets.map(|it| it.as_deref().map(without_fragment));
         let subject = match (change.effect, old.or(new)) {
             (Effect::Unread, _) => document.clone(),
             (_, None) => reference.clone(),

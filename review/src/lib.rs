@@ -15,7 +15,7 @@
 //! ```
 //! use refseal_manifest::Settings;
 //! use refseal_manifest::bundle::Bundle;
-//! use refseal_review::{Audit, AuditOptions, Kind};
+//! use refseal_review::{Audit, AuditOptions, Keep, Kind};
 //!
 //! # let site = tempfile::tempdir()?;
 //! std::fs::write(site.path().join("index.html"), r#"<a href="../source">source</a>"#)?;
@@ -24,7 +24,7 @@
 //! let options = AuditOptions { deny: vec![Kind::Escapes], ..AuditOptions::default() };
 //!
 //! let mut targets = Vec::new();
-//! let audited = Audit::unsealed(&bundle, settings, None, &())?
+//! let audited = Audit::unsealed(&bundle, settings, None, Keep::Counts, &())?
 //!     .examine(options, &(), |finding| targets.extend(finding.target.clone()))?;
 //! assert_eq!(targets, ["https://example.org/2026/source"]);
 //! assert!(!audited.passes());
@@ -46,7 +46,7 @@ mod table;
 
 pub use audit::{
     Accepted, Allowed, Audit, AuditOptions, Audited, Baseline, BaselineError, Counts, Finding,
-    Kind, PatternError, Sarif, SarifPaths, Snippet, Undecided, Verification, Zone, cut,
+    Keep, Kind, PatternError, Sarif, SarifPaths, Snippet, Undecided, Verification, Zone, cut,
 };
 pub use change::{Change, Changes, Effect, Reason};
 pub use diff::{Diff, Load, Loads, Order, Renamed, diff, loads};

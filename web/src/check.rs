@@ -7,7 +7,7 @@ use refseal_manifest::log::{Checkpoint, Reader};
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
 use refseal_manifest::{Count, Error};
-use refseal_review::{About, Audit, AuditOptions, Checker, Page, Verification};
+use refseal_review::{About, Audit, AuditOptions, Checker, Keep, Page, Verification};
 
 use crate::browser::Step;
 use crate::files::{Folder, Listed, in_memory};
@@ -84,9 +84,14 @@ impl Check<'_> {
     }
 
     fn audit(&self, bundle: &Bundle, seal: &Seal) -> Result<(), Refusal> {
-        let options =
-            AuditOptions { strict: self.request.strict, rows: true, ..AuditOptions::default() };
-        let audit = Audit::sealed(bundle, seal, &self.checks, &self.step("Reading the documents"))?;
+        let options = AuditOptions { strict: self.request.strict, ..AuditOptions::default() };
+        let audit = Audit::sealed(
+            bundle,
+            seal,
+            &self.checks,
+            Keep::Rows,
+            &self.step("Reading the documents"),
+        )?;
         let audited = audit.examine(options, &self.step("Listing the references"), |_| ())?;
         self.send(&Page::of_audit(&audited, &self.about))
     }

@@ -20,11 +20,6 @@ pub(crate) fn scheme(text: &str) -> Option<(&str, &str)> {
     scheme.starts_with(|c: char| c.is_ascii_alphabetic()).then_some((scheme, rest))
 }
 
-/// Everything before the query and the fragment.
-pub(crate) fn before_query(text: &str) -> &str {
-    &text[..memchr::memchr2(b'?', b'#', text.as_bytes()).unwrap_or(text.len())]
-}
-
 /// Whether a backslash counts as a slash under this scheme.
 pub(crate) fn is_special(scheme: &str) -> bool {
     ["https", "http", "file", "ftp", "ws", "wss"].iter().any(|it| it.eq_ignore_ascii_case(scheme))

@@ -71,7 +71,9 @@ impl Exclusions {
 }
 
 fn is_named(path: &str, name: &str) -> bool {
-    path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    // This runs for every binding, and the last bytes nearly always differ.
+    path.bytes().last() == name.bytes().last()
+        && path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 impl Default for Exclusions {

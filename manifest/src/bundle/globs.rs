@@ -105,7 +105,7 @@ impl Globs {
 }
 
 fn is_under(path: &str, top: &str) -> bool {
-    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    matches!(path.as_bytes().get(top.len()), None | Some(b'/')) && path.starts_with(top)
 }
 
 /// The rest of `pattern`, if its start is a path to `folder` on disk and to nothing inside it.

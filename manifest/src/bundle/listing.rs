@@ -145,6 +145,11 @@ impl Listing {
         path.rmatch_indices('/').find_map(|(end, _)| real(end))
     }
 
+    /// The files whose paths do not come before `path`.
+    pub(crate) fn starting_at(&self, path: &str) -> &[Listed] {
+        &self.files[self.files.partition_point(|file| file.path.as_str() < path)..]
+    }
+
     pub(crate) fn find(&self, path: &str) -> Option<&Listed> {
         self.files
             .binary_search_by(|file| file.path.as_str().cmp(path))

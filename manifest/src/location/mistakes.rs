@@ -1,6 +1,8 @@
 //! Bases that are valid URLs and still plainly not what was meant. They are refused when something
 //! is signed, and never when it is verified.
 
+use refseal_core::without_query;
+
 /// What is wrong with a base, as it was typed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -142,7 +144,7 @@ fn variable(url: &str) -> Option<&str> {
     // In `%C3%A9`, two hex digits follow each sign.
     let is_escape =
         |rest: &str| rest.get(..2).is_some_and(|hex| hex.bytes().all(|it| it.is_ascii_hexdigit()));
-    url.split(['?', '#']).next()?.split('/').find(|segment| {
+    without_query(url).split('/').find(|segment| {
         let after = |sign| segment.split(sign).skip(1);
         segment.contains(['{', '}', '<', '>'])
             || after('$').any(|rest| rest.starts_with('(') || starts_name(rest))

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 pub(crate) use mistakes::check_names_no_file;
 pub use mistakes::{BaseMistake, check_base, with_scheme};
 use percent_encoding::percent_decode_str;
-use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path};
+use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path, without_query};
 use refseal_readers::container_root;
 
 /// The base of a bundle for which none is given. RFC 6761 §6.4 keeps `.invalid` from ever resolving.
@@ -104,12 +104,14 @@ impl Location {
     /// `None` if it lies outside. Whether a file is there is for the manifest to say.
     pub fn path_of<'a>(&'a self, target: &'a str) -> Option<Cow<'a, str>> {
         if let Some(name) = self.document() {
-            return before_query(after(target, &self.uri)?).is_empty().then_some(name.into());
+            return without_query(after(target, &self.uri)?).is_empty().then_some(name.into());
         }
         // A server redirects the folder's address without its slash to the one with it.
-        let rest = before_query(after(target, self.uri.strip_suffix('/')?)?);
+        let rest = without_query(after(target, self.uri.strip_suffix('/')?)?);
         Some(match rest.strip_prefix('/').or(rest.is_empty().then_some(rest))? {
-            path if path.contains('%') => percent_decode_str(path).decode_utf8_lossy(),
+            path if memchr::memchr(b'%', path.as_bytes()).is_some() => {
+                percent_decode_str(path).decode_utf8_lossy()
+            }
             path => Cow::Borrowed(path),
         })
     }
@@ -118,7 +120,7 @@ impl Location {
 /// What follows `address` in `target`. A server decodes each segment, so `%7E` there is `~`.
 fn after<'a>(target: &'a str, address: &str) -> Option<&'a str> {
     target.strip_prefix(address).or_else(|| {
-        let path = before_query(target);
+        let path = without_query(target);
         if !path.contains('%') && !address.contains('%') {
             return None;
         }
@@ -129,10 +131,6 @@ fn after<'a>(target: &'a str, address: &str) -> Option<&'a str> {
         }
         (!address.contains('?')).then(|| &target[length - 1..])
     })
-}
-
-fn before_query(text: &str) -> &str {
-    &text[..memchr::memchr2(b'?', b'#', text.as_bytes()).unwrap_or(text.len())]
 }
 
 #[cfg(test)]

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
+use refseal_core::without_fragment;
+
 use super::{RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
 use crate::entry::{Content, Treatment};
-use crate::host::before;
 use crate::seal::Seal;
 use crate::verify::{self, Checks, Report};
 use crate::{Digest, Error, Item, Note, Observer, Progress, http};
@@ -91,7 +92,7 @@ impl Cited {
             ..Self::default()
         };
         for (target, (binding, document)) in targets.http {
-            let url = before(&target, &['#']).to_owned();
+            let url = without_fragment(&target).to_owned();
             match binding {
                 Ok(binding) => cited.by_url.entry(url).or_default().push((binding, document)),
                 Err(cause) => cited.refused.push((document.path.unwrap_or_default(), cause)),
@@ -110,7 +111,7 @@ fn is_mail(item: &Item) -> bool {
 
 /// What sets a target apart, in few bytes however long it is.
 fn key(target: &str) -> Digest {
-    Digest::of(before(target, &['#']).as_bytes())
+    Digest::of(without_fragment(target).as_bytes())
 }
 
 /// The outside targets of one document, one container or the whole bundle.

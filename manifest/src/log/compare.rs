@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
+use refseal_core::without_fragment;
 use serde::Serialize;
 
 use super::{Capture, Fetch, Response};
 use crate::Fixity;
-use crate::host::before;
 
 /// These differ from one request to the next, or are compared under another name.
 const PASSING_HEADERS: [&str; 9] = [
@@ -98,7 +98,9 @@ impl Capture {
 
     fn by_url(&self) -> BTreeMap<&str, Got<'_>> {
         let resources = self.resources.iter();
-        resources.map(|it| (before(it.binding.target(), &['#']), (&it.fetch, it.content))).collect()
+        resources
+            .map(|it| (without_fragment(it.binding.target()), (&it.fetch, it.content)))
+            .collect()
     }
 }
 
@@ -171,7 +173,7 @@ impl Differences<'_> {
             let hops = hops.map(|hop| format!("{} to {}", hop.status, hop.binding.target()));
             hops.reduce(|route, hop| format!("{route}, {hop}")).unwrap_or("none".to_owned())
         };
-        let [start, end] = [then, now].map(|fetch| before(fetch.final_target(url), &['#']));
+        let [start, end] = [then, now].map(|fetch| without_fragment(fetch.final_target(url)));
         if start != end {
             self.add("redirects", Some(Moved), format_args!("it is now at {end}"));
         } else if route(then) != route(now) {

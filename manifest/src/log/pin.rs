@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use refseal_core::without_fragment;
 use serde::Serialize;
 
 use super::{
     Capture, Difference, FailureKind, LogError, Record, SignedRecord, TargetState, VerifiedLog,
 };
 use crate::Digest;
-use crate::host::before;
 
 /// The capture that a target is compared with.
 pub struct Pin {
@@ -47,7 +47,7 @@ pub struct FetchResult {
 impl FetchResult {
     fn of(target: &str, Capture { fetch, content, .. }: &Capture) -> Self {
         Self {
-            url: before(fetch.final_target(target), &['#']).to_owned(),
+            url: without_fragment(fetch.final_target(target)).to_owned(),
             status: fetch.status,
             sha256: content.filter(|_| fetch.succeeded()).map(|content| content.sha256),
             failure: fetch.failure.as_ref().map(|failure| failure.reason.clone()),
@@ -105,7 +105,7 @@ impl Pin {
 
     /// The target, without its fragment.
     pub fn target(&self) -> &str {
-        before(self.record.binding.target(), &['#'])
+        without_fragment(self.record.binding.target())
     }
 
     /// Whether later fetches are compared with this one, and no longer with `earlier`.

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use encoding_rs::Encoding;
-use refseal_core::{BaseSource, Components};
+use refseal_core::{BaseSource, Components, without_fragment};
 
 use super::limits::{RESOURCE_DEPTH, RESOURCES};
 use super::loading::{self, LoadedAs};
 use super::{Fetch, Omission, RecordError, RecordedBinding};
 use crate::document::{Address, Document};
-use crate::host::before;
 use crate::readers::{Format, ReadError, ReadOptions};
 use crate::{Fixity, http};
 
@@ -66,7 +65,7 @@ impl Search {
 
     pub(super) fn next_wanted(&mut self) -> Option<Wanted> {
         std::iter::from_fn(|| self.wanted.pop_front()).find(|Wanted { binding, load, .. }| {
-            !self.settled.contains(&(before(binding.target(), &['#']).to_owned(), load.kind))
+            !self.settled.contains(&(without_fragment(binding.target()).to_owned(), load.kind))
         })
     }
 
@@ -78,7 +77,7 @@ impl Search {
         position: Option<usize>,
         load: Load,
     ) {
-        let (fetch, url) = (&got.fetch, before(target, &['#']));
+        let (fetch, url) = (&got.fetch, without_fragment(target));
         let address = http::request_url(fetch.final_target(target));
         let Some(address) = address.filter(|_| fetch.succeeded()) else {
             return LoadedAs::ALL.into_iter().for_each(|kind| self.settle(url, url, kind));
@@ -143,7 +142,7 @@ impl Search {
             let Some(kind) = LoadedAs::of(reference) else { continue };
             let target = reference.target().unwrap_or_default();
             let is_inline = matches!(Components::split(&target).scheme, Some("data" | "about"));
-            let key = (before(&target, &['#']).to_owned(), kind);
+            let key = (without_fragment(&target).to_owned(), kind);
             if kind == LoadedAs::Page && !is_inline && http::is_http(&key.0) {
                 self.frames.insert(key.0.clone());
             }

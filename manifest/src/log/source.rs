@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use refseal_core::{Base, BaseSource, Reach, Rules, Unresolvable, has_password};
+use refseal_core::{Base, BaseSource, Reach, Rules, Unresolvable, has_password, without_fragment};
 
 use super::{LogError, RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
 use crate::document::{Document, Reference};
 use crate::entry::{Content, Name, Treatment};
-use crate::host::before;
 use crate::{Fixity, Item, Location, Observer, Settings, Survey};
 
 /// How many of a document's references or bases an error names.
@@ -57,7 +56,7 @@ impl Choice<'_> {
             LogError::Refused(format!("cannot read {}: {cause}", document.path().display()))
         };
         // The paths of a container's members are added to its address, and must not land in a fragment.
-        let (uri, source) = (before(self.address, &['#']).to_owned(), BaseSource::Retrieval);
+        let (uri, source) = (without_fragment(self.address).to_owned(), BaseSource::Retrieval);
         Base::located(&uri, source, self.rules.unwrap_or(Rules::Whatwg))
             .map_err(|cause| LogError::Refused(format!("cannot use the base: {cause}")))?;
         let Ok(Location { document: name @ Some(_), .. }) = document.location(None) else {

@@ -1,13 +1,9 @@
 //! Makes the sorted set of bindings of a document.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry::Vacant;
 use refseal_core::Unresolvable;
-use refseal_readers::{Document, DocumentBase, MemoryLock};
+use refseal_readers::{Document, DocumentBase, MemoryLock, Reference};
 
 use super::{Item, past};
 use crate::Error;
@@ -34,13 +30,30 @@ struct Targets {
 }
 
 /// Fields in the order of sorting.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Key<'a> {
     base: u32,
+    /// The start of the reference, padded with zeros. Numbers compare sooner than texts.
+    start: [u64; 3],
     reference: &'a str,
     /// One reference can resolve in one place and not in another: with a target first, then under
     /// an unresolvable base, then undecodable.
     obstacle: u8,
+}
+
+impl<'a> Key<'a> {
+    fn of(reference: Reference<'a>) -> Self {
+        let (text, mut start) = (reference.text.as_bytes(), [[0; 8]; 3]);
+        let length = text.len().min(size_of_val(&start));
+        start.as_flattened_mut()[..length].copy_from_slice(&text[..length]);
+        let obstacle = match reference.obstacle() {
+            None => 0,
+            Some(Unresolvable::UnresolvableBase) => 1,
+            Some(_) => 2,
+        };
+        let (base, start) = (reference.base_index as u32, start.map(u64::from_be_bytes));
+        Self { base, start, reference: reference.text, obstacle }
+    }
 }
 
 impl Binder {
@@ -117,27 +130,14 @@ impl Targets {
     }
 }
 
-/// Pages repeat their references, and hashing finds a repeat sooner than sorting does.
 fn distinct(document: &Document) -> Vec<Key<'_>> {
-    let (hasher, most) = (RandomState::default(), document.reading().occurrences.len());
-    let (mut keys, mut seen) = (Vec::<Key>::new(), HashTable::<u32>::with_capacity(most));
-    for reference in document.references() {
-        let key = Key {
-            base: reference.base_index as u32,
-            reference: reference.text,
-            obstacle: match reference.obstacle() {
-                None => 0,
-                Some(Unresolvable::UnresolvableBase) => 1,
-                Some(_) => 2,
-            },
-        };
-        let same = |&index: &u32| keys[index as usize] == key;
-        let hash = |&index: &u32| hasher.hash_one(&keys[index as usize]);
-        if let Vacant(slot) = seen.entry(hasher.hash_one(&key), same, hash) {
-            slot.insert(keys.len() as u32);
-            keys.push(key);
+    let (mut keys, mut position) = (Vec::with_capacity(document.reading().occurrences.len()), 0);
+    document.for_each_with_first(|reference, first| {
+        if first == position {
+            keys.push(Key::of(reference));
         }
-    }
+        position += 1;
+    });
     keys.sort_unstable();
     keys
 }

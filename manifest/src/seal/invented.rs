@@ -1,6 +1,6 @@
 //! Finds the references whose targets a made-up base would invent.
 
-use refseal_core::{BaseSource, Reach};
+use refseal_core::{BaseSource, Reach, without_query};
 
 use crate::document::Document;
 use crate::readers::ScopeId;
@@ -19,8 +19,7 @@ enum Footing {
 
 impl Footing {
     fn of(uri: &str) -> Self {
-        let depth =
-            |path: &str| path.split(['?', '#']).next().unwrap_or_default().matches('/').count();
+        let depth = |path: &str| without_query(path).matches('/').count();
         uri.strip_prefix(DEFAULT_BASE).map_or(Self::Real, |path| Self::Inside(depth(path)))
     }
 

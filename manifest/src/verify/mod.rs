@@ -88,8 +88,10 @@ pub fn verify(
     let runs = parallel::runs(files);
     let found = parallel::map(progress.threads(), runs.len(), checker, |checker, index| {
         let mut found = Findings::default();
+        let mut later = listing.starting_at(&runs[index][0].path).iter().peekable();
         for sealed in runs[index] {
-            let Some(listed) = listing.find(&sealed.path) else { continue };
+            while later.next_if(|listed| *listed.path < *sealed.path).is_some() {}
+            let Some(listed) = later.next_if(|it| *it.path == *sealed.path) else { continue };
             let mut findings = checker.check(sealed, listed, &|| bundle.open_file(listed))?;
             list_limit.admit(&mut findings.problems);
             found.add(findings);

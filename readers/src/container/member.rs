@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use encoding_rs::Encoding;
-use refseal_core::{Base, BaseSource, Rules, encode_path};
+use refseal_core::{Base, BaseSource, Rules, encode_path, without_query};
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
@@ -232,7 +232,7 @@ impl Container<'_> {
 
 /// The address under which the members of the container at `address` lie.
 pub fn container_root(address: &str) -> String {
-    format!("{}!/", address.split(['?', '#']).next().unwrap_or_default())
+    format!("{}!/", without_query(address))
 }
 
 /// Tells apart the members of a container that may repeat an address.

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-use refseal_core::{Base, BaseSource, Rules, encode_path};
+use refseal_core::{Base, BaseSource, Rules, encode_path, without_query};
 
 use super::xml;
 use crate::ReadError;
@@ -93,7 +93,7 @@ impl<'a> Contents<'a> {
         .ok();
         let file = |reference: &str| -> Option<&'a str> {
             let target = base.as_ref()?.resolve(reference).ok()?;
-            let path = target.strip_prefix(ANY_ROOT)?.split(['?', '#']).next()?;
+            let path = without_query(target.strip_prefix(ANY_ROOT)?);
             self.files.get(&*percent_decode_str(path).decode_utf8_lossy()).copied()
         };
         package.read_file(document, |bytes| {

@@ -1,6 +1,5 @@
 //! Jupyter notebooks, in nbformat 3 and 4: their Markdown cells, and what their code displayed.
 
-use std::collections::BTreeSet;
 use std::slice;
 
 use encoding_rs::UTF_8;
@@ -10,13 +9,13 @@ use super::html;
 use super::markdown::{self, Dialect, Renderer};
 use super::script::{self, Host};
 use crate::reading::{Lines, Source};
-use crate::{ReadError, ReadOptions, Reading, ScopeId};
+use crate::{Anchors, ReadError, ReadOptions, Reading, ScopeId};
 
 const DIALECTS: &[Dialect] = &[Dialect::Jupyter];
 
 pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let text = out.begin_text("notebook", bytes, options, |_| None)?;
-    (out.scopes[0].encoding, out.anchors) = (UTF_8, options.detail.then(BTreeSet::new));
+    (out.scopes[0].encoding, out.anchors) = (UTF_8, options.detail.then(Anchors::default));
     let (root, file) = (data::json(&text).whole()?, Source::whole(&text, options.detail));
     if !root.has("cells") && !root.has("worksheets") {
         return Err(ReadError::damaged("it is not a notebook: it has no cells"));

@@ -4,7 +4,7 @@
 use std::io::Read;
 
 use percent_encoding::percent_decode_str;
-use refseal_core::{BaseSource, Rules, encode_path};
+use refseal_core::{BaseSource, Rules, encode_path, without_query};
 
 use super::xml::{self, Element};
 use super::{formula, windows};
@@ -44,7 +44,7 @@ pub(super) fn read(document: &mut Container, package: &Package) -> Result<(), Re
 
 /// The folder that the OpenDocument package at `address` counts as.
 pub fn package_folder(address: &str) -> String {
-    let file = address.split(['?', '#']).next().unwrap_or_default();
+    let file = without_query(address);
     // The base of an attachment may be a folder, in which it must still take one level.
     format!("{file}{}/", if file.ends_with('/') { "package" } else { "" })
 }

@@ -1,16 +1,17 @@
 //! What a reader finds in one document.
 
 mod ambiguity;
+mod anchors;
 mod decode;
 mod integrity;
 mod source;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use ambiguity::{Ambiguity, AmbiguityCause};
+pub use anchors::Anchors;
 pub use decode::xml_encoding;
 pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode};
 use encoding_rs::{Encoding, UTF_8};
@@ -20,9 +21,6 @@ pub(crate) use source::{Lines, Source};
 
 use crate::limits::{self, BASE_STEPS, Exceeded, HOST_BYTES, HOST_STEPS, REFERENCES};
 use crate::{ReadError, Revision};
-
-/// Past this many, a document's anchors count as unknown, which bounds an audit's memory.
-const MOST_ANCHORS: usize = 1_000_000;
 
 /// How to read a document.
 #[derive(Clone, Copy, Debug, Default)]
@@ -153,7 +151,7 @@ pub struct Reading {
     /// Every occurrence, repeats included.
     pub occurrences: Vec<Occurrence>,
     /// With detail, the fragment identifiers that the document defines, if they can be known.
-    pub anchors: Option<BTreeSet<String>>,
+    pub anchors: Option<Anchors>,
     /// With detail, where programs would choose different bases.
     pub ambiguities: Vec<Ambiguity>,
     /// With detail, the `data:` URLs that it loads and that may be documents themselves.
@@ -323,10 +321,7 @@ impl Reading {
 
     /// Notes a fragment identifier, if anchors are being gathered.
     pub(crate) fn anchor(&mut self, name: &str) {
-        match &mut self.anchors {
-            Some(anchors) if anchors.len() < MOST_ANCHORS => _ = anchors.insert(name.into()),
-            anchors => *anchors = None,
-        }
+        self.anchors.take_if(|anchors| !anchors.add(name));
     }
 
     /// Notes the `integrity` attribute of the occurrence at `index`, if one was added there.
@@ -401,6 +396,7 @@ impl Reading {
     }
 
     /// The reference as the document gives it, after the format's own unescaping.
+    #[inline]
     pub fn reference(&self, occurrence: &Occurrence) -> &str {
         &self.text[occurrence.text.start as usize..occurrence.text.end as usize]
     }

@@ -5,13 +5,16 @@ mod generated;
 #[cfg(test)]
 mod real;
 
+use std::collections::HashSet;
+
 use super::{Kind, Source, charset, page, tree};
-use crate::{Declaration, ReadError, ReadOptions, Reading, ScopeId};
+use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, ScopeId};
 
 fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
     let (mut out, options) =
         (Reading::default(), ReadOptions { detail: true, ..Default::default() });
     let text = out.begin_text("html", bytes, options, charset::declared)?;
+    out.anchors = Some(Anchors::default());
     let source = Source::whole(&text, true);
     let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
     tree::read(&mut page)?;
@@ -37,6 +40,10 @@ pub fn compare_html_parsers(bytes: &[u8]) -> bool {
     assert_eq!(summary(&plain, false), summary(&tree, false), "in {:?}", page());
     assert_eq!(summary(&detailed, true), summary(&tree, true), "in {:?}", page());
     assert_eq!(detailed.ambiguities, tree.ambiguities, "in {:?}", page());
+    // The scanner also takes the `id` of a tag that the tree builder drops.
+    let [found, wanted] = [&detailed, &tree].map(|it| it.anchors.iter().flat_map(Anchors::iter));
+    let found: HashSet<_> = found.chain([""]).collect();
+    wanted.for_each(|name| assert!(found.contains(name), "no {name} in {:?}", page()));
     plain.html_work.tree_steps == 0
 }
 

@@ -1,4 +1,5 @@
-//! The second reading: examines many files at once, and hands on their findings in order.
+//! Hands on every file's findings in order. Files that the first reading has not settled are read
+//! again, many at once.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -8,22 +9,31 @@ use refseal_manifest::FileError;
 use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};
+use super::index::State;
 use super::rows::{FileRow, Rows};
-use super::{Audit, AuditOptions, Audited, Counts, Finding, lock};
+use super::{Audit, AuditOptions, Audited, Counts, Finding, Keep, lock};
 
 /// The weight of the files whose findings wait for those of earlier files.
 const BATCH_WEIGHT: usize = 64 << 20;
 
+/// A file that waits for its turn.
+struct Turn<'a> {
+    path: &'a str,
+    weight: usize,
+    is_read_again: bool,
+    settled: Option<Box<Examined>>,
+}
+
 impl Audit<'_> {
     /// Judges every reference, and calls `each` with every finding, by path and line.
     pub fn examine(
-        self,
+        mut self,
         mut options: AuditOptions,
         progress: &dyn Progress,
         mut each: impl FnMut(&Finding) + Send,
     ) -> Result<Audited, Error> {
         let (mut findings, mut counts) = (BTreeMap::new(), Counts::default());
-        let wants_rows = options.rows;
+        let wants_rows = self.keep == Keep::Rows;
         let mut rows = wants_rows.then(Rows::default);
         let take = Mutex::new(|examined: Examined| {
             for mut finding in examined.findings {
@@ -42,7 +52,7 @@ impl Audit<'_> {
                 findings.entry(kind).or_default().add_unlisted(count);
                 counts.unlisted += count;
             }
-            examined.bindings.into_iter().for_each(|binding| counts.count(binding));
+            counts.add(examined.bindings);
             for what in examined.undecided {
                 *counts.undecided.entry(what).or_default() += 1;
             }
@@ -50,54 +60,71 @@ impl Audit<'_> {
                 rows.add_file(&file);
             }
         });
-        let files: Vec<_> =
-            self.survey.paths().filter_map(|path| Some((path, self.index.file(path)?))).collect();
-        progress.start(files.iter().filter(|(_, file)| file.has_references).count() as u64);
+        let settled = std::mem::take(&mut self.settled);
+        let all = self.survey.paths().zip(&self.index.0).zip(settled);
+        let mut files: Vec<_> = (all.filter(|((_, file), _)| file.state != State::Unknown))
+            .map(|((path, file), settled)| Turn {
+                path,
+                weight: if settled.is_some() { 0 } else { file.weight },
+                is_read_again: file.has_references && settled.is_none(),
+                settled,
+            })
+            .collect();
+        progress.start(files.iter().filter(|file| file.is_read_again).count() as u64);
 
         // The findings of a batch's first file wait for nothing, so that one may be of any weight.
         let mut weight = 0;
-        let batches = files.chunk_by(|_, (_, next)| {
+        let batches = files.chunk_by_mut(|_, next| {
             weight += next.weight;
             let fits = weight <= BATCH_WEIGHT;
             weight = if fits { weight } else { 0 };
             fits
         });
         for batch in batches {
-            let waiting = Mutex::new(Vec::new());
-            let put = |path: &str, examined| match batch.partition_point(|(it, _)| *it < path) {
-                0 => lock(&take)(examined),
-                position => lock(&waiting).push((position, examined)),
+            let (paths, waiting): (Vec<_>, _) =
+                (batch.iter().map(|file| file.path).collect(), Mutex::new(Vec::new()));
+            let put = |position, examined: Box<Examined>| match position {
+                0 => lock(&take)(*examined),
+                _ => lock(&waiting).push((position, examined)),
             };
-            for (path, file) in batch {
-                let findings = self.names.clash(path).into_iter().collect();
-                let row = (wants_rows && !file.has_references)
-                    .then(|| FileRow { name: (*path).to_owned(), ..FileRow::default() });
-                put(path, Examined { findings, row, ..Examined::default() });
+            let mut unsettled = Vec::new();
+            for (position, file) in batch.iter_mut().enumerate() {
+                if let Some(clash) = self.names.clash(file.path) {
+                    put(position, Examined { findings: vec![clash], ..Examined::default() }.into());
+                }
+                match file.settled.take() {
+                    Some(examined) => put(position, examined),
+                    None if file.is_read_again => unsettled.push(file.path),
+                    None => put(position, self.plain_file(file.path).into()),
+                }
             }
-            let documents = batch.iter().filter(|(_, file)| file.has_references);
-            let documents: Vec<_> = documents.map(|(path, _)| *path).collect();
-            self.survey.read(&documents, true, progress, &|item| {
-                put(item.name.path, self.examine_item(item, wants_rows)?);
+            self.survey.read(&unsettled, true, progress, &|item| {
+                let position = paths.partition_point(|path| *path < item.name.path);
+                put(position, self.examine_again(item)?.into());
                 Ok(())
             })?;
             let mut waiting = std::mem::take(&mut *lock(&waiting));
             waiting.sort_by_key(|(position, _)| *position);
-            waiting.into_iter().for_each(|(_, examined)| lock(&take)(examined));
+            waiting.into_iter().for_each(|(_, examined)| lock(&take)(*examined));
         }
         counts.files = files.len() as u64;
         let location = self.survey.location().clone();
         Ok(Audited { location, options, verification: self.verification, findings, counts, rows })
     }
 
-    fn examine_item(&self, item: &Item, wants_row: bool) -> Result<Examined, Error> {
+    fn plain_file(&self, path: &str) -> Examined {
+        let row = || FileRow { name: path.to_owned(), ..FileRow::default() };
+        Examined { row: (self.keep == Keep::Rows).then(row), ..Examined::default() }
+    }
+
+    fn examine_again(&self, item: &Item) -> Result<Examined, Error> {
         let (path, member) = (item.name.path, item.name.member);
         // Findings must be about the very bytes that were verified.
-        if member.is_none() && self.index.file(path).and_then(|it| it.content) != Some(item.content)
-        {
+        if member.is_none() && self.file(path).is_none_or(|it| it.state != State::of(item)) {
             let cause = io::Error::other("it changed while it was being read");
             return Err(FileError::at("read", path)(cause).into());
         }
-        examine(self, item, wants_row).map_err(|exceeded| Error::Document {
+        examine(self, item).map_err(|exceeded| Error::Document {
             path: path.to_owned(),
             member: member.map(str::to_owned),
             exceeded,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use refseal_core::Components;
-use refseal_manifest::host::before;
 use serde::Serialize;
 
 use super::{Accepted, Kind};
@@ -41,7 +40,7 @@ impl Zone {
     pub(super) fn outside<'a>(target: &'a str, own: &Components) -> (Self, &'a str) {
         let parts = Components::split(target);
         match host(&parts) {
-            None | Some("") => (Self::OtherScheme, before(target, &[':'])),
+            None | Some("") => (Self::OtherScheme, parts.scheme.unwrap_or_default()),
             found if found == host(own) => (Self::Leaving, parts.path),
             Some(host) => (Self::OtherHost, host),
         }
@@ -105,17 +104,21 @@ pub struct Counts {
     pub zones: BTreeMap<Zone, u64>,
 }
 
-/// One binding, for [`Counts`].
+/// The bindings of one document, for [`Counts`].
+#[derive(Default)]
 pub(super) struct Counted {
-    pub zone: Zone,
-    pub is_relative: bool,
+    /// In the order of [`Zone::ALL`].
+    pub zones: [u32; Zone::ALL.len()],
+    pub relative: u32,
 }
 
 impl Counts {
-    pub(super) fn count(&mut self, Counted { zone, is_relative }: Counted) {
-        self.bindings += 1;
-        self.relative += u64::from(is_relative);
-        *self.zones.entry(zone).or_default() += 1;
+    pub(super) fn add(&mut self, Counted { zones, relative }: Counted) {
+        self.relative += u64::from(relative);
+        for ((zone, _), count) in Zone::ALL.into_iter().zip(zones).filter(|(_, count)| *count > 0) {
+            self.bindings += u64::from(count);
+            *self.zones.entry(zone).or_default() += u64::from(count);
+        }
     }
 
     /// How many bindings lead to `zone`.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::sync::Mutex;
 
-use refseal_manifest::entry::Content;
 use refseal_manifest::readers::HashFunction;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
+use super::index::State;
 use super::{Audit, lock};
 
 /// By path, each in the order of [`HashFunction`]. Every page of a site may name the same file.
@@ -23,7 +23,7 @@ impl Audit<'_> {
     }
 
     fn hash(&self, path: &str) -> Option<[Vec<u8>; 3]> {
-        let Content::File(verified) = self.index.file(path)?.content? else { return None };
+        let State::Read(verified) = self.file(path)?.state else { return None };
         let mut file = BufReader::new(self.survey.open(path).ok()?);
         let (mut sha256, mut sha384, mut sha512) = (Sha256::new(), Sha384::new(), Sha512::new());
         while let bytes @ [_, ..] = file.fill_buf().ok()? {

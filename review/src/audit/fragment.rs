@@ -1,7 +1,9 @@
 //! Whether a fragment names something in its document.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
+use foldhash::quality::RandomState;
 use percent_encoding::percent_decode_str;
 use refseal_core::Rules;
 use refseal_manifest::Item;
@@ -18,7 +20,7 @@ impl Anchors {
         // In other XML it takes a schema to know an id.
         let reading = item.document.map(|it| it.reading()).filter(|it| it.rules == Rules::Whatwg);
         let hashes = reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
-            let mut hashes: Box<[u64]> = anchors.iter().map(|name| hash(name)).collect();
+            let mut hashes: Box<[u64]> = anchors.iter().map(hash).collect();
             hashes.sort_unstable();
             hashes
         });
@@ -31,7 +33,9 @@ impl Anchors {
         let Some(hashes) = &self.hashes else { return false };
         let has = |name: &str| hashes.binary_search(&hash(name)).is_ok();
         // A browser takes a text directive off before it looks.
-        let fragment = fragment.split(":~:").next().unwrap_or_default();
+        let has_directive = memchr::memchr(b'~', fragment.as_bytes()).is_some();
+        let parts = has_directive.then(|| fragment.split_once(":~:")).flatten();
+        let fragment = parts.map_or(fragment, |(before, _)| before);
         if fragment.is_empty() || has(fragment) {
             return false;
         }
@@ -46,7 +50,8 @@ impl Anchors {
 }
 
 fn hash(name: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(name)
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    HASHER.hash_one(name)
 }
 
 /// GitHub puts a prefix on each anchor, tries lower case too, and has anchors of its own.

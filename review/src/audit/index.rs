@@ -4,28 +4,45 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-use refseal_manifest::Item;
+use refseal_core::without_fragment;
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Content, Treatment};
-use refseal_manifest::host::before;
+use refseal_manifest::{Fixity, Item};
 
 use super::Finding;
 use super::fragment::Anchors;
 
-#[derive(Default)]
-pub(super) struct Index(HashMap<String, File>);
+/// The files of the bundle, in the order of their paths.
+pub(super) struct Index(pub Vec<File>);
 
-/// One file of the bundle.
 #[derive(Default)]
 pub(super) struct File {
-    /// `None` if it could not be read to its end.
-    pub content: Option<Content>,
+    pub state: State,
     /// Whether it holds references, or may hold some that were not read.
     pub has_references: bool,
     /// Roughly the memory that its findings would take if every reference and base had one.
     pub weight: usize,
     pub anchors: Anchors,
     members: Option<Box<Members>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum State {
+    /// It is listed, and its turn to be read may not have come.
+    Expected,
+    /// It was read, and had this size and digest.
+    Read(Fixity),
+    /// It is a symlink that is not followed.
+    Link,
+    /// It is not in the seal, or could not be read to its end.
+    #[default]
+    Unknown,
+}
+
+impl State {
+    pub(super) fn of(item: &Item) -> Self {
+        if let Content::File(fixity) = item.content { Self::Read(fixity) } else { Self::Link }
+    }
 }
 
 #[derive(Default)]
@@ -37,16 +54,32 @@ struct Members {
 }
 
 impl Index {
+    /// What is known before any file is read, from whether each is a symlink.
+    pub(super) fn as_listed(links: impl Iterator<Item = bool>) -> Self {
+        let state = |is_link| if is_link { State::Link } else { State::Expected };
+        Self(links.map(|is_link| File { state: state(is_link), ..File::default() }).collect())
+    }
+
+    /// Whether each file turned out as [`as_listed`](Self::as_listed) has it.
+    pub(super) fn is_as_listed(&self, links: impl Iterator<Item = bool>) -> bool {
+        let mut files = self.0.iter().zip(links);
+        files.all(|(it, link)| {
+            matches!((it.state, link), (State::Read(_), false) | (State::Link, true))
+        })
+    }
+}
+
+impl File {
+    /// Takes in the file itself, or one of its members.
     pub(super) fn add(&mut self, item: &Item, anchors: Anchors) {
-        let file = self.0.entry(item.name.path.to_owned()).or_default();
-        file.weight += 2 * size_of::<Finding>() + item.document.map_or(0, weight);
+        self.weight += 2 * size_of::<Finding>() + item.document.map_or(0, weight);
         let Some(member) = item.name.member else {
-            file.content = Some(item.content);
-            file.has_references = item.treatment != Treatment::Bytes;
-            file.anchors = anchors;
+            self.state = State::of(item);
+            self.has_references = item.treatment != Treatment::Bytes;
+            self.anchors = anchors;
             return;
         };
-        let members = file.members.get_or_insert_default();
+        let members = self.members.get_or_insert_default();
         if item.treatment == Treatment::Container("epub") {
             members.books.insert(member.to_owned());
         }
@@ -57,12 +90,10 @@ impl Index {
         }
     }
 
-    pub(super) fn file(&self, path: &str) -> Option<&File> {
-        self.0.get(path).filter(|file| file.content.is_some())
+    pub(super) fn has_members(&self) -> bool {
+        self.members.is_some()
     }
-}
 
-impl File {
     /// The anchors of the member at `address`, if there is one.
     pub(super) fn member(&self, address: &str) -> Option<&Anchors> {
         self.members.as_ref()?.anchors.get(&*key(address))
@@ -83,5 +114,5 @@ fn weight(document: &Document) -> usize {
 }
 
 fn key(address: &str) -> Cow<'_, str> {
-    percent_decode_str(before(address, &['#'])).decode_utf8_lossy()
+    percent_decode_str(without_fragment(address)).decode_utf8_lossy()
 }

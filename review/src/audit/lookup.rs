@@ -2,24 +2,26 @@
 
 use std::borrow::Cow;
 
-use refseal_core::{Base, BaseSource, Reach};
+use refseal_core::{Base, BaseSource, Components, Reach, without_fragment, without_query};
 use refseal_manifest::DEFAULT_BASE;
 use refseal_manifest::Item;
-use refseal_manifest::entry::Content;
-use refseal_manifest::host::{before, candidates};
+use refseal_manifest::host::candidates;
 use refseal_manifest::readers::package_folder;
 
 use super::Audit;
 use super::fragment::Anchors;
-use super::index::File;
+use super::index::{File, State};
 
 /// The endings of files that hosts serve, run or render as a folder's index.
 const PAGES: [&str; 12] =
     ["htm", "xhtml", "shtml", "php", "asp", "jsp", "cgi", "md", "markdown", "rst", "xml", "txt"];
 
+#[derive(Clone)]
 pub(super) enum Found<'a> {
     /// A file or member that the seal covers.
     Sealed(&'a Anchors),
+    /// The file at this position, which has yet to be read.
+    Expected(usize),
     /// Something whose anchors are not known: the seal itself, or a page that a server makes.
     Unknown,
     /// A path in the bundle that the excerpt does not list.
@@ -52,9 +54,13 @@ impl Boundary<'_> {
 }
 
 impl Audit<'_> {
+    pub(super) fn file(&self, path: &str) -> Option<&File> {
+        Some(&self.index.0[self.names.find(path)?])
+    }
+
     /// The boundary of the document `item`, whose outermost base is `base`.
     pub(super) fn boundary(&self, item: &Item, base: &str) -> Boundary<'_> {
-        let Some((member, file)) = item.name.member.zip(self.index.file(item.name.path)) else {
+        let Some((member, file)) = item.name.member.zip(self.file(item.name.path)) else {
             return Boundary::Bundle;
         };
         let book_root = |path: &str| {
@@ -76,28 +82,32 @@ impl Audit<'_> {
         }
     }
 
-    /// Whether only the default base puts the target of `reference` inside the bundle.
-    pub(super) fn needs_real_base(&self, base: &Base, reference: &str) -> bool {
+    /// Whether only the default base puts a reference of this `reach` inside the bundle.
+    pub(super) fn needs_real_base(&self, base: &Base, reach: Reach) -> bool {
         self.survey.location().source() == BaseSource::Default
             && base.uri().starts_with(DEFAULT_BASE)
-            && (base.reach(reference) == Reach::Root || climbs_past_root(base, reference))
+            && (reach == Reach::Root || climbs_past_root(base, reach))
     }
 
     pub(super) fn look_up<'s>(&'s self, boundary: &Boundary<'s>, target: &str) -> Found<'s> {
         match boundary {
-            Boundary::Package(file, root) => match before(target, &['?', '#']) {
+            Boundary::Package(file, root) => match without_query(target) {
                 address if !address.starts_with(root) => Found::Outside,
                 address => file.member(address).map_or_else(
                     || Found::NoMember(address[root.len()..].to_owned()),
                     Found::Sealed,
                 ),
             },
-            Boundary::Capture(file) => match (file.member(target), before(target, &[':'])) {
-                (Some(anchors), _) => Found::Sealed(anchors),
-                // RFC 2392, RFC 2557 §5: these name a part of the same message, or nothing.
-                (None, "cid" | "thismessage") => Found::NoMember(before(target, &['#']).into()),
-                (None, _) => Found::Outside,
-            },
+            Boundary::Capture(file) => {
+                match (file.member(target), Components::split(target).scheme) {
+                    (Some(anchors), _) => Found::Sealed(anchors),
+                    // RFC 2392, RFC 2557 §5: these name a part of the same message, or nothing.
+                    (None, Some("cid" | "thismessage")) => {
+                        Found::NoMember(without_fragment(target).into())
+                    }
+                    (None, _) => Found::Outside,
+                }
+            }
             Boundary::Bundle => match self.survey.location().path_of(target) {
                 Some(path) => self.look_up_path(&merge_slashes(&path)),
                 None => Found::Outside,
@@ -114,20 +124,16 @@ impl Audit<'_> {
 
     fn look_up_path(&self, path: &str) -> Found<'_> {
         for name in candidates(path) {
-            match self.index.file(&name) {
-                Some(File { content: Some(Content::Link(_)), .. }) => return behind_link(&name),
-                Some(file) => return Found::Sealed(&file.anchors),
-                None if self.names.has(&name) => {
-                    return Found::Uncovered(format!("{name} is not a file that was sealed"));
-                }
-                None => {}
-            }
+            let Some(position) = self.names.find(&name) else { continue };
+            let file = &self.index.0[position];
+            return match file.state {
+                State::Expected => Found::Expected(position),
+                State::Read(_) => Found::Sealed(&file.anchors),
+                State::Link => behind_link(&name),
+                State::Unknown => Found::Uncovered(format!("{name} is not a file that was sealed")),
+            };
         }
-        let is_link = |folder: &&str| {
-            self.index
-                .file(folder)
-                .is_some_and(|file| matches!(file.content, Some(Content::Link(_))))
-        };
+        let is_link = |folder: &&str| self.file(folder).is_some_and(|it| it.state == State::Link);
         let slash = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
         let in_folder = |name| format!("{path}{slash}{name}");
         if let Some(link) = path.match_indices('/').map(|(at, _)| &path[..at]).find(is_link) {
@@ -168,8 +174,8 @@ fn merge_slashes(path: &str) -> Cow<'_, str> {
     path.split_inclusive('/').filter(|segment| *segment != "/").collect::<String>().into()
 }
 
-/// Whether `reference` has more `..` than `base` has folders, which its target does not show.
-pub(super) fn climbs_past_root(base: &Base, reference: &str) -> bool {
-    let folders = || base.components().path.matches('/').count().saturating_sub(1);
-    matches!(base.reach(reference), Reach::Path { up: up @ 1.. } if up > folders())
+/// Whether a reference has more `..` than `base` has folders, which its target does not show.
+pub(super) fn climbs_past_root(base: &Base, reach: Reach) -> bool {
+    let slashes = || base.components().path.bytes().filter(|byte| *byte == b'/').count();
+    matches!(reach, Reach::Path { up: up @ 1.. } if up >= slashes())
 }

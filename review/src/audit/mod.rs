@@ -1,11 +1,14 @@
 //! Finds what a reviewer should know of a bundle's references.
 //!
-//! The bundle is read twice. The first reading, which also verifies it, learns every file, member and
-//! anchor. The second looks each target up among those.
+//! The first reading verifies the bundle, and learns every file, member and anchor. It also examines
+//! each document, on the assumption that the other files are as they are listed. A document is read
+//! a second time only if that does not settle its findings: see [`early`].
 
+mod assumptions;
 mod batches;
 mod counts;
 mod digests;
+mod early;
 mod examine;
 mod finding;
 mod fragment;
@@ -27,7 +30,7 @@ pub use gate::{Accepted, Allowed, Baseline, BaselineError, PatternError};
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
-use refseal_manifest::{Error, Item, Location, Observer, Progress, Settings, Survey};
+use refseal_manifest::{Error, Location, Observer, Progress, Settings, Survey};
 pub(crate) use rows::Rows;
 pub use sarif::{Sarif, SarifPaths};
 pub use snippet::{Snippet, cut};
@@ -35,17 +38,30 @@ pub use verdict::{AuditOptions, Audited, Verification};
 pub(crate) use words::why_base_won;
 
 use self::digests::Digests;
-use self::fragment::Anchors;
+use self::early::FirstReading;
+use self::examine::Examined;
 use self::index::Index;
 use self::names::Names;
+
+/// What an audit keeps beside its findings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// Counts of the bindings.
+    Counts,
+    /// Every binding and finding, for a [`Page`](crate::Page).
+    Rows,
+}
 
 /// A bundle that has been read once, and is ready to be [examined](Self::examine).
 pub struct Audit<'a> {
     survey: Survey<'a>,
+    keep: Keep,
     verification: Verification,
     index: Index,
     names: Names,
     digests: Digests,
+    /// For each file, what the first reading has settled.
+    settled: Vec<Option<Box<Examined>>>,
 }
 
 impl<'a> Audit<'a> {
@@ -55,17 +71,13 @@ impl<'a> Audit<'a> {
         bundle: &'a Bundle,
         seal: &Seal,
         checks: &Checks,
+        keep: Keep,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let index = Mutex::default();
-        let observer = Observer { detail: true, each: &|item| add(&index, item) };
-        let report =
-            verify(bundle, seal, &Checks { observer: Some(observer), ..*checks }, progress)?;
-        Ok(Self::new(
-            Survey::as_sealed(bundle, seal)?,
-            Verification::Checked(report.into()),
-            &index,
-        ))
+        Self::read(Survey::as_sealed(bundle, seal)?, keep, |_, observer| {
+            let checks = Checks { observer: Some(observer), ..*checks };
+            Ok(Verification::Checked(verify(bundle, seal, &checks, progress)?.into()))
+        })
     }
 
     /// Reads a bundle as sealing would, and verifies nothing. If it has a seal that does not open,
@@ -74,13 +86,13 @@ impl<'a> Audit<'a> {
         bundle: &'a Bundle,
         settings: Settings,
         damage: Option<Problem>,
+        keep: Keep,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let (survey, index) = (Survey::new(bundle, settings)?, Mutex::default());
-        survey.read_all(Observer { detail: true, each: &|item| add(&index, item) }, progress)?;
-        let verification =
-            damage.map_or(Verification::Unsealed, |it| Verification::Damaged(it.into()));
-        Ok(Self::new(survey, verification, &index))
+        Self::read(Survey::new(bundle, settings)?, keep, |survey, observer| {
+            survey.read_all(observer, progress)?;
+            Ok(damage.map_or(Verification::Unsealed, |it| Verification::Damaged(it.into())))
+        })
     }
 
     /// Where the bundle is taken to be published.
@@ -88,16 +100,26 @@ impl<'a> Audit<'a> {
         self.survey.location()
     }
 
-    fn new(survey: Survey<'a>, verification: Verification, index: &Mutex<Index>) -> Self {
-        let names = Names::new(survey.paths().map(str::to_owned).collect());
-        let index = std::mem::take(&mut *lock(index));
-        Self { survey, verification, index, names, digests: Digests::default() }
+    fn read(
+        survey: Survey<'a>,
+        keep: Keep,
+        read_all: impl FnOnce(&Survey, Observer) -> Result<Verification, Error>,
+    ) -> Result<Self, Error> {
+        let assumed = Self {
+            names: Names::new(survey.paths().map(str::to_owned).collect()),
+            index: Index::as_listed(survey.links()),
+            verification: Verification::Unsealed,
+            digests: Digests::default(),
+            settled: Vec::new(),
+            survey,
+            keep,
+        };
+        let first = FirstReading::new(&assumed);
+        let observer = Observer { detail: true, each: &|item| first.add(item) };
+        let verification = read_all(&assumed.survey, observer)?;
+        let (index, settled) = first.finish(&verification);
+        Ok(Self { verification, index, settled, ..assumed })
     }
-}
-
-fn add(index: &Mutex<Index>, item: &Item) {
-    let anchors = Anchors::of(item);
-    lock(index).add(item, anchors);
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

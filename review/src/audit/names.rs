@@ -1,7 +1,6 @@
 //! The paths of a bundle's files, and those that are the same but for letter case or Unicode form.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use refseal_manifest::entry::Name;
 use refseal_manifest::host::fold;
 use unicode_normalization::UnicodeNormalization;
@@ -12,6 +11,7 @@ use super::{Finding, Kind};
 pub(super) struct Names {
     /// Sorted, so those under one folder come together.
     paths: Vec<String>,
+    positions: HashMap<String, usize>,
     /// The first file of each path without case and Unicode form.
     folded: HashMap<String, usize>,
     /// For the first file at or under a name that clashes in its folder: the earlier file that it
@@ -38,15 +38,20 @@ impl Names {
             previous = path;
         }
         let folded = paths.iter().enumerate().rev().map(|(at, path)| (fold(path), at)).collect();
-        Self { paths, folded, clashes }
+        let positions = paths.iter().cloned().zip(0..).collect();
+        Self { paths, positions, folded, clashes }
     }
 
     fn position(&self, path: &str) -> usize {
         self.paths.partition_point(|it| **it < *path)
     }
 
+    pub(super) fn find(&self, path: &str) -> Option<usize> {
+        self.positions.get(path).copied()
+    }
+
     pub(super) fn has(&self, path: &str) -> bool {
-        self.paths.get(self.position(path)).is_some_and(|it| it == path)
+        self.positions.contains_key(path)
     }
 
     pub(super) fn has_prefix(&self, prefix: &str) -> bool {
@@ -61,7 +66,7 @@ impl Names {
     /// The clash of the file at `path` with an earlier one, or else of a name that leads to it.
     pub(super) fn clash(&self, path: &str) -> Option<Finding> {
         let (own, other) = self.similar(path).map(|other| (path, other)).or_else(|| {
-            let &(other, segments) = self.clashes.get(&self.position(path))?;
+            let &(other, segments) = self.clashes.get(&self.find(path)?)?;
             Some((start(path, segments), start(&self.paths[other], segments)))
         })?;
         let how = difference(own.trim_end_matches('/'), other.trim_end_matches('/'));

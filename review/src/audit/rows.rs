@@ -20,6 +20,18 @@ pub(super) struct FileRow {
     pub bindings: Vec<BindingRow>,
 }
 
+impl FileRow {
+    /// Roughly the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+        let base = |it: &BaseRow| size_of_val(it) + it.uri.len() + length(&it.declared);
+        let binding = |it: &BindingRow| {
+            2 * size_of_val(it) + it.reference.len() + length(&it.target) + length(&it.place)
+        };
+        self.bases.iter().map(base).chain(self.bindings.iter().map(binding)).sum()
+    }
+}
+
 pub(super) struct BaseRow {
     pub uri: String,
     pub source: BaseSource,

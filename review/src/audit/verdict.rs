@@ -19,8 +19,6 @@ pub struct AuditOptions {
     pub baseline: Option<Baseline>,
     /// Whether a note from verification fails it.
     pub strict: bool,
-    /// Whether to keep every binding and finding, for a [`Page`](crate::Page).
-    pub rows: bool,
 }
 
 /// What became of verifying the bundle.
@@ -62,6 +60,11 @@ impl Verification {
     /// Whether the seal is an excerpt.
     pub fn is_excerpt(&self) -> bool {
         self.report().is_some_and(|report| report.unverified_summary().excerpt)
+    }
+
+    /// Whether the bundle was found at one of its mirrors.
+    pub(super) fn is_at_mirror(&self) -> bool {
+        self.report().is_some_and(|report| report.unverified_summary().found_at_mirror.is_some())
     }
 }
 

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
+use refseal_core::without_query;
 use refseal_manifest::entry::{Entry, SignedBinding, changed_bindings};
-use refseal_manifest::host::before;
 use refseal_manifest::seal::SealError;
 
 use super::entries::{Comparison, Edit, Share, is_same, read, side};
@@ -129,6 +129,6 @@ impl Meaning {
 }
 
 fn is_own_document(entry: &Entry, binding: SignedBinding) -> bool {
-    let address = |uri| before(uri, &['?', '#']);
+    let address = |uri| without_query(uri);
     binding.target.uri().map(address) == Some(address(entry.groups[0].base))
 }

@@ -11,7 +11,7 @@ use crate::{Audited, Kind, Verification, Zone};
 
 impl<'a> Page<'a> {
     /// The page of an audit. It lists bindings and findings if the audit kept its
-    /// [rows](crate::AuditOptions::rows).
+    /// [rows](crate::Keep::Rows).
     pub fn of_audit(audited: &'a Audited, about: &About) -> Self {
         let Audited { verification, counts, .. } = audited;
         let mut summary = summary(verification, audited.fails_verification(), about);

@@ -1,7 +1,7 @@
 //! The likely reason why a row is not complete.
 
 use percent_encoding::percent_decode_str;
-use refseal_core::{BaseError, Binding, Rules, Unresolvable};
+use refseal_core::{BaseError, Binding, Rules, Unresolvable, without_fragment};
 
 use super::claim::Claim;
 
@@ -105,7 +105,7 @@ fn small_difference(expected: &str, recorded: &str) -> Option<Cause> {
     let same_after = |reduce: fn(&str) -> Vec<u8>| reduce(expected) == reduce(recorded);
     if same_after(without_final_slash) {
         Some(Cause::TargetSlash)
-    } else if expected.split('#').next() == recorded.split('#').next() {
+    } else if without_fragment(expected) == without_fragment(recorded) {
         Some(Cause::Fragment)
     } else if same_after(|uri| percent_decode_str(uri).map(|b| b.to_ascii_lowercase()).collect()) {
         Some(Cause::Spelling)

@@ -1,5 +1,7 @@
 //! The lines, anchors and ambiguities that audits are built on.
 
+use std::collections::BTreeSet;
+
 use refseal_core::BaseSource;
 use refseal_manifest::document::{Address, Document};
 use refseal_manifest::readers::{AmbiguityCause, Format, ReadOptions, Reading, ScopeId};
@@ -64,7 +66,10 @@ fn the_canonical_link_is_the_first_of_the_page_itself() {
 
 #[test]
 fn anchors_are_those_of_the_document_itself() {
-    let anchors = |format, text| detailed(format, text).anchors.map(Vec::from_iter);
+    let anchors = |format, text| {
+        let names: BTreeSet<_> = detailed(format, text).anchors?.iter().map(String::from).collect();
+        Some(Vec::from_iter(names))
+    };
     let page = "<p id=a name=no><a name=b></a><template><p id=no></template><svg id=c></svg>";
     assert_eq!(anchors(Format::Html, page).unwrap(), ["a", "b", "c"]);
     assert_eq!(anchors(Format::Html, "<iframe id=a srcdoc='<p id=no>'>").unwrap(), ["a"]);

@@ -6,6 +6,7 @@ mod diff;
 mod findings;
 mod gate;
 mod integrity;
+mod readings;
 mod real;
 mod relocate;
 pub mod report;

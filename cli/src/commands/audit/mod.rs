@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use refseal_manifest::Error;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::verify::Problem;
-use refseal_review::{Audit, AuditOptions, Finding, Page, Sarif};
+use refseal_review::{Audit, AuditOptions, Finding, Keep, Page, Sarif};
 
 use self::gate::GateArgs;
 use self::sarif::SarifFile;
@@ -92,8 +92,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
     let audit = read(&args, &bundle)?;
 
-    let (strict, rows) = (args.verdict.strict, html.is_some());
-    let options = AuditOptions { strict, rows, ..args.gate.options(audit.location())? };
+    let strict = args.verdict.strict;
+    let options = AuditOptions { strict, ..args.gate.options(audit.location())? };
     let mut sarif = sarif.map(|it| SarifFile::new(it, &bundle, &options)).transpose()?;
     let mut hints = Vec::new();
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
@@ -123,6 +123,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 /// Reads the bundle once: against its seal if it has one that opens, else as sealing would.
 fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let base = args.base.as_deref();
+    let keep = if args.html.is_some() { Keep::Rows } else { Keep::Counts };
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;
     let damage = match args.bundle.find_seal(bundle) {
         Ok(seal) => {
@@ -131,12 +132,12 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
                     .hint("--exclude, --no-default-exclusions, --bytes-only and --rules are for a bundle with no seal"));
             }
             let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
-            return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), &bar)?);
+            return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), keep, &bar)?);
         }
         // Deleting the seal must not turn a job that names its signer green.
         Err(Error::NoSeal(_)) if !expects_seal => None,
         Err(reason) => Some(Problem::of_error(reason)?),
     };
     let settings = args.reading.settings(bundle.location(base)?)?;
-    Ok(Audit::unsealed(bundle, settings, damage, &Bar::new("reading", "files"))?)
+    Ok(Audit::unsealed(bundle, settings, damage, keep, &Bar::new("reading", "files"))?)
 }

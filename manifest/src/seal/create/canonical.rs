@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use refseal_core::without_fragment;
+
 use crate::Location;
 
 /// How many pages speak for each base.
@@ -11,7 +13,7 @@ pub(super) struct CanonicalBases(BTreeMap<String, u64>);
 impl CanonicalBases {
     /// Counts the page at `path`, whose canonical link has this target.
     pub(crate) fn add(&mut self, location: &Location, path: &str, target: &str) {
-        let target = target.split('#').next().unwrap_or(target);
+        let target = without_fragment(target);
         let base = match location.document() {
             Some(_) => target,
             None => implied_base(location, path, target),

@@ -2,13 +2,12 @@
 
 use std::io::{self, Read};
 
-use refseal_core::Components;
+use refseal_core::{Components, without_fragment};
 
 use super::body::Body;
 use super::limits::EXTRA_BYTES;
 use super::purpose::accept;
 use crate::Fixity;
-use crate::host::before;
 use crate::http::{self, Head, RedirectError};
 use crate::readers::Destination;
 
@@ -76,7 +75,7 @@ pub(super) fn fetch(
     let most_sent = most.saturating_add(most / 8);
     let mut address = String::new();
     let (head, sent) = http::follow(url, |next, _| {
-        before(next, &['#']).clone_into(&mut address);
+        without_fragment(next).clone_into(&mut address);
         let mut response = (Head::default(), Body::empty());
         if origin(next) == origin(url) {
             web.get(next, &headers, most_sent, &mut |head, body| {

@@ -1,8 +1,9 @@
 //! Where the references of a file lead from the address that it was served at, which is its base.
 
+use refseal_core::without_query;
+
 use super::purpose::Purposes;
 use crate::Location;
-use crate::host::before;
 use crate::readers::Destination;
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
 use crate::verify::{Problem, Retargeted};
@@ -40,7 +41,7 @@ enum Named {
 
 impl Placed<'_> {
     fn names(&self, target: &str) -> Named {
-        if before(target, &['?', '#']) == before(self.at.uri(), &['?']) {
+        if without_query(target) == without_query(self.at.uri()) {
             Named::File(self.path.to_owned())
         } else if let Some(member) = target.strip_prefix(&self.at.container_root(self.path)) {
             Named::Member(member.to_owned())
@@ -114,5 +115,5 @@ pub(super) fn resolve<'a>(
 }
 
 fn folder(address: &str) -> &str {
-    before(address, &['?']).rsplit_once('/').map_or("", |(folder, _)| folder)
+    without_query(address).rsplit_once('/').map_or("", |(folder, _)| folder)
 }

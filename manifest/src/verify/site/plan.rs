@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use refseal_core::without_fragment;
+
 use super::fetch::escape_plus;
 use super::purpose;
 use crate::Location;
 use crate::entry::Content;
-use crate::host::{before, candidates, fold, is_excluded};
+use crate::host::{candidates, fold, is_excluded};
 use crate::note::Coverage;
 use crate::readers::Destination;
 use crate::seal::Manifest;
@@ -91,7 +93,7 @@ impl<'a> Plan<'a> {
         destination: Destination,
         reason: Reason,
     ) {
-        let visit = Visit { file, address: before(target, &['#']).to_owned(), destination };
+        let visit = Visit { file, address: without_fragment(target).to_owned(), destination };
         if !self.visited.contains(&visit) {
             let kept = self.waiting.entry(visit).or_insert(reason);
             *kept = reason.min(*kept);

@@ -2,13 +2,14 @@
 
 use std::io;
 
+use refseal_core::without_query;
+
 use super::fetch::{Answer, CODINGS, escape_plus, fetch, unexpected};
 use super::limits::FETCHED_SEAL_BYTES;
 use super::media_type::Use;
 use super::{Web, other_origin};
 use crate::FileError;
 use crate::bundle::{SEAL_NAME, starts_as_seal};
-use crate::host::before;
 use crate::readers::Destination;
 use crate::verify::Problem;
 use crate::{Error, Location};
@@ -48,7 +49,7 @@ pub fn fetch_seal(url: &str, web: &dyn Web) -> Result<Published, Error> {
 /// Where the seal may be, the likelier place first, and whether each is beside `url`.
 fn seal_addresses(url: &str) -> Result<Vec<(String, bool)>, Error> {
     let document = Location::new(Some(url), Some(""))?;
-    let (path, query) = document.uri().split_at(before(document.uri(), &['?']).len());
+    let (path, query) = document.uri().split_at(without_query(document.uri()).len());
     if path.ends_with(".seal") {
         return Ok(vec![(document.uri().to_owned(), false)]);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use refseal_core::Components;
+use refseal_core::{Components, without_query};
 
 use super::fallback::Fallbacks;
 use super::fetch::{Response, Web, fetch};
@@ -13,7 +13,6 @@ use super::purpose::Purposes;
 use crate::FileError;
 use crate::bundle::{Listed, SEAL_NAME, What};
 use crate::entry::Content;
-use crate::host::before;
 use crate::note::Coverage;
 use crate::seal::{Manifest, Seal, SealedFile};
 use crate::verify::Checks;
@@ -107,7 +106,7 @@ impl<'a> Site<'a> {
     /// Whether `response` is what the host gives for any unknown name beside the one that was
     /// requested. A part of a site may have a fallback of its own.
     pub(crate) fn is_fallback_nearby(&self, visit: &Visit, response: &Response) -> bool {
-        let address = before(&visit.address, &['?']).trim_end_matches('/');
+        let address = without_query(&visit.address).trim_end_matches('/');
         let Some((folder, name)) = address.rsplit_once('/') else { return false };
         let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
         let unknown = format!("{folder}/{}{extension}", self.unknown_name());

@@ -17,8 +17,6 @@ mod tree;
 mod unescape;
 mod values;
 
-use std::collections::BTreeSet;
-
 pub(crate) use element::{Attribute, Element, Space};
 use encoding_rs::UTF_8;
 pub(crate) use name::Name;
@@ -29,12 +27,12 @@ pub(crate) use values::refresh;
 
 use crate::limits::{Exceeded, SRCDOC_BYTES, SRCDOC_DEPTH};
 use crate::reading::Source;
-use crate::{Declaration, ReadError, ReadOptions, Reading, Scope, ScopeId};
+use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, Scope, ScopeId};
 
 /// Reads an HTML file.
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let text = out.begin_text("html", bytes, options, charset::declared)?;
-    out.anchors = options.detail.then(BTreeSet::new);
+    out.anchors = options.detail.then(Anchors::default);
     Ok(read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?)
 }
 
@@ -86,7 +84,7 @@ fn read_page(source: &Source, own: ScopeId, kind: Kind, out: &mut Reading) -> Re
         };
         out.rewind(checkpoint);
         if kind == Kind::Document && out.detail {
-            out.anchors = Some(BTreeSet::new());
+            out.anchors = Some(Anchors::default());
         }
         next = Some(stop);
     }

@@ -8,7 +8,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::{memchr_iter, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 
 use super::element::{Attribute, Element, Space};
 use super::lexer::{self, Attributes, Close, Markup};
@@ -48,8 +48,11 @@ pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
     let bytes = text.as_bytes();
     let mut at = 0;
     loop {
-        if !page.out.detail && scanner.awaits_no_end_tag() {
-            at = skip_plain_markup(bytes, at);
+        if scanner.awaits_no_end_tag() {
+            at = match page.out.detail {
+                true => skip_plain_markup::<true>(bytes, at),
+                false => skip_plain_markup::<false>(bytes, at),
+            };
         }
         at = lexer::find(bytes, at, |bytes| lexer::is(bytes, b'<'));
         if at == bytes.len() {
@@ -219,7 +222,8 @@ impl<'a> Scanner<'a> {
         match element.name {
             b"script" => {
                 require(!may_hide_its_end_tag(text.as_bytes()))?;
-                let text = if text.contains('\0') { &text.replace('\0', "\u{FFFD}") } else { text };
+                let has_nul = memchr(0, text.as_bytes()).is_some();
+                let text = if has_nul { &text.replace('\0', "\u{FFFD}") } else { text };
                 page.text(element, text, start)?;
             }
             b"style" => page.text(element, text, start)?,

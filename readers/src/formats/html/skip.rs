@@ -18,11 +18,11 @@ const AHEAD: usize = 3;
 type Window = [u8; BEHIND + BLOCK + AHEAD];
 
 /// From `at` in HTML content, an offset up to which there is only text and plain tags. Every end tag
-/// counts as plain, and no `id` is noticed.
+/// counts as plain, and so does a tag with an `id`, unless `IDS` are wanted.
 #[inline]
-pub(crate) fn skip_plain_markup(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn skip_plain_markup<const IDS: bool>(bytes: &[u8], mut at: usize) -> usize {
     while let Some(window) = bytes.get(at.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
-        let masks = Masks::of(window);
+        let masks = Masks::of::<IDS>(window);
         let tags = through(masks.opens, masks.closes);
         let unclosed = tags & !masks.closes;
         let starts = masks.opens & !(unclosed << 1);
@@ -66,24 +66,27 @@ struct Masks {
     equals: u64,
     before_slash: u64,
     /// Each `=` that is not in `name="`, or whose name may be `style`, `itemid` or `background`:
-    /// the attributes that hold references on plain elements too.
+    /// the attributes that hold references on plain elements too. It may also be `id`.
     odd_equals: u64,
 }
 
 impl Masks {
     #[inline]
-    fn of(window: &Window) -> Self {
+    fn of<const IDS: bool>(window: &Window) -> Self {
         let mut masks = Self::default();
         for lane in (0..BLOCK).step_by(16) {
             let load = |from: usize| u8x16::from_array(window[from + lane..].as_chunks().0[0]);
             let bits = |bytes: u8x16| u64::from(bytes.to_bitmask()) << lane;
             let (previous, here, next) = (load(BEHIND - 1), load(BEHIND), load(BEHIND + 1));
             let third_last = load(BEHIND - 3) | u8x16::splat(0x20);
-            let odd = !is(next, b'"')
+            let mut odd = !is(next, b'"')
                 | within(previous, 0, b' ')
                 | is(third_last, b'y')
                 | is(third_last, b'm')
                 | is(third_last, b'u');
+            if IDS {
+                odd |= is(previous | u8x16::splat(0x20), b'd');
+            }
             masks.opens |= bits(is(here, b'<'));
             masks.closes |= bits(is(here, b'>'));
             masks.quotes |= bits(is(here, b'"'));

@@ -12,7 +12,7 @@ mod render;
 mod work;
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use anchors::Headings;
 pub(super) use dialect::Dialect;
@@ -21,7 +21,7 @@ use work::Work;
 use super::html;
 use crate::limits::{Exceeded, MARKDOWN_MARKS};
 use crate::reading::{Lines, Source};
-use crate::{ReadError, ReadOptions, Reading, ScopeId};
+use crate::{Anchors, ReadError, ReadOptions, Reading, ScopeId};
 
 pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let dialects: &[_] = match out.since(2) {
@@ -57,7 +57,7 @@ fn read_file(
     let mut lines = Lines::default();
     if options.detail {
         lines.copy(0, front_matter.matches('\n').count() as u32 + 1, body);
-        out.anchors = anchors::can_be_known(body).then(BTreeSet::new);
+        out.anchors = anchors::can_be_known(body).then(Anchors::default);
     }
     Ok(Renderer::default().read(&Source::new(body, lines), dialects, out)?)
 }

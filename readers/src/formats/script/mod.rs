@@ -7,10 +7,12 @@ mod nesting;
 mod specifier;
 pub(super) mod tables;
 
+use std::sync::LazyLock;
+
 use encoding_rs::{Encoding, UTF_8};
 use lexer::Token::{self, Literal, Member, Sign, Word};
 use lexer::{Flaw, Tokens};
-use memchr::memmem;
+use memchr::memmem::Finder;
 use specifier::{is_address, role};
 
 use crate::limits::Exceeded;
@@ -61,18 +63,21 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
 
 /// Whether a script may hold a reference. Few do, and this is far quicker than reading one.
 pub(super) fn may_refer(script: &[u8]) -> bool {
-    let after = |word: &'static str| {
-        memmem::find_iter(script, word).map(move |at| script[at + word.len()..].trim_ascii_start())
+    static WORDS: LazyLock<[Finder; 4]> =
+        LazyLock::new(|| ["port", "import", "from", "Worker"].map(Finder::new));
+    let [port, import, from, worker] = &*WORDS;
+    let after = |word: &'static Finder| {
+        word.find_iter(script).map(move |at| script[at + word.needle().len()..].trim_ascii_start())
     };
     Encoding::for_bom(script).is_some_and(|(encoding, _)| encoding != UTF_8)
-        || memmem::find(script, b"port").is_some()
-            && after("import").chain(after("from")).any(|rest| match rest {
+        || port.find(script).is_some()
+            && after(import).chain(after(from)).any(|rest| match rest {
                 [b'.', rest @ ..] => rest.trim_ascii_start().starts_with(b"meta") || is_gap(rest),
                 [b'(', rest @ ..] => may_start_address(rest.trim_ascii_start()),
                 [b'S', rest @ ..] => rest.starts_with(b"cripts"),
                 _ => may_start_address(rest),
             })
-        || after("Worker").any(|rest| match rest {
+        || after(worker).any(|rest| match rest {
             [b'(', rest @ ..] => {
                 matches!(rest.trim_ascii_start(), [b'"' | b'\'' | b'`', ..]) || is_gap(rest)
             }

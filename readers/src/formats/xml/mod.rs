@@ -9,7 +9,6 @@ mod tolerance;
 mod vocabulary;
 mod walk;
 
-use std::collections::BTreeSet;
 use std::io::Read;
 
 pub(crate) use element::Element;
@@ -19,7 +18,7 @@ use refseal_core::Rules;
 
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
 use crate::reading::{Decoding, Source, decode, xml_encoding};
-use crate::{ReadError, ReadOptions, Reading, Revision};
+use crate::{Anchors, ReadError, ReadOptions, Reading, Revision};
 use encoding_rs::Encoding;
 
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
@@ -50,7 +49,7 @@ fn read_as(
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let text = out.begin_text(reader, bytes, options, declared)?;
-    out.anchors = options.detail.then(BTreeSet::new);
+    out.anchors = options.detail.then(Anchors::default);
     let (source, start) = (Source::whole(&text, options.detail), out.checkpoint());
     // A `<base>` also governs what came before it, so reading starts again once one is known.
     if let Some(base) = walk::walk(Parser::new(&text, options.revision), &source, None, out)? {

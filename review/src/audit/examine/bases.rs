@@ -46,9 +46,9 @@ impl Examiner<'_> {
 
     fn judge_declaration(&mut self, written: Written, declared: &str) -> BaseState {
         let (outer, base) = (self.states[written.base], self.base(written.base));
-        let absolute = base.reach(written.text) == Reach::Absolute;
-        let unknown =
-            !absolute && (outer.unknown || self.audit.needs_real_base(base, written.text));
+        let reach = base.reach(written.text);
+        let absolute = reach == Reach::Absolute;
+        let unknown = !absolute && (outer.unknown || self.audit.needs_real_base(base, reach));
         let foreign = unknown || !self.is_inside(declared);
         if foreign {
             let place = if unknown { written.text } else { declared };

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::uses::Uses;
 use super::{Examiner, Written};
+use crate::audit::index::State;
 use crate::audit::{Kind, Undecided};
 
 impl Examiner<'_> {
@@ -15,6 +16,14 @@ impl Examiner<'_> {
                 continue;
             };
             let path = self.audit.file_at(&self.boundary, target);
+            if path
+                .as_ref()
+                .and_then(|it| self.audit.file(it))
+                .is_some_and(|it| it.state == State::Expected)
+            {
+                self.examined.assumed.falls_short = true;
+                return;
+            }
             let Some(digest) = path.and_then(|path| self.audit.digest(path, stated.function))
             else {
                 return self.examined.undecided.push(Undecided::UncheckedIntegrity);

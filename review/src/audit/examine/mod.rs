@@ -15,12 +15,13 @@ use refseal_manifest::entry::{Name, Treatment};
 use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
 use refseal_manifest::readers::Reading;
 
-use self::uses::Uses;
+use self::uses::{Grouped, Uses};
+use super::assumptions::Assumptions;
 use super::counts::Counted;
-use super::lookup::Boundary;
+use super::lookup::{Boundary, Found};
 use super::rows::{BaseRow, BindingRow, FileRow};
 use super::snippet::Source;
-use super::{Audit, Finding, Kind, Undecided, Zone};
+use super::{Audit, Finding, Keep, Kind, Undecided, Zone};
 use crate::limits::{FINDING_BYTES, SNIPPETS};
 
 /// What one file or member adds to an audit.
@@ -29,10 +30,22 @@ pub(super) struct Examined {
     pub findings: Vec<Finding>,
     /// How many more findings of each kind there are, past [`FINDING_BYTES`].
     pub unlisted: BTreeMap<Kind, u64>,
-    pub bindings: Vec<Counted>,
+    pub bindings: Counted,
     pub undecided: Vec<Undecided>,
     /// `None` if no rows are wanted.
     pub row: Option<FileRow>,
+    pub assumed: Assumptions,
+}
+
+impl Examined {
+    /// Roughly the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let findings: usize = self.findings.iter().map(Finding::bytes).sum();
+        size_of::<Self>()
+            + findings
+            + self.row.as_ref().map_or(0, FileRow::bytes)
+            + self.assumed.bytes()
+    }
 }
 
 struct Examiner<'a> {
@@ -40,6 +53,8 @@ struct Examiner<'a> {
     name: Name<'a>,
     document: &'a Document,
     boundary: Boundary<'a>,
+    /// What is at the document's own address, where about half of all references lead.
+    itself: Found<'a>,
     /// One for each of the document's bases.
     states: Vec<BaseState>,
     schema_ids: HashSet<&'a str>,
@@ -71,8 +86,8 @@ struct Written<'a> {
     target: Option<&'a str>,
 }
 
-pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Examined, Exceeded> {
-    let row = wants_row.then(|| file_row(item));
+pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> {
+    let row = (audit.keep == Keep::Rows).then(|| file_row(item));
     let Some(document) = item.document else { return Ok(Examined { row, ..unread(item) }) };
     let boundary = audit.boundary(item, document.bases()[0].base.uri());
     let own = BaseState { fixed: matches!(boundary, Boundary::Capture(_)), ..BaseState::default() };
@@ -81,6 +96,7 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
         audit,
         name,
         document,
+        itself: audit.look_up(&boundary, document.bases()[0].base.uri()),
         boundary,
         states,
         schema_ids: bases::schema_ids(document),
@@ -90,9 +106,9 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
     };
     examiner.judge_bases();
     // With no seal, nothing has yet checked the limit on the document's bindings.
-    let mut target_bytes = 0;
-    for uses in uses::of(&uses::sorted(document), document.reading()) {
-        target_bytes += examiner.judge_binding(&uses);
+    let (mut target_bytes, mut target) = (0, String::new());
+    for uses in Grouped::of(document).bindings() {
+        target_bytes += examiner.judge_binding(&uses, &mut target);
         BINDING_BYTES.check(target_bytes)?;
         examiner.limit_findings();
     }
@@ -106,6 +122,7 @@ pub(super) fn examine(audit: &Audit, item: &Item, wants_row: bool) -> Result<Exa
         }));
     }
     examined.findings.sort_by_key(|finding| finding.line);
+    examined.findings.shrink_to_fit();
     add_snippets(&mut examined.findings, item.source, document.reading());
     Ok(examined)
 }
@@ -114,6 +131,9 @@ impl<'a> Examiner<'a> {
     /// Past the limit, a new finding is only counted, unless it is the first of its kind.
     fn limit_findings(&mut self) {
         let ((count, bytes), examined) = (&mut self.measured, &mut self.examined);
+        if examined.findings.len() == *count {
+            return;
+        }
         for finding in examined.findings.split_off(*count) {
             if self.listed_kinds.insert(finding.kind) || FINDING_BYTES.check(*bytes).is_ok() {
                 *bytes += finding.bytes();
@@ -129,25 +149,27 @@ impl<'a> Examiner<'a> {
         &self.document.bases()[position].base
     }
 
-    /// Gives the length of its target.
-    fn judge_binding(&mut self, uses: &Uses) -> usize {
-        let (earlier, text, base) =
-            (self.examined.findings.len(), uses.first.text, self.base(uses.base));
-        let target = uses.first.target();
-        let line = uses.first.occurrence.line;
-        let written = Written { text, line, base: uses.base, target: target.as_deref().ok() };
-        let (zone, destination) = match &target {
-            Ok(target) => self.judge_target(uses, written, target),
+    /// Gives the length of its target, which it writes into `buffer`.
+    fn judge_binding(&mut self, uses: &Uses, buffer: &mut String) -> usize {
+        let (earlier, first) = (self.examined.findings.len(), uses.first());
+        let (text, base, line) = (first.text, &first.base.base, first.occurrence.line);
+        buffer.clear();
+        let resolved = first.obstacle().map_or_else(|| base.resolve_into(text, buffer), Err);
+        let target = resolved.map(|()| buffer.as_str());
+        let written = Written { text, line, base: first.base_index, target: target.ok() };
+        let reach = base.reach(text);
+        let is_relative = target.is_ok() && reach != Reach::Absolute;
+        let (zone, destination) = match target {
+            Ok(target) => self.judge_target(uses, written, target, reach),
             Err(reason) => {
-                self.judge_no_target(uses, written, *reason);
+                self.judge_no_target(uses, written, reason);
                 (Zone::NoTarget, None)
             }
         };
-        let is_relative = target.is_ok()
-            && !self.states[uses.base].fixed
-            && !(zone == Zone::SameDocument && is_same_document(text))
-            && base.reach(text) != Reach::Absolute;
-        self.examined.bindings.push(Counted { zone, is_relative });
+        let names_own_part = zone == Zone::SameDocument && is_same_document(text);
+        let follows_bundle = is_relative && !self.states[written.base].fixed && !names_own_part;
+        self.examined.bindings.relative += u32::from(follows_bundle);
+        self.examined.bindings.zones[zone as usize] += 1;
         for finding in &mut self.examined.findings[earlier..] {
             finding.uses = uses.count(finding.kind);
         }
@@ -157,7 +179,7 @@ impl<'a> Examiner<'a> {
             let from_base = |_| base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
             let file = || self.audit.file_at(&self.boundary, written.target?);
             row.bindings.push(BindingRow {
-                base: uses.base,
+                base: written.base,
                 line,
                 reference: text.to_owned(),
                 target: written.target.map(str::to_owned),

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
-use refseal_core::{Base, BaseSource, Components, Rules};
-use refseal_manifest::host::before;
+use refseal_core::{Base, BaseSource, Components, Rules, without_query};
 
 /// The other rules and their target, if that is another resource than `target`. Spelling the same
 /// one otherwise (letter case of a host, a default port, percent-encoding) is no disagreement.
@@ -23,9 +22,11 @@ pub(super) fn disagreement(base: &Base, reference: &str, target: &str) -> Option
 
 /// A path of the characters that the two standards read alike.
 fn is_plain(reference: &str) -> bool {
-    let path = before(reference, &['?', '#']);
+    let path = without_query(reference);
     !path.starts_with("//")
-        && path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte))
+        && path
+            .bytes()
+            .all(|byte| matches!(byte, b'-'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'~'))
 }
 
 /// The reference as RFC tools take it in practice: trimmed, and with what the grammar does not allow

@@ -1,9 +1,9 @@
 //! Judges where a reference leads.
 
-use refseal_core::{Components, Reach, Rules, Unresolvable};
+use refseal_core::{Components, Reach, Rules, Unresolvable, without_fragment};
 use refseal_manifest::document::Reference;
 use refseal_manifest::host::browser_base;
-use refseal_manifest::host::{before, candidates};
+use refseal_manifest::host::candidates;
 
 use super::uses::Uses;
 use super::{Examiner, Written, other_rules};
@@ -18,24 +18,27 @@ impl Examiner<'_> {
         uses: &Uses,
         written: Written,
         target: &'t str,
+        reach: Reach,
     ) -> (Zone, Option<&'t str>) {
-        let (base, state) = (self.base(uses.base), self.states[uses.base]);
-        let relative = base.reach(written.text) != Reach::Absolute;
-        let unknown = relative && (state.unknown || self.audit.needs_real_base(base, written.text));
-        let is_schema_id = self.schema_ids.contains(before(target, &['#']));
-        let is_own = is_schema_id || before(target, &['#']) == self.base(0).uri() && !unknown;
-        let found = match self.audit.look_up(&self.boundary, target) {
+        let (base, state) = (self.base(written.base), self.states[written.base]);
+        let relative = reach != Reach::Absolute;
+        let unknown = relative && (state.unknown || self.audit.needs_real_base(base, reach));
+        let address = without_fragment(target);
+        let is_schema_id = self.schema_ids.contains(address);
+        let is_own = is_schema_id || address == self.base(0).uri() && !unknown;
+        let found = match self.itself {
             _ if is_schema_id => Found::Unknown,
             _ if unknown => Found::Outside,
             // A part of a message may have no address of its own, and still refer to itself.
             Found::Outside | Found::NoMember(_) if is_own => Found::Unknown,
-            found => found,
+            _ if is_own => self.itself.clone(),
+            _ => self.audit.look_up(&self.boundary, address),
         };
         let outside = matches!(found, Found::Outside);
 
         self.compare_rules(written, target);
         if relative {
-            self.judge_reach(written, outside, unknown);
+            self.judge_reach(written, reach, outside, unknown);
         }
         let at = |reference: Reference| Written { line: reference.occurrence.line, ..written };
         if let Some(loaded) = uses.unpinned().filter(|_| !is_own) {
@@ -44,7 +47,7 @@ impl Examiner<'_> {
         if let Some(fetched) = uses.fetched() {
             self.judge_found(at(fetched), &found, target);
         }
-        if matches!(found, Found::Sealed(_) | Found::Unknown) {
+        if matches!(found, Found::Sealed(_) | Found::Expected(_) | Found::Unknown) {
             self.judge_integrity(uses, written, target);
         }
         if outside {
@@ -57,7 +60,7 @@ impl Examiner<'_> {
 
     /// Programs open many references that have no target here, so it may hide other findings.
     pub(super) fn judge_no_target(&mut self, uses: &Uses, written: Written, why: Unresolvable) {
-        let is_harmless = browser_base(self.base(uses.base).uri()).is_some_and(|base| {
+        let is_harmless = browser_base(self.base(written.base).uri()).is_some_and(|base| {
             let is_link_out = |target: String| {
                 let found = self.audit.look_up(&self.boundary, &target);
                 !uses.is_loaded() && matches!(found, Found::Outside)
@@ -83,33 +86,35 @@ impl Examiner<'_> {
         }
     }
 
-    fn judge_reach(&mut self, written: Written, outside: bool, unknown: bool) {
+    fn judge_reach(&mut self, written: Written, reach: Reach, outside: bool, unknown: bool) {
         let (base, noun) = (self.base(written.base), self.boundary.noun());
-        let target = before(written.target.unwrap_or_default(), &['#']);
+        let target = || without_fragment(written.target.unwrap_or_default());
         let is_declared = self.states[written.base].foreign;
         // A captured page brings its address along, so its other links are as good as absolute.
         if matches!(self.boundary, Boundary::Capture(_)) && !is_declared {
             return;
         }
-        let (message, subject) = match base.reach(written.text) {
-            _ if !outside && climbs_past_root(base, written.text) => {
+        let (message, subject) = match reach {
+            _ if !outside && climbs_past_root(base, reach) => {
                 let message = "it climbs past the root of the host; browsers drop the surplus `..`, \
                                and RFC 2396 tools keep it";
-                self.report(Kind::Ambiguous, written, message.to_owned()).subject += target;
+                self.report(Kind::Ambiguous, written, message.to_owned()).subject += target();
                 return;
             }
             _ if !outside => return,
             _ if is_declared => {
                 (format!("the declared base takes it out of the {noun}"), base.uri())
             }
-            _ if unknown => ("it leaves the bundle, and no base says for where".to_owned(), target),
+            _ if unknown => {
+                ("it leaves the bundle, and no base says for where".to_owned(), target())
+            }
             Reach::Network => {
-                ("it names a host, and takes its scheme from the base".to_owned(), target)
+                ("it names a host, and takes its scheme from the base".to_owned(), target())
             }
             Reach::Root => {
-                (format!("it starts at the root of the host, outside the {noun}"), target)
+                (format!("it starts at the root of the host, outside the {noun}"), target())
             }
-            _ => (format!("its path leads out of the {noun}"), target),
+            _ => (format!("its path leads out of the {noun}"), target()),
         };
         self.report(Kind::Escapes, written, message).subject += subject;
     }
@@ -127,23 +132,26 @@ impl Examiner<'_> {
             }
             _ => return,
         };
-        self.report(Kind::UnsealedResource, written, message).subject += before(target, &['#']);
+        self.report(Kind::UnsealedResource, written, message).subject += without_fragment(target);
     }
 
     /// Whether the bundle was found at a mirror, and a target inside it does not follow it there.
     fn is_left_at_base(&self, written: Written) -> bool {
-        let (report, bases) = (self.audit.verification.report(), self.document.bases());
+        let bases = self.document.bases();
         let chain = std::iter::successors(Some(written.base), |at| bases[*at].parent);
         let mut texts = chain.filter_map(|at| bases[at].declared.as_deref()).chain([written.text]);
-        report.is_some_and(|it| it.unverified_summary().found_at_mirror.is_some())
+        self.audit.verification.is_at_mirror()
             && matches!(self.boundary, Boundary::Bundle)
             && texts.any(|it| matches!(self.base(0).reach(it), Reach::Absolute | Reach::Network))
     }
 
     fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
         let is_markdown = self.document.reading().reader == "markdown";
-        match (found, target.split_once('#')) {
-            (Found::Sealed(anchors), Some((_, fragment))) if anchors.is_missing(fragment) => {
+        match (found, target.get(without_fragment(target).len() + 1..)) {
+            (Found::Expected(file), Some(fragment)) => {
+                self.examined.assumed.add_fragment(*file, fragment);
+            }
+            (Found::Sealed(anchors), Some(fragment)) if anchors.is_missing(fragment) => {
                 let message = format!("the target's document has no anchor `{fragment}`");
                 self.report(Kind::MissingFragment, written, message).subject += target;
             }

@@ -1,5 +1,7 @@
 //! A document's occurrences of references, gathered into its distinct bindings.
 
+use std::ops::Range;
+
 use refseal_manifest::document::{Document, Reference};
 use refseal_manifest::readers::{Destination, Integrity, Occurrence, Reading, Role};
 
@@ -7,35 +9,56 @@ use crate::audit::Kind;
 
 /// One binding, by its occurrences.
 pub(super) struct Uses<'a> {
-    /// The position of its base among the document's.
-    pub base: usize,
-    pub first: Reference<'a>,
     /// By line.
     pub all: &'a [Reference<'a>],
     reading: &'a Reading,
 }
 
-/// The occurrences in `document`, with those of each binding together.
-pub(super) fn sorted(document: &Document) -> Vec<Reference<'_>> {
-    let mut all: Vec<_> = document.references().collect();
-    all.sort_by_cached_key(|reference| (binding(reference), reference.occurrence.line));
-    all
+/// The occurrences in a document, with those of each binding together.
+pub(super) struct Grouped<'a> {
+    references: Vec<Reference<'a>>,
+    bindings: Vec<Range<usize>>,
+    reading: &'a Reading,
 }
 
-fn binding<'a>(reference: &Reference<'a>) -> impl Ord + use<'a> {
-    (reference.base_index, reference.text, reference.obstacle())
-}
+impl<'a> Grouped<'a> {
+    pub(super) fn of(document: &'a Document) -> Self {
+        // A counting sort, by the position of each binding's first occurrence.
+        let count = document.reading().occurrences.len();
+        let (mut firsts, mut bindings) = (Vec::with_capacity(count), vec![0..0; count]);
+        document.for_each_with_first(|_, first| {
+            firsts.push(first);
+            bindings[first].end += 1;
+        });
+        let mut start = 0;
+        for range in &mut bindings {
+            (*range, start) = (start..start, start + range.end);
+        }
+        let mut references = Vec::from_iter(document.references());
+        for (reference, first) in document.references().zip(firsts) {
+            references[bindings[first].end] = reference;
+            bindings[first].end += 1;
+        }
+        bindings.retain(|range| !range.is_empty());
+        for range in &bindings {
+            references[range.clone()].sort_by_key(|it| it.occurrence.line);
+        }
+        bindings.sort_by_key(|range| references[range.start].occurrence.line);
+        Self { references, bindings, reading: document.reading() }
+    }
 
-/// The bindings of the [`sorted`] occurrences, in the order of their first lines.
-pub(super) fn of<'a>(sorted: &'a [Reference<'a>], reading: &'a Reading) -> Vec<Uses<'a>> {
-    let runs = sorted.chunk_by(|a, b| binding(a) == binding(b));
-    let mut bindings: Vec<_> =
-        runs.map(|all| Uses { base: all[0].base_index, first: all[0], all, reading }).collect();
-    bindings.sort_by_key(|uses| uses.first.occurrence.line);
-    bindings
+    /// The bindings, in the order of their first occurrences.
+    pub(super) fn bindings(&self) -> impl Iterator<Item = Uses<'_>> {
+        let all = self.bindings.iter().map(|range| &self.references[range.clone()]);
+        all.map(|all| Uses { all, reading: self.reading })
+    }
 }
 
 impl<'a> Uses<'a> {
+    pub(super) fn first(&self) -> Reference<'a> {
+        self.all[0]
+    }
+
     /// Whether it is loaded as a part of the document.
     pub(super) fn is_loaded(&self) -> bool {
         self.all.iter().any(|it| is_loaded(it.occurrence))

@@ -1,0 +1,64 @@
+//! The first reading. It examines documents before all others are known, so that few are read twice.
+//!
+//! Such an early result rests on assumptions: that each file is read as it is listed, that the bundle
+//! is whole and at its base, and that each fragment is in its document. It is used only if all of them
+//! turn out true. It is then just what a second reading would give.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use refseal_manifest::Item;
+
+use super::examine::{Examined, examine};
+use super::fragment::Anchors;
+use super::index::{File, Index};
+use super::{Audit, Verification, lock};
+
+/// Room for the early results of some millions of bindings. Other documents are read again.
+const MOST_BYTES: usize = 96 << 20;
+
+pub(super) struct FirstReading<'a> {
+    assumed: &'a Audit<'a>,
+    files: Vec<Mutex<(File, Option<Box<Examined>>)>>,
+    bytes: AtomicUsize,
+}
+
+impl<'a> FirstReading<'a> {
+    pub(super) fn new(assumed: &'a Audit<'a>) -> Self {
+        let files = assumed.survey.paths().map(|_| Mutex::default()).collect();
+        Self { assumed, files, bytes: AtomicUsize::new(0) }
+    }
+
+    pub(super) fn add(&self, item: &Item) {
+        let Some(position) = self.assumed.names.find(item.name.path) else { return };
+        let (file, early) = &mut *lock(&self.files[position]);
+        file.add(item, Anchors::of(item));
+        // A container's members come first, and refer to each other.
+        *early = if file.has_members() { None } else { self.examine(item, position, file) };
+    }
+
+    fn examine(&self, item: &Item, position: usize, file: &File) -> Option<Box<Examined>> {
+        if !file.has_references || self.bytes.load(Ordering::Relaxed) > MOST_BYTES {
+            return None;
+        }
+        let mut examined = examine(self.assumed, item).ok()?;
+        let bytes =
+            examined.assumed.settle_own(position, &file.anchors).then(|| examined.bytes())?;
+        let held = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        (held <= MOST_BYTES).then(|| examined.into())
+    }
+
+    /// What was learned, and for each file its early result if that holds.
+    pub(super) fn finish(self, verification: &Verification) -> (Index, Vec<Option<Box<Examined>>>) {
+        let (files, mut early): (_, Vec<_>) =
+            self.files.iter().map(|it| std::mem::take(&mut *lock(it))).unzip();
+        let index = Index(files);
+        let is_as_assumed = index.is_as_listed(self.assumed.survey.links())
+            && !verification.is_excerpt()
+            && !verification.is_at_mirror();
+        for examined in &mut early {
+            examined.take_if(|it| !is_as_assumed || !std::mem::take(&mut it.assumed).hold(&index));
+        }
+        (index, early)
+    }
+}
