@@ -1,7 +1,7 @@
 //! Everything that reaches the terminal. Text from documents, seals and servers stays text here.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
 use std::sync::{PoisonError, RwLock};
 
@@ -43,18 +43,24 @@ pub fn is_deceptive(character: char) -> bool {
         )
 }
 
+fn split_at_deceptive(text: &str) -> Option<(&str, char, &str)> {
+    let (at, found) = text.char_indices().find(|(_, found)| is_deceptive(*found))?;
+    Some((&text[..at], found, &text[at + found.len_utf8()..]))
+}
+
 /// Prints a value with every [deceptive](is_deceptive) character spelled as an escape.
 pub struct Safe<T>(pub T);
 
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        without_hidden(&self.0.to_string()).chars().try_for_each(|character| {
-            if is_deceptive(character) {
-                write!(f, "{}", character.escape_default())
-            } else {
-                f.write_char(character)
-            }
-        })
+        let text = self.0.to_string();
+        let text = without_hidden(&text);
+        let mut rest = &*text;
+        while let Some((before, character, after)) = split_at_deceptive(rest) {
+            write!(f, "{before}{}", character.escape_default())?;
+            rest = after;
+        }
+        f.write_str(rest)
     }
 }
 
@@ -146,11 +152,9 @@ impl serde_json::ser::Formatter for SafeJson {
     ) -> io::Result<()> {
         let text = without_hidden(text);
         let mut text = &*text;
-        while let Some((at, character)) =
-            text.char_indices().find(|(_, found)| is_deceptive(*found))
-        {
-            write!(out, "{}\\u{:04x}", &text[..at], u32::from(character))?;
-            text = &text[at + character.len_utf8()..];
+        while let Some((before, character, after)) = split_at_deceptive(text) {
+            write!(out, "{before}\\u{:04x}", u32::from(character))?;
+            text = after;
         }
         out.write_all(text.as_bytes())
     }
@@ -168,14 +172,18 @@ pub fn without_secrets(message: impl Display) -> String {
 
 /// Prints `label: text` on standard error.
 pub fn message(style: Style, label: &str, text: impl Display) {
-    // With standard error gone there is nowhere left to say so.
-    let _ =
-        writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", Safe(without_secrets(text)));
+    say(&format!("{style}{label}:{style:#} {}\n", Safe(without_secrets(text))));
 }
 
 /// Prints, on standard error, an indented line under a message.
 pub fn detail(text: impl Display) {
-    let _ = writeln!(io::stderr(), "  {}", Safe(without_secrets(text)));
+    say(&format!("  {}\n", Safe(without_secrets(text))));
+}
+
+/// Standard error has no buffer, so it is given whole lines.
+fn say(line: &str) {
+    // With standard error gone there is nowhere left to say so.
+    let _ = anstream::stderr().write_all(line.as_bytes());
 }
 
 /// Says, on standard error, something that the user should know.
