@@ -6,11 +6,19 @@ mod bundles;
 mod log;
 mod measure;
 mod resolver;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../e2e/support/server.rs"]
+mod server;
+mod site;
 
 fn main() {
-    let sections: [(&str, fn()); 4] = [
+    let sections: [(&str, fn()); 8] = [
         ("bundles", bundles::beside_peers),
+        ("tenfold", bundles::tenfold),
+        ("lychee", bundles::beside_lychee),
         ("growth", bundles::growth),
+        ("site", site::run),
+        ("browser", browser),
         ("resolver", resolver::run),
         ("log", log::run),
     ];
@@ -22,4 +30,11 @@ fn main() {
             run();
         }
     }
+}
+
+/// The pages are driven from JavaScript. `web/build` must have run.
+fn browser() {
+    let mut node = std::process::Command::new("node");
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../web/test/measure.js"));
+    assert!(node.env("REFSEAL", env!("CARGO_BIN_EXE_refseal")).status().unwrap().success());
 }

@@ -1,4 +1,4 @@
-// Times both pages: `node web/test/measure.js [reports|manual|zip]...`.
+// Times both pages: `node web/test/measure.js [reports|manual|tenfold|zip]...`.
 // It wants an optimised command in REFSEAL, and target/dist/refseal.html.
 
 import { execFileSync } from "node:child_process";
@@ -32,12 +32,12 @@ function processorTime(pid) {
   }
 }
 
-/** @param {(tab: Tab, timed: (name: string, work: () => Promise<unknown>) => Promise<void>) => Promise<void>} steps */
+/** @param {(tab: Tab, timed: (name: string, work: () => Promise<unknown>, beside?: number) => Promise<void>) => Promise<void>} steps */
 async function inBrowsers(steps) {
   for (const program of BROWSERS) {
     const browser = await launch(program);
     const used = () => processorTime(browser.process()?.pid);
-    await steps(new Tab(await browser.newPage()), async (name, work) => {
+    await steps(new Tab(await browser.newPage()), async (name, work, beside) => {
       // A browser is busy for a while after it starts, and after it loads a page.
       for (
         let last = -1;
@@ -48,35 +48,39 @@ async function inBrowsers(steps) {
       const [start, before] = [performance.now(), used()];
       await work();
       const elapsed = (performance.now() - start) / 1000;
+      const ratio = beside ? ` (${(elapsed / beside).toFixed(1)} times the command's)` : "";
       console.log(
-        `  ${program}, ${name}: ${elapsed.toFixed(2)} s, ${(used() - before).toFixed(2)} s of processor time`,
+        `  ${program}, ${name}: ${elapsed.toFixed(2)} s${ratio}, ${(used() - before).toFixed(2)} s of processor time`,
       );
     });
     await browser.close();
   }
 }
 
-/** The least processor time of three runs on one core. */
+/** The least wall time of three runs on one core. */
 function timeCommand(/** @type {string} */ args) {
-  const line = `TIMEFORMAT='%U %S'; { time taskset -c 0 "$REFSEAL" ${args} ${TRUSTED.join(" ")} > /dev/null; } 2>&1`;
-  const runs = [1, 2, 3].map(() => sandbox.run(line).trim().split(" ").map(Number));
-  console.log(
-    `  refseal ${args}: ${Math.min(...runs.map(([user, system]) => user + system)).toFixed(2)} s of processor time`,
-  );
+  const line = `TIMEFORMAT=%R; { time taskset -c 0 "$REFSEAL" ${args} ${TRUSTED.join(" ")} > /dev/null; } 2>&1`;
+  const seconds = Math.min(...[1, 2, 3].map(() => Number(sandbox.run(line))));
+  console.log(`  refseal ${args}: ${seconds.toFixed(2)} s`);
+  return seconds;
 }
 
-/** @param {string} bundle */
-async function timeVerifier(bundle) {
+/** Times the verifier beside the commands that do the same. */
+async function compare(/** @type {string} */ bundle) {
+  const [verifying, auditing] = [`verify ${bundle}`, `audit ${bundle} --html all.html`].map(
+    timeCommand,
+  );
   await inBrowsers(async (tab, timed) => {
     await tab.open(VERIFIER);
     await fillIn(tab, sandbox.folder, [bundle, ...TRUSTED]);
-    await timed("the verdict", async () => {
+    const verdict = async () => {
       await tab.page.$eval("form", (form) => form.requestSubmit());
       await tab.page.waitForSelector("#verdict.good");
-    });
+    };
+    await timed("the verdict", verdict, verifying);
     await tab.open(VERIFIER);
     await fillIn(tab, sandbox.folder, [bundle, ...TRUSTED]);
-    await timed("the verdict and every binding", () => check(tab));
+    await timed("the verdict and every binding", () => check(tab), auditing);
   });
 }
 
@@ -109,16 +113,20 @@ const measurements = {
   async manual() {
     sandbox.run(`cp -RL ${PYTHON_MANUAL} manual; refseal seal manual --base ${BASE}`);
     console.log(`The Python manual, in a verifier of ${megabytes(VERIFIER)}`);
-    ["verify manual", "audit manual --html manual.html"].forEach(timeCommand);
-    await timeVerifier("manual");
+    await compare("manual");
+  },
+  async tenfold() {
+    sandbox.run(`mkdir ten; for n in $(seq 10); do cp -RL ${PYTHON_MANUAL} ten/$n; done
+      refseal seal ten --base ${BASE}`);
+    console.log("Ten copies of the Python manual");
+    await compare("ten");
   },
   async zip() {
     sandbox.run(`cp -RL ${PYTHON_MANUAL} large
       for part in $(seq 10); do head -c 100000000 /dev/urandom > large/$part.bin; done
       refseal seal large --base ${BASE}; zip -qr -n .bin large.zip large; rm -r large`);
     console.log(`A ZIP of ${megabytes("large.zip")}`);
-    timeCommand("verify large.zip");
-    await timeVerifier("large.zip");
+    await compare("large.zip");
   },
 };
 
