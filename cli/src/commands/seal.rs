@@ -105,7 +105,8 @@ impl ReadingArgs {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let bundle = args.bundle.open_bundle()?;
     let output = args.bundle.seal.unwrap_or_else(|| bundle.seal_path());
-    let replaced = args.force.then(keys::home).transpose()?.map(|home| home.join("replaced"));
+    // A user with no home, as in a container, has the working folder.
+    let replaced = args.force.then(|| keys::home().unwrap_or_default().join("replaced"));
     let mirror =
         |url: &String| bundle.location(Some(url)).map_err(|it| Failure::from(it).about("--mirror"));
     let earlier = args.supersedes.as_deref().map(|typed| args.site.open_seal(typed));
