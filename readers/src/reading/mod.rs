@@ -179,6 +179,8 @@ pub struct Reading {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HtmlWork {
     pub tree_steps: u64,
+    /// Whether the scanner took the `id` of a tag that the tree builder may drop.
+    pub doubts_anchor: bool,
     pub srcdoc_depth: u32,
     pub srcdoc_bytes: usize,
 }

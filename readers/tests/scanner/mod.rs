@@ -7,20 +7,8 @@ mod real;
 
 use std::collections::HashSet;
 
-use super::{Kind, Source, charset, page, tree};
+use super::read_with_tree_builder;
 use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, ScopeId};
-
-fn read_with_tree_builder(bytes: &[u8]) -> Result<Reading, ReadError> {
-    let (mut out, options) =
-        (Reading::default(), ReadOptions { detail: true, ..Default::default() });
-    let text = out.begin_text("html", bytes, options, charset::declared)?;
-    out.anchors = Some(Anchors::default());
-    let source = Source::whole(&text, true);
-    let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
-    tree::read(&mut page)?;
-    page.finish();
-    Ok(out)
-}
 
 /// Reads a page with the scanner and without, with detail and without, and returns whether the
 /// scanner took all of it.
@@ -34,16 +22,16 @@ pub fn compare_html_parsers(bytes: &[u8]) -> bool {
         let mut out = Reading::default();
         super::read(bytes, ReadOptions { detail, ..Default::default() }, &mut out).map(|()| out)
     };
-    let Ok(tree) = read_with_tree_builder(bytes) else { return false };
+    let options = ReadOptions { detail: true, ..Default::default() };
+    let Ok(tree) = read_with_tree_builder(bytes, options) else { return false };
     let [plain, detailed] = [false, true].map(|detail| reading(detail).expect("a reading"));
     let page = || String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     assert_eq!(summary(&plain, false), summary(&tree, false), "in {:?}", page());
     assert_eq!(summary(&detailed, true), summary(&tree, true), "in {:?}", page());
     assert_eq!(detailed.ambiguities, tree.ambiguities, "in {:?}", page());
-    // The scanner also takes the `id` of a tag that the tree builder drops.
-    let [found, wanted] = [&detailed, &tree].map(|it| it.anchors.iter().flat_map(Anchors::iter));
-    let found: HashSet<_> = found.chain([""]).collect();
-    wanted.for_each(|name| assert!(found.contains(name), "no {name} in {:?}", page()));
+    let [found, wanted] = [&detailed, &tree]
+        .map(|it| it.anchors.iter().flat_map(Anchors::iter).chain([""]).collect::<HashSet<_>>());
+    assert_eq!(found, wanted, "in {:?}", page());
     plain.html_work.tree_steps == 0
 }
 

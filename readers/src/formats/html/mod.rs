@@ -33,7 +33,27 @@ use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, Scope, ScopeI
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let text = out.begin_text("html", bytes, options, charset::declared)?;
     out.anchors = options.detail.then(Anchors::default);
-    Ok(read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?)
+    read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?;
+    // Detail must not get a page refused, so past the tree builder's limits the doubtful anchors stay.
+    if out.html_work.doubts_anchor
+        && out.html_work.tree_steps == 0
+        && let Ok(exact) = read_with_tree_builder(bytes, options)
+    {
+        out.anchors = exact.anchors;
+    }
+    Ok(())
+}
+
+/// Reads an HTML file without the scanner.
+fn read_with_tree_builder(bytes: &[u8], options: ReadOptions) -> Result<Reading, ReadError> {
+    let mut out = Reading::default();
+    let text = out.begin_text("html", bytes, options, charset::declared)?;
+    out.anchors = options.detail.then(Anchors::default);
+    let source = Source::whole(&text, options.detail);
+    let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
+    tree::read(&mut page)?;
+    page.finish();
+    Ok(out)
 }
 
 /// A page that is ready for its elements.

@@ -203,6 +203,8 @@ impl<'a> Scanner<'a> {
             Effect::RawText => return self.raw_text(element, end, page),
             Effect::HandOver => return Err(Stop::HandOver),
         };
+        page.out.html_work.doubts_anchor |=
+            may_be_ignored && element.attributes.iter().any(|it| it.name == Name::Id);
         require(!(may_be_ignored && refers)).map(|()| end)
     }
 
