@@ -190,9 +190,14 @@ impl Folder {
     }
 }
 
-/// Other systems can put such names on a disk or a share.
+/// Other systems can put such names and symlinks on a disk or a share.
 pub fn oddity(entry: &DirEntry) -> io::Result<Option<&'static str>> {
-    Ok(windows_text::character_flaw(&entry.file_name().to_string_lossy()))
+    match windows_text::character_flaw(&entry.file_name().to_string_lossy()) {
+        None if entry.file_type()?.is_symlink() => {
+            Ok(windows_text::link_flaw(&read_link(&entry.path())?))
+        }
+        flaw => Ok(flaw),
+    }
 }
 
 /// A junction is a symlink, and always an absolute one.
@@ -269,7 +274,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 pub(crate) fn copy_mode(_old: &Metadata, _new: &File) {}
 
 /// Gives the user, the system and the administrators access, and inherits none: OpenSSH allows no
-/// more. The file is not shared, so nobody can open it before that holds.
+/// more. The file is not shared, so nobody can open it for reading before that holds.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     let user = utilities::current_process_sid()?;
     let rights: LocalBox<SecurityDescriptor> =

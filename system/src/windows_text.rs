@@ -30,6 +30,15 @@ pub(crate) fn link_text(target: &[u8]) -> Vec<u8> {
     root.into_iter().chain(target.iter().map(|&it| if it == b'\\' { b'/' } else { it })).collect()
 }
 
+/// Windows drops `name/..` from a symlink's text. Unix first follows `name`, if that is a symlink too.
+pub(crate) fn link_flaw(text: &[u8]) -> Option<&'static str> {
+    let segments = text.split(|&it| it == b'/');
+    let mut from_first_name = segments.skip_while(|it| matches!(*it, b"" | b"." | b".."));
+    (!text.starts_with(b"/") && from_first_name.any(|it| it == b"..")).then_some(
+        "it is a symlink with `..` after a name, which Windows follows otherwise than Unix",
+    )
+}
+
 /// The reverse of [`link_text`].
 pub(crate) fn link_target(text: &str) -> String {
     let has_drive = matches!(text.as_bytes(), [b'/', _, b':', ..]);
@@ -80,6 +89,16 @@ mod tests {
         ] {
             assert_eq!(link_text(target.as_bytes()), text.as_bytes());
             assert_eq!(link_target(text), target);
+        }
+    }
+
+    #[test]
+    fn a_link_that_climbs_out_of_a_named_folder_is_known() {
+        for text in ["sub/../../page.html", "../a/b/.."] {
+            assert!(link_flaw(text.as_bytes()).is_some(), "{text}");
+        }
+        for text in ["../../a", "./../a/b", "a/..b", "/a/../b"] {
+            assert_eq!(link_flaw(text.as_bytes()), None, "{text}");
         }
     }
 
