@@ -134,14 +134,20 @@ def write_tar(path: Path, files: Files) -> None:
             archive.addfile(member, io.BytesIO(data))
 
 
+def wheel_version(own: dict[str, Any]) -> str:
+    """Cargo's `1.0.0-rc.1` is Python's `1.0.0rc1` (PEP 440)."""
+    release, _, candidate = str(own["version"]).partition("-")
+    return release + candidate.replace(".", "")
+
+
 def wheel(own: dict[str, Any], tags: list[str], program: Files, licences: Files) -> Files:
     """The files of a wheel (PEP 427), whose one script is the program."""
-    start = f"refseal-{own['version']}"
+    start = f"refseal-{wheel_version(own)}"
     info = f"{start}.dist-info"
     metadata = [
         "Metadata-Version: 2.4",
         "Name: refseal",
-        f"Version: {own['version']}",
+        f"Version: {wheel_version(own)}",
         f"Summary: {own['description']}",
     ]
     metadata += [
@@ -189,7 +195,7 @@ def pack(target: str, documents: Files) -> None:
     archive = OUT / f"{top}.{'zip' if is_windows else 'tar.gz'}"
     (write_zip if is_windows else write_tar)(archive, files)
     tags = WHEEL_PLATFORMS[target]
-    wheel_path = OUT / f"refseal-{own['version']}-py3-none-{'.'.join(tags)}.whl"
+    wheel_path = OUT / f"refseal-{wheel_version(own)}-py3-none-{'.'.join(tags)}.whl"
     write_zip(wheel_path, wheel(own, tags, program, licences))
     print(archive, wheel_path, sep="\n")
 
