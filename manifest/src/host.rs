@@ -22,7 +22,7 @@ pub fn candidates(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
         .chain(INDEXES.into_iter().map(move |index| format!("{path}{slash}{index}").into()))
 }
 
-/// Whether a host would answer `path` with an excluded file, and with no listed one.
+/// Whether a host would try an excluded file for `path` before any listed one.
 pub(crate) fn is_excluded(path: &str, exclusions: &Exclusions, listing: &Listing) -> bool {
     let covers = |name: &str| {
         exclusions.covers_file(name)
@@ -35,10 +35,10 @@ pub(crate) fn is_excluded(path: &str, exclusions: &Exclusions, listing: &Listing
         !extension.contains(char::is_alphabetic)
             || !covers(&[folder, "_", &page[path.len()..]].concat())
     };
+    let is_open = |name: Cow<str>| covers(&name) && (name == path || is_page(&name));
     // This runs for every binding, and the default exclusions match no page by itself.
-    let has_page = || candidates(path).any(|page| covers(&page) && is_page(&page));
-    (covers(path) || (exclusions.is_custom() && has_page()))
-        && candidates(path).all(|name| listing.find(&name).is_none())
+    (covers(path) || (exclusions.is_custom() && candidates(path).any(is_open)))
+        && candidates(path).take_while(|name| listing.find(name).is_none()).any(is_open)
 }
 
 /// The path in the bundle that `target` spells. That of a container's member is `file!/member`.

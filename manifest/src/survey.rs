@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::OnceLock;
 
-use crate::bundle::{Bundle, Listing, Opened, SEAL_NAME, What};
+use crate::bundle::{Bundle, Exclusions, Listing, Opened, SEAL_NAME, What};
 use crate::entry::Name;
+use crate::host::fold;
 use crate::pipeline::{Item, Observer, Pipeline, Settings, as_unread};
 use crate::seal::{Seal, SealedFile};
 use crate::{Error, Location, Progress, host, parallel};
@@ -18,6 +20,7 @@ pub struct Survey<'a> {
     sealed: Option<HashMap<Box<str>, SealedFile>>,
     /// Where in the bundle that seal lies, if it does.
     seal_path: Option<String>,
+    folded_exclusions: OnceLock<Exclusions>,
 }
 
 impl<'a> Survey<'a> {
@@ -25,7 +28,8 @@ impl<'a> Survey<'a> {
     pub fn new(bundle: &'a Bundle, settings: Settings) -> Result<Self, Error> {
         settings.check_for(bundle)?;
         let listing = bundle.list(&settings.exclusions, None)?;
-        Ok(Self { bundle, settings, listing, sealed: None, seal_path: None })
+        let (sealed, seal_path, folded_exclusions) = Default::default();
+        Ok(Self { bundle, settings, listing, sealed, seal_path, folded_exclusions })
     }
 
     /// Lists `bundle`, to be read as it was for `seal`, but by today's readers. A file that they
@@ -42,6 +46,7 @@ impl<'a> Survey<'a> {
             listing: seal.list(bundle, &settings.exclusions)?,
             sealed: Some(skipping.map(|file| (file.path.clone(), file.clone())).collect()),
             seal_path: seal.path_in(bundle),
+            folded_exclusions: OnceLock::new(),
             bundle,
             settings,
         })
@@ -65,6 +70,12 @@ impl<'a> Survey<'a> {
     /// Whether a host would answer `path` with an excluded file.
     pub fn is_excluded(&self, path: &str) -> bool {
         host::is_excluded(path, &self.settings.exclusions, &self.listing)
+    }
+
+    /// The same for a host that ignores letter case and Unicode form.
+    pub fn is_nearly_excluded(&self, path: &str) -> bool {
+        let folded = self.folded_exclusions.get_or_init(|| self.settings.exclusions.folded(fold));
+        host::is_excluded(&fold(path), folded, &Listing::default())
     }
 
     /// Whether `path` is where the bundle's seal is, or would be.

@@ -48,6 +48,14 @@ impl Exclusions {
         defaults
     }
 
+    /// The same for paths that have been through `fold`, as the patterns then are.
+    pub(crate) fn folded(&self, fold: fn(&str) -> String) -> Self {
+        // Folding can turn a range such as `[Z-a]` round.
+        let patterns = self.globs.patterns().iter().map(|it| fold(it));
+        let globs = Globs::new(patterns).unwrap_or_else(|_| self.globs.clone());
+        Self { globs, names: self.names.iter().map(|it| fold(it)).collect() }
+    }
+
     /// The patterns, then the names of regular files that are left out at any depth.
     pub fn all(&self) -> impl Iterator<Item = &str> {
         self.globs.patterns().iter().chain(&self.names).map(String::as_str)

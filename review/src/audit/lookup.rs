@@ -123,8 +123,12 @@ impl Audit<'_> {
     }
 
     fn look_up_path(&self, path: &str) -> Found<'_> {
+        let excluded = || Found::Uncovered(format!("{path} is excluded from the seal"));
         for name in candidates(path) {
             let Some(position) = self.names.find(&name) else { continue };
+            if name != path && self.survey.is_excluded(path) {
+                return excluded();
+            }
             let file = &self.index.0[position];
             return match file.state {
                 State::Expected => Found::Expected(position),
@@ -138,12 +142,14 @@ impl Audit<'_> {
         let in_folder = |name| format!("{path}{slash}{name}");
         if let Some(link) = path.match_indices('/').map(|(at, _)| &path[..at]).find(is_link) {
             behind_link(link)
-        } else if self.survey.is_seal(path) || self.has_page(&in_folder("index.")) {
+        } else if self.survey.is_seal(path) {
+            Found::Unknown
+        } else if !self.verification.is_excerpt() && self.survey.is_excluded(path) {
+            excluded()
+        } else if self.has_page(&in_folder("index.")) {
             Found::Unknown
         } else if self.verification.is_excerpt() {
             Found::OutsideExcerpt
-        } else if self.survey.is_excluded(path) {
-            Found::Uncovered(format!("{path} is excluded from the seal"))
         } else if self.names.has_prefix(&in_folder("")) {
             Found::Folder(in_folder(""))
         } else {

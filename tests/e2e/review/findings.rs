@@ -96,6 +96,30 @@ fn unsealed_resource() {
 }
 
 #[test]
+fn an_excluded_index_page_is_unsealed_whatever_else_its_folder_has() {
+    for other in ["app/index.xml", "app/index.htm"] {
+        let sandbox = site(&[("p.html", "<iframe src=app/></iframe>"), (other, "<p/>")]);
+        assert_eq!(found(&sandbox, "site"), NONE);
+        sandbox.write("site/app/index.html", "");
+        sandbox.run(&format!("seal site --base {BASE} --exclude app/index.html")).exits(0);
+        assert_eq!(found(&sandbox, "site"), ["unsealed-resource app/"], "{other}");
+        let verdict = sandbox.run(&format!("verify site --base {BASE} --strict --json")).exits(1);
+        assert_eq!(listed(&verdict.json()["notes"], &["kind"]), ["excluded-target"], "{other}");
+    }
+    let sandbox = site(&[("p.html", "<iframe src=app/></iframe>"), ("app/index.html", "")]);
+    assert_eq!(found(&sandbox, "site --exclude index.htm"), NONE);
+}
+
+#[test]
+fn a_resource_that_misses_an_excluded_path_by_letter_case_is_unsealed() {
+    let sandbox = site(&[("p.html", "<script src=draftS/x.js></script>"), ("Drafts/x.js", "")]);
+    assert_eq!(
+        found(&sandbox, "site --exclude Drafts/"),
+        ["unsealed-resource draftS/x.js", "dangling draftS/x.js"]
+    );
+}
+
+#[test]
 fn a_resource_that_is_excluded_or_behind_a_symlink_is_unsealed_and_not_dangling() {
     let sandbox =
         site(&[("p.html", "<script src=lib.js></script>\n<img src=big/i.png>"), ("big/i.png", "")]);
@@ -243,6 +267,10 @@ fn missing_fragment() {
     assert_eq!(of_page(&links(&sound)), NONE);
     let scripted = "<script>go(location.hash)</script><a href=#gone><a href=#/route>";
     assert_eq!(of_page(scripted), ["missing-fragment #gone"]);
+    for dropped in ["<td id=x>", "<form><form id=x></form>", "<body id=y><body id=x>"] {
+        assert_eq!(of_page(&format!("{dropped}<a href=#x>")), ["missing-fragment #x"], "{dropped}");
+    }
+    assert_eq!(of_page("<table><tr><td id=x><a href=#x>"), NONE);
 }
 
 #[test]

@@ -123,6 +123,11 @@ impl Examiner<'_> {
         let is_fetched = !matches!(Components::split(target).scheme, Some("about" | "blob"));
         let message = match found {
             Found::Uncovered(reason) => format!("it is loaded, but {reason}"),
+            Found::Absent(path) if self.audit.survey.is_nearly_excluded(path) => {
+                format!(
+                    "it is loaded, but a host that ignores letter case finds {path} among the excluded files"
+                )
+            }
             Found::Outside if is_fetched => {
                 format!("it is loaded from outside the {}", self.boundary.noun())
             }
