@@ -20,7 +20,8 @@ pub fn cost(folder: &Path, script: &str) -> Cost {
     let output = command.output().expect("GNU time is installed");
     let wall = start.elapsed().as_secs_f64();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "`{script}` failed: {said}");
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "`{script}` failed: {printed}{said}");
     let figures: Vec<f64> =
         said.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect();
     Cost { wall, processor: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 }

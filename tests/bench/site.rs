@@ -26,7 +26,9 @@ pub fn run() {
             counter.fetch_add(1, Ordering::Relaxed);
             std::thread::sleep(DELAY);
             let file = fs::read(site.join(&request.path[1..]));
-            let found = |bytes| Response::new(200, bytes).header("Content-Type", "text/html");
+            let is_page = request.path.ends_with(".html");
+            let kind = if is_page { "text/html" } else { "application/octet-stream" };
+            let found = |bytes| Response::new(200, bytes).header("Content-Type", kind);
             file.map_or_else(|_| Response::new(404, ""), found)
         });
         let url = server.url("/");
