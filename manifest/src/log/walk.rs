@@ -14,8 +14,8 @@ use crate::FileError;
 use crate::verify::Problem;
 use crate::{Digest, Fixity, Progress, parallel};
 
-/// How much is read before the cores start on it: some ten thousand usual records.
-const BATCH_BYTES: u64 = 4 << 20;
+/// How much is read before the cores start on it: some two thousand usual records.
+const BATCH_BYTES: u64 = 1 << 20;
 
 /// How many contents are remembered as checked, so that one which many records name is hashed once.
 const REMEMBERED_CONTENTS: usize = 100_000;
