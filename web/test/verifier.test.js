@@ -63,6 +63,25 @@ inEachBrowser((tab) => {
     assert.match(`${await tab().texts("#notice")}`, /two files the path a\/b\/c/);
   });
 
+  it("does not pass a file that changed after it was chosen", async () => {
+    for (const text of ["", "c", "b and more"]) {
+      sandbox.run("rm -rf edited; cp -R site edited; touch -d 2020-01-01 edited/a/b.txt");
+      await fillIn(tab(), sandbox.folder, ["edited", ...TRUSTED]);
+      assert.equal(await check(tab()), 0);
+      fs.writeFileSync(sandbox.path("edited/a/b.txt"), text);
+      assert.notEqual(await check(tab()), 0);
+      assert.match(await tab().page.$eval("body", (body) => body.innerText), /b\.txt/);
+    }
+    for (const size of [0, 5_000_000]) {
+      sandbox.run(`head -c ${size} /dev/zero > grown; touch -d 2020-01-01 grown
+        refseal seal grown --base ${BASE} --force`);
+      await fillIn(tab(), sandbox.folder, ["grown", ...TRUSTED]);
+      assert.equal(await check(tab()), 0);
+      fs.appendFileSync(sandbox.path("grown"), "more");
+      assert.equal(await check(tab()), 2, `${size}`);
+    }
+  });
+
   it("keeps a revoked key when another list is added, and names an empty list", async () => {
     const given = ["site.zip", ...TRUSTED];
     await fillIn(tab(), sandbox.folder, [...given, "--revoked", "signer.pub", "--revoked", "none"]);

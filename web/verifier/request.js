@@ -29,7 +29,10 @@ export function requestFiles({ given, seal }) {
         : {
             folder: {
               name: given.name,
-              files: given.files.map(([path, file]) => list(path, file)),
+              // The verifier reads them in this order, and the worker joins neighbours.
+              files: [...given.files]
+                .sort(([one], [other]) => (one < other ? -1 : 1))
+                .map(([path, file]) => list(path, file)),
             },
           },
     base: field("base").value.trim() || null,
