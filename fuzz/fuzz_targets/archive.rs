@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         header[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
     }
     for (path, _) in refseal_fuzz::read(name, bytes, false).unwrap_or_default() {
-        let file = path.split("!/").next().expect("there is always a first part");
+        // A member's name follows `!/`, and a folder may be named `!`.
+        let file = path.find("!/").map_or(&*path, |at| &path[..=at]);
         assert!(file.split('/').all(|segment| !matches!(segment, "" | "." | "..")), "{path}");
     }
 });
