@@ -90,7 +90,7 @@ function readKept(key, blob) {
 }
 
 /**
- * The bytes of a pack. If one of its files has changed there are none, and each is read by itself.
+ * The bytes of a pack. If the browser refuses it there are none, and each file is read by itself.
  * @param {Pack} pack
  */
 function readPack(pack) {

@@ -48,7 +48,7 @@ impl Exclusions {
         defaults
     }
 
-    /// The same for paths that have been through `fold`, as the patterns then are.
+    /// These exclusions with each pattern and name put through `fold`, to match paths that were too.
     pub(crate) fn folded(&self, fold: fn(&str) -> String) -> Self {
         // Folding can turn a range such as `[Z-a]` round.
         let patterns = self.globs.patterns().iter().map(|it| fold(it));
