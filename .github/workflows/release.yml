@@ -1,4 +1,4 @@
-# Builds, tests and seals a release from a tag. docs/development.md says what the repository must hold.
+# Builds, tests and seals a release from a tag. docs/development.md says which secrets it needs.
 name: release
 
 on:
@@ -43,7 +43,7 @@ jobs:
         run: |
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           dist/test "$TARGET"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: target/dist/refseal-*
@@ -62,7 +62,7 @@ jobs:
           apt-get install -y clang-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
           npm ci --ignore-scripts --prefix web
           web/build
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: page
           path: target/dist/refseal.html
@@ -95,7 +95,7 @@ jobs:
         run: |
           brew install coreutils gnu-sed gnu-tar
           for name in coreutils gnu-sed gnu-tar; do echo "$(brew --prefix "$name")/libexec/gnubin"; done >> "$GITHUB_PATH"
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { name: "${{ matrix.target }}", path: target/dist }
       - run: |
           (cd target/dist && if [ "$SYSTEM" = windows ]; then unzip -q ./*.zip; else tar -xzf ./*.tar.gz; fi)
@@ -110,7 +110,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { path: release, merge-multiple: true }
       - name: Seal the release with its own program
         env:

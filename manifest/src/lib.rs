@@ -83,3 +83,8 @@ pub mod document {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct Guide;
+
+/// Programs that follow a released guide keep working.
+#[cfg(doctest)]
+#[doc = include_str!("../../tests/released/format-2/library.md")]
+struct ReleasedGuide;

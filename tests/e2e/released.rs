@@ -1,4 +1,4 @@
-//! What released versions wrote must open for ever. Each folder in `tests/released` holds such
+//! What released versions wrote must open for ever. Each folder in `tests/released` has such
 //! files, which are never written again, and in `checks.json` what each command must answer.
 
 use std::fs;
@@ -18,10 +18,19 @@ struct Check {
 
 #[test]
 fn format_1_gives_the_answers_that_it_gave_when_it_was_released() {
-    let (folder, sandbox) = (repository("tests/released/format-1"), Sandbox::new());
+    run_checks("tests/released/format-1", 59);
+}
+
+#[test]
+fn format_2_gives_the_answers_that_it_gave_when_it_was_released() {
+    run_checks("tests/released/format-2", 163);
+}
+
+fn run_checks(folder: &str, count: usize) {
+    let (folder, sandbox) = (repository(folder), Sandbox::new());
     let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
     let checks: Vec<Check> = serde_json::from_str(&read("checks.json")).unwrap();
-    assert_eq!(checks.len(), 59);
+    assert_eq!(checks.len(), count);
     for Check { arguments, exit, lines } in checks {
         let run = Run::of(sandbox.command(&[]).args(&arguments).current_dir(&folder));
         assert_eq!(run.status, Some(exit), "{arguments:?}\n{}{}", run.stdout, run.stderr);

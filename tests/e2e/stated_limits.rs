@@ -32,10 +32,8 @@ fn as_stated(expression: &str) -> Option<String> {
 fn every_limit_is_on_the_page() {
     let page = fs::read_to_string(repository("spec/limits.md")).unwrap();
     let mut limits = 0;
-    for file in ["readers/src", "signing/src", "manifest/src", "review/src", "cli/src"]
-        .iter()
-        .flat_map(|src| limit_files(&repository(src)))
-    {
+    let sources = fs::read_dir(repository("")).unwrap().map(|top| top.unwrap().path().join("src"));
+    for file in sources.filter(|src| src.is_dir()).flat_map(|src| limit_files(&src)) {
         for limit in fs::read_to_string(file).unwrap().split("what: \"").skip(1) {
             let (what, rest) = limit.split_once('"').unwrap();
             let most = rest.split_once("most: ").unwrap().1.split(['}', ',']).next().unwrap();

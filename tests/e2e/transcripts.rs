@@ -1,8 +1,9 @@
 //! Runs the `console` blocks of the README and the guides, and compares what they print.
 //!
-//! A page's blocks run in order, in one scratch folder that holds the example bundle. The lines
-//! after `$ command` are its output, in which `[..]` stands for anything within a line and a line
-//! `...` for any lines. A last line `[exit N]` gives a status other than 0.
+//! A page's blocks run in order: the README's in the checkout, and a guide's in a scratch folder
+//! with the example bundle. Only a command's addresses are replaced. The lines after `$ command` are
+//! its output, in which `[..]` stands for anything within a line and a line `...` for any lines. A
+//! last line `[exit N]` gives a status other than 0.
 
 use std::fs;
 use std::path::Path;
@@ -57,17 +58,23 @@ fn lines_match(patterns: &[String], lines: &[&str]) -> bool {
     }
 }
 
-/// Runs a page, and gives the number of its commands.
-fn run_page(page: &Path) -> usize {
+fn run_guide(page: &Path) -> usize {
     let sandbox = Sandbox::new();
     Run::of(sandbox.program("cp").arg("-R").arg(repository("spec/example")).arg("example"))
         .exits(0);
     sandbox.shell("rm -f example/manifest.seal; mkdir spec bin; cp -R example spec; ln -s \"$REFSEAL\" bin/refseal").exits(0);
+    run_page(page, &sandbox, &sandbox.path(""))
+}
+
+/// Runs a page in `folder`, and gives the number of its commands.
+fn run_page(page: &Path, sandbox: &Sandbox, folder: &Path) -> usize {
     let steps = steps(&fs::read_to_string(page).unwrap());
-    let stage = Stage::new(&sandbox);
+    let stage = Stage::new(sandbox);
     for Step { command, output } in &steps {
-        let command = stage.real(&command.replace("cargo run --release --", "refseal"));
-        let run = sandbox.shell(&format!("set +e; exec 2>&1; PATH=\"$PWD/bin:$PATH\"\n{command}"));
+        let command = stage.real(command);
+        let folder = refseal_system::quoted(folder.to_str().unwrap());
+        let start = format!("PATH=\"$PWD/bin:$PATH\"; cd {folder}; set +e; exec 2>&1");
+        let run = sandbox.shell(&format!("{start}\n{command}"));
         let status = format!("[exit {}]", run.status.unwrap());
         let printed = stage.shown(&run.stdout);
         let lines: Vec<&str> =
@@ -84,8 +91,9 @@ fn run_page(page: &Path) -> usize {
 }
 
 #[test]
+#[ignore = "needs an optimised build, which the README's first command makes"]
 fn the_readme_is_true() {
-    assert!(run_page(&repository("README.md")) >= 3);
+    assert!(run_page(&repository("README.md"), &Sandbox::new(), &repository("")) >= 3);
 }
 
 #[test]
@@ -93,7 +101,7 @@ fn the_guides_are_true() {
     let pages = fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path());
     let commands: usize = pages
         .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
-        .map(|page| run_page(&page))
+        .map(|page| run_guide(&page))
         .sum();
     assert!(commands >= 10);
 }

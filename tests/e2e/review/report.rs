@@ -131,11 +131,14 @@ fn a_report_says_why_it_lists_more_than_an_older_seal_holds() {
 
 #[test]
 fn the_seal_of_the_example_in_the_verifier_is_not_stale() {
-    let verify = "verify spec/example --seal web/example/example.seal \
-                  --trust web/example/example.pub --base https://example.org/2026/report/";
-    let arguments: Vec<_> = verify.split(' ').collect();
     let sandbox = Sandbox::new();
-    Run::of(sandbox.command(&arguments).current_dir(repository(""))).exits(0);
+    let examples = [repository("spec/example"), repository("web/example")];
+    Run::of(sandbox.program("cp").arg("-R").arg(&examples[0]).arg("site")).exits(0);
+    Run::of(sandbox.program("cp").arg("-R").arg(&examples[1]).arg("page")).exits(0);
+    // This replaces the seal that the README's first command leaves there.
+    sandbox.write("site/manifest.seal", sandbox.read("page/example.seal"));
+    let verify = "verify site --trust page/example.pub --base https://example.org/2026/report/";
+    sandbox.run(verify).exits(0);
 }
 
 #[test]
