@@ -31,7 +31,7 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 
-/// The folder that holds `path`.
+/// The folder that contains `path`.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -109,10 +109,11 @@ impl PartialFile {
         rename(&partial, path).map(|()| partial.disable_cleanup(true))
     }
 
-    /// Syncs it, and renames it to `path` unless something is there.
+    /// Syncs it, and renames it to `path` unless something is there. On a file system with neither
+    /// such a rename nor hard links, `path` is an empty file for a moment.
     pub fn rename_if_free(self, path: &Path) -> io::Result<()> {
         check_output(path)?;
-        Ok(self.close()?.persist_noclobber(exact(path)?)?)
+        rename_new(self.close()?, path)
     }
 
     fn close(self) -> io::Result<TempPath> {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
+use tempfile::TempPath;
 
 use crate::list;
 
@@ -28,7 +29,7 @@ pub fn find_input(path: &Path) -> io::Result<()> {
     path.symlink_metadata().map(drop)
 }
 
-/// The bytes of `file`, in a form that does not hinder its replacement while they are read.
+/// The bytes of `file`, in a form that lets the file be replaced while they are read.
 pub fn let_go(file: File) -> io::Result<File> {
     Ok(file)
 }
@@ -53,7 +54,7 @@ pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
 pub struct Times([i64; 4]);
 
 impl Times {
-    /// Those of `file` now.
+    /// The present times of `file`.
     pub fn of(file: &Metadata) -> Self {
         Self([file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()])
     }
@@ -77,10 +78,11 @@ impl Folder {
     }
 
     /// Lists its top. If a name there starts with `partial`, another process may be about to rename
-    /// that file, and then holds the [lock](lock_folder).
+    /// that file, and then has the [lock](lock_folder).
     pub fn list_top(&self, partial: &str) -> io::Result<Vec<DirEntry>> {
         let entries = list(&self.path)?;
-        if !entries.iter().any(|it| it.file_name().as_bytes().starts_with(partial.as_bytes())) {
+        if !entries.iter().any(|entry| entry.file_name().as_bytes().starts_with(partial.as_bytes()))
+        {
             return Ok(entries);
         }
         let folder = File::open(&self.path)?;
@@ -116,7 +118,7 @@ pub fn make_link(text: &[u8], path: &Path) -> io::Result<()> {
 
 /// Why no file here can have this name.
 pub fn name_flaw(name: &str) -> Option<&'static str> {
-    name.contains('\0').then_some("a name cannot hold a NUL")
+    name.contains('\0').then_some("a name cannot contain a NUL")
 }
 
 /// Fails if writing to `path` would not make a file of that name.
@@ -128,7 +130,7 @@ pub(crate) fn exact(path: &Path) -> io::Result<&Path> {
     Ok(path)
 }
 
-/// Waits until no other process has this lock. Dropping the file lets go.
+/// Waits until no other process has this lock. Dropping the file releases it.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
     File::open(folder).and_then(|folder| folder.lock().map(|()| folder))
 }
@@ -148,6 +150,27 @@ pub fn pause_writers(path: &Path) -> io::Result<Option<File>> {
 /// Renames a file over another, or a folder over an empty one.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
+}
+
+/// Renames a file unless `to` exists, by the safest means that the file system has. Each system has
+/// its own errors for a means that is missing, so any error but "exists" leads to the next.
+pub(crate) fn rename_new(from: TempPath, to: &Path) -> io::Result<()> {
+    let mut from = match from.persist_noclobber(to) {
+        Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => failed.path,
+        renamed => return Ok(renamed?),
+    };
+    match fs::hard_link(&from, to) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => {}
+        linked => return linked,
+    }
+    // FAT and some shares have neither. An empty file takes the name, and is then replaced.
+    create_private(to)?;
+    if let Err(error) = fs::rename(&from, to) {
+        _ = fs::remove_file(to);
+        return Err(error);
+    }
+    from.disable_cleanup(true);
+    Ok(())
 }
 
 /// Puts what was written to `file` on the disk.
@@ -178,7 +201,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Lets `fill` write a file that has no name, and so is not left behind however the process ends.
-/// Only then does it get a name in `folder`. That takes `/proc`, and a file system that can.
+/// Only then does it get a name in `folder`. That needs `/proc`, and a file system with such files.
 #[cfg(target_os = "linux")]
 pub(crate) fn filled_file(
     folder: &Path,
@@ -228,7 +251,7 @@ pub fn config_folder() -> Option<PathBuf> {
     if cfg!(target_os = "macos") {
         return Some(env::home_dir()?.join("Library/Application Support"));
     }
-    let named = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    let named = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     named.or_else(|| Some(env::home_dir()?.join(".config")))
 }
 

@@ -13,6 +13,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use tempfile::TempPath;
 use windows_permissions::constants::{SeObjectType, SecurityInformation};
 use windows_permissions::{LocalBox, SecurityDescriptor, utilities, wrappers};
 
@@ -31,10 +32,10 @@ const ERROR_SHARING_VIOLATION: i32 = 32;
 const ERROR_PIPE_BUSY: i32 = 231;
 const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
 
-/// It is in a folder for as long as a process holds that folder's lock.
+/// It is in a folder for as long as a process has that folder's lock.
 const LOCK_FILE: &str = ".refseal.lock";
 const PAUSE: Duration = Duration::from_millis(10);
-/// A virus scanner or an indexer lets go of a new file well within this time.
+/// A virus scanner or an indexer closes a new file well within this time.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Tries again while the error is `busy`, and for a while if it may only mean that a file is open.
@@ -169,15 +170,17 @@ impl Folder {
     /// The lock would show in the listing, so this waits for a moment at which nobody has it. A name
     /// that stays while nobody has it is a file like any other.
     pub fn list_top(&self, partial: &str) -> io::Result<Vec<DirEntry>> {
-        let is_passing = |name: &str| name.starts_with(partial) || name == LOCK_FILE;
+        let is_temporary = |name: &str| name.starts_with(partial) || name == LOCK_FILE;
         let mut idle = 0;
         loop {
             let entries = list(&self.0)?;
-            if idle == 20 || !entries.iter().any(|it| is_passing(&it.file_name().to_string_lossy()))
+            if idle == 20
+                || !entries.iter().any(|entry| is_temporary(&entry.file_name().to_string_lossy()))
             {
                 return Ok(entries);
             }
-            let error = File::open(self.0.join(LOCK_FILE)).err().and_then(|it| it.raw_os_error());
+            let error =
+                File::open(self.0.join(LOCK_FILE)).err().and_then(|error| error.raw_os_error());
             idle = if error == Some(ERROR_SHARING_VIOLATION) { 0 } else { idle + 1 };
             thread::sleep(PAUSE);
         }
@@ -241,6 +244,10 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
+pub(crate) fn rename_new(from: TempPath, to: &Path) -> io::Result<()> {
+    Ok(from.persist_noclobber(exact(to)?)?)
+}
+
 pub fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }
@@ -274,7 +281,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 pub(crate) fn copy_mode(_old: &Metadata, _new: &File) {}
 
 /// Gives the user, the system and the administrators access, and inherits none: OpenSSH allows no
-/// more. The file is not shared, so nobody can open it for reading before that holds.
+/// more. The file is not shared, so nobody can open it for reading before that is set.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     let user = utilities::current_process_sid()?;
     let rights: LocalBox<SecurityDescriptor> =
@@ -307,7 +314,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 }
 
 pub fn config_folder() -> Option<PathBuf> {
-    let named = env::var_os("APPDATA").map(PathBuf::from).filter(|it| it.is_absolute());
+    let named = env::var_os("APPDATA").map(PathBuf::from).filter(|path| path.is_absolute());
     named.or_else(|| Some(env::home_dir()?.join(r"AppData\Roaming")))
 }
 
@@ -334,6 +341,6 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
 /// The first thread has an eighth of the stack that it has on Unix.
 pub fn run_main<T: Send + 'static>(main: fn() -> T) -> T {
     let thread = thread::Builder::new().name("main".into()).stack_size(8 << 20).spawn(main);
-    thread
-        .map_or_else(|_| main(), |it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+    let Ok(thread) = thread else { return main() };
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

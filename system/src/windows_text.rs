@@ -27,15 +27,17 @@ pub fn name_flaw(name: &str) -> Option<&'static str> {
 /// A symlink's target as Unix would have it. One that starts with a drive is absolute.
 pub(crate) fn link_text(target: &[u8]) -> Vec<u8> {
     let root = matches!(target, [_, b':', ..]).then_some(b'/');
-    root.into_iter().chain(target.iter().map(|&it| if it == b'\\' { b'/' } else { it })).collect()
+    root.into_iter()
+        .chain(target.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }))
+        .collect()
 }
 
 /// Windows drops `name/..` from a symlink's text. Unix first follows `name`, if that is a symlink too.
 pub(crate) fn link_flaw(text: &[u8]) -> Option<&'static str> {
-    let segments = text.split(|&it| it == b'/');
-    let mut from_first_name = segments.skip_while(|it| matches!(*it, b"" | b"." | b".."));
-    (!text.starts_with(b"/") && from_first_name.any(|it| it == b"..")).then_some(
-        "it is a symlink with `..` after a name, which Windows follows otherwise than Unix",
+    let segments = text.split(|&byte| byte == b'/');
+    let mut from_first_name = segments.skip_while(|name| matches!(*name, b"" | b"." | b".."));
+    (!text.starts_with(b"/") && from_first_name.any(|name| name == b"..")).then_some(
+        "it is a symlink with `..` after a name, which Windows and Unix follow differently",
     )
 }
 
@@ -45,7 +47,7 @@ pub(crate) fn link_target(text: &str) -> String {
     text[usize::from(has_drive)..].replace('/', "\\")
 }
 
-/// A backslash separates folders, unless it escapes a character that a name can hold.
+/// A backslash separates folders, unless it escapes a character that a name can contain.
 pub fn with_slashes(typed: &str) -> String {
     let mut parts = typed.split('\\');
     let first = parts.next().unwrap_or_default().to_owned();
@@ -61,7 +63,10 @@ pub fn quoted(word: &str) -> String {
         return format!("\"{word}\"");
     }
     let times = |character| 1 + usize::from("'‘’‚‛".contains(character));
-    let inside: String = word.chars().flat_map(|it| std::iter::repeat_n(it, times(it))).collect();
+    let inside: String = word
+        .chars()
+        .flat_map(|character| std::iter::repeat_n(character, times(character)))
+        .collect();
     format!("'{inside}'")
 }
 

@@ -1,4 +1,4 @@
-//! What must hold of files on every system.
+//! What must be true of files on every system.
 
 use std::fs;
 use std::io::Read;
@@ -13,8 +13,8 @@ fn names(folder: &system::Folder) -> Vec<String> {
     entries.iter().map(|entry| entry.file_name().into_string().unwrap()).collect()
 }
 
-/// Asserts that `wait` returns only once `held` is dropped.
-fn waits_for<T>(held: T, wait: impl FnOnce() + Send) {
+/// Asserts that `wait` returns only once `lock` is dropped.
+fn waits_for<T>(lock: T, wait: impl FnOnce() + Send) {
     let is_free = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -23,7 +23,7 @@ fn waits_for<T>(held: T, wait: impl FnOnce() + Send) {
         });
         thread::sleep(Duration::from_millis(400));
         is_free.store(true, Ordering::SeqCst);
-        drop(held);
+        drop(lock);
     });
 }
 
@@ -54,7 +54,7 @@ fn a_folder_has_one_lock_which_leaves_no_trace_and_hides_a_partial_file() {
 }
 
 #[test]
-fn a_writer_holds_back_writers_and_new_readers_but_none_that_has_started() {
+fn a_writer_blocks_writers_and_new_readers_but_none_that_has_started() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("records");
     let writer = || system::open_locked(&path, true).unwrap();

@@ -4,6 +4,7 @@
 mod config;
 mod conformance;
 mod documents;
+mod file_systems;
 mod formats;
 mod log;
 mod released;
