@@ -94,7 +94,7 @@ def packages(target: str) -> list[dict[str, Any]]:
 def third_party(target: str, crates: list[dict[str, Any]]) -> bytes:
     """Each crate with its licence, then each distinct notice under the crates that have it."""
     lines = [
-        "This program holds Rust's standard library (MIT OR Apache-2.0) and these crates,",
+        "This program contains Rust's standard library (MIT OR Apache-2.0) and these crates,",
         "whose source is on crates.io:",
         "",
     ]

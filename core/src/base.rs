@@ -5,7 +5,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::components::{Components, cut, is_scheme};
-use crate::plain::{self, Layout};
+use crate::plain::{self, BaseLayout};
 use crate::rfc::{self, rfc1630, rfc1808, rfc2396, rfc3986};
 use crate::trace::Trace;
 use crate::{BaseError, BaseSource, Rules, Unresolvable, whatwg};
@@ -18,7 +18,7 @@ pub struct Base {
     rules: Rules,
     encoding: &'static Encoding,
     /// Present when plain references may take the fast path.
-    layout: Option<Layout>,
+    layout: Option<BaseLayout>,
 }
 
 impl Base {
@@ -57,11 +57,11 @@ impl Base {
             }
             Rules::Rfc1630 | Rules::Rfc1808 | Rules::Rfc2396 => false,
         };
-        let layout = if fast { Layout::of(&parts) } else { None };
+        let layout = if fast { BaseLayout::of(&parts) } else { None };
         Self { uri: uri.into(), source, rules, encoding: UTF_8, layout }
     }
 
-    /// The base that a document declares with the reference `declared`, where this one held before.
+    /// The base that a document declares with the reference `declared`, where this one applied before.
     pub fn embedded(&self, declared: &str) -> Result<Self, Unresolvable> {
         let base = Self::absolute(&self.resolve(declared)?, BaseSource::Embedded, self.rules);
         Ok(Self { encoding: self.encoding, ..base })
@@ -115,7 +115,7 @@ impl Base {
         cut(&self.uri, b':').0
     }
 
-    /// Whether the URI holds a password.
+    /// Whether the URI contains a password.
     pub fn has_password(&self) -> bool {
         crate::has_password(&self.uri)
     }

@@ -38,7 +38,7 @@ impl<'a> Derivation<'a> {
         Ok(Base::located(address, self.source, rules)?.with_encoding(self.encoding))
     }
 
-    /// The base that holds inside `outer`. A declaration makes it `embedded`. Without one it keeps
+    /// The base that applies inside `outer`. A declaration makes it `embedded`. Without one it keeps
     /// the source of `outer`, unless it is handed on to an inner document as `encapsulating`.
     pub fn inside(self, outer: &Base) -> Result<Base, Unresolvable> {
         let base = match (self.declared, self.source) {

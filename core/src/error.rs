@@ -18,15 +18,15 @@ pub enum Unresolvable {
     /// The target has no authority and a path that starts with `//`, which RFC 3986 §3.3 forbids.
     #[error("the path of its target would start with // and be mistaken for a host")]
     AmbiguousTarget,
-    /// The reference holds bytes that its document's encoding does not define.
-    #[error("it holds bytes that cannot be decoded")]
+    /// The reference has bytes that its document's encoding does not define.
+    #[error("it has bytes that cannot be decoded")]
     Undecodable,
     /// The base declared for the reference does not resolve.
     #[error("the base declared for it does not resolve")]
     UnresolvableBase,
 }
 
-/// What keeps a text from being a URI reference under the RFCs.
+/// Why a text is not a URI reference under the RFCs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum SyntaxError {
@@ -35,7 +35,7 @@ pub enum SyntaxError {
     Character {
         /// The first such character.
         character: char,
-        /// The component that holds it.
+        /// The component that contains it.
         component: &'static str,
     },
     /// A percent sign starts no escape.

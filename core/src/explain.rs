@@ -1,4 +1,4 @@
-//! How a target came about.
+//! Explains how a reference was resolved.
 
 use std::fmt;
 
@@ -58,15 +58,15 @@ pub struct Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
-    /// It is the base's.
+    /// It comes from the base.
     Inherited,
-    /// The reference's took the place of the base's.
+    /// The reference's component replaced the base's.
     Replaced,
-    /// It is the reference's, and the base has none.
+    /// It comes from the reference, and the base has none.
     Added,
     /// It is made of both.
     Merged,
-    /// The base has one, and the target has not.
+    /// The base has one, and the target has none.
     Dropped,
 }
 

@@ -26,7 +26,7 @@ pub enum Rules {
     Whatwg,
 }
 
-/// Why a base applies (RFC 3986 §5.1). The lesser source takes precedence.
+/// Why a base applies (RFC 3986 §5.1). An earlier variant wins over a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BaseSource {
@@ -36,7 +36,7 @@ pub enum BaseSource {
     Encapsulating,
     /// It is the address that the document is retrieved from (§5.1.3).
     Retrieval,
-    /// The application supplies it for want of any other (§5.1.4).
+    /// The application supplies it because there is no other (§5.1.4).
     Default,
 }
 
@@ -71,7 +71,7 @@ macro_rules! names {
             type Err = UnknownName;
 
             fn from_str(text: &str) -> Result<Self, UnknownName> {
-                let found = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(text));
+                let found = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
                 found.ok_or_else(|| UnknownName {
                     kind: $kind,
                     given: text.to_owned(),

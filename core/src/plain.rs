@@ -1,6 +1,6 @@
 //! The fast path: plain references, on which RFC 3986 and WHATWG agree.
 //!
-//! A plain reference is valid under both, holds nothing that either would rewrite, and has dot segments only
+//! A plain reference is valid under both, contains nothing that either would rewrite, and has dot segments only
 //! at its start. Its target is therefore a prefix of the base followed by a suffix of the reference.
 
 use crate::components::{Components, folder};
@@ -32,13 +32,13 @@ static ORDINARY: [u8; 256] = {
 
 /// Where the parts of a base end. Only a base with an authority, a path and no dot segment has one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
+pub(crate) struct BaseLayout {
     authority: usize,
     folder: usize,
     path: usize,
 }
 
-impl Layout {
+impl BaseLayout {
     pub(crate) fn of(base: &Components) -> Option<Self> {
         let authority = base.scheme?.len() + "://".len() + base.authority?.len();
         let folder = folder(base.path);

@@ -22,7 +22,9 @@ pub(crate) fn scheme(text: &str) -> Option<(&str, &str)> {
 
 /// Whether a backslash counts as a slash under this scheme.
 pub(crate) fn is_special(scheme: &str) -> bool {
-    ["https", "http", "file", "ftp", "ws", "wss"].iter().any(|it| it.eq_ignore_ascii_case(scheme))
+    ["https", "http", "file", "ftp", "ws", "wss"]
+        .iter()
+        .any(|special| special.eq_ignore_ascii_case(scheme))
 }
 
 /// `.` for a single-dot segment, `..` for a double-dot segment, and any other segment as it is.
@@ -45,7 +47,7 @@ pub(crate) fn starts_with_drive(text: &str) -> bool {
     )
 }
 
-/// The authority as browsers find it for `http:` and its like, after any number of slashes or backslashes.
+/// The authority as browsers find it for `http:` and the other special schemes, after any number of slashes or backslashes.
 pub(crate) fn special_authority(text: &str) -> Option<&str> {
     const SLASHES: [char; 2] = ['/', '\\'];
     let rest = match scheme(text) {

@@ -32,7 +32,7 @@ fn only_rfc1808_keeps_the_fragment_and_only_whatwg_normalises() {
 }
 
 #[test]
-fn an_address_may_hold_what_browsers_leave_unescaped() {
+fn an_address_may_contain_what_browsers_leave_unescaped() {
     for rules in Rules::ALL {
         let page = Base::located("https://a/[id]|/page", BaseSource::Retrieval, rules).unwrap();
         assert_eq!(page.embedded("x/").unwrap().resolve("y").unwrap(), "https://a/[id]|/x/y");

@@ -131,7 +131,7 @@ fn one_pass_removes_the_dot_segments_that_repeated_replacement_does() {
     }
 }
 
-/// No generated text holds these names, so those that a target holds came from the base.
+/// No generated text contains these names, so those in a target came from the base.
 #[test]
 fn reach_tells_which_parts_of_the_base_are_in_the_target() {
     const FOLDERS: [&str; 3] = ["one", "two", "three"];
