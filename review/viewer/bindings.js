@@ -6,7 +6,7 @@ import { positionOf, rowsWhere } from "./data.js";
 import { el, quiet, table } from "./dom.js";
 import { filters, narrowedBy, paged } from "./list.js";
 import { link, route } from "./route.js";
-import { maskOf, searchWords } from "./search.js";
+import { kindBits, lineSearch, maskOf, searchWords } from "./search.js";
 import { address, fileLink, written } from "./text.js";
 
 export const WHAT_BINDINGS_ARE =
@@ -14,13 +14,15 @@ export const WHAT_BINDINGS_ARE =
   "that it is read against and the target that it then names.";
 
 /**
- * Whether a binding has `word` in its file's name, its base, its reference or its target.
+ * Whether a binding has `word` in its file's name, its base, its reference or its target, or
+ * `word` is its `file:line` or a kind of finding about it.
  * @param {Audit} audit
  * @param {string} word
  * @returns {(row: number) => boolean}
  */
 function bindingSearch(audit, word) {
-  const { base, reference, address, fragment } = audit.bindings;
+  const { base, line, reference, address, fragment, kinds } = audit.bindings;
+  const [isAt, wantedKinds] = [lineSearch(audit, word), kindBits(audit, word)];
   const mask = maskOf(audit, word);
   const inBase = audit.bases.uri.map((uri, row) => mask[uri] | mask[audit.bases.file[row]]);
   // A target is stored in two parts, and a word may run from one into the other.
@@ -29,7 +31,9 @@ function bindingSearch(audit, word) {
     split > 0 ? [word.slice(0, split), word.slice(split)].map((part) => maskOf(audit, part)) : [];
   return (row) =>
     (inBase[base[row]] | mask[reference[row]] | mask[address[row]] | mask[fragment[row]]) > 0 ||
-    (split > 0 && (before[address[row]] & after[fragment[row]]) > 0);
+    (split > 0 && (before[address[row]] & after[fragment[row]]) > 0) ||
+    (kinds[row] & wantedKinds) !== 0 ||
+    isAt(audit.bases.file[base[row]], line[row]);
 }
 
 /**
@@ -51,10 +55,11 @@ export function isIn(audit, file) {
  */
 export function leadsTo(audit, file) {
   const { zone, place, address } = audit.bindings;
-  const name = positionOf(audit, file);
-  const member = audit.files.address[audit.files.name.indexOf(name)] || -1;
-  const inside = audit.zones.findIndex((it) => it.name === "inside");
-  return (row) => zone[row] === inside && (place[row] === name || address[row] === member);
+  const paths = audit.missing.find(([name]) => name === file)?.[1] ?? [file];
+  const places = paths.map((path) => positionOf(audit, path));
+  const member = audit.files.address[audit.files.name.indexOf(positionOf(audit, file))] || -1;
+  const inside = audit.zones.findIndex(({ name }) => name === "inside");
+  return (row) => zone[row] === inside && (places.includes(place[row]) || address[row] === member);
 }
 
 /**
@@ -90,7 +95,8 @@ export function bindingsView(audit) {
     const inZone = wantedZone < 0 || zone[row] === wantedZone;
     const ofKind = wantedKind < 0 || (kinds[row] >> wantedKind) & 1;
     if (ofKind) zones[zone[row]].count++;
-    if (inZone && kinds[row]) findings.forEach((it, bit) => (it.count += (kinds[row] >> bit) & 1));
+    if (inZone && kinds[row])
+      findings.forEach((kind, bit) => (kind.count += (kinds[row] >> bit) & 1));
     if (inZone && ofKind) found[kept++] = row;
   }
   return [

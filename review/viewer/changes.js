@@ -56,7 +56,7 @@ function linesOf(audit, file) {
 }
 
 /**
- * Every change that a problem lists: bases first, then by file and line. A seal holds no lines,
+ * Every change that a problem lists: bases first, then by file and line. A seal has no lines,
  * so these are the lines of today.
  * @param {Problem} problem
  * @param {Audit | undefined} audit

@@ -24,7 +24,7 @@ export function readData(buffer) {
 }
 
 /**
- * The bytes that an element of the page holds, gzipped and in Base64.
+ * The bytes in an element of the page, gzipped and in Base64.
  * @param {string} id
  */
 export function unpack(id) {

@@ -7,7 +7,10 @@ const INVISIBLE = String.raw`[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_
 // The blocks that Unicode keeps for scripts that run from right to left.
 const RIGHT_TO_LEFT = String.raw`(?:(?!\p{Cf})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}])+`;
 
-const SPECIAL = new RegExp(`(${INVISIBLE})|${RIGHT_TO_LEFT}(?: ${RIGHT_TO_LEFT})*`, "gu");
+// What joins the words of one name. A slash or a comma does not: it separates names.
+const JOINER = String.raw`[-\u2010-\u2014 _.'’+&\d]+`;
+
+const SPECIAL = new RegExp(`(${INVISIBLE})|${RIGHT_TO_LEFT}(?:${JOINER}${RIGHT_TO_LEFT})*`, "gu");
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -24,7 +27,7 @@ export function el(tag, attributes, ...children) {
 }
 
 /**
- * Replaces what `parent` holds.
+ * Replaces the children of `parent`.
  * @template {Element} Parent
  * @param {Parent} parent
  * @param {Child[]} children
@@ -39,7 +42,7 @@ export function fill(parent, children) {
 }
 
 /**
- * Spells out invisible characters. Each run of right-to-left letters is isolated, so that the
+ * Spells out invisible characters. Each right-to-left name is isolated, so that the
  * parts of a sentence or a path keep their order.
  * @param {Element} parent
  * @param {string} text

@@ -5,7 +5,7 @@ import { bindingTable, isIn, leadsTo } from "./bindings.js";
 import { basesOf } from "./changes.js";
 import { positionOf, rowsWhere } from "./data.js";
 import { el, quiet, table } from "./dom.js";
-import { findingCard } from "./findings.js";
+import { acceptedLast, findingCard } from "./findings.js";
 import { firstFew, paged } from "./list.js";
 import { problemCard } from "./problems.js";
 import { route } from "./route.js";
@@ -52,9 +52,9 @@ export function fileView(data) {
   const bases = basesOf(audit, file);
   const linksOut = rowsWhere(audit.bindings.base.length, isIn(audit, file));
   const linksIn = rowsWhere(audit.bindings.base.length, leadsTo(audit, file));
-  const findings = rowsWhere(
-    audit.findings.file.length,
-    (row) => audit.findings.file[row] === name,
+  const findings = acceptedLast(
+    audit,
+    rowsWhere(audit.findings.file.length, (row) => audit.findings.file[row] === name),
   );
   /** @param {number[]} rows */
   const asTable = (rows) => bindingTable(audit, rows);

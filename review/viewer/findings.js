@@ -4,10 +4,10 @@
 /** @import { Route } from "./route.js" */
 import { positionOf, rowsWhere, tally } from "./data.js";
 import { el, labelled, quiet } from "./dom.js";
-import { filters, firstFew, medium, paged, narrowedBy } from "./list.js";
+import { filters, paged, narrowedBy } from "./list.js";
 import { link, route } from "./route.js";
-import { rowSearch } from "./search.js";
-import { address, counted, digits, fileLink, readable, written } from "./text.js";
+import { kindBits, lineSearch, rowSearch } from "./search.js";
+import { address, counted, digits, fileLink, sentence, written } from "./text.js";
 
 const WHAT_FINDINGS_ARE =
   "A finding is something that a reviewer should know about a reference, such as a broken link. " +
@@ -16,22 +16,41 @@ const WHAT_FINDINGS_ARE =
 const GROUPS_IN_OVERVIEW = 3;
 
 /**
- * The findings that match the search and these filters.
+ * The findings that match the search and these filters, with the accepted ones last.
  * @param {Audit} audit
  * @param {Route} only
  */
 export function foundFindings(audit, only) {
-  const { kind, file, message, reference, base, target, subject } = audit.findings;
-  const matches = rowSearch(audit, [file, message, reference, base, target]);
+  const { kind, file, line, message, reference, base, target, subject, accepted } = audit.findings;
+  const matches = rowSearch(audit, [file, message, reference, base, target, accepted], (word) => {
+    const [isAt, wantedKinds] = [lineSearch(audit, word), kindBits(audit, word)];
+    return (row) => ((wantedKinds >> kind[row]) & 1) > 0 || isAt(file[row], line[row]);
+  });
   const name = only.file && positionOf(audit, only.file);
   const like = Number(only.like) - 1;
   /** @param {number} row */
   const isAlike = (row) =>
     !only.like || (kind[row] === kind[like] && subject[row] === subject[like]);
-  return rowsWhere(
+  const found = rowsWhere(
     kind.length,
     (row) => (!name || file[row] === name) && isAlike(row) && matches(row),
   );
+  return acceptedLast(audit, found);
+}
+
+/**
+ * @param {Audit} audit
+ * @param {Uint32Array} rows
+ */
+export function acceptedLast({ findings: { accepted } }, rows) {
+  const ordered = new Uint32Array(rows.length);
+  const open = rows.filter((row) => !accepted[row]);
+  ordered.set(open);
+  ordered.set(
+    rows.filter((row) => accepted[row]),
+    open.length,
+  );
+  return ordered;
 }
 
 /** @param {Audit} audit */
@@ -64,15 +83,17 @@ export function findingView(audit) {
 }
 
 /**
- * The most common findings of each kind; on paper, all of them.
+ * The most common findings of each kind. Denied kinds come first, and accepted findings last.
  * @param {Audit} audit
  */
 export function findingsOverview(audit) {
-  const { kind, subject } = audit.findings;
-  const sections = audit.kinds.map(({ name, meaning, denied }, position) => {
+  const { kind, subject, accepted } = audit.findings;
+  const deniedFirst = [...audit.kinds.entries()].sort(([, a], [, b]) => +b.denied - +a.denied);
+  const sections = deniedFirst.map(([position, { name, meaning, denied }]) => {
     const rows = rowsWhere(kind.length, (row) => kind[row] === position);
     if (rows.length === 0) return null;
     const all = { view: "findings", kind: name };
+    const open = rows.filter((row) => !accepted[row]).length;
     const heading = el(
       "h3",
       {},
@@ -80,15 +101,14 @@ export function findingsOverview(audit) {
       " ",
       quiet(`${digits(rows.length)}: ${meaning}`),
       " ",
-      denied && el("span", { class: "tag bad" }, "denied"),
+      denied && el("span", { class: "tag bad" }, `${digits(open)} denied`),
+      " ",
+      open < rows.length &&
+        el("span", { class: "tag action" }, `${digits(rows.length - open)} accepted`),
     );
-    if (medium.isPaper) {
-      const cards = firstFew(rows, { few: 0, noun: "finding", all }, (shown) =>
-        shown.map((row) => findingCard(audit, row)),
-      );
-      return el("section", {}, heading, cards);
-    }
-    const groups = tally(rows, (row) => subject[row]).slice(0, GROUPS_IN_OVERVIEW);
+    const groups = tally(rows, (row) => subject[row])
+      .sort((a, b) => +!!accepted[a.first] - +!!accepted[b.first])
+      .slice(0, GROUPS_IN_OVERVIEW);
     const more =
       groups.length < rows.length &&
       el("p", {}, link(all, `Show all ${counted(rows.length, "finding")}`));
@@ -115,6 +135,8 @@ export function findingCard({ texts, findings, kinds }, row, alike = 1) {
   /** @param {keyof typeof findings} column */
   const text = (column) => texts[findings[column][row]];
   const [number, kind] = [`${row + 1}`, kinds[findings.kind[row]]];
+  const accepted = text("accepted");
+  const tag = accepted ? "tag action" : kind.denied ? "tag bad" : "tag";
   const baseLine = findings.baseLine[row] ? ` on line ${findings.baseLine[row]}` : "";
   return el(
     "article",
@@ -122,11 +144,11 @@ export function findingCard({ texts, findings, kinds }, row, alike = 1) {
     el(
       "header",
       {},
-      el("span", { class: kind.denied ? "tag bad" : "tag" }, kind.name),
+      el("span", { class: tag }, kind.name, accepted && `, ${accepted}`),
       fileLink(text("file"), findings.line[row]),
       el("span", { class: "own-link" }, link({ finding: number }, `Finding ${number}`)),
     ),
-    el("p", { class: "message" }, readable(text("message"))),
+    el("p", { class: "message" }, sentence(text("message"))),
     findings.before[row] > 0 &&
       el("pre", {}, text("before"), el("mark", {}, text("marked")), text("after")),
     labelled([

@@ -19,7 +19,7 @@ const PLACES_IN_OVERVIEW = 4;
 export function placesOf(audit, name) {
   const { zone, place } = audit.bindings;
   const wanted = OUTSIDE_ZONES.includes(name)
-    ? audit.zones.findIndex((it) => it.name === name)
+    ? audit.zones.findIndex((known) => known.name === name)
     : -1;
   const matches = rowSearch(audit, [place]);
   const rows =
@@ -82,7 +82,7 @@ export function placesOverview(audit) {
     const places = placesOf(audit, name);
     const named = places
       .slice(0, PLACES_IN_OVERVIEW)
-      .map((it) => el("li", {}, address(it.name), quiet(digits(it.count))));
+      .map(({ name, count }) => el("li", {}, address(name), quiet(digits(count))));
     return el(
       "div",
       { class: name },

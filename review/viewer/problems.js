@@ -1,13 +1,13 @@
 // Problems and notes: an overview by kind, the whole lists, and one problem with all its changes.
 
-/** @import { Child, Data } from "./types.js" */
+/** @import { Child, Data, Problem } from "./types.js" */
 import { changeTable, changesOf } from "./changes.js";
 import { rowsWhere, tally } from "./data.js";
 import { el } from "./dom.js";
 import { filters, firstFew, paged } from "./list.js";
 import { link, route } from "./route.js";
 import { valueSearch } from "./search.js";
-import { counted, fileLink, readable } from "./text.js";
+import { counted, fileLink, sentence } from "./text.js";
 
 /** @type {Record<string, string | undefined>} */
 const PROBLEM_MEANINGS = {
@@ -17,9 +17,18 @@ const PROBLEM_MEANINGS = {
 };
 
 /** @param {Data} data */
-export function foundProblems({ problems }) {
+export function foundProblems({ problems, audit }) {
   const matches = valueSearch();
-  return rowsWhere(problems.length, (row) => matches(problems[row]));
+  // Finding the lines of changes takes time, so it is done only for a search that has one.
+  const hasLine = /:\d/.test(route().q ?? "");
+  /** @param {Problem} problem */
+  const places = (problem) => (hasLine ? changesOf(problem, audit).map(placeOf) : []);
+  return rowsWhere(problems.length, (row) => matches([problems[row], places(problems[row])]));
+}
+
+/** @param {{file: string, line: number}} change */
+function placeOf({ file, line }) {
+  return `${file}:${line}`;
 }
 
 /** @param {Data} data */
@@ -60,7 +69,9 @@ export function problemView(data) {
   const row = Number(route().problem) - 1;
   if (!data.problems[row]) return [el("p", {}, "There is no such problem here.")];
   const matches = valueSearch();
-  const changes = changesOf(data.problems[row], data.audit).filter((change) => matches(change));
+  const changes = changesOf(data.problems[row], data.audit).filter((change) =>
+    matches([change, placeOf(change)]),
+  );
   return [card(data, row, changes.length > 0 && paged(changes, "change", changeTable))];
 }
 
@@ -99,7 +110,7 @@ function card({ problems, records }, row, changes) {
     el(
       "p",
       { class: "message" },
-      meaning && path ? `${meaning}${message.slice(path.length)}.` : readable(message),
+      meaning && path ? `${meaning}${message.slice(path.length)}.` : sentence(message),
     ),
     members &&
       el(
@@ -123,7 +134,7 @@ function card({ problems, records }, row, changes) {
 /** @param {Data} data */
 export function foundNotes({ notes }) {
   const matches = valueSearch();
-  return notes.filter((note) => matches(note.message));
+  return notes.filter((note) => matches(note));
 }
 
 /** @param {Data} data */
@@ -139,6 +150,6 @@ export function noteList(notes) {
   return el(
     "ul",
     { class: "notes" },
-    notes.map(({ message }) => el("li", {}, readable(message))),
+    notes.map(({ message }) => el("li", {}, sentence(message))),
   );
 }

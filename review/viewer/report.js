@@ -9,8 +9,9 @@ try {
   showViewer(reportRoot, readData(await unpack("data")));
 } catch (error) {
   const advice = "It may have been cut short or changed on its way. Ask for a new copy.";
+  document.title = "This report cannot be opened";
   fill(reportRoot, [
-    el("h1", {}, "This report cannot be opened"),
+    el("h1", {}, document.title),
     el("p", {}, advice),
     el("p", { class: "quiet" }, `${error}`),
   ]);

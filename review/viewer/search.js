@@ -24,7 +24,7 @@ export function searchWords() {
 
 /**
  * @param {string} word
- * @returns {(text: string) => boolean} Whether a searchable text holds it.
+ * @returns {(text: string) => boolean} Whether a searchable text contains it.
  */
 function finder(word) {
   const [exact, other = exact] = searchable(word).split("\n");
@@ -32,7 +32,7 @@ function finder(word) {
 }
 
 /**
- * For each text of the audit, 1 if it holds `word`. Rows share their texts, so this is far less
+ * For each text of the audit, 1 if it contains `word`. Rows share their texts, so this is far less
  * work than a search of the rows.
  * @param {Audit} audit
  * @param {string} word
@@ -42,9 +42,9 @@ export function maskOf(audit, word) {
   indexes.set(audit, index);
   let mask = index.masks.get(word);
   if (!mask) {
-    const holds = finder(word);
+    const contains = finder(word);
     mask = new Uint8Array(index.texts.length);
-    for (let at = 1; at < mask.length; at++) if (holds(index.texts[at])) mask[at] = 1;
+    for (let at = 1; at < mask.length; at++) if (contains(index.texts[at])) mask[at] = 1;
     if (index.masks.size >= KEPT_MASKS) index.masks.clear();
     index.masks.set(word, mask);
   }
@@ -52,14 +52,42 @@ export function maskOf(audit, word) {
 }
 
 /**
- * Whether a row has each word of the search in one of `columns`.
+ * Whether a row has each word of the search in one of `columns`, or matches it in some other way.
  * @param {Audit} audit
  * @param {Uint32Array[]} columns
+ * @param {(word: string) => (row: number) => boolean} [other]
  * @returns {(row: number) => boolean}
  */
-export function rowSearch(audit, columns) {
-  const masks = searchWords().map((word) => maskOf(audit, word));
-  return (row) => masks.every((mask) => columns.some((column) => mask[column[row]]));
+export function rowSearch(audit, columns, other) {
+  const words = searchWords().map((word) => ({ mask: maskOf(audit, word), test: other?.(word) }));
+  return (row) =>
+    words.every(({ mask, test }) => columns.some((column) => mask[column[row]]) || test?.(row));
+}
+
+/**
+ * Whether `word` is `file:line` for this file, given as a position in the texts, and this line.
+ * @param {Audit} audit
+ * @param {string} word
+ * @returns {(file: number, line: number) => boolean}
+ */
+export function lineSearch(audit, word) {
+  const [, name, number] = /^(.+):(\d+):?$/.exec(word) ?? [];
+  if (!name) return () => false;
+  const mask = maskOf(audit, name);
+  return (file, line) => line === Number(number) && mask[file] > 0;
+}
+
+/**
+ * A bit for each kind of finding whose name starts with `word`.
+ * @param {Audit} audit
+ * @param {string} word
+ */
+export function kindBits({ kinds }, word) {
+  const start = word.toLowerCase();
+  return kinds.reduce(
+    (bits, { name }, at) => (name.startsWith(start) ? bits | (1 << at) : bits),
+    0,
+  );
 }
 
 /**
@@ -68,10 +96,10 @@ export function rowSearch(audit, columns) {
  */
 export function valueSearch() {
   const finders = searchWords().map(finder);
-  /** @type {(value: unknown, holds: (text: string) => boolean) => boolean} */
-  const has = (value, holds) =>
+  /** @type {(value: unknown, contains: (text: string) => boolean) => boolean} */
+  const has = (value, contains) =>
     typeof value === "string"
-      ? holds(searchable(value))
-      : Object.values(value ?? {}).some((part) => has(part, holds));
-  return (value) => finders.every((holds) => has(value, holds));
+      ? contains(searchable(value))
+      : Object.values(value ?? {}).some((part) => has(part, contains));
+  return (value) => finders.every((contains) => has(value, contains));
 }

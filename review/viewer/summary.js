@@ -17,9 +17,12 @@ import { WHAT_RECORDS_ARE, timeline } from "./timeline.js";
  */
 function notesOverview(notes) {
   const firsts = new Set(
-    tally(notes.keys(), (row) => notes[row].kind).map((it) => notes[it.first]),
+    tally(notes.keys(), (row) => notes[row].kind).map(({ first }) => notes[first]),
   );
-  const ordered = [notes.filter((it) => firsts.has(it)), notes.filter((it) => !firsts.has(it))];
+  const ordered = [
+    notes.filter((note) => firsts.has(note)),
+    notes.filter((note) => !firsts.has(note)),
+  ];
   const options = { few: Math.max(4, firsts.size), noun: "note", all: { view: "notes" } };
   return firstFew(ordered.flat(), options, noteList);
 }

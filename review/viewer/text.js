@@ -23,8 +23,17 @@ export function decoded(text) {
  * An address in the form that the reader chose.
  * @param {string} text
  */
-export function readable(text) {
+function readable(text) {
   return route().exact ? text : decoded(text);
+}
+
+/**
+ * A sentence with its addresses in the form that the reader chose. The rest stays as it is: in a
+ * file's name, `%20` is three characters.
+ * @param {string} text
+ */
+export function sentence(text) {
+  return text.replace(/:\/\/\S+/g, readable);
 }
 
 /**
@@ -83,7 +92,9 @@ export function factList(facts) {
   return labelled(
     facts.map(([label, value, remark]) => [
       label,
-      value ? [address(value), " ", quiet(remark)] : remark,
+      value
+        ? [value.includes("://") ? address(value) : el("code", {}, value), " ", quiet(remark)]
+        : remark,
     ]),
   );
 }

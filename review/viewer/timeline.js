@@ -5,7 +5,7 @@ import { el, labelled, quiet } from "./dom.js";
 import { paged } from "./list.js";
 import { link, route } from "./route.js";
 import { valueSearch } from "./search.js";
-import { address, counted, factList, readable, written } from "./text.js";
+import { address, counted, factList, sentence, written } from "./text.js";
 
 export const WHAT_RECORDS_ARE =
   "A record is one reference that someone acted on, with the base address that it was read " +
@@ -14,7 +14,11 @@ export const WHAT_RECORDS_ARE =
 /** @param {Data} data */
 export function foundRecords({ records = [] }) {
   const matches = valueSearch();
-  return records.filter((record) => matches(record));
+  const [, label, number] = /^\s*(record\s*#?|#)?(\d+)\s*$/i.exec(route().q ?? "") ?? [];
+  const numbered = records.filter((record) => record.number === Number(number));
+  if (label) return numbered;
+  // A bare number may also be a year or a status.
+  return [...numbered, ...records.filter((record) => record !== numbered[0] && matches(record))];
 }
 
 /** @param {Data} data */
@@ -46,7 +50,7 @@ export function timeline({ problems }, records) {
           link({ record: `${record}` }, `Record ${record}`),
           " ",
           verdictTag(verdict),
-          details.map((text) => el("span", { class: "origin" }, readable(text))),
+          details.map((text) => el("span", { class: "origin" }, sentence(text))),
         ),
       );
       const verdicts = [...new Set(later.map(({ verdict }) => verdict))];
@@ -62,7 +66,7 @@ export function timeline({ problems }, records) {
           el("span", { class: "own-link" }, link({ record: `${number}` }, `Record ${number}`)),
         ),
         faults.map(({ kind, message }) =>
-          el("p", {}, el("span", { class: "tag bad" }, kind), " ", readable(message)),
+          el("p", {}, el("span", { class: "tag bad" }, kind), " ", sentence(message)),
         ),
         labelled([
           ["Reference", written(own.reference)],

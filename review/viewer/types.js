@@ -1,4 +1,4 @@
-// The data that `src/page` writes. This file holds only types, and is not a part of the page.
+// The data that `src/page` writes. This file has only types, and is not a part of the page.
 
 /**
  * @typedef {object} Head
@@ -22,10 +22,11 @@
  * @property {{name: string, meaning: string, denied: boolean}[]} kinds
  * @property {{name: string, place: string}[]} zones
  * @property {string} relative
+ * @property {[file: string, paths: string[]][]} missing Each missing file, and the paths that led to it.
  */
 
 /**
- * A table, by column. A `line` of 0 is no line. Any column that is not described below holds
+ * A table, by column. A `line` of 0 is no line. Any column that is not described below has
  * positions in `texts`, with 0 for no text.
  * @template {string} Column
  * @typedef {Record<Column, Uint32Array>} Table
@@ -42,8 +43,8 @@
  *   `zones`. `place` is the file that the target names, or else its path, host or scheme. `kinds`
  *   has a bit for each kind of finding about the binding.
  * @property {Table<"kind" | "file" | "line" | "message" | "reference" | "base" | "why" | "baseLine"
- *   | "target" | "subject" | "before" | "marked" | "after">} findings `kind` is a position in
- *   `kinds`. Findings with one `subject` are alike. The last three are the source around it.
+ *   | "target" | "subject" | "accepted" | "before" | "marked" | "after">} findings `kind` is a position in
+ *   `kinds`. Findings with one `subject` are alike. `accepted` says why one does not count. The last three are the source around it.
  */
 
 /** @typedef {Words & Tables} Audit */

@@ -1,6 +1,7 @@
 // The frame around every view: the verdict, the tabs and the search.
 
 /** @import { Child, Data } from "./types.js" */
+import { followHistory, returnTo } from "./back.js";
 import { bindingsView, foundBindings } from "./bindings.js";
 import { el, fill, plain, quiet } from "./dom.js";
 import { fileView, filesView, foundFiles } from "./files.js";
@@ -82,7 +83,7 @@ function tabsOf(data) {
         () => placesOf(audit, "other-host"),
       ),
   ];
-  return tabs.filter((it) => !!it);
+  return tabs.filter((tab) => !!tab);
 }
 
 /**
@@ -101,13 +102,11 @@ function chosenView(data, tabs) {
   if (record)
     return { view: "timeline", title: `Record ${record}`, render: () => recordView(data) };
   if (file && !view) return { view: "files", title: file, render: () => fileView(data) };
-  const names =
-    view && (view !== "summary" || !q)
-      ? [view]
-      : q
-        ? ["bindings", "timeline", "problems", "notes"]
-        : [];
-  return names.map((name) => tabs.find((tab) => tab.view === name)).find(Boolean) ?? tabs[0];
+  if (!q || (view && view !== "summary")) return tabs.find((tab) => tab.view === view) ?? tabs[0];
+  // A search from the summary shows the first list in which it finds something.
+  const names = ["bindings", "timeline", "findings", "problems", "notes", "files"];
+  const lists = names.flatMap((name) => tabs.filter((tab) => tab.view === name));
+  return lists.find((tab) => tab.count?.()) ?? lists[0] ?? tabs[0];
 }
 
 /**
@@ -183,6 +182,7 @@ export function showViewer(root, data, signal) {
     return heading;
   };
 
+  const enter = followHistory();
   let timer = 0;
   search.addEventListener("input", () => {
     clearTimeout(timer);
@@ -193,17 +193,24 @@ export function showViewer(root, data, signal) {
         (route().view ?? "summary") === "summary" && !route().problem ? { q } : changed({ q }),
       );
       history[route().q ? "replaceState" : "pushState"](null, "", to);
+      enter();
       render();
     }, TYPING_PAUSE_MS);
   });
   exact.addEventListener("change", () => {
-    history.replaceState(null, "", href({ ...route(), exact: exact.checked ? "1" : undefined }));
+    history.replaceState(
+      history.state,
+      "",
+      href({ ...route(), exact: exact.checked ? "1" : undefined }),
+    );
     render();
   });
   const navigate = () => {
+    const place = enter();
     // The link that was followed is gone, so the focus goes to the start of what it led to.
     render().focus({ preventScroll: true });
-    if (
+    if (place) returnTo(content, place);
+    else if (
       nav.getBoundingClientRect().top < 0 ||
       content.getBoundingClientRect().top > innerHeight - 80
     )
@@ -211,6 +218,8 @@ export function showViewer(root, data, signal) {
   };
   /** @param {Event} event */
   const print = (event) => {
+    // The summary prints as it is shown. Every other view prints its lists whole.
+    if (chosenView(data, tabs) === tabs[0]) return;
     medium.isPaper = event.type === "beforeprint";
     render();
     if (medium.isPaper)

@@ -1,7 +1,9 @@
 // The report that `audit --html` writes, as a reviewer uses it.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { it } from "node:test";
+import { pathToFileURL } from "node:url";
 import {
   BASE,
   PYTHON_MANUAL,
@@ -66,12 +68,76 @@ inEachBrowser((tab) => {
     await tab().shows(".places td", ["other.example", "1", "0", "cdn.example", "1", "1"]);
   });
 
-  it("prints every finding", async () => {
-    await tab().open(site.file);
-    await tab().page.pdf({ path: site.sandbox.path("report.pdf") });
-    const printed = site.sandbox.run("pdftotext report.pdf -");
-    assert.equal(new Set(printed.match(/gone\d+/g)).size, 120);
-    assert.ok((await tab().texts(".finding")).length < 10);
+  it("prints the summary as it is shown, and a list whole", async () => {
+    for (const [hash, count] of Object.entries({ "": 3, "#view=findings": 120 })) {
+      await tab().open(site.file, hash);
+      await tab().page.pdf({ path: site.sandbox.path("report.pdf") });
+      const printed = site.sandbox.run("pdftotext report.pdf -");
+      assert.equal(new Set(printed.match(/gone\d+/g)).size, count);
+    }
+    assert.equal((await tab().texts(".finding")).length, 100);
+  });
+
+  it("returns to the same place in a list", async () => {
+    await tab().open(site.file, "#view=findings");
+    const top = await tab().page.$eval("[href='#finding=60']", (link) => {
+      link.scrollIntoView({ block: "center" });
+      return scrollY;
+    });
+    await tab().follow("Finding 60");
+    await tab().page.evaluate(() => history.back());
+    await tab().shows(":focus", ["Finding 60"]);
+    assert.ok(top > 1000 && Math.abs((await tab().page.evaluate(() => scrollY)) - top) < 2);
+  });
+
+  it("finds a file's line, and a kind of finding", async () => {
+    await tab().open(site.file, "#q=many.html:12");
+    await tab().shows(REFERENCES, ["gone11.html"]);
+    await tab().follow("Findings");
+    await tab().shows(".finding mark", ["gone11.html"]);
+    await tab().type("#search", "Unsealed-resource");
+    await tab().shows(".finding mark", ["https://cdn.example/x.js"]);
+    await tab().follow("Bindings");
+    await tab().shows(REFERENCES, ["https://cdn.example/x.js"]);
+  });
+
+  it("counts the links to a deleted file, and keeps its name as it is", async () => {
+    const files = {
+      "a.html": links(["d/", "d", "d/index.html#top", "e%2520f.txt", "other"]),
+      "d/index.html": "",
+      "d/kept.txt": "kept",
+      "e%20f.txt": "e",
+    };
+    const { file } = reportOn(files, "rm site/d/index.html site/e%20f.txt");
+    await tab().open(file, "#file=d%2Findex.html");
+    await tab().shows(REFERENCES, ["d/", "d", "d/index.html#top"]);
+    await tab().open(file, `#file=${encodeURIComponent("e%20f.txt")}`);
+    await tab().shows(REFERENCES, ["e%2520f.txt"]);
+    await tab().open(file, "#view=findings&q=f.txt");
+    await tab().shows(".message", ["the bundle has no file e%20f.txt"]);
+  });
+
+  it("shows the one denied finding before any number of accepted ones", async () => {
+    const known = numbers(8).flatMap((number) => [`gone${number}`, `gone${number}#again`]);
+    const sandbox = new Sandbox().write({ "site/a.html": links([...known, "new"]) });
+    const audit = `refseal audit site --base ${BASE} --deny all --allow '${BASE}gone*'`;
+    sandbox.run(`${audit} --html report.html`, 1);
+    await tab().open(sandbox.path("report.html"));
+    await tab().shows("#findings h3 .tag", ["1 denied", "16 accepted"]);
+    await tab().shows(".finding:has(.tag.bad) mark", ["new"]);
+    await tab().follow("Findings");
+    await tab().shows(".finding:first-child .tag", ["dangling"]);
+    await tab().shows(".finding:last-child .tag:not(.bad)", ["dangling, allowed"]);
+  });
+
+  it("shows no verdict if it was cut short", async () => {
+    const whole = fs.readFileSync(site.file);
+    for (const end of [whole.indexOf('id="data"') + 100, whole.length - 1000]) {
+      site.sandbox.write({ "cut.html": whole.subarray(0, end) });
+      await tab().page.goto(pathToFileURL(site.sandbox.path("cut.html")).href);
+      await tab().shows("h1", ["This report has not opened yet"]);
+      assert.doesNotMatch(await tab().page.title(), /Verified/);
+    }
   });
 
   it("shows a changed page whole, behind any number of missing files", async () => {
@@ -135,6 +201,12 @@ inEachBrowser((tab) => {
     );
   });
 
+  it("keeps the words of a right-to-left name together", async () => {
+    const name = "דוח-שנתי_2026 סופי";
+    await tab().open(reportOn({ [`${name}.html`]: "" }).file, "#view=files");
+    await tab().shows(".files bdi", [name]);
+  });
+
   it("keeps hostile text as text, and loads nothing", async () => {
     const server = await countingServer();
     const { url } = server;
@@ -183,7 +255,7 @@ inEachBrowser((tab) => {
     await tab().page.setViewport({ width: 1200, height: 900 });
   });
 
-  it("holds all of the Python manual, in under 10 MB", async () => {
+  it("has all of the Python manual, in under 10 MB", async () => {
     const manual = new Sandbox();
     const bundle = `${PYTHON_MANUAL} --base ${BASE} --seal s.seal`;
     manual.run(`refseal seal ${bundle}; refseal audit ${bundle} --html report.html`);

@@ -122,6 +122,13 @@ impl Audit<'_> {
         candidates(&merge_slashes(&path)).find(|name| self.names.has(name)).map(Cow::into_owned)
     }
 
+    /// The same or, if there is none, the path that `target` names. A deleted file may have been there.
+    pub(super) fn file_or_path_at(&self, boundary: &Boundary, target: &str) -> Option<String> {
+        let Boundary::Bundle = boundary else { return None };
+        let path = || Some(merge_slashes(&self.survey.location().path_of(target)?).into_owned());
+        self.file_at(boundary, target).or_else(path)
+    }
+
     fn look_up_path(&self, path: &str) -> Found<'_> {
         let excluded = || Found::Uncovered(format!("{path} is excluded from the seal"));
         for name in candidates(path) {

@@ -48,7 +48,7 @@ pub(super) struct BindingRow {
     /// How many bytes at the start of the target came from the base.
     pub from_base: usize,
     pub zone: Zone,
-    /// The file that the target names; outside the bundle its path, host or scheme.
+    /// The file that the target names, or else its path; outside the bundle its path, host or scheme.
     pub place: Option<String>,
     /// A bit for each kind of finding about it.
     pub kinds: u32,
@@ -91,6 +91,7 @@ impl Default for Rows {
                 "baseLine",
                 "target",
                 "subject",
+                "accepted",
                 "before",
                 "marked",
                 "after",
@@ -141,19 +142,20 @@ impl Rows {
 
     pub(super) fn add_finding(&mut self, finding: &Finding) {
         let (texts, snippet) = (&mut self.texts, finding.snippet.as_ref());
-        // Those that are accepted make groups of their own.
-        let why = finding.accepted.map(|why| format!(" ({})", why.words())).unwrap_or_default();
+        let accepted = finding.accepted.map(|why| why.words());
         let row = [
             finding.kind as u32,
             texts.add(&*finding.document),
             finding.line.unwrap_or(0),
-            texts.add(&*format!("{}{why}", finding.message)),
+            texts.add(&*finding.message),
             texts.add(finding.reference.as_deref()),
             texts.add(finding.base.as_deref()),
             texts.add(finding.base_source.map(why_base_won)),
             finding.base_line.unwrap_or(0),
             texts.add(finding.target.as_deref()),
-            texts.add(&*format!("{}{why}", finding.subject)),
+            // Those that are accepted make groups of their own.
+            texts.add(&*format!("{}{}", finding.subject, accepted.unwrap_or_default())),
+            texts.add(accepted),
             texts.add(snippet.map(|it| &*it.before)),
             texts.add(snippet.map(|it| &*it.marked)),
             texts.add(snippet.map(|it| &*it.after)),

@@ -1,6 +1,7 @@
 //! The page of a bundle.
 
 use refseal_core::BaseSource;
+use refseal_manifest::host::candidates;
 use refseal_manifest::verify::{Later, Problem, Report};
 use refseal_manifest::{Count, Note};
 use serde_json::json;
@@ -43,8 +44,10 @@ impl<'a> Page<'a> {
             json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|it| it == kind)})
         });
         let zones = Zone::ALL.map(|(zone, place)| json!({"name": zone, "place": place}));
+        let (relative, missing) = (audited.describe_relative(), summary.missing_files());
+        let missing: Vec<_> = missing.map(|file| (file, paths_to(file))).collect();
         let words =
-            json!({"kinds": kinds, "zones": zones, "relative": audited.describe_relative()});
+            json!({"kinds": kinds, "zones": zones, "relative": relative, "missing": missing});
         let rows = audited.rows.as_ref();
         Self { summary, detail: rows.map(|_| ("audit", words)), rows }
     }
@@ -54,6 +57,13 @@ impl<'a> Page<'a> {
         let summary = summary(verification, verification.fails(strict), about);
         Self { summary, detail: None, rows: None }
     }
+}
+
+/// The paths at which a host serves `file`.
+fn paths_to(file: &str) -> Vec<&str> {
+    let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+    let paths = [file, file.trim_end_matches(".html"), folder, folder.trim_end_matches('/')];
+    paths.into_iter().filter(|path| candidates(path).any(|name| name == file)).collect()
 }
 
 fn summary(verification: &Verification, fails: bool, about: &About) -> Summary {

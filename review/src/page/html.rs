@@ -17,6 +17,7 @@ const MODULES: &[&str] = &viewer![
     "dom.js",
     "text.js",
     "route.js",
+    "back.js",
     "data.js",
     "search.js",
     "list.js",
@@ -33,6 +34,7 @@ const MODULES: &[&str] = &viewer![
 ];
 
 /// `verdict` is one of our own phrases. All text of others is in `gzipped`, which becomes Base64.
+/// The verdict comes last, even the title, so that a file that was cut short shows none.
 pub(super) fn report(verdict: &'static str, gzipped: &[u8]) -> String {
     let style = STYLES.concat();
     let script: String = MODULES.iter().map(|module| without_imports(module)).collect();
@@ -46,11 +48,12 @@ pub(super) fn report(verdict: &'static str, gzipped: &[u8]) -> String {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; img-src data:; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{verdict}</title>
 <style>{style}</style>
-<main id="viewer"><h1>{verdict}</h1><p>The report is opening. It needs scripts to be on, and a browser from 2023 or later.</p></main>
+<main id="viewer"><h1>This report has not opened yet</h1><p>If this text stays, the file was cut short on its way: ask for a new copy. The report also needs scripts to be on, and a browser from 2023 or later.</p></main>
 <script id="data" type="application/gzip">{data}</script>
 <script type="module">{script}</script>
+<title>{verdict}</title>
+<noscript><p>The verdict in this report: {verdict}.</p></noscript>
 </html>
 "#
     )
@@ -58,5 +61,9 @@ pub(super) fn report(verdict: &'static str, gzipped: &[u8]) -> String {
 
 /// In one module, each file sees the names of the others. An import takes one line.
 fn without_imports(module: &str) -> String {
-    module.lines().filter(|line| !line.starts_with("import ")).flat_map(|it| [it, "\n"]).collect()
+    module
+        .lines()
+        .filter(|line| !line.starts_with("import "))
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }

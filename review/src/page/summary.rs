@@ -79,6 +79,11 @@ impl Summary {
             notes: notes.iter().map(worded).collect(),
         }
     }
+
+    pub(super) fn missing_files(&self) -> impl Iterator<Item = &str> {
+        let missing = self.problems.iter().filter(|problem| problem["kind"] == "missing");
+        missing.filter_map(|problem| problem["path"].as_str())
+    }
 }
 
 /// A problem or a note as `--json` has it.

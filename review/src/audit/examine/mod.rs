@@ -177,7 +177,7 @@ impl<'a> Examiner<'a> {
         if let Some(row) = &mut self.examined.row {
             let findings = self.examined.findings[earlier..].iter();
             let from_base = |_| base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
-            let file = || self.audit.file_at(&self.boundary, written.target?);
+            let file = || self.audit.file_or_path_at(&self.boundary, written.target?);
             row.bindings.push(BindingRow {
                 base: written.base,
                 line,
