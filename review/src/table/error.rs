@@ -96,3 +96,7 @@ impl<F: Into<Fault>> From<F> for TableError {
         Self { line: None, fault: fault.into() }
     }
 }
+
+pub(super) fn damaged(cause: impl ToString) -> Fault {
+    Fault::DamagedWorkbook(cause.to_string())
+}

@@ -1,5 +1,10 @@
 //! The names of a table's columns.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use refseal_manifest::log::holds_password;
+
 use super::{Column, Fault};
 
 /// The columns that a verdict rests on, each with the other names that it goes by.
@@ -28,8 +33,11 @@ pub(super) const FIELDS: [&str; 10] = [
 pub(super) struct Header {
     /// As the table writes them.
     written: Vec<String>,
-    /// What each column is found by. One whose field was given to another column has nothing.
-    keys: Vec<Option<String>>,
+    /// The positions of the columns, by the key that each is found by. One whose field was given to
+    /// another column has no key.
+    positions: HashMap<String, Vec<usize>>,
+    /// Whether a name contains a URL with a password.
+    has_password: OnceLock<bool>,
 }
 
 impl Header {
@@ -48,11 +56,21 @@ impl Header {
             let key = essential.map_or(own, |(field, _)| (*field).to_owned());
             chosen.iter().all(|column| column.field != key).then_some(key)
         };
-        Self { keys: written.iter().map(key).collect(), written }
+        let mut positions = HashMap::<_, Vec<_>>::new();
+        for (position, name) in written.iter().enumerate() {
+            if let Some(key) = key(name) {
+                positions.entry(key).or_default().push(position);
+            }
+        }
+        Self { written, positions, has_password: OnceLock::new() }
     }
 
     pub(super) fn width(&self) -> usize {
-        self.keys.len()
+        self.written.len()
+    }
+
+    pub(super) fn has_password(&self) -> bool {
+        *self.has_password.get_or_init(|| self.written.iter().any(|name| holds_password(name)))
     }
 
     /// Whether this row can be the header: it names at least two of the three essential columns.
@@ -63,7 +81,7 @@ impl Header {
     /// The essential columns that are not here.
     pub(super) fn missing(&self) -> impl Iterator<Item = &'static str> {
         let names = ESSENTIAL.into_iter().map(|(name, _)| name);
-        names.filter(|essential| !self.keys.iter().flatten().any(|key| key == essential))
+        names.filter(|essential| !self.positions.contains_key(*essential))
     }
 
     /// Whether it has the column that was chosen.
@@ -79,12 +97,11 @@ impl Header {
 
     /// The position of the column with this name, however it is spelled.
     pub(super) fn find(&self, name: &str) -> Result<Option<usize>, Fault> {
-        let wanted = Some(normalise(name));
-        let mut positions = (0..self.width()).filter(|&at| self.keys[at] == wanted);
-        let (one, Some(other)) = (positions.next(), positions.next()) else {
-            return Ok(self.keys.iter().position(|key| *key == wanted));
+        let columns = match self.positions.get(&normalise(name)).map(Vec::as_slice) {
+            None | Some([]) => return Ok(None),
+            Some([only]) => return Ok(Some(*only)),
+            Some([one, other, ..]) => [self.name(*one), self.name(*other)],
         };
-        let columns = [one.unwrap_or_default(), other].map(|at| self.name(at));
         Err(match normalise(&columns[0]) == normalise(&columns[1]) {
             true => Fault::RepeatedColumn(name.to_owned()),
             false => Fault::UnclearColumn { field: name.to_owned(), columns },

@@ -164,6 +164,7 @@ fn has_password_outside_rows(
     file.rewind()?;
     file.by_ref().take(2 * PREAMBLE_BYTES.most).read_to_end(&mut start)?;
     if workbook::is_one(&start) {
+        file.rewind()?;
         return workbook::has_password(file);
     }
     decode(&*start, options).read_to_end(&mut text)?;

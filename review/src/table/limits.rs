@@ -15,3 +15,12 @@ pub(super) const WORKBOOK_BYTES: Limit =
 
 /// Forty columns for each of those rows. Blank cells before a filled one count.
 pub(super) const WORKBOOK_CELLS: Limit = Limit { what: "cells in a workbook", most: 10_000_000 };
+
+/// About as many as one sheet of Excel has. Empty rows do not count, and repeated ones do.
+pub(super) const WORKBOOK_ROWS: Limit = Limit { what: "rows in a workbook", most: 1_100_000 };
+
+/// Real workbooks have a few hundred at most.
+pub(super) const WORKBOOK_SHEETS: Limit = Limit { what: "sheets in a workbook", most: 10_000 };
+
+/// Excel and LibreOffice have no more.
+pub(super) const SHEET_COLUMNS: Limit = Limit { what: "columns in a sheet", most: 16_384 };

@@ -15,7 +15,6 @@ mod row;
 mod workbook;
 
 use std::io::{BufRead, BufReader, Cursor, Read};
-use std::sync::Arc;
 
 pub use cause::Cause;
 pub use claim::Verdict;
@@ -26,9 +25,9 @@ use header::Header;
 pub use import::{LeftOutRow, TableImport};
 use json_lines::JsonLines;
 pub use options::{Column, TableOptions, TextEncoding};
-use record::Record;
 use refseal_core::Rules;
 pub use row::Row;
+use workbook::SheetRows;
 
 type Input<'a> = Box<dyn Read + 'a>;
 
@@ -61,7 +60,7 @@ pub struct Table<'a> {
 enum Records<'a> {
     Delimited(Box<Delimited<'a>>),
     JsonLines(JsonLines<'a>),
-    Sheet(Arc<Header>, std::vec::IntoIter<Record>),
+    Sheet(Box<SheetRows>),
 }
 
 impl<'a> Table<'a> {
@@ -74,11 +73,7 @@ impl<'a> Table<'a> {
     pub fn with(input: impl Read + 'a, options: &TableOptions) -> Result<Self, TableError> {
         let (mut input, mut skipped_sheets) = (BufReader::new(input), Vec::new());
         let records = if workbook::is_one(input.fill_buf()?) {
-            let mut bytes = Vec::new();
-            input.take(limits::WORKBOOK_BYTES.most + 1).read_to_end(&mut bytes)?;
-            limits::WORKBOOK_BYTES.check(bytes.len())?;
-            let (header, records) = workbook::read(&bytes, options, &mut skipped_sheets)?;
-            Records::Sheet(header, records.into_iter())
+            Records::Sheet(Box::new(SheetRows::read(input, options, &mut skipped_sheets)?))
         } else if options.sheet.is_some() {
             return Err(Fault::NoSuchSheet(Vec::new()).into());
         } else {
@@ -124,7 +119,7 @@ impl<'a> Table<'a> {
     fn header(&self) -> Option<&Header> {
         match &self.records {
             Records::Delimited(records) => Some(records.header()),
-            Records::Sheet(header, _) => Some(header),
+            Records::Sheet(records) => Some(&records.header),
             Records::JsonLines(_) => None,
         }
     }
@@ -133,7 +128,7 @@ impl<'a> Table<'a> {
         let record = match &mut self.records {
             Records::Delimited(records) => records.next()?,
             Records::JsonLines(records) => records.next()?,
-            Records::Sheet(_, records) => records.next(),
+            Records::Sheet(records) => records.next(),
         };
         match (record, self.unseen.first()) {
             (Some(record), _) => {

@@ -129,9 +129,8 @@ impl Row {
     /// Whether any of its cells, or the name of one, holds a URL with a password.
     pub(super) fn holds_password(&self) -> bool {
         let Record { header, cells, .. } = &self.record;
-        cells.iter().enumerate().any(|(at, cell)| {
-            holds_password(&String::from_utf8_lossy(cell)) || holds_password(&header.name(at))
-        })
+        header.has_password()
+            || cells.iter().any(|cell| holds_password(&String::from_utf8_lossy(cell)))
     }
 
     fn text(&self, cell: &str) -> String {

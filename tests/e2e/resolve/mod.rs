@@ -4,3 +4,4 @@ mod check;
 mod command;
 mod specification;
 mod spreadsheets;
+mod workbooks;
