@@ -30,6 +30,8 @@ fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
         of_location(error)
     } else if let Some(error) = error.downcast_ref() {
         of_log(error)
+    } else if let Some(refseal_net::capture::FetchError::Log(error)) = error.downcast_ref() {
+        of_log(error)
     } else {
         Failure::refused(error)
     }

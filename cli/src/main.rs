@@ -1,11 +1,10 @@
-//! The `refseal` command: arguments, terminal, reports, HTTP and ssh-agent.
+//! The `refseal` command: arguments, terminal, reports and ssh-agent.
 
 mod advice;
 mod clock;
 mod commands;
 mod config;
 mod fetch;
-mod http;
 mod json_list;
 mod keys;
 mod mistyped;

@@ -3,8 +3,8 @@
 use clap::Command;
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::http::is_url;
 use crate::outcome::Failure;
+use refseal_net::is_url;
 
 /// What other programs call the key that a signature is checked with.
 const FOR_TRUST: [&str; 3] = ["--key", "--pubkey", "--public-key"];

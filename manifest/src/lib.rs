@@ -42,7 +42,6 @@ mod error;
 #[cfg(feature = "system")]
 mod excerpt;
 pub mod host;
-pub mod http;
 pub mod limits;
 mod location;
 pub mod log;
@@ -66,6 +65,7 @@ pub use note::Note;
 pub use parallel::Progress;
 pub use pipeline::{Item, Observer, Settings};
 pub use refseal_readers as readers;
+pub use refseal_readers::http;
 pub use refseal_signing as signing;
 use refseal_signing::{cbor, merkle};
 pub use survey::Survey;

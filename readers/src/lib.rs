@@ -27,6 +27,7 @@ mod container;
 mod document;
 mod error;
 mod formats;
+pub mod http;
 pub mod limits;
 mod memory;
 mod reading;

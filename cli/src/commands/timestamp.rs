@@ -1,15 +1,14 @@
 //! `refseal timestamp`.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use refseal_core::has_password;
 use refseal_manifest::log::LogError;
 use refseal_manifest::timestamp::{self, AddError, Request, Stamp, TimestampError};
-use ureq::http::Uri;
+use refseal_net::{Endpoint, SetupError};
 
-use crate::http;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, GOOD, Out};
 
@@ -112,55 +111,37 @@ fn explain(error: AddError, path: &Path, host: &str) -> Failure {
 }
 
 /// The transport of RFC 3161 §3.4.
-struct Authority {
-    url: Uri,
-    agent: ureq::Agent,
-    seconds: u64,
-}
+struct Authority(Endpoint);
 
 impl Authority {
     fn new(url: &str, seconds: u64) -> Result<Self, Failure> {
-        let url = url.parse::<Uri>().ok();
-        let url = url
-            .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
-            .ok_or_else(|| Failure::refused("--tsa needs an http:// or https:// address"))?;
-        let proxy = http::proxy::from_environment(&url)?;
-        let agent = crate::fetch::watched(
-            http::config(proxy).timeout_global(Some(Duration::from_secs(seconds))).build(),
-        );
-        Ok(Self { url, agent, seconds })
+        match Endpoint::new(url, Duration::from_secs(seconds)) {
+            Err(SetupError::Url(_)) => {
+                Err(Failure::refused("--tsa needs an http:// or https:// address"))
+            }
+            endpoint => Ok(Self(endpoint?)),
+        }
     }
 
-    /// The rest of the address may hold a password or an API key.
     fn host(&self) -> &str {
-        self.url.authority().and_then(|all| all.as_str().rsplit('@').next()).unwrap_or_default()
+        self.0.host()
     }
 
     fn post(&self, query: &[u8]) -> Result<Vec<u8>, TimestampError> {
-        let explain = |error| {
-            TimestampError::Unavailable(match error {
-                ureq::Error::Timeout(_) => format!("it did not answer within {} s", self.seconds),
-                ureq::Error::Io(error) => error.to_string(),
-                other => other.to_string(),
-            })
-        };
-        let request = self.agent.post(&self.url).content_type("application/timestamp-query");
-        let response = request.send(query).map_err(explain)?;
-        if !response.status().is_success() {
-            let location = response.headers().get("location").and_then(|to| to.to_str().ok());
-            // It may repeat the password or the API key that the request had.
-            let location = location.filter(|to| !has_password(to));
-            let location = location.and_then(|to| to.split('?').next());
-            let location = location.map(|to| format!(", pointing to {to}")).unwrap_or_default();
-            let cause = format!("it answered HTTP {}{location}", response.status());
-            return Err(match response.status().as_u16() {
-                408 | 429 | 500.. => TimestampError::Unavailable(cause),
-                _ => TimestampError::Refused(cause),
-            });
+        let answer = self.0.post("application/timestamp-query", query, Request::MAX_REPLY_BYTES);
+        let (head, reply) =
+            answer.map_err(|cause| TimestampError::Unavailable(cause.to_string()))?;
+        if (200..300).contains(&head.status) {
+            return Ok(reply);
         }
-        let mut reply = Vec::new();
-        let mut body = response.into_body().into_reader().take(Request::MAX_REPLY_BYTES + 1);
-        body.read_to_end(&mut reply).map_err(|error| explain(error.into()))?;
-        Ok(reply)
+        // It may repeat the password or the API key that the request had.
+        let location = head.values("location").next().filter(|to| !has_password(to));
+        let location = location.and_then(|to| to.split('?').next());
+        let location = location.map(|to| format!(", pointing to {to}")).unwrap_or_default();
+        let cause = format!("it answered HTTP {}{location}", refseal_net::status_line(head.status));
+        Err(match head.status {
+            408 | 429 | 500.. => TimestampError::Unavailable(cause),
+            _ => TimestampError::Refused(cause),
+        })
     }
 }

@@ -15,7 +15,7 @@ use clap::{Arg, ArgMatches, Command, Id};
 
 use self::file::File;
 use crate::outcome::Failure;
-use crate::{http, site, terminal};
+use crate::terminal;
 
 /// The option whose values in the file always hold. Revoking one more key must restore no other.
 const REVOKED: &str = "revoked";
@@ -75,14 +75,18 @@ pub fn matches(define: fn() -> Command) -> Result<ArgMatches, Failure> {
 /// The URLs that stand in the place of a bundle or a seal.
 fn named_urls(matches: &ArgMatches) -> Vec<&str> {
     let paths = matches.ids().filter_map(|id| matches.try_get_many::<PathBuf>(id.as_str()).ok()?);
-    paths.flatten().filter_map(|path| path.to_str()).filter(|text| http::is_url(text)).collect()
+    paths
+        .flatten()
+        .filter_map(|path| path.to_str())
+        .filter(|text| refseal_net::is_url(text))
+        .collect()
 }
 
 /// Whether each of `urls` has the origin of the base that `file` gives the command with these `names`.
 fn are_at_base(urls: &[&str], file: &File, names: &[&str]) -> Result<bool, Failure> {
     let base = file.values(names, &Arg::new("base").long("base"))?.unwrap_or_default();
     let base = base.first().and_then(|base| base.to_str()).unwrap_or_default();
-    Ok(urls.iter().all(|url| site::have_one_origin([url, base]) == Some(true)))
+    Ok(urls.iter().all(|url| refseal_net::have_one_origin([url, base]) == Some(true)))
 }
 
 fn with_default(option: Arg, values: Vec<OsString>) -> Arg {

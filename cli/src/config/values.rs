@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, Command};
 use toml::Value;
 
+use crate::keys;
 use crate::outcome::Failure;
-use crate::{http, keys};
 
 /// The values that `value` gives `option`, with paths taken from `folder`.
 pub(super) fn of(value: &Value, option: &Arg, folder: &Path) -> Result<Vec<OsString>, Failure> {
@@ -40,7 +40,7 @@ fn placed(text: &str, option: &Arg, folder: &Path) -> OsString {
         None => folder.join(text).into_os_string(),
     };
     let is_path = option.get_value_parser().type_id() == TypeId::of::<PathBuf>()
-        && !(text.is_empty() || keys::is_key_text(text) || http::is_url(text));
+        && !(text.is_empty() || keys::is_key_text(text) || refseal_net::is_url(text));
     match text.strip_prefix('@').filter(|_| option.get_long() == Some("header")) {
         Some(file) => OsString::from_iter(["@".into(), path(file)]),
         None if is_path => path(text),

@@ -1,9 +1,6 @@
 //! Fetches a published seal, and checks a published site against it, over HTTP.
 
-mod client;
 mod headers;
-mod limits;
-mod pace;
 
 use std::path::Path;
 use std::time::Duration;
@@ -14,11 +11,10 @@ use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::site::{self, Published};
 use refseal_manifest::verify::{Checks, Problem};
 use refseal_manifest::{Error, Location, LocationError, with_scheme};
+use refseal_net::site::{SiteClient, limits};
+use refseal_net::{SetupError, have_one_origin, is_url};
 
-use self::client::Client;
-use self::headers::{HeaderArgs, is_same_origin};
-use crate::fetch;
-use crate::http::{is_url, proxy};
+use self::headers::HeaderArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::sealed::or_problem;
@@ -55,20 +51,18 @@ pub fn as_url(typed: &Path) -> Result<Option<&str>, Failure> {
     }
 }
 
-/// `None` unless both are URLs.
-pub fn have_one_origin(urls: [&str; 2]) -> Option<bool> {
-    let [one, other] = urls.map(|url| fetch::request(url).ok());
-    Some(is_same_origin(&one?, &other?))
-}
-
 impl SiteArgs {
-    fn client(&self, url: &str) -> Result<Client, Failure> {
+    fn client(&self, url: &str) -> Result<SiteClient, Failure> {
         // This comes first so that no message repeats a URL with a password in it.
-        spelled(url)?;
-        let uri = fetch::request(url).map_err(Failure::refused)?;
-        let proxy = proxy::from_environment(&uri)?;
-        let headers = self.headers.read(&uri, proxy.is_some())?;
-        Ok(Client::new(Duration::from_secs(self.timeout), proxy, headers))
+        let credentials = self.headers.read(spelled(url)?.uri())?;
+        let client = SiteClient::new(url, Duration::from_secs(self.timeout), credentials);
+        client.map_err(|error| match &error {
+            SetupError::PlainHttp => Failure::refused(error).hint("use the site's https address"),
+            SetupError::PlainProxy(host) => {
+                Failure::refused(&error).hint(format_args!("list {host} in no_proxy"))
+            }
+            _ => error.into(),
+        })
     }
 
     /// Refuses to send one site's credentials to another.
@@ -143,7 +137,7 @@ impl SiteArgs {
     fn published_seal(
         &self,
         url: &str,
-        client: &Client,
+        client: &SiteClient,
     ) -> Result<(Result<Seal, Problem>, bool), Failure> {
         let advised = |error: Error| match &error {
             Error::File(file) if file.cause.kind() == std::io::ErrorKind::PermissionDenied => {

@@ -30,7 +30,7 @@ impl Subject for Summary {
     fn print_facts(name: &str, report: &Report, out: &mut Out) -> io::Result<()> {
         let summary = report.unverified_summary();
         // A site has no listing in which to meet excluded files.
-        let met = (!crate::http::is_url(name)).then_some(summary.excluded);
+        let met = (!refseal_net::is_url(name)).then_some(summary.excluded);
         facts(summary, report.signers(), met, out)
     }
 

@@ -100,9 +100,7 @@ impl From<RedirectError> for FetchFailure {
         let kind = match error {
             RedirectError::TooMany => FailureKind::TooManyRedirects,
             RedirectError::Password => FailureKind::Password,
-            RedirectError::SeveralLocations | RedirectError::Unresolvable => {
-                FailureKind::BadRedirect
-            }
+            _ => FailureKind::BadRedirect,
         };
         kind.because(error)
     }

@@ -163,3 +163,22 @@ fn only_a_few_requests_are_open_at_once_and_none_for_an_untrusted_seal() {
     assert_eq!(site.problems(), NONE);
     assert!((1..=6).contains(&counts[1].load(SeqCst)));
 }
+
+#[test]
+fn status_429_slows_all_requests_down_until_the_host_answers() {
+    let names = Vec::from_iter((0..12).map(|number| format!("{number}.txt")));
+    let files = Vec::from_iter(names.iter().map(|name| (&**name, "1")));
+    let last_answer = Mutex::new(None::<Instant>);
+    let site = Site::new(&files, move |_| {
+        let mut last = last_answer.lock().unwrap();
+        if last.is_some_and(|last| last.elapsed().as_millis() < 40) {
+            return Some(Response::new(429, ""));
+        }
+        *last = Some(Instant::now());
+        None
+    });
+    site.verify("--strict").exits(0);
+
+    let (site, _) = flaky(|_| Some(Response::new(429, "")));
+    site.verify("--timeout 1").exits(2).says("status 429");
+}

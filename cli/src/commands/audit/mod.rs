@@ -75,7 +75,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let name = args.bundle.bundle.display().to_string();
-    if crate::http::is_url(&name) {
+    if refseal_net::is_url(&name) {
         return Err(Failure::refused("`audit` reads files, not a URL").hint(
             "audit the site's folder; `refseal verify URL` shows that the site is the same",
         ));

@@ -77,7 +77,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         .map_err(|report| unverified(bundle.path(), &report))?;
     let (requests, excluded): (Vec<Request>, Vec<_>) = std::mem::take(&mut cited.by_url)
         .into_iter()
-        .partition(|it| args.fetching.hosts.allow(&it.0));
+        .partition(|it| args.fetching.hosts().allow(&it.0));
     let left_out = note_left_out(&cited, excluded.len());
     if args.dry_run {
         let urls: Vec<_> = requests.iter().map(|(url, _)| url).collect();

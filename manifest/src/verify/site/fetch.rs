@@ -8,7 +8,7 @@ use super::body::Body;
 use super::limits::EXTRA_BYTES;
 use super::purpose::accept;
 use crate::Fixity;
-use crate::http::{self, Head, RedirectError};
+use crate::http::{self, Head};
 use crate::readers::Destination;
 
 /// The content codings that browsers ask for.
@@ -50,12 +50,6 @@ pub(super) enum Answer {
     Error(u16),
     /// A redirect to another origin, which was not followed.
     OtherOrigin,
-}
-
-impl From<RedirectError> for io::Error {
-    fn from(error: RedirectError) -> Self {
-        Self::other(error)
-    }
 }
 
 /// Fetches up to `most` bytes from `url`, in one of `codings`.

@@ -5,11 +5,8 @@ use refseal_core::Rules;
 use crate::container::header::{self, Header};
 use crate::container::{Budget, Member};
 use crate::formats::html;
+use crate::http::Link;
 use crate::{ReadError, Reading, Revision, Role, ScopeId};
-
-/// The relations whose targets a browser loads.
-const LOADED: [&str; 6] =
-    ["stylesheet", "preload", "modulepreload", "prefetch", "icon", "manifest"];
 
 pub(super) fn has_references(header: &Header, revision: Revision) -> bool {
     let has = |name| header.all(name).any(|value| !value.trim_ascii().is_empty());
@@ -41,44 +38,11 @@ pub(super) fn read(
     Ok(found.iter().try_for_each(|(url, role)| out.push(url, ScopeId::DOCUMENT, *role, None))?)
 }
 
-/// The references in the value of a `Link` header (RFC 8288 §B.2).
-pub fn links(mut value: &str) -> Vec<(String, Role)> {
-    let mut links = Vec::new();
-    while !value.is_empty() {
-        let link = value.trim_start().strip_prefix('<').and_then(|rest| rest.split_once('>'));
-        let mut rest = link.map_or(value, |(_, rest)| rest);
-        let mut relations = None;
-        loop {
-            let (parameter, after) = rest.split_at(parameter_length(rest));
-            if let Some((name, text)) = parameter.split_once('=')
-                && name.trim().eq_ignore_ascii_case("rel")
-            {
-                relations.get_or_insert(header::unwrapped(text.trim()).to_ascii_lowercase());
-            }
-            value = after.get(1..).unwrap_or_default();
-            if !after.starts_with(';') {
-                break;
-            }
-            rest = value;
-        }
-        let is_loaded =
-            relations.is_some_and(|all| all.split_whitespace().any(|one| LOADED.contains(&one)));
-        links.extend(
-            link.map(|(url, _)| {
-                (url.to_owned(), if is_loaded { Role::Resource } else { Role::Link })
-            }),
-        );
-    }
-    links
-}
-
-/// A parameter runs to the first `;` or `,` outside quotes.
-fn parameter_length(text: &str) -> usize {
-    let (mut quoted, mut escaped) = (false, false);
-    let end = text.bytes().position(|byte| {
-        quoted ^= byte == b'"' && !escaped;
-        escaped = quoted && !escaped && byte == b'\\';
-        !quoted && matches!(byte, b';' | b',')
-    });
-    end.unwrap_or(text.len())
+/// The references in the value of a `Link` header.
+pub fn links(value: &str) -> Vec<(String, Role)> {
+    let with_role = |link: Link| {
+        let role = if link.is_loaded() { Role::Resource } else { Role::Link };
+        Some((link.reference?, role))
+    };
+    Link::parse_all(value).into_iter().filter_map(with_role).collect()
 }

@@ -11,7 +11,7 @@ use ureq::unversioned::transport::NextTimeout;
 /// The system's resolver, but for `localhost`. That is this machine, as it is to browsers and curl
 /// (RFC 6761 §6.3), also where there is no hosts file.
 #[derive(Debug)]
-pub struct Names;
+pub(crate) struct Names;
 
 impl Resolver for Names {
     fn resolve(

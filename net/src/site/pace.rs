@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use super::limits::SECONDS_PER_MIB;
 
 /// The time in which `bytes` must have come, from a server that may be silent for `silence`.
-pub fn allowance(silence: Duration, bytes: u64) -> Duration {
+pub(crate) fn allowance(silence: Duration, bytes: u64) -> Duration {
     silence + Duration::from_secs((bytes >> 10) * SECONDS_PER_MIB.most / 1024)
 }
 
 /// A body that must keep up as it comes. A seal's size is not known beforehand, and the allowance
 /// for the largest one is hours.
-pub struct Paced<R> {
+pub(crate) struct Paced<R> {
     body: R,
     silence: Duration,
     start: Instant,
@@ -20,7 +20,7 @@ pub struct Paced<R> {
 }
 
 impl<R> Paced<R> {
-    pub fn new(body: R, silence: Duration) -> Self {
+    pub(crate) fn new(body: R, silence: Duration) -> Self {
         Self { body, silence, start: Instant::now(), bytes: 0 }
     }
 }

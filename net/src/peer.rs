@@ -19,7 +19,7 @@ use ureq::unversioned::transport::{
 
 /// The other end of a connection.
 #[derive(Default)]
-pub struct Peer {
+pub(crate) struct Peer {
     pub address: Option<IpAddr>,
     /// The certificates that it sent, as PEM.
     pub certificates: Option<String>,
@@ -32,14 +32,14 @@ thread_local! {
 
 impl Peer {
     /// That of this thread's latest request. The next one starts with nothing noted.
-    pub fn take() -> Self {
+    pub(crate) fn take() -> Self {
         LATEST.take()
     }
 }
 
 /// Connects as `ureq` does by default, and notes the [`Peer`].
 #[derive(Debug, Default)]
-pub struct Noting {
+pub(crate) struct Noting {
     tls: OnceLock<Result<Arc<ClientConfig>, rustls::Error>>,
 }
 
@@ -97,7 +97,7 @@ impl Noting {
         to: &ConnectionDetails,
     ) -> Result<Box<dyn Transport>, Error> {
         let config = self.tls.get_or_init(|| {
-            let builder = ClientConfig::builder_with_provider(crate::http::cryptography());
+            let builder = ClientConfig::builder_with_provider(crate::config::cryptography());
             let builder =
                 builder.with_safe_default_protocol_versions()?.with_platform_verifier()?;
             Ok(Arc::new(builder.with_no_client_auth()))

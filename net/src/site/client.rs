@@ -1,31 +1,33 @@
 //! The HTTP client of `verify URL`: it keeps connections, and tries again when that may help.
 
 use std::io::{self, ErrorKind, Read};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use refseal_manifest::Count;
-use refseal_manifest::http::Head;
 use refseal_manifest::verify::site::Web;
 use refseal_manifest::verify::site::limits::REQUESTS;
-use ureq::{Agent, Error, Proxy};
+use refseal_readers::http::Head;
+use ureq::http::Uri;
+use ureq::{Agent, Error};
 
-use super::headers::Headers;
+use super::credentials::Credentials;
 use super::limits::{RETRIES, RETRY_AFTER};
 use super::pace::{Paced, allowance};
-use crate::{fetch, http};
+use super::throttle::Throttle;
+use crate::{SetupError, agent, config, proxy, url};
 
 /// The wait before the first retry, where the server names none. Each further one doubles it.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 
 type Receiver<'a> = &'a mut dyn FnMut(Head, &mut dyn Read) -> io::Result<()>;
 
-pub struct Client {
+/// Requests the addresses of one site, which may be private.
+pub struct SiteClient {
     agent: Agent,
     silence: Duration,
-    headers: Headers,
-    /// No request starts before this: a server that asks one to wait means them all.
-    resume: Mutex<Instant>,
+    origin: Uri,
+    credentials: Credentials,
+    throttle: Throttle,
 }
 
 /// Why one attempt gave no answer.
@@ -33,36 +35,27 @@ enum Setback {
     Lasting(String),
     /// It may pass, perhaps after a wait that the server named.
     Passing(String, Option<Duration>),
+    /// Status 429, with no word on how long to wait.
+    TooFast,
     /// The server was silent, or sent too slowly.
     Slow,
 }
 
-impl Client {
-    pub fn new(silence: Duration, proxy: Option<Proxy>, headers: Headers) -> Self {
-        let config = http::config(proxy)
+impl SiteClient {
+    /// A client for the site at `url`, whose server may be silent for `silence`.
+    pub fn new(url: &str, silence: Duration, credentials: Credentials) -> Result<Self, SetupError> {
+        let origin = url::request(url).map_err(SetupError::Url)?;
+        let proxy = proxy::from_environment(&origin)?;
+        credentials.check_route(&origin, proxy.is_some())?;
+        let config = config::shared(proxy)
             .max_idle_connections_per_host(REQUESTS.most as usize)
             .timeout_resolve(Some(silence))
             .timeout_connect(Some(silence))
             .timeout_recv_response(Some(silence))
             .timeout_per_read(Some(silence))
             .timeout_per_write(Some(silence));
-        Self {
-            agent: fetch::watched(config.build()),
-            silence,
-            headers,
-            resume: Mutex::new(Instant::now()),
-        }
-    }
-
-    fn resume(&self) -> MutexGuard<'_, Instant> {
-        self.resume.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn wait_for_turn(&self) {
-        loop {
-            let Some(left) = self.resume().checked_duration_since(Instant::now()) else { return };
-            std::thread::sleep(left);
-        }
+        let agent = agent::watched(config.build());
+        Ok(Self { agent, silence, origin, credentials, throttle: Throttle::new() })
     }
 
     fn attempt(
@@ -72,25 +65,28 @@ impl Client {
         size: u64,
         receive: Receiver,
     ) -> Result<(), Setback> {
-        let uri = fetch::request(url).map_err(|reason| Setback::Lasting(reason.to_owned()))?;
-        let request = self.agent.get(&uri);
-        let request = headers.iter().fold(request, |it, header| it.header(header.0, header.1));
-        let request =
-            self.headers.sent_to(&uri).fold(request, |it, (name, value)| it.header(name, value));
+        let uri = url::request(url).map_err(|reason| Setback::Lasting(reason.to_owned()))?;
+        let mut request = self.agent.get(&uri);
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        if url::is_same_origin(&uri, &self.origin) {
+            for (name, value) in self.credentials.headers() {
+                request = request.header(name, value);
+            }
+        }
         let request = request.config().timeout_recv_body(Some(allowance(self.silence, size)));
         let response = request.build().call().map_err(setback)?;
-        let head = http::head(&response);
-        // Cloudflare answers 520 to 524 where others answer 502 to 504.
-        if let status @ (408 | 429 | 500 | 502..=504 | 520..=524) = head.status {
-            let reason = format!("the server answers with status {status}");
-            return Err(Setback::Passing(reason, retry_after(&head)));
+        let head = config::head(&response);
+        if let Some(setback) = passing_status(&head) {
+            return Err(setback);
         }
         let mut body = Paced::new(response.into_body().into_reader(), self.silence);
         receive(head, &mut body).map_err(|error| setback(error.into()))
     }
 }
 
-impl Web for Client {
+impl Web for SiteClient {
     fn get(
         &self,
         url: &str,
@@ -98,12 +94,24 @@ impl Web for Client {
         size: u64,
         receive: Receiver,
     ) -> io::Result<()> {
-        let mut tries = 0;
+        let (mut tries, mut first_refusal) = (0, None);
         loop {
-            self.wait_for_turn();
-            tries += 1;
+            let started = self.throttle.wait_for_turn();
             let (kind, reason, wait) = match self.attempt(url, headers, size, receive) {
-                Ok(()) => return Ok(()),
+                Ok(()) => {
+                    self.throttle.speed_up();
+                    return Ok(());
+                }
+                Err(Setback::TooFast) => {
+                    // Rate limits are mostly counted by the minute, which is twice the usual silence.
+                    if first_refusal.get_or_insert(started).elapsed() > self.silence * 2 {
+                        let reason =
+                            "the server answers with status 429, however slowly it is asked";
+                        return Err(io::Error::new(ErrorKind::TimedOut, reason));
+                    }
+                    self.throttle.slow_down(started);
+                    continue;
+                }
                 Err(Setback::Lasting(reason)) => return Err(io::Error::other(reason)),
                 Err(Setback::Passing(reason, None)) => (ErrorKind::Other, reason, None),
                 Err(Setback::Passing(reason, wait)) => (ErrorKind::TimedOut, reason, wait),
@@ -111,6 +119,7 @@ impl Web for Client {
                     (ErrorKind::TimedOut, "the server is too slow to answer".to_owned(), None)
                 }
             };
+            tries += 1;
             if RETRIES.check(tries).is_err() {
                 return Err(io::Error::new(kind, format!("{reason} (tried {tries} times)")));
             }
@@ -122,9 +131,23 @@ impl Web for Client {
                 let wait = Count::of(wait.as_secs(), "second");
                 io::Error::new(kind, format!("{reason}, and asks for a wait of {wait}: {exceeded}"))
             })?;
-            let mut resume = self.resume();
-            *resume = (*resume).max(Instant::now() + wait);
+            self.throttle.pause(wait);
         }
+    }
+}
+
+/// The setback, if asking again may give another status.
+fn passing_status(head: &Head) -> Option<Setback> {
+    if head.is_bot_challenge() {
+        return None;
+    }
+    match (head.status, retry_after(head)) {
+        (429, None) => Some(Setback::TooFast),
+        // Cloudflare answers 520 to 524 where others answer 502 to 504.
+        (status @ (408 | 429 | 500 | 502..=504 | 520..=524), wait) => {
+            Some(Setback::Passing(format!("the server answers with status {status}"), wait))
+        }
+        _ => None,
     }
 }
 

@@ -1,10 +1,16 @@
-//! What sites and logs need to know of HTTP. The caller makes the requests.
+//! What a browser makes of an HTTP response. The caller makes the requests.
 
-pub(crate) mod limits;
+pub mod limits;
+mod link;
+mod media_type;
+mod syntax;
 
 use refseal_core::{Base, BaseSource, Binding, Components, Rules, has_password};
 
 use self::limits::REDIRECTS;
+pub use self::link::Link;
+pub use self::media_type::MediaType;
+pub use self::syntax::{parameters, split};
 
 /// The status and the headers of a response.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +28,26 @@ impl Head {
     }
 
     /// Those values as one list, if there are any.
-    pub(crate) fn joined(&self, name: &str) -> Option<String> {
+    pub fn joined(&self, name: &str) -> Option<String> {
         self.values(name).map(str::to_owned).reduce(|list, value| format!("{list}, {value}"))
+    }
+
+    /// The media type, unless a browser would have to sniff it.
+    pub fn media_type(&self) -> Option<MediaType> {
+        MediaType::extract(&self.joined("content-type")?)
+    }
+
+    /// The links in all `Link` headers.
+    pub fn links(&self) -> impl Iterator<Item = Link> {
+        self.values("link").flat_map(Link::parse_all)
+    }
+
+    /// Whether a firewall answered in the site's place, with a test that only a browser can pass.
+    /// These are the headers by which Cloudflare, Vercel and AWS WAF say so.
+    pub fn is_bot_challenge(&self) -> bool {
+        let is_challenge = |value: &str| matches!(value.trim(), "challenge" | "captcha");
+        let names = ["cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action"];
+        self.status != 200 && names.iter().any(|name| self.values(name).any(is_challenge))
     }
 
     /// Whether the status sends the client to the `Location`.
@@ -34,15 +58,26 @@ impl Head {
 
 /// Why a redirect is not followed.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum RedirectError {
+#[non_exhaustive]
+pub enum RedirectError {
+    /// There are more than [`REDIRECTS`].
     #[error("there were more than {} redirects", REDIRECTS.most)]
     TooMany,
+    /// Its `Location` headers differ.
     #[error("a redirect has several locations")]
     SeveralLocations,
+    /// Its `Location` is no URL.
     #[error("the location of a redirect does not resolve")]
     Unresolvable,
+    /// Its `Location` contains a password.
     #[error("a redirect leads to a URL with a password in it")]
     Password,
+}
+
+impl From<RedirectError> for std::io::Error {
+    fn from(error: RedirectError) -> Self {
+        Self::other(error)
+    }
 }
 
 /// Whether `url` is an `http` or `https` URL with a host. Browsers would find one in `http:g` and
@@ -60,7 +95,7 @@ pub fn request_url(target: &str) -> Option<Base> {
 
 /// Calls `request` for `url`, and again for each redirect, with that redirect's status and binding.
 /// Gives the first response that is not a redirect.
-pub(crate) fn follow<T, E: From<RedirectError>>(
+pub fn follow<T, E: From<RedirectError>>(
     url: &str,
     mut request: impl FnMut(&str, Option<(u16, &Binding)>) -> Result<(Head, T), E>,
 ) -> Result<(Head, T), E> {

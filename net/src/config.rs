@@ -1,12 +1,8 @@
 //! The settings that every HTTP request shares.
 
-mod names;
-pub mod proxy;
-
 use std::sync::Arc;
 
-pub use names::Names;
-use refseal_manifest::http::Head;
+use refseal_readers::http::Head;
 use ureq::config::ConfigBuilder;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -18,13 +14,13 @@ use ureq::{Body, Proxy};
     deprecated,
     reason = "timestamps need ring already, and aws-lc would be a second C library"
 )]
-pub fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+pub(crate) fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
 /// A client configuration that trusts the platform's roots, follows no redirect by itself and
 /// takes every status as an answer. Callers add their time-outs.
-pub fn config(proxy: Option<Proxy>) -> ConfigBuilder<AgentScope> {
+pub(crate) fn shared(proxy: Option<Proxy>) -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
         .unversioned_rustls_crypto_provider(cryptography())
         .root_certs(RootCerts::PlatformVerifier)
@@ -39,7 +35,7 @@ pub fn config(proxy: Option<Proxy>) -> ConfigBuilder<AgentScope> {
 
 /// The status and headers of `response`. Bytes that are not UTF-8 are percent-encoded, which is
 /// what browsers request when they meet them in a `Location`.
-pub fn head(response: &Response<Body>) -> Head {
+pub(crate) fn head(response: &Response<Body>) -> Head {
     let text = |bytes: &[u8]| {
         bytes.utf8_chunks().fold(String::new(), |text, chunk| {
             let escape = |text, byte| format!("{text}%{byte:02X}");
@@ -51,9 +47,4 @@ pub fn head(response: &Response<Body>) -> Head {
         status: response.status().as_u16(),
         headers: headers.map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect(),
     }
-}
-
-pub fn is_url(text: &str) -> bool {
-    text.split_once("://")
-        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
 }

@@ -3,4 +3,4 @@
 use crate::limits::Limit;
 
 /// The number at which browsers give up (Fetch Standard, "HTTP-redirect fetch").
-pub(crate) const REDIRECTS: Limit = Limit { what: "redirects", most: 20 };
+pub const REDIRECTS: Limit = Limit { what: "redirects", most: 20 };

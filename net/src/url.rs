@@ -1,7 +1,7 @@
 //! The parts of a URL that fetching depends on.
 
 use refseal_core::Components;
-use refseal_manifest::http::{is_http, request_url};
+use refseal_readers::http::{is_http, request_url};
 use ureq::http::Uri;
 
 /// The host that a request for `url` goes to, as a browser spells it.
@@ -10,7 +10,7 @@ pub fn host(url: &str) -> Option<String> {
 }
 
 /// What to request for `url`, or why nothing can be. A user name is left out, not sent.
-pub fn request(url: &str) -> Result<Uri, &'static str> {
+pub(crate) fn request(url: &str) -> Result<Uri, &'static str> {
     if !is_http(url) {
         return Err("only http and https URLs are fetched");
     }
@@ -19,6 +19,22 @@ pub fn request(url: &str) -> Result<Uri, &'static str> {
     let authority = parts.authority.and_then(|authority| authority.rsplit('@').next());
     let text = Components { authority, ..parts }.to_string();
     text.parse().map_err(|_| "the URL is too long for HTTP, or its host is not valid")
+}
+
+/// Whether `text` is meant as an `http` or `https` URL, and not as a path.
+pub fn is_url(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
+}
+
+/// Whether both have the same scheme, host and port. `None` unless both are URLs.
+pub fn have_one_origin(urls: [&str; 2]) -> Option<bool> {
+    let [one, other] = urls.map(|url| request(url).ok());
+    Some(is_same_origin(&one?, &other?))
+}
+
+pub(crate) fn is_same_origin(one: &Uri, other: &Uri) -> bool {
+    (one.scheme(), one.authority()) == (other.scheme(), other.authority())
 }
 
 #[cfg(test)]
@@ -39,6 +55,16 @@ mod tests {
             ("ftp://example.org/", None),
         ] {
             assert_eq!(host(url).as_deref(), expected, "{url}");
+        }
+    }
+
+    #[test]
+    fn an_origin_is_a_scheme_a_host_and_a_port() {
+        let is_same = |other| have_one_origin(["https://example.org/docs/", other]).unwrap();
+        assert!(is_same("https://example.org/login"));
+        for other in ["http://example.org/", "https://example.org:8443/", "https://a.example.org/"]
+        {
+            assert!(!is_same(other), "{other}");
         }
     }
 

@@ -21,7 +21,7 @@ const INNER_V4: [([u8; 4], u32); 14] = [
 ];
 
 /// Whether a connection to `address` leaves this host and its own networks.
-pub fn is_public(address: IpAddr) -> bool {
+pub(crate) fn is_public(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(address) => is_public_v4(address),
         IpAddr::V6(address) => is_public_v6(address),

@@ -11,36 +11,36 @@ use ureq::unversioned::transport::{
 };
 use ureq::{Agent, Error};
 
-use super::address::is_public;
-use super::peer::Noting;
-use crate::http::Names;
+use crate::address::is_public;
+use crate::names::Names;
+use crate::peer::Noting;
 
 /// A client that connects to public addresses only. It takes no proxy, which would look the host
 /// up where the answer cannot be judged.
-pub fn guarded() -> Agent {
+pub(crate) fn guarded() -> Agent {
     with_resolver(PublicOnly(Names))
 }
 
 /// A client that connects to any address.
-pub fn unguarded() -> Agent {
+pub(crate) fn unguarded() -> Agent {
     with_resolver(Names)
 }
 
 /// A client with these settings, on which a connection that breaks is an error.
-pub fn watched(config: Config) -> Agent {
+pub(crate) fn watched(config: Config) -> Agent {
     Agent::with_parts(config, DefaultConnector::new().chain(Watch), Names)
 }
 
 fn with_resolver(resolver: impl Resolver) -> Agent {
     // A kept connection that the server has closed would be recorded as the server's failure.
-    let config = crate::http::config(None).max_idle_connections(0).accept_encoding("identity");
+    let config = crate::config::shared(None).max_idle_connections(0).accept_encoding("identity");
     Agent::with_parts(config.build(), Noting::default().chain(Watch), resolver)
 }
 
 /// A host that has no public address.
 #[derive(Debug, thiserror::Error)]
 #[error("{0} is not a public address")]
-pub struct NotPublic(IpAddr);
+pub(crate) struct NotPublic(IpAddr);
 
 /// Drops every address that is not public. The connection is made to one of those that remain, so
 /// a name cannot give one answer to the check and another to the connection.

@@ -4,22 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use refseal_manifest::Progress;
-
-use super::fetcher::{Fetched, Fetcher, Job};
+use super::fetcher::{FetchError, Fetched, Fetcher, Job};
 use super::limits::HOSTS_AT_ONCE;
-use super::url;
-use crate::outcome::Failure;
-use crate::progress::Bar;
+use crate::url;
 
 impl Fetcher {
     /// Fetches the target of each job, and hands `done` its position and result as
-    /// soon as there is one. The first error stops further requests.
-    pub fn fetch_all(
+    /// soon as there is one. An error from `done` stops further requests.
+    pub fn fetch_all<E>(
         &self,
         jobs: &[Job],
-        mut done: impl FnMut(usize, Fetched) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
+        mut done: impl FnMut(usize, Result<Fetched, FetchError>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut by_host = BTreeMap::<_, Vec<_>>::new();
         for (position, job) in jobs.iter().enumerate() {
             by_host.entry(url::host(job.target)).or_default().push(position);
@@ -27,21 +23,19 @@ impl Fetcher {
         let workers = by_host.len().min(HOSTS_AT_ONCE.most as usize);
         let queues = Mutex::new(by_host.into_values());
         let next_queue = || queues.lock().ok()?.next();
-        let bar = Bar::new("fetching", "targets");
-        bar.start(jobs.len() as u64);
         thread::scope(|scope| {
             let (sender, results) = mpsc::sync_channel(0);
             for sender in std::iter::repeat_n(sender, workers) {
-                thread::Builder::new().spawn_scoped(scope, move || {
+                let worker = thread::Builder::new().spawn_scoped(scope, move || {
                     std::iter::from_fn(next_queue).flatten().try_for_each(|position| {
                         sender.send((position, self.fetch(&jobs[position]))).ok()
                     })
-                })?;
+                });
+                if let Err(error) = worker {
+                    return done(0, Err(FetchError::Thread(error)));
+                }
             }
-            results.into_iter().try_for_each(|(position, fetched)| {
-                bar.advance(1);
-                done(position, fetched?)
-            })
+            results.into_iter().try_for_each(|(position, fetched)| done(position, fetched))
         })
     }
 }

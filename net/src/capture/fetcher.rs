@@ -1,7 +1,7 @@
 //! One target and its resources, from the first request to the end of the last body.
 
 use std::io::Read;
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -16,20 +16,47 @@ use refseal_manifest::{Count, Fixity};
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, Error, Proxy};
 
-use super::agent::NotPublic;
-use super::hosts::HostArgs;
+use super::hosts::HostFilter;
 use super::limits::PAGE_TIME;
-use super::peer::Peer;
-use super::url;
-use crate::http::{self, proxy};
-use crate::outcome::Failure;
-use crate::terminal;
+use crate::agent::{self, NotPublic};
+use crate::peer::Peer;
+use crate::{SetupError, config, proxy, url};
 
-const UNUSED_PROXY: &str = "the proxy in the environment is not used for hosts that you did not type, \
-    as it hides whether they are private; with --allow-private it is";
+/// The bounds on what a [`Fetcher`] does.
+#[derive(Clone, Debug)]
+pub struct FetchOptions {
+    /// Whether hosts that the user did not type may have private addresses.
+    pub allow_private: bool,
+    /// The URL of a proxy, in place of those in the environment.
+    pub proxy: Option<String>,
+    /// The time for one target, with its redirects.
+    pub timeout: Duration,
+    /// The most bytes in a body.
+    pub max_size: u64,
+    /// Whether to leave out what a target loads.
+    pub no_resources: bool,
+    /// The hosts that may be contacted.
+    pub hosts: HostFilter,
+}
+
+/// What stops fetching. A failure of the network does not: it is recorded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FetchError {
+    /// The environment's proxy cannot be used.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// A body could not be stored.
+    #[error(transparent)]
+    Log(#[from] LogError),
+    /// No thread could be started.
+    #[error(transparent)]
+    Thread(std::io::Error),
+}
 
 /// One target to fetch.
 pub struct Job<'a> {
+    /// Its URL.
     pub target: &'a str,
     /// The hosts that the user named, which may be private.
     pub typed_hosts: &'a [String],
@@ -52,6 +79,7 @@ impl Job<'_> {
 pub struct Fetched {
     /// When the first request was made.
     pub time: Timestamp,
+    /// What the target gave.
     pub capture: Capture,
 }
 
@@ -62,25 +90,43 @@ impl Fetched {
     }
 }
 
-/// Fetches within the bounds that [`FetchArgs`](super::FetchArgs) set.
+/// Fetches targets, within the bounds of its [`FetchOptions`].
 pub struct Fetcher {
+    options: FetchOptions,
     /// The client for hosts that the user did not type, unless those may be private too.
-    pub(super) guarded: Option<Agent>,
-    pub(super) unguarded: Agent,
-    /// The proxy that an option names, in place of those in the environment.
-    pub(super) proxy: Option<Proxy>,
-    pub(super) timeout: Duration,
-    pub(super) max_size: u64,
-    pub(super) no_resources: bool,
-    pub(super) hosts: HostArgs,
+    guarded: Option<Agent>,
+    unguarded: Agent,
+    proxy: Option<Proxy>,
+    has_bypassed_proxy: AtomicBool,
 }
 
 impl Fetcher {
+    /// A fetcher that has made no connection yet.
+    pub fn new(options: FetchOptions) -> Result<Self, SetupError> {
+        if options.proxy.is_some() && !options.allow_private {
+            return Err(SetupError::GuardedProxy);
+        }
+        Ok(Self {
+            guarded: (!options.allow_private).then(agent::guarded),
+            unguarded: agent::unguarded(),
+            proxy: options.proxy.as_deref().map(|url| proxy::parse("--proxy", url)).transpose()?,
+            has_bypassed_proxy: AtomicBool::new(false),
+            options,
+        })
+    }
+
+    /// Whether a request went around the environment's proxy, which would have hidden its address
+    /// from the guard.
+    pub fn has_bypassed_proxy(&self) -> bool {
+        self.has_bypassed_proxy.load(Relaxed)
+    }
+
     /// Fetches a target and what it loads. Whatever the network does is in the result; only the disk,
     /// or a proxy that cannot be used, gives an error.
-    pub fn fetch(&self, job: &Job) -> Result<Fetched, Failure> {
-        let (time, end) = (Timestamp::now(), Instant::now() + self.timeout * PAGE_TIME.most as u32);
-        let stop = || match self.no_resources {
+    pub fn fetch(&self, job: &Job) -> Result<Fetched, FetchError> {
+        let (time, end) =
+            (Timestamp::now(), Instant::now() + self.options.timeout * PAGE_TIME.most as u32);
+        let stop = || match self.options.no_resources {
             true => Some(Omission::NotAsked),
             false => (Instant::now() > end).then_some(Omission::Limit),
         };
@@ -90,13 +136,15 @@ impl Fetcher {
     }
 
     /// One URL, with its redirects.
-    fn retrieve(&self, target: &str, job: &Job) -> Result<Retrieved, Failure> {
+    fn retrieve(&self, target: &str, job: &Job) -> Result<Retrieved, FetchError> {
         let (deadline, mut fetch, mut refusal) =
-            (Instant::now() + self.timeout, Fetch::default(), None);
+            (Instant::now() + self.options.timeout, Fetch::default(), None);
         let answer = fetch.follow(target, |url| {
             let uri = url::request(url).map_err(|reason| NotHttp.because(reason))?;
             let host = uri.host().unwrap_or_default();
-            if !self.hosts.allow(url) || job.skipped_hosts.iter().any(|skipped| skipped == host) {
+            if !self.options.hosts.allow(url)
+                || job.skipped_hosts.iter().any(|skipped| skipped == host)
+            {
                 return Err(ExcludedHost.because(format_args!("the host {host} is excluded")));
             }
             let mut refuse = |failure| {
@@ -110,7 +158,8 @@ impl Fetcher {
             let answer = answer.map_err(|error| self.explain(error, Unreachable))?;
             let certificates = peer.certificates.map(|pem| job.keep(pem.as_bytes())).transpose();
             let certificates = certificates.map_err(|error| refuse(error.into()))?;
-            let (head, server) = (http::head(&answer), peer.address.map(|it| it.to_string()));
+            let (head, server) =
+                (config::head(&answer), peer.address.map(|address| address.to_string()));
             let kept = log::Response { server, certificates, ..log::Response::of(&head) };
             Ok((head, kept, answer))
         });
@@ -133,13 +182,16 @@ impl Fetcher {
     }
 
     /// The client and the proxy for `url`.
-    fn route(&self, url: &Uri, typed_hosts: &[String]) -> Result<(&Agent, Option<Proxy>), Failure> {
-        static NOTED: Once = Once::new();
+    fn route(
+        &self,
+        url: &Uri,
+        typed_hosts: &[String],
+    ) -> Result<(&Agent, Option<Proxy>), FetchError> {
         let is_typed = typed_hosts.iter().any(|typed| url.host() == Some(typed));
         match &self.guarded {
             Some(guarded) if !is_typed => {
                 if proxy::named_for(url).is_some() {
-                    NOTED.call_once(|| terminal::note(UNUSED_PROXY));
+                    self.has_bypassed_proxy.store(true, Relaxed);
                 }
                 Ok((guarded, None))
             }
@@ -152,15 +204,15 @@ impl Fetcher {
         if answer.status() == 206 {
             return Err(CutShort.because("the server sent only a part of the body"));
         }
-        if answer.body().content_length().is_some_and(|length| length > self.max_size) {
-            return Err(self.explain(Error::BodyExceedsLimit(self.max_size), TooLarge));
+        if answer.body().content_length().is_some_and(|length| length > self.options.max_size) {
+            return Err(self.explain(Error::BodyExceedsLimit(self.options.max_size), TooLarge));
         }
-        Ok(answer.into_body().into_with_config().limit(self.max_size).reader())
+        Ok(answer.into_body().into_with_config().limit(self.options.max_size).reader())
     }
 
     fn explain(&self, error: Error, otherwise: FailureKind) -> FetchFailure {
-        let time = Count::of(self.timeout.as_secs(), "second");
-        let size = Count::of(self.max_size, "byte");
+        let time = Count::of(self.options.timeout.as_secs(), "second");
+        let size = Count::of(self.options.max_size, "byte");
         match error {
             Error::Timeout(_) => Timeout.because(format!("no whole answer came in {time}")),
             Error::BodyExceedsLimit(_) => {

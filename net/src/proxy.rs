@@ -6,18 +6,18 @@ use ipnet::IpNet;
 use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
-use crate::outcome::Failure;
+use crate::SetupError;
 
 /// The port of an `http` proxy whose address names none.
 const DEFAULT_PORT: u16 = 1080;
 
 /// The proxy that the environment names for `url`.
-pub fn from_environment(url: &Uri) -> Result<Option<Proxy>, Failure> {
+pub(crate) fn from_environment(url: &Uri) -> Result<Option<Proxy>, SetupError> {
     named_for(url).map(|(variable, value)| parse(variable, &value)).transpose()
 }
 
 /// The variable that names a proxy for `url`, and its value.
-pub fn named_for(url: &Uri) -> Option<(&'static str, String)> {
+pub(crate) fn named_for(url: &Uri) -> Option<(&'static str, String)> {
     // `HTTP_PROXY` is not read, because CGI sets it from a request's `Proxy` header.
     let variables: &[_] = match url.scheme_str() {
         Some("https") => &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
@@ -33,8 +33,8 @@ fn first_set(variables: &[&'static str]) -> Option<(&'static str, String)> {
     variables.iter().find_map(|name| Some((*name, value(name)?)))
 }
 
-/// Reads the address that `source` gives. The error does not repeat it, as it may hold a password.
-pub fn parse(source: &str, address: &str) -> Result<Proxy, Failure> {
+/// Reads the address that `source` gives. The error does not repeat it, as it may contain a password.
+pub(crate) fn parse(source: &'static str, address: &str) -> Result<Proxy, SetupError> {
     let with_port = |proxy: Proxy| match (proxy.protocol(), proxy.uri().port()) {
         (ProxyProtocol::Http, None) => {
             Proxy::new(&format!("http://{}:{DEFAULT_PORT}", proxy.uri().authority()?)).ok()
@@ -42,9 +42,7 @@ pub fn parse(source: &str, address: &str) -> Result<Proxy, Failure> {
         (ProxyProtocol::Http | ProxyProtocol::Https, _) => Some(proxy),
         _ => None,
     };
-    Proxy::new(address).ok().and_then(with_port).ok_or_else(|| {
-        Failure::refused(format_args!("{source} is not the URL of an http or https proxy"))
-    })
+    Proxy::new(address).ok().and_then(with_port).ok_or(SetupError::Proxy(source))
 }
 
 /// Whether `host` is in a `no_proxy` list of domains, addresses and networks.
@@ -54,7 +52,7 @@ fn is_listed(host: &str, list: &str) -> bool {
     let matches = |entry: &str| match address {
         Ok(address) => {
             entry.parse() == Ok(address)
-                || entry.parse().is_ok_and(|it: IpNet| it.contains(&address))
+                || entry.parse().is_ok_and(|network: IpNet| network.contains(&address))
         }
         Err(_) => dotted(host).ends_with(&dotted(entry)),
     };
