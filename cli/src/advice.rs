@@ -2,9 +2,9 @@
 
 use std::slice;
 
-use refseal_manifest::bundle::Globs;
+use refseal_manifest::bundle::archive::limits::{EXPANDED_BYTES, MEMBERS};
+use refseal_manifest::bundle::{BundleError, Globs};
 use refseal_manifest::log::LogError;
-use refseal_manifest::readers::archive::limits::{EXPANDED_BYTES, MEMBERS};
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::{BaseMistake, Count, Error, LocationError};
@@ -23,6 +23,8 @@ impl<E: std::error::Error + 'static> From<E> for Failure {
 /// Words any error, with advice where there is some.
 fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
     if let Some(error) = error.downcast_ref() {
+        of_manifest(error)
+    } else if let Some(error) = error.downcast_ref() {
         of_bundle(error)
     } else if let Some(error) = error.downcast_ref() {
         of_seal(error)
@@ -50,31 +52,27 @@ fn of_log(error: &LogError) -> Failure {
     }
 }
 
-fn of_bundle(error: &Error) -> Failure {
+fn of_manifest(error: &Error) -> Failure {
     let refusal = Failure::refused(error);
     match error {
         Error::Seal(error) => of_seal(error),
         Error::SealAt(path, error) => of_seal(error).about(path.display()),
         Error::NoSeal(path) => match path.to_string_lossy().strip_suffix(".seal.seal") {
-            Some(given) => Failure::refused(format_args!("{given}.seal is named as a seal, and has none"))
-                .hint("give the folder or file that it seals, and name the seal with --seal"),
-            None => refusal.hint("--seal FILE names one that is elsewhere; `refseal seal` makes one"),
+            Some(given) => {
+                Failure::refused(format_args!("{given}.seal is named as a seal, and has none"))
+                    .hint("give the folder or file that it seals, and name the seal with --seal")
+            }
+            None => {
+                refusal.hint("--seal FILE names one that is elsewhere; `refseal seal` makes one")
+            }
         },
         Error::SealInArchive => refusal.hint("take it out, and name it with --seal"),
         Error::Location(error) => of_location(error),
-        Error::Document { .. } | Error::Ambiguous { .. } => bytes_only(refusal, slice::from_ref(error)),
+        Error::Document { .. } | Error::Ambiguous { .. } => {
+            bytes_only(refusal, slice::from_ref(error))
+        }
         Error::Documents(all) => bytes_only(all.iter().fold(refusal, Failure::detail), all),
-        Error::Archive { .. } => {
-            refusal.hint("an archive that lies inside a folder is sealed as bytes, unopened")
-        }
-        Error::NameEncoding { .. } => refusal.hint(
-            "--name-encoding names it: cp437 or cp850 (Western), cp852, cp866, shift_jis, gbk, big5, euc-kr",
-        ),
-        Error::Links { .. } => refusal
-            .hint("--exclude GLOB leaves symlinks out; --bytes-only does not lift this limit"),
-        Error::Unsealable { .. } | Error::Bundle { .. } => {
-            refusal.hint("--exclude GLOB leaves a path out of the seal")
-        }
+        Error::Bundle(error) => of_bundle(error),
         Error::NeedsBase { first, total } => {
             let listed = first.iter().fold(refusal, |refusal, invented| {
                 refusal.detail(format_args!(
@@ -90,7 +88,8 @@ fn of_bundle(error: &Error) -> Failure {
         }
         Error::BadMirrors(all) => {
             let lines = all.iter().flat_map(|found| {
-                let named = crate::verdict::at_mirror(found).into_iter().map(|it| format!("  {it}"));
+                let named =
+                    crate::verdict::at_mirror(found).into_iter().map(|it| format!("  {it}"));
                 [found.to_string()].into_iter().chain(named)
             });
             lines.fold(refusal, Failure::detail).hint(
@@ -110,6 +109,24 @@ fn of_bundle(error: &Error) -> Failure {
         }
         Error::NotSealed(_) => {
             refusal.hint("paths start at the top of the bundle; `refseal show` lists them")
+        }
+        _ => refusal,
+    }
+}
+
+fn of_bundle(error: &BundleError) -> Failure {
+    let refusal = Failure::refused(error);
+    match error {
+        BundleError::Archive { .. } => {
+            refusal.hint("an archive that lies inside a folder is sealed as bytes, unopened")
+        }
+        BundleError::NameEncoding { .. } => refusal.hint(
+            "--name-encoding names it: cp437 or cp850 (Western), cp852, cp866, shift_jis, gbk, big5, euc-kr",
+        ),
+        BundleError::Links { .. } => refusal
+            .hint("--exclude GLOB leaves symlinks out; --bytes-only does not lift this limit"),
+        BundleError::Unsealable { .. } | BundleError::Limit { .. } => {
+            refusal.hint("--exclude GLOB leaves a path out of the seal")
         }
         _ => refusal,
     }

@@ -35,8 +35,10 @@ impl BundleArgs {
     /// Opens the bundle alone.
     pub fn open_bundle(&self) -> Result<Bundle, Error> {
         let bundle = Bundle::open(&self.bundle)?;
-        self.name_encoding.inspect(|&encoding| bundle.read_names_as(encoding));
-        Ok(bundle)
+        Ok(match self.name_encoding {
+            Some(encoding) => bundle.with_name_encoding(encoding),
+            None => bundle,
+        })
     }
 
     /// Opens the bundle and its seal, whose signatures and root are checked but not its signers.

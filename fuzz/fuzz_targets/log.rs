@@ -42,7 +42,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let records = if input.starts_with(MAGIC) { input.to_vec() } else { log_of(input) };
     let policy = Policy::trusting(key().public_key());
     let report = Reader::new(Path::new("log"), Records(records))
-        .and_then(|reader| reader.verify(&Checks::new(&policy), [], &refseal_fuzz::OneThread));
+        .and_then(|reader| reader.verify(&Checks::new(&policy), [], &()));
     if let Ok(Ok(verified)) = report.map(|report| report.verified()) {
         let records = verified.fold(0, |count, _| *count += 1).expect("it has not changed");
         assert_eq!(records, verified.summary().records);

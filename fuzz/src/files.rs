@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use refseal_manifest::bundle::{Bundle, Scratch};
-use refseal_manifest::{Item, Observer, Progress, Settings, Survey};
+use refseal_manifest::{Item, Observer, Settings, Survey};
 
 /// The extensions that the first byte of an input of `documents` chooses from.
 pub const TEXTS: &[&str] =
@@ -12,15 +12,6 @@ pub const TEXTS: &[&str] =
 
 /// The same for `containers`.
 pub const CONTAINERS: &[&str] = &["warc", "eml", "mhtml", "mbox", "ipynb", "docx", "xlsx", "odt"];
-
-/// Keeps the work on the fuzzer's thread.
-pub struct OneThread;
-
-impl Progress for OneThread {
-    fn threads(&self) -> usize {
-        0
-    }
-}
 
 /// Each file and member, with its references and their targets. `None` if it is refused.
 pub fn read(name: &str, bytes: Vec<u8>, detail: bool) -> Option<Vec<(String, Vec<String>)>> {
@@ -37,7 +28,7 @@ pub fn read(name: &str, bytes: Vec<u8>, detail: bool) -> Option<Vec<(String, Vec
         found.lock().expect("nothing has panicked").push((item.name.to_string(), bindings));
     };
     let observer = Observer { detail, each: &each };
-    Survey::new(&bundle, settings).ok()?.read_all(observer, &OneThread).ok()?;
+    Survey::new(&bundle, settings).ok()?.read_all(observer, &()).ok()?;
     found.into_inner().ok()
 }
 

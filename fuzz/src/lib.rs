@@ -3,5 +3,5 @@
 mod files;
 mod seals;
 
-pub use files::{CONTAINERS, OneThread, TEXTS, read, read_twice};
+pub use files::{CONTAINERS, TEXTS, read, read_twice};
 pub use seals::{BODY, LEAVES, SEPARATOR, STAMPED, WHOLE, first_item, key, signed, with_token};

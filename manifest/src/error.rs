@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use refseal_bundle::BundleError;
 use refseal_signing::{EnvelopeError, SignError};
 
 use crate::cbor::CborError;
 use crate::entry::AtMirror;
 use crate::limits::Exceeded;
-use crate::{Count, LocationError};
+use crate::{Count, FileError, LocationError};
 
 /// A refusal, or a failure to run. A check that fails is no error but a
 /// [`Problem`](crate::verify::Problem).
@@ -32,60 +33,15 @@ pub enum Error {
     /// Several files are each a [`Document`](Self::Document) or [`Ambiguous`](Self::Ambiguous).
     #[error("cannot read {}: {}", Count::of(.0.len() as u64, "file"), paths(.0))]
     Documents(Vec<Error>),
-    /// The bundle as a whole is past a limit.
-    #[error("cannot take in {path}: {exceeded}")]
-    Bundle {
-        /// Where the limit was reached.
-        path: String,
-        /// The limit.
-        exceeded: Exceeded,
-    },
-    /// Symlinks to folders multiply the bundle's paths past the limit.
-    #[error("cannot follow the symlink {path}: {exceeded}")]
-    Links {
-        /// The symlink at which the limit was reached.
-        path: String,
-        /// The limit.
-        exceeded: Exceeded,
-    },
-    /// Something in the bundle has no single content that a seal could state.
-    #[error("cannot seal {path}: {reason}")]
-    Unsealable {
-        /// Its path in the bundle.
-        path: String,
-        /// What it is.
-        reason: String,
-    },
-    /// An archive given as the bundle is damaged, means two things, or is past a limit.
-    #[error("cannot read {}: {reason}", path.display())]
-    Archive {
-        /// The archive.
-        path: PathBuf,
-        /// What is wrong with it.
-        reason: String,
-    },
-    /// A ZIP has a name that is not UTF-8, and no encoding was given.
-    #[error("cannot seal {}: the name `{name}` is not UTF-8, and a ZIP does not say which encoding it is in", path.display())]
-    NameEncoding {
-        /// The archive.
-        path: PathBuf,
-        /// The first such name, with escapes.
-        name: String,
-    },
+    /// The bundle cannot be listed.
+    #[error(transparent)]
+    Bundle(BundleError),
     /// A container's members differ by the program that opens it; it can still be sealed as bytes.
     #[error("cannot read {path}: {reason}")]
     Ambiguous {
         /// The file of the bundle.
         path: String,
         /// The member, and what is wrong with its name.
-        reason: String,
-    },
-    /// A glob is not valid.
-    #[error("the pattern `{pattern}` is not valid: {reason}")]
-    Pattern {
-        /// The glob as it was given.
-        pattern: String,
-        /// What is wrong with it.
         reason: String,
     },
     /// The base is not usable.
@@ -160,6 +116,15 @@ pub enum Error {
     /// The seal has no file of its own that could be changed.
     #[error("the seal lies inside the archive, where it cannot be changed")]
     SealInArchive,
+}
+
+impl From<BundleError> for Error {
+    fn from(error: BundleError) -> Self {
+        match error {
+            BundleError::File(error) => Self::File(error),
+            error => Self::Bundle(error),
+        }
+    }
 }
 
 impl Error {
@@ -250,27 +215,5 @@ impl From<EnvelopeError> for SealError {
             EnvelopeError::Newer(found) => Self::Newer { what: "format version", found },
             other => Self::malformed(other),
         }
-    }
-}
-
-/// An I/O error, with what was being done and to which path.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot {action} {}: {cause}", path.display())]
-pub struct FileError {
-    /// A verb, such as `read` or `write`.
-    pub action: &'static str,
-    /// The file or folder.
-    pub path: PathBuf,
-    /// What the system said.
-    pub cause: io::Error,
-}
-
-impl FileError {
-    /// For `map_err`: `fs::read(path).map_err(FileError::at("read", path))`.
-    pub fn at(
-        action: &'static str,
-        path: &(impl AsRef<Path> + ?Sized),
-    ) -> impl Fn(io::Error) -> Self {
-        move |cause| Self { action, path: path.as_ref().to_owned(), cause }
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use refseal_system as system;
 
-use crate::bundle::{Bundle, Listed, SEAL_NAME, What};
+use crate::bundle::{Bundle, Listed, ListedKind, Listing, SEAL_NAME};
 use crate::seal::{Manifest, Seal, SealedFile, prove};
 use crate::signing::Head;
 use crate::trust::Policy;
@@ -58,7 +58,7 @@ pub fn excerpt(
     };
     let places = found.iter().copied().map(place).collect::<Result<Vec<_>, _>>()?;
     for (file, to) in found.into_iter().zip(places) {
-        copy(bundle, file, &to).map_err(FileError::at("copy", &file.path))?;
+        copy(&listing, file, &to).map_err(FileError::at("copy", &file.path))?;
     }
 
     let checks = Checks { excerpt: true, ..Checks::new(policy) };
@@ -98,12 +98,12 @@ fn choose<'a>(manifest: &'a Manifest, paths: &[String]) -> Result<Vec<&'a Sealed
     Ok(chosen.into_values().collect())
 }
 
-fn copy(bundle: &Bundle, file: &Listed, to: &Path) -> io::Result<()> {
-    match &file.what {
-        What::File | What::Alias(_) => {
-            io::copy(&mut bundle.open_file(file)?, &mut File::create_new(to)?).map(drop)
+fn copy(listing: &Listing, file: &Listed, to: &Path) -> io::Result<()> {
+    match &file.kind {
+        ListedKind::File | ListedKind::Alias(_) => {
+            io::copy(&mut listing.open(file)?, &mut File::create_new(to)?).map(drop)
         }
-        What::Link(text, _) => system::make_link(text, to),
-        What::Special(reason) => Err(io::Error::other(*reason)),
+        ListedKind::Link(text, _) => system::make_link(text, to),
+        ListedKind::Special(reason) => Err(io::Error::other(*reason)),
     }
 }

@@ -32,21 +32,13 @@
 #![warn(unreachable_pub)]
 #![cfg_attr(not(feature = "system"), allow(dead_code, unused_imports))]
 
-pub mod bundle;
-mod count;
-mod digest;
-#[cfg(feature = "system")]
-mod disk;
 pub mod entry;
 mod error;
 #[cfg(feature = "system")]
 mod excerpt;
-pub mod host;
 pub mod limits;
-mod location;
 pub mod log;
 mod note;
-mod parallel;
 mod pipeline;
 pub mod seal;
 mod survey;
@@ -54,16 +46,19 @@ mod survey;
 pub mod timestamp;
 pub mod verify;
 
-pub use count::Count;
-use digest::Hashing;
-pub use digest::{Digest, Fixity, NotADigest};
-pub use error::{Error, FileError, Invented};
+pub use error::{Error, Invented};
 #[cfg(feature = "system")]
 pub use excerpt::excerpt;
-pub use location::{BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, with_scheme};
 pub use note::Note;
-pub use parallel::Progress;
 pub use pipeline::{Item, Observer, Settings};
+pub use refseal_bundle as bundle;
+pub use refseal_bundle::{
+    BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, host, with_scheme,
+};
+#[cfg(feature = "system")]
+use refseal_common::disk;
+pub use refseal_common::{Count, Digest, FileError, Fixity, NotADigest, Progress};
+use refseal_common::{Hashing, parallel};
 pub use refseal_readers as readers;
 pub use refseal_readers::http;
 pub use refseal_signing as signing;

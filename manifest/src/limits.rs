@@ -1,15 +1,9 @@
 //! Every limit on what is sealed, each with the reason for its number. `spec/limits.md` lists them.
 
-pub use refseal_readers::archive::limits::PATH_BYTES;
+pub use refseal_bundle::limits::*;
 pub use refseal_readers::limits::{BINDING_BYTES, DOCUMENT_BYTES, Exceeded, Limit, URL_BYTES};
 
 const MIB: u64 = 1 << 20;
-
-/// Folders that link to folders multiply. Sixteen aliases of every file is more than sites keep.
-pub const LINKED_PATHS_PER_FILE: u64 = 16;
-
-/// What any bundle may reach through symlinks, before [`LINKED_PATHS_PER_FILE`] adds to it.
-pub const LINKED_PATHS: Limit = Limit { what: "paths reached through symlinks", most: 100_000 };
 
 /// Room for about 100 million bindings, and still only seconds to decompress.
 pub const SEAL_BYTES: Limit = Limit { what: "uncompressed bytes in a seal", most: 16 << 30 };

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-use crate::bundle::{Bundle, Exclusions, Listing, Opened, SEAL_NAME, What};
+use crate::bundle::{Bundle, Exclusions, ListedKind, Listing, Opened, SEAL_NAME};
 use crate::entry::Name;
 use crate::host::fold;
 use crate::pipeline::{Item, Observer, Pipeline, Settings, as_unread};
@@ -13,7 +14,7 @@ use crate::{Error, Location, Progress, host, parallel};
 
 /// A bundle's files, listed once and read as often as needed. Nothing is checked against any seal.
 pub struct Survey<'a> {
-    bundle: &'a Bundle,
+    bundle: PhantomData<&'a Bundle>,
     settings: Settings,
     listing: Listing,
     /// If a seal says how to read it, those of its files that are bytes only, or have such members.
@@ -27,9 +28,9 @@ impl<'a> Survey<'a> {
     /// Lists `bundle` as sealing would.
     pub fn new(bundle: &'a Bundle, settings: Settings) -> Result<Self, Error> {
         settings.check_for(bundle)?;
-        let listing = bundle.list(&settings.exclusions, None)?;
+        let listing = crate::seal::list(bundle, &settings.exclusions, None, None)?;
         let (sealed, seal_path, folded_exclusions) = Default::default();
-        Ok(Self { bundle, settings, listing, sealed, seal_path, folded_exclusions })
+        Ok(Self { bundle: PhantomData, settings, listing, sealed, seal_path, folded_exclusions })
     }
 
     /// Lists `bundle`, to be read as it was for `seal`, but by today's readers. A file that they
@@ -47,7 +48,7 @@ impl<'a> Survey<'a> {
             sealed: Some(skipping.map(|file| (file.path.clone(), file.clone())).collect()),
             seal_path: seal.path_in(bundle),
             folded_exclusions: OnceLock::new(),
-            bundle,
+            bundle: PhantomData,
             settings,
         })
     }
@@ -64,7 +65,7 @@ impl<'a> Survey<'a> {
 
     /// For each of its [`paths`](Self::paths), whether it is a symlink that is not followed.
     pub fn links(&self) -> impl Iterator<Item = bool> {
-        self.listing.files.iter().map(|file| matches!(file.what, What::Link(..)))
+        self.listing.files.iter().map(|file| matches!(file.kind, ListedKind::Link(..)))
     }
 
     /// Whether a host would answer `path` with an excluded file.
@@ -85,7 +86,7 @@ impl<'a> Survey<'a> {
 
     /// Opens the file at `path`.
     pub fn open(&self, path: &str) -> io::Result<Opened<'_>> {
-        self.bundle.open_file(self.listing.find(path).ok_or(io::ErrorKind::NotFound)?)
+        self.listing.open(self.listing.find(path).ok_or(io::ErrorKind::NotFound)?)
     }
 
     /// Shows `observer` every item.
@@ -107,14 +108,23 @@ impl<'a> Survey<'a> {
         progress: &dyn Progress,
         each: &(dyn Fn(&Item) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
-        let pipeline =
-            || Pipeline::new(self.location(), self.settings.rules, self.settings.revision, detail);
+        let memory = refseal_common::MemoryLock::default();
+        let pipeline = || {
+            Pipeline::new(
+                self.location(),
+                self.settings.rules,
+                self.settings.revision,
+                detail,
+                &self.listing,
+                &memory,
+            )
+        };
         let refusals =
-            parallel::map(progress.threads(), paths.len(), pipeline, |pipeline, index| {
+            parallel::map(parallel::cores(), paths.len(), pipeline, |pipeline, index| {
                 progress.advance(1);
                 let path = paths[index];
                 let Some(file) = self.listing.find(path) else { return Ok(None) };
-                let open = || self.bundle.open_file(file);
+                let open = || self.listing.open(file);
                 let bytes_only = |member: Option<&str>| match &self.sealed {
                     Some(sealed) => sealed.get(path).is_some_and(|file| file.is_bytes_only(member)),
                     None => self.settings.bytes_only.matches_name(Name { path, member }),

@@ -61,7 +61,7 @@ pub fn add(
             Request::for_each_signature(&envelope).map_err(FileError::at("timestamp", path))?;
         let ask = |request: &Request| request.accept(&post(&request.encode())?);
         let stamps: Vec<_> = requests.iter().map(ask).collect::<Result<_, _>>()?;
-        let newer = disk::amend::<_, AddError>(path, KINDS, |current| {
+        let newer = refseal_signing::amend::<_, AddError>(path, KINDS, |current| {
             if *current != envelope {
                 return Ok(Some(current.clone()));
             }

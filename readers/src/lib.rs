@@ -3,7 +3,7 @@
 //! say what each format yields.
 //!
 //! [`Document::read`] reads a text format. [`read_parts`] reads a PDF, or a container with all its
-//! members. [`archive`] lists the files of a ZIP or a tar.
+//! members.
 //!
 //! ```
 //! use refseal_core::BaseSource;
@@ -21,32 +21,28 @@
 
 #![warn(unreachable_pub)]
 
-pub mod archive;
 mod coding;
 mod container;
 mod document;
-mod error;
 mod formats;
 pub mod http;
 pub mod limits;
-mod memory;
 mod reading;
-mod revision;
 mod walk;
 
 pub use coding::decode_content;
-pub use container::{Checksum, SMALL_BYTES, container_root};
+pub use container::SMALL_BYTES;
 pub use document::{Address, Document, DocumentBase, Reference};
-pub use error::ReadError;
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
 pub use formats::warc::{WarcRecord, read_link_header, read_warc_records};
 pub use formats::{Format, package_folder};
-pub use memory::MemoryLock;
 use reading::Declaration;
 pub use reading::{
     Ambiguity, AmbiguityCause, Anchors, Destination, HashFunction, Integrity, Occurrence,
     ReadOptions, Reading, Role, Scope, ScopeId, xml_encoding,
 };
-pub use revision::Revision;
+pub use refseal_bundle::archive;
+use refseal_common::MemoryLock;
+pub use refseal_common::{ReadError, Revision};
 pub use walk::{Found, Input, Part, read_parts};

@@ -1,36 +1,6 @@
 //! Limits on one document. With them, any document is read or refused within seconds.
 
-/// An upper bound on one quantity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    /// What is counted, as it reads after "the limit of N".
-    pub what: &'static str,
-    /// The most that is accepted.
-    pub most: u64,
-}
-
-/// Input that is past a [`Limit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it is past the limit of {} {}", with_commas(.0.most), .0.what)]
-pub struct Exceeded(pub Limit);
-
-impl Limit {
-    /// Passes if `amount` is within the limit.
-    #[inline]
-    pub fn check(self, amount: impl TryInto<u64>) -> Result<(), Exceeded> {
-        match amount.try_into() {
-            Ok(amount) if amount <= self.most => Ok(()),
-            _ => Err(Exceeded(self)),
-        }
-    }
-}
-
-fn with_commas(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
-    }
-}
+pub use refseal_common::{Exceeded, Limit};
 
 /// A document is parsed in memory. The one-page HTML standard is about a fifth of this.
 pub const DOCUMENT_BYTES: Limit = Limit { what: "bytes in a document", most: 64 << 20 };

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::io::Read;
 
+use refseal_common::Fixity;
 use refseal_core::{Base, BaseSource, Rules};
 
 use crate::archive::Span;
 use crate::container::limits::{HELD_BYTES, MEMBERS, NESTING};
 use crate::container::{
-    Budget, Checksum, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink,
-    Table,
+    Budget, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink, Table,
 };
 use crate::formats::ROWS;
 use crate::limits::{DOCUMENT_BYTES, Exceeded, XML_BYTES};
@@ -38,6 +38,16 @@ pub trait Input: Read {
     fn allowance(&self) -> u64 {
         u64::MAX
     }
+
+    /// The lock of the job that reads it.
+    fn memory(&self) -> MemoryLock {
+        MemoryLock::default()
+    }
+
+    /// Its size and digest, if it is in memory and they have been taken already.
+    fn known_fixity(&self) -> Option<Fixity> {
+        None
+    }
 }
 
 /// A member of a file, or the file itself, as it has just been read.
@@ -47,7 +57,7 @@ pub struct Part<'a> {
     /// Its path inside the file, with `!/` between the levels. The file itself has none.
     pub member: Option<&'a str>,
     /// Of its content once decoded, or as it is stored if it cannot be decoded.
-    pub checksum: Checksum,
+    pub fixity: Fixity,
     /// What reading it gave.
     pub found: Found<'a>,
     /// Its content, if it is a text document, or no document and at most [`SMALL_BYTES`](crate::SMALL_BYTES).
@@ -86,7 +96,8 @@ pub fn read_parts(
     skips: &dyn Fn(&str) -> bool,
     each: &mut dyn FnMut(Part) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
-    let (budget, latest_page) = (&Budget::new(file.size(), file.allowance()), &RefCell::new(None));
+    let budget = &Budget::new(file.size(), file.allowance(), file.memory());
+    let latest_page = &RefCell::new(None);
     let (member, depth, members, document) = Default::default();
     let mut walk = Walk {
         budget,
@@ -113,6 +124,12 @@ pub fn read_parts(
                 .map(|()| None),
         ),
         _ => None,
+    };
+    let outcome = match (outcome, file.known_fixity()) {
+        (Some(outcome), Some(fixity)) => {
+            return walk.conclude(&own, outcome, || Ok((fixity, Vec::new())));
+        }
+        (outcome, _) => outcome,
     };
     let mut content = Hashed::new(file);
     let outcome = outcome.unwrap_or_else(|| match reader.method {
@@ -153,7 +170,7 @@ impl Sink for Walk<'_> {
     fn add_unread(
         &mut self,
         member: &Member,
-        stored: Checksum,
+        stored: Fixity,
         why: &ReadError,
     ) -> Result<(), ReadError> {
         let member = &Member { unread: Some(why), ..*member };
@@ -209,7 +226,7 @@ impl<'a> Walk<'a> {
                     self.document.read_text(read, &start.bytes, options, address)?;
                     return Ok(Some(start));
                 }
-                let _lock = MemoryLock::for_size(XML_BYTES.most);
+                let _lock = budget.memory.for_size(XML_BYTES.most);
                 let mut all = start.bytes.chain(content).take(XML_BYTES.most + 1);
                 let read = |reading: &mut _| read_large(&mut all, options, reading);
                 let outcome = self.document.fill(options, address, read);
@@ -287,12 +304,12 @@ impl<'a> Walk<'a> {
         Container { own: *own, is_nested, revision, formats, budget, latest_page, members: self }
     }
 
-    /// Hands on the part of `member` itself. `finish` gives its checksum, and its bytes if it is small.
+    /// Hands on the part of `member` itself. `finish` gives its fixity, and its bytes if it is small.
     fn conclude(
         &mut self,
         member: &Member,
         outcome: Outcome,
-        finish: impl FnOnce() -> Result<(Checksum, Vec<u8>), ReadError>,
+        finish: impl FnOnce() -> Result<(Fixity, Vec<u8>), ReadError>,
     ) -> Result<(), ReadError> {
         let (text, failure) = match outcome {
             Ok(text) => (text, None),
@@ -302,7 +319,7 @@ impl<'a> Walk<'a> {
             Err(error) if error.code().is_some() => (None, Some(error)),
             Err(error) => return Err(error),
         };
-        let (checksum, small) = finish()?;
+        let (fixity, small) = finish()?;
         let (found, bytes) = match (member.unread.or(failure.as_ref()), member.reader) {
             (Some(ReadError::OtherFormat), _) => (Found::Bytes, &*small),
             (Some(why), _) => (Found::Unread(why), &*small),
@@ -327,7 +344,7 @@ impl<'a> Walk<'a> {
         };
         let Member { address, content_id, .. } = *member;
         let member = (self.depth > 0).then_some(&*self.member);
-        (self.each)(Part { member, checksum, found, bytes, address, content_id })
+        (self.each)(Part { member, fixity, found, bytes, address, content_id })
     }
 }
 

@@ -35,7 +35,7 @@ pub enum SignError {
     Signer(String),
     /// The envelope would be more than a reader accepts.
     #[error("cannot sign: {0}")]
-    Limit(String),
+    Limit(refseal_common::Exceeded),
 }
 
 impl SignError {
@@ -71,7 +71,7 @@ pub enum KeyError {
     WrongPassphrase,
     /// Decrypting it would take too long.
     #[error("{0}")]
-    Limit(String),
+    Limit(refseal_common::Exceeded),
 }
 
 /// A form of key file that other programs read and can convert.
@@ -141,7 +141,7 @@ pub enum TimestampError {
     Changed,
     /// With the token, the envelope would be more than a reader accepts.
     #[error("{0}")]
-    Limit(String),
+    Limit(refseal_common::Exceeded),
 }
 
 impl TimestampError {

@@ -27,26 +27,26 @@
 #![warn(unreachable_pub)]
 
 pub mod cbor;
-mod digest;
 mod envelope;
 mod error;
 mod key;
 mod limits;
 pub mod merkle;
+mod report;
 pub mod ssh;
 #[cfg(feature = "system")]
 mod system;
 mod timestamp;
 mod trust;
 
-pub use digest::{Digest, NotADigest};
 pub use envelope::{Envelope, Head, Kind, UncheckedTimestamp};
 pub use error::{EnvelopeError, KeyError, KeyForm, ListError, SignError, TimestampError};
 #[cfg(feature = "key-files")]
 pub use key::{KeyFile, LockedKey};
 pub use key::{PrivateKey, PublicKey, Signer, find_private_key};
 pub use limits::MAX_ENVELOPE_BYTES;
+pub use report::{Draft, Gap, Report, Subject, Verified};
 #[cfg(feature = "system")]
-pub use system::{FileError, read_small_file};
+pub use system::{amend, read_small_file};
 pub use timestamp::{Request, Stamp};
 pub use trust::{Judgement, Policy, SignerReport, Standing, TrustNote, TrustProblem};

@@ -1,29 +1,6 @@
 //! Every limit on envelopes, keys and timestamps, each with the reason for its number.
 
-/// An upper bound on one quantity.
-#[derive(Clone, Copy)]
-pub(crate) struct Limit {
-    /// What is counted, as it reads after "the limit of N".
-    what: &'static str,
-    pub most: u64,
-}
-
-impl Limit {
-    /// Passes if `amount` is within the limit, and else says so in words.
-    pub(crate) fn check(self, amount: impl TryInto<u64>) -> Result<(), String> {
-        if amount.try_into().is_ok_and(|amount| amount <= self.most) {
-            return Ok(());
-        }
-        Err(format!("it is past the limit of {} {}", with_commas(self.most), self.what))
-    }
-}
-
-fn with_commas(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
-    }
-}
+use refseal_common::Limit;
 
 /// The longest envelope that is written or read.
 pub const MAX_ENVELOPE_BYTES: usize = 4 << 20;

@@ -3,7 +3,7 @@
 use ct_merkle::{InclusionProof, RootHash};
 use sha2::{Digest as _, Sha256};
 
-use crate::digest::Digest;
+use refseal_common::Digest;
 
 /// Every level of a tree, from the leaf hashes up. It is built with one hash a node, where
 /// `ct_merkle` would hash a whole path for each leaf.

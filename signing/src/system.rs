@@ -1,29 +1,19 @@
 //! All that uses the disk, the clock or random numbers. It needs the feature `system`.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
+use refseal_common::FileError;
+use refseal_common::disk::{Lock, open_regular};
 use zeroize::Zeroizing;
 
-use crate::envelope::Envelope;
+use crate::envelope::{Envelope, Head, Kind};
 use crate::error::ListError;
 use crate::key::{PrivateKey, PublicKey};
 use crate::limits::KEY_FILE_BYTES;
 use crate::timestamp::Request;
 use crate::trust::Policy;
-
-/// Why a file of keys or certificates cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum FileError {
-    /// It cannot be read.
-    #[error("cannot read {path}: {1}", path = .0.display())]
-    Read(PathBuf, io::Error),
-    /// Its content is at fault.
-    #[error("{path}: {1}", path = .0.display())]
-    List(PathBuf, ListError),
-}
 
 /// Reads a file of keys, certificates or a passphrase. It may be a pipe, as `<(…)` gives.
 pub fn read_small_file(path: &Path) -> Result<Zeroizing<Vec<u8>>, FileError> {
@@ -34,7 +24,7 @@ pub fn read_small_file(path: &Path) -> Result<Zeroizing<Vec<u8>>, FileError> {
         KEY_FILE_BYTES.check(bytes.len()).map_err(io::Error::other)?;
         Ok(bytes)
     };
-    read().map_err(|cause| FileError::Read(path.into(), cause))
+    read().map_err(FileError::at("read", path))
 }
 
 fn random<const N: usize>() -> io::Result<Zeroizing<[u8; N]>> {
@@ -66,7 +56,8 @@ impl Policy {
         policy
     }
 
-    /// Trusts the keys in a `.pub` or `allowed_signers` file.
+    /// Trusts the keys in a `.pub` or `allowed_signers` file. If its content is at fault, the cause
+    /// of the error is a [`ListError`].
     pub fn trust_file(&mut self, path: &Path) -> Result<(), FileError> {
         read_list(path, |bytes| self.trust_list(bytes))
     }
@@ -86,5 +77,32 @@ fn read_list(
     path: &Path,
     add: impl FnOnce(&[u8]) -> Result<(), ListError>,
 ) -> Result<(), FileError> {
-    add(&read_small_file(path)?).map_err(|cause| FileError::List(path.into(), cause))
+    add(&read_small_file(path)?).map_err(io::Error::other).map_err(FileError::at("use", path))
+}
+
+/// Changes the envelope of the file at `path`, and keeps its body.
+///
+/// The head is read under a [`Lock`], so of two changes at once neither is lost. It may differ from
+/// one that was read before: `change` should check that the payload is the one that it means. If
+/// `change` fails or changes nothing, the file is not written.
+pub fn amend<T, E: From<FileError>>(
+    path: &Path,
+    kinds: &[Kind],
+    change: impl FnOnce(&mut Envelope) -> Result<T, E>,
+) -> Result<T, E> {
+    let lock = Lock::acquire(path)?;
+    let file = open_regular(path).map_err(FileError::at("read", path))?;
+    let head = Head::read(kinds, file.bytes())
+        .map_err(io::Error::other)
+        .map_err(FileError::at("change", path))?;
+    let mut envelope = head.envelope.clone();
+    let result = change(&mut envelope)?;
+    if envelope != head.envelope {
+        // The old file is closed before the new one takes its name.
+        lock.replace(move |out| {
+            out.write_all(&Head::encode(&envelope))?;
+            io::copy(&mut file.bytes().part(head.length..u64::MAX), out).map(drop)
+        })?;
+    }
+    Ok(result)
 }

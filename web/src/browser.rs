@@ -57,8 +57,4 @@ impl Progress for Step {
             self.tell(percent(earlier + more));
         }
     }
-
-    fn threads(&self) -> usize {
-        0
-    }
 }

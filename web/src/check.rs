@@ -77,9 +77,9 @@ impl Check<'_> {
     }
 
     fn open_seal(&self, bundle: &Bundle, seal: Option<&Listed>) -> Result<Seal, Error> {
-        let step = self.step("Opening the seal");
+        self.step("Opening the seal");
         let Some(seal) = seal else { return Seal::inside(bundle) };
-        Seal::read(Box::new(seal.open(self.browser)), &step)
+        Seal::read(Box::new(seal.open(self.browser)))
             .map_err(|error| Error::SealAt(seal.path.clone().into(), error))
     }
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 
-use refseal_manifest::Error;
-use refseal_manifest::bundle::{Exclusions, Files, Node, NodeKind, Opened, ReadAt, SharedBytes};
+use refseal_manifest::bundle::{
+    BundleError, Exclusions, Files, Node, NodeKind, Opened, ReadAt, SharedBytes,
+};
 use refseal_manifest::log::LogFiles;
 use serde::Deserialize;
 
@@ -59,7 +60,7 @@ impl Folder {
 }
 
 impl Files for Folder {
-    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, Error> {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, BundleError> {
         Ok(self.0.keys().map(|path| Node { path: path.clone(), kind: NodeKind::File }).collect())
     }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use jiff::Timestamp;
 use refseal_manifest::Digest;
-use refseal_manifest::readers::archive::Span;
+use refseal_manifest::bundle::Span;
 use refseal_manifest::signing::{ListError, MAX_ENVELOPE_BYTES};
 use refseal_manifest::trust::Policy;
 use serde::Deserialize;

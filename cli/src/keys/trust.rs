@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::signing::{FileError, ListError, Policy, read_small_file};
+use refseal_manifest::FileError;
+use refseal_manifest::signing::{ListError, Policy, read_small_file};
 
 use super::{signer, store};
 use crate::outcome::Failure;
@@ -103,7 +104,8 @@ fn add_keys(
         added.map_err(|cause| Failure::refused(format_args!("the value of {option}: {cause}")))?;
     } else {
         let added = add_list(policy, &read_small_file(value)?);
-        added.map_err(|cause| explain(FileError::List(value.into(), cause)))?;
+        added
+            .map_err(|cause| explain(FileError::at("use", value)(std::io::Error::other(cause))))?;
     }
     // An empty list is valid, but it is also what a failed download leaves.
     if policy.listed_keys() == before {
@@ -134,13 +136,11 @@ fn exists(path: &Path) -> bool {
 }
 
 fn explain(error: FileError) -> Failure {
-    let hint = match &error {
-        FileError::List(_, ListError::PrivateKey(_)) => {
+    let hint = match error.cause.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(ListError::PrivateKey(_)) => {
             "give its .pub file, which `ssh-keygen -y -f KEY` or `openssl pkey -pubout` can print"
         }
-        FileError::List(_, ListError::Krl) => {
-            "put the revoked keys' .pub lines in a text file, one a line"
-        }
+        Some(ListError::Krl) => "put the revoked keys' .pub lines in a text file, one a line",
         _ => return error.into(),
     };
     Failure::from(error).hint(hint)

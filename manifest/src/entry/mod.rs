@@ -11,6 +11,7 @@ use std::fmt;
 pub(crate) use difference::differences;
 pub use difference::{Members, changed_bindings};
 pub use mirror::AtMirror;
+pub use refseal_bundle::Name;
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 use refseal_readers::ReadError;
 pub use relocation::Fate;
@@ -177,22 +178,6 @@ pub struct SignedBinding<'a> {
     pub group: &'a Group<'a>,
     /// Its target.
     pub target: Target<'a>,
-}
-
-/// How an entry is named to people: `path`, or `path!/member`.
-#[derive(Clone, Copy, Debug)]
-pub struct Name<'a> {
-    /// The file's path in the bundle.
-    pub path: &'a str,
-    /// The path inside that file.
-    pub member: Option<&'a str>,
-}
-
-impl fmt::Display for Name<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.path)?;
-        self.member.map_or(Ok(()), |member| write!(f, "!/{member}"))
-    }
 }
 
 impl<'a> Entry<'a> {

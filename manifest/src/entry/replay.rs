@@ -1,7 +1,8 @@
 //! Replays the choice of bases from an entry alone, to see what another address would do.
 
+use refseal_bundle::container_root;
 use refseal_core::{Base, Unresolvable};
-use refseal_readers::{Format, container_root, package_folder};
+use refseal_readers::{Format, package_folder};
 
 use super::{Entry, SignedBinding, Target};
 use crate::Location;

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::limits::{ACTION_BYTES, COLUMN_BYTES, NOTE_BYTES};
 use super::{Fetch, LeftOut, RecordError, RecordedBinding, Resource, holds_password};
 use crate::cbor;
-use crate::digest::{Digest, Fixity};
 use crate::verify::Problem;
+use crate::{Digest, Fixity};
 
 /// One binding that someone acted on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

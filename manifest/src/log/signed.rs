@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Record;
+use crate::Digest;
 use crate::cbor;
-use crate::digest::Digest;
 use crate::signing::{Envelope, EnvelopeError, Kind, PublicKey, SignError, Signer};
 use crate::verify::Problem;
 

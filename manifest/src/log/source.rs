@@ -59,15 +59,14 @@ impl Choice<'_> {
         let (uri, source) = (without_fragment(self.address).to_owned(), BaseSource::Retrieval);
         Base::located(&uri, source, self.rules.unwrap_or(Rules::Whatwg))
             .map_err(|cause| LogError::Refused(format!("cannot use the base: {cause}")))?;
-        let Ok(Location { document: name @ Some(_), .. }) = document.location(None) else {
+        let location = document.location(None).ok();
+        let Some(name) = location.as_ref().and_then(Location::document) else {
             return Err(unreadable(
                 "it is not a single document, but a folder or an archive of files",
             ));
         };
-        let settings = Settings {
-            rules: self.rules,
-            ..Settings::at(Location { uri, source, document: name })
-        };
+        let settings =
+            Settings { rules: self.rules, ..Settings::at(Location::of_document(name, &uri)) };
         let search = Mutex::new(Search::default());
         let each =
             |item: &Item| search.lock().unwrap_or_else(PoisonError::into_inner).add(self, item);

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::digest::Digest;
+use crate::Digest;
 use crate::merkle::{leaf_hash, node_hash};
 
 #[derive(Clone, Copy)]

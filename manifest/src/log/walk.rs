@@ -155,7 +155,7 @@ impl<'a> Walk<'a> {
             }
         }
         let check = |(): &mut (), index: usize| self.check(&bodies[index]);
-        let checked = parallel::map(self.progress.threads(), bodies.len(), || (), check)?;
+        let checked = parallel::map(parallel::cores(), bodies.len(), || (), check)?;
         let step = |(bytes, (signed, problems))| Step { bytes, signed, problems };
         self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
         self.offset = Some(frames.offset());

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use refseal_common::{MemoryGuard, MemoryLock};
 use refseal_core::Unresolvable;
-use refseal_readers::{Document, DocumentBase, MemoryLock, Reference};
+use refseal_readers::{Document, DocumentBase, Reference};
 
 use super::{Item, past};
 use crate::Error;
@@ -15,8 +16,8 @@ const BINDING_FRAMING: usize = 32;
 const BASE_FRAMING: usize = 128;
 
 /// Working space that serves many documents in turn.
-#[derive(Default)]
 pub(crate) struct Binder {
+    memory: MemoryLock,
     targets: Targets,
     encoded: Vec<u8>,
 }
@@ -57,6 +58,10 @@ impl<'a> Key<'a> {
 }
 
 impl Binder {
+    pub(crate) fn new(memory: &MemoryLock) -> Self {
+        Self { memory: memory.clone(), targets: Targets::default(), encoded: Vec::new() }
+    }
+
     /// Calls `take` with the entry of `item` and its encoding.
     pub(crate) fn bind(
         &mut self,
@@ -64,7 +69,8 @@ impl Binder {
         take: impl FnOnce(&Entry, &[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut lock = None;
-        let groups = item.document.map(|document| self.targets.groups(document, &mut lock));
+        let groups =
+            item.document.map(|document| self.targets.groups(document, &self.memory, &mut lock));
         let taken = groups.transpose().map_err(past(item.name)).and_then(|groups| {
             let groups = groups.unwrap_or_default();
             let header = Header {
@@ -79,7 +85,7 @@ impl Binder {
             take(&entry, &self.encoded)
         });
         if lock.is_some() {
-            *self = Self::default();
+            *self = Self::new(&self.memory);
         }
         taken
     }
@@ -90,7 +96,8 @@ impl Targets {
     fn groups<'a>(
         &'a mut self,
         document: &'a Document,
-        lock: &mut Option<MemoryLock>,
+        memory: &MemoryLock,
+        lock: &mut Option<MemoryGuard>,
     ) -> Result<Vec<Group<'a>>, Exceeded> {
         let keys = distinct(document);
         let bases = document.bases();
@@ -111,7 +118,7 @@ impl Targets {
             bytes += key.reference.len() + (self.text.len() - start) + BINDING_FRAMING;
             limits::BINDING_BYTES.check(bytes)?;
             if lock.is_none() {
-                *lock = MemoryLock::for_size(bytes as u64);
+                *lock = memory.for_size(bytes as u64);
             }
             self.spans.push(resolved.map(|()| start as u32..self.text.len() as u32));
         }

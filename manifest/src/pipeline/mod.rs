@@ -1,21 +1,24 @@
 //! From a file to what it holds. Sealing, verifying and auditing all read files through here.
 
+mod allowance;
 mod binder;
 mod settings;
 
 use std::io;
 
+use allowance::Allowance;
 pub(crate) use binder::Binder;
+use refseal_common::MemoryLock;
 use refseal_core::Rules;
 use refseal_readers::archive::Span;
 use refseal_readers::{
-    Address, Document, Format, Found, Input, MemoryLock, Part, ReadError, ReadOptions, Revision,
-    SMALL_BYTES, read_parts,
+    Address, Document, Format, Found, Input, Part, ReadError, ReadOptions, Revision, SMALL_BYTES,
+    read_parts,
 };
 pub use settings::Settings;
 
 use crate::FileError;
-use crate::bundle::{Listed, Opened, Unfollowed, What};
+use crate::bundle::{Listed, ListedKind, Listing, Opened, Unfollowed};
 use crate::entry::{Content, Name, Reason, Treatment};
 use crate::limits::{self, Exceeded};
 use crate::{Digest, Error, Fixity, Location};
@@ -98,6 +101,8 @@ pub(crate) struct Pipeline<'a> {
     location: &'a Location,
     rules: Option<Rules>,
     options: ReadOptions,
+    allowance: Allowance,
+    memory: MemoryLock,
     buffer: Vec<u8>,
     document: Document,
 }
@@ -108,9 +113,13 @@ impl<'a> Pipeline<'a> {
         rules: Option<Rules>,
         revision: Revision,
         detail: bool,
+        listing: &Listing,
+        memory: &MemoryLock,
     ) -> Self {
         let options = ReadOptions { charset: None, detail, revision };
-        Self { location, rules, options, buffer: Vec::new(), document: Document::default() }
+        let (allowance, memory) = (Allowance::new(listing, revision), memory.clone());
+        let (buffer, document) = Default::default();
+        Self { location, rules, options, allowance, memory, buffer, document }
     }
 
     /// Reads whatever is listed.
@@ -121,16 +130,18 @@ impl<'a> Pipeline<'a> {
         bytes_only: BytesOnly,
         sink: Sink,
     ) -> Result<(), Error> {
-        match &file.what {
-            What::File | What::Alias(_) => self.file(&file.path, open, bytes_only, sink),
-            What::Link(text, why) => {
+        match &file.kind {
+            ListedKind::File | ListedKind::Alias(_) => {
+                self.file(&file.path, open, bytes_only, sink)
+            }
+            ListedKind::Link(text, why) => {
                 let name = Name { path: &file.path, member: None };
                 sink(&Item {
                     unfollowed: Some(*why),
                     ..Item::new(name, Content::Link(Digest::of(text)), Found::Bytes, &[])
                 })
             }
-            What::Special(_) => file.check_sealable(),
+            ListedKind::Special(_) => Ok(file.check_sealable()?),
         }
     }
 
@@ -169,11 +180,9 @@ impl<'a> Pipeline<'a> {
         };
         if !format.is_text() || size > limits::DOCUMENT_BYTES.most {
             let mut each = |part: Part| {
-                let fixity =
-                    Fixity { size: part.checksum.size, sha256: Digest(part.checksum.sha256) };
                 let item = Item::new(
                     Name { path, member: part.member },
-                    Content::File(fixity),
+                    Content::File(part.fixity),
                     part.found,
                     part.bytes,
                 );
@@ -187,7 +196,7 @@ impl<'a> Pipeline<'a> {
             };
             return read_parts(
                 format,
-                &mut File(opened, self.options.revision),
+                &mut File { opened, allowance: self.allowance.share(size), memory: &self.memory },
                 address,
                 self.options,
                 &|member| bytes_only(Some(member)),
@@ -196,7 +205,7 @@ impl<'a> Pipeline<'a> {
             .map_err(refusal(path));
         }
 
-        let lock = MemoryLock::for_size(size);
+        let lock = self.memory.for_size(size);
         let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
         let mut emit = |found: Found, is_outdated: bool| {
             let item = Item::new(name, Content::File(Fixity::of(bytes)), found, bytes);
@@ -215,26 +224,34 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// A file as the readers of one revision take it.
-struct File<'a>(Opened<'a>, Revision);
+/// A file as the readers take it.
+struct File<'a> {
+    opened: Opened<'a>,
+    allowance: u64,
+    memory: &'a MemoryLock,
+}
 
 impl io::Read for File<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
+        self.opened.read(buffer)
     }
 }
 
 impl Input for File<'_> {
     fn size(&self) -> u64 {
-        self.0.size()
+        self.opened.size()
     }
 
     fn span(&self) -> Option<Span<'_>> {
-        self.0.span()
+        self.opened.span()
     }
 
     fn allowance(&self) -> u64 {
-        self.0.allowance(self.1)
+        self.allowance
+    }
+
+    fn memory(&self) -> MemoryLock {
+        self.memory.clone()
     }
 }
 

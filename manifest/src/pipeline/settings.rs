@@ -35,7 +35,7 @@ impl Settings {
 
     /// Refuses the patterns that would not mean, in `bundle`, what whoever typed them did.
     pub(crate) fn check_for(&self, bundle: &Bundle) -> Result<(), Error> {
-        self.exclusions.globs.check_for(bundle.path())?;
-        self.bytes_only.check_for(bundle.path())
+        self.exclusions.globs().check_for(bundle.path())?;
+        Ok(self.bytes_only.check_for(bundle.path())?)
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
-use refseal_readers::MemoryLock;
+use refseal_common::MemoryLock;
 use refseal_readers::archive::Span;
 use zstd::bulk::Decompressor;
 

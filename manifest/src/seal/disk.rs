@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::{Seal, SealError};
-use crate::bundle::{Bundle, SEAL_NAME, starts_as_seal};
+use super::{Seal, SealError, starts_as_seal};
+use crate::bundle::{Bundle, SEAL_NAME};
 use crate::disk::DiskFile;
 use crate::signing::{Kind, Signer};
 use crate::{Error, disk};
@@ -16,7 +16,7 @@ impl Seal {
         if starts_as_seal(file.bytes()) {
             file = DiskFile::new(refseal_system::let_go(file.file)?)?;
         }
-        let seal = Self::read(Box::new(file), &())?;
+        let seal = Self::read(Box::new(file))?;
         Ok(Self { path: Some(path.as_ref().to_owned()), ..seal })
     }
 
@@ -55,7 +55,7 @@ impl Seal {
 
     /// Adds a signature to its file. Gives whether that is a new one, and how many there are now.
     pub fn add_signature(&self, signer: &dyn Signer) -> Result<(bool, usize), Error> {
-        disk::amend(self.path_to_sign()?, &[Kind::Seal], |envelope| {
+        refseal_signing::amend(self.path_to_sign()?, &[Kind::Seal], |envelope| {
             if envelope.payload() != self.envelope().payload() {
                 return Err(Error::SealReplaced);
             }

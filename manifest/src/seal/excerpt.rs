@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::leaf::{Commitment, Leaf, SALT_BYTES};
 use super::{Manifest, SealError, SealedFile, Statement};
+use crate::bundle::BundleError;
 use crate::merkle::{self, Tree};
 use crate::{Digest, Error, cbor, limits};
 
@@ -72,7 +73,7 @@ pub(crate) fn prove(manifest: &Manifest, files: &[&SealedFile]) -> Result<Vec<u8
         size += cbor::encode(&leaf).len() + 1;
         limits::EXCERPT_BYTES
             .check(size)
-            .map_err(|exceeded| Error::Bundle { path: file.path.to_string(), exceeded })?;
+            .map_err(|exceeded| BundleError::Limit { path: file.path.to_string(), exceeded })?;
         leaves.push(leaf);
     }
     Ok(cbor::encode(&leaves))

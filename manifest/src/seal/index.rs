@@ -11,8 +11,8 @@ use super::{SealError, SealedFile, Statement};
 use crate::bundle::{Exclusions, Globs};
 use crate::entry::{Content, Header, Treatment};
 use crate::merkle::Tree;
-use crate::readers::MemoryLock;
 use crate::{Digest, cbor, limits, parallel};
+use refseal_common::MemoryLock;
 
 /// What is kept of one entry.
 pub(super) struct Row {
@@ -98,29 +98,35 @@ impl Index {
         storage: &(dyn ReadAt + Sync),
         blocks: &[Block],
         statement: &Statement,
-        threads: usize,
+        memory: &MemoryLock,
     ) -> Result<((Exclusions, Globs), Vec<usize>), SealError> {
         let met = AtomicU64::new(0);
         let miscounted = || SealError::malformed("its entries are not as many as it states");
-        let read = parallel::map(threads, blocks.len(), BlockReader::default, |reader, index| {
-            let _lock = MemoryLock::for_size(blocks[index].size as u64);
-            reader.read(Span::new(storage), &blocks[index])?;
-            let (mut exclusions, mut rows) = (None, Vec::new());
-            for_each_leaf(&reader.plain, |leaf, _| {
-                if met.fetch_add(1, Ordering::Relaxed) >= statement.leaves {
-                    return Err(miscounted());
-                }
-                match (index, &exclusions) {
-                    (0, None) => {
-                        exclusions = Some((Commitment::of(leaf), leaf::decode_exclusions(leaf.1)?))
+        let read = parallel::map(
+            parallel::cores(),
+            blocks.len(),
+            BlockReader::default,
+            |reader, index| {
+                let _lock = memory.for_size(blocks[index].size as u64);
+                reader.read(Span::new(storage), &blocks[index])?;
+                let (mut exclusions, mut rows) = (None, Vec::new());
+                for_each_leaf(&reader.plain, |leaf, _| {
+                    if met.fetch_add(1, Ordering::Relaxed) >= statement.leaves {
+                        return Err(miscounted());
                     }
-                    _ => rows.push(Row::of(Commitment::of(leaf), leaf.1)?),
-                }
-                Ok(())
-            })?;
-            reader.shed();
-            Ok::<_, SealError>((exclusions, rows))
-        })?;
+                    match (index, &exclusions) {
+                        (0, None) => {
+                            exclusions =
+                                Some((Commitment::of(leaf), leaf::decode_exclusions(leaf.1)?))
+                        }
+                        _ => rows.push(Row::of(Commitment::of(leaf), leaf.1)?),
+                    }
+                    Ok(())
+                })?;
+                reader.shed();
+                Ok::<_, SealError>((exclusions, rows))
+            },
+        )?;
 
         let (mut exclusions, mut starts) = (None, Vec::new());
         for (first, rows) in read {

@@ -61,8 +61,8 @@ struct StoredExclusions {
 
 pub(super) fn encode_exclusions(exclusions: &Exclusions, unserved: &Globs) -> Vec<u8> {
     cbor::encode(&StoredExclusions {
-        patterns: exclusions.globs.patterns().to_vec(),
-        names: exclusions.names.clone(),
+        patterns: exclusions.globs().patterns().to_vec(),
+        names: exclusions.names().to_vec(),
         unserved: unserved.patterns().to_vec(),
     })
 }
@@ -72,5 +72,5 @@ pub(super) fn decode_exclusions(bytes: &[u8]) -> Result<(Exclusions, Globs), Sea
     limits::EXCLUSION_BYTES.check(bytes.len())?;
     let StoredExclusions { patterns, names, unserved } = cbor::decode(bytes)?;
     let compile = |patterns| Globs::new(patterns).map_err(SealError::malformed);
-    Ok((Exclusions { globs: compile(patterns)?, names }, compile(unserved)?))
+    Ok((Exclusions::from_parts(compile(patterns)?, names), compile(unserved)?))
 }

@@ -10,8 +10,8 @@ use super::leaf::{Commitment, Leaf, for_each_leaf};
 use super::{SealError, Statement, excerpt};
 use crate::bundle::{Exclusions, Globs, SharedBytes};
 use crate::entry::{Content, Entry};
-use crate::readers::MemoryLock;
 use crate::{Digest, Location, host};
+use refseal_common::MemoryLock;
 
 /// One file that a seal lists.
 #[derive(Clone, Debug)]
@@ -53,6 +53,8 @@ pub struct Manifest {
     /// In a full seal, the exclusions are number 0.
     pub(super) leaves: Vec<Commitment>,
     body: Body,
+    /// Shared by the threads that work on this seal.
+    pub(crate) memory: MemoryLock,
 }
 
 enum Body {
@@ -68,11 +70,10 @@ impl Manifest {
         offset: u64,
         statement: Statement,
         location: Location,
-        threads: usize,
     ) -> Result<Self, SealError> {
         let whole = Span::new(&*storage);
         let first = whole.bytes_in(offset..offset + 1)?;
-        let mut index = Index::default();
+        let (mut index, memory) = (Index::default(), MemoryLock::default());
         let (exclusions, unserved, body) =
             if first.first().copied().is_some_and(excerpt::starts_with) {
                 let (leaves, entries): (Vec<_>, Vec<_>) =
@@ -84,7 +85,7 @@ impl Manifest {
             } else {
                 let blocks = blocks::locate(whole, offset, &statement)?;
                 let ((exclusions, unserved), starts) =
-                    index.add_blocks(&*storage, &blocks, &statement, threads)?;
+                    index.add_blocks(&*storage, &blocks, &statement, &memory)?;
                 if statement.version < 2 && !unserved.patterns().is_empty() {
                     return Err(SealError::malformed("format 1 has no unserved files"));
                 }
@@ -115,6 +116,7 @@ impl Manifest {
             bindings,
             leaves,
             body,
+            memory,
         })
     }
 
@@ -191,10 +193,10 @@ impl Manifest {
     }
 
     /// Waits for the lock if reading the entries of `file` takes a large block.
-    pub(crate) fn lock_for(&self, file: &SealedFile) -> Option<MemoryLock> {
+    pub(crate) fn lock_for(&self, file: &SealedFile) -> Option<refseal_common::MemoryGuard> {
         let Body::Blocks(blocks, starts) = &self.body else { return None };
         let held = block_of(starts, file.entries.start)..=block_of(starts, file.entries.end - 1);
-        MemoryLock::for_size(blocks[held].iter().map(|block| block.size as u64).max()?)
+        self.memory.for_size(blocks[held].iter().map(|block| block.size as u64).max()?)
     }
 
     /// A way to read entries. It keeps one block, so reading in order is cheapest.

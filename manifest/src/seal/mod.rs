@@ -22,6 +22,7 @@ pub(crate) use excerpt::prove;
 pub(crate) use invented::invented;
 pub use manifest::{Cursor, Manifest, SealedFile};
 pub use open::{Seal, VerifiedSeal};
+pub(crate) use open::{list, starts_as_seal};
 pub use statement::{READER_REVISION, Statement};
 
 pub use crate::error::SealError;

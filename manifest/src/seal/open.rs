@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 use refseal_readers::archive::Span;
 
 use super::{Manifest, SealError, Statement};
-use crate::bundle::{Bundle, Exclusions, Listing, SEAL_NAME, SharedBytes};
+use crate::bundle::{
+    Bundle, BundleError, Exclusions, ListOptions, Listing, SEAL_NAME, SealLayout, SharedBytes,
+};
 use crate::signing::{Envelope, Head, Kind};
 use crate::trust::{Judgement, Policy};
-use crate::{Digest, Error, Fixity, Progress};
+use crate::{Digest, Error, Fixity};
 
 /// A seal that is whole: each of its signatures is good, and its entries give the signed root.
 /// Whose keys those are is still open.
 pub struct Seal {
     pub(super) path: Option<PathBuf>,
+    /// Whether it came out of the archive that it seals.
+    pub(super) is_inside: bool,
     pub(super) envelope: Envelope,
     pub(super) manifest: Manifest,
 }
@@ -22,31 +26,32 @@ pub struct Seal {
 impl Seal {
     /// Opens a seal that is in memory.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, SealError> {
-        Self::read(Box::new(bytes), &())
+        Self::read(Box::new(bytes))
     }
 
     /// Opens the seal with these `bytes`. Entries stay there until they are asked for.
-    pub fn read(bytes: SharedBytes, progress: &dyn Progress) -> Result<Self, SealError> {
+    pub fn read(bytes: SharedBytes) -> Result<Self, SealError> {
         let Head { envelope, length } = Head::read(&[Kind::Seal], Span::new(&*bytes))?;
         let (statement, location) = Statement::decode(envelope.payload())?;
-        let manifest = Manifest::read(bytes, length, statement, location, progress.threads())?;
-        Ok(Self { path: None, envelope, manifest })
+        let manifest = Manifest::read(bytes, length, statement, location)?;
+        Ok(Self { path: None, is_inside: false, envelope, manifest })
     }
 
     /// Opens the seal that an archive carries inside it.
     pub fn inside(bundle: &Bundle) -> Result<Self, Error> {
         let bytes = bundle.inner_seal()?.ok_or_else(|| Error::NoSeal(bundle.seal_path()))?;
-        Self::from_bytes(bytes).map_err(|error| Error::SealAt(bundle.path().join(SEAL_NAME), error))
+        match Self::from_bytes(bytes) {
+            Ok(seal) => Ok(Self { is_inside: true, ..seal }),
+            Err(error) => Err(Error::SealAt(bundle.path().join(SEAL_NAME), error)),
+        }
     }
 
     /// Lists `bundle` as it was listed for this seal.
     pub(crate) fn list(&self, bundle: &Bundle, exclusions: &Exclusions) -> Result<Listing, Error> {
-        if let Some(archive) = bundle.archive() {
-            let Self { manifest, .. } = self;
-            manifest.statement().name_encoding().inspect(|&stated| archive.read_names_as(stated));
-            archive.align(&manifest.files().iter().map(|file| &*file.path).collect::<Vec<_>>())?;
-        }
-        bundle.list(exclusions, self.path_in(bundle).as_deref())
+        let paths: Vec<_> = self.manifest.files().iter().map(|file| &*file.path).collect();
+        let encoding = self.manifest.statement().name_encoding();
+        let layout = SealLayout { paths: &paths, encoding, is_inside: self.is_inside };
+        Ok(list(bundle, exclusions, self.path_in(bundle).as_deref(), Some(layout))?)
     }
 
     /// Where its file lies in `bundle`, if it does.
@@ -93,6 +98,23 @@ impl Seal {
         let (ours, theirs) = (Fixity::of_reader(self.manifest.bytes()), Fixity::of_reader(other));
         matches!((ours, theirs), (Ok(ours), Ok(theirs)) if ours == theirs)
     }
+}
+
+/// Lists `bundle` for a seal that is, or will be, at `seal_path` in it.
+pub(crate) fn list(
+    bundle: &Bundle,
+    exclusions: &Exclusions,
+    seal_path: Option<&str>,
+    layout: Option<SealLayout>,
+) -> Result<Listing, BundleError> {
+    let is_seal = |file: &mut dyn Read| Head::read(&[Kind::Seal], file).is_ok();
+    bundle.list(&ListOptions { exclusions, seal_path, is_seal, layout })
+}
+
+/// Whether `file` starts with the bytes that every seal starts with.
+pub(crate) fn starts_as_seal(mut file: impl Read) -> bool {
+    let mut start = [0; Head::MAGIC.len()];
+    file.read_exact(&mut start).is_ok() && start == Head::MAGIC
 }
 
 /// A whole seal whose signers meet a policy. No file has been held against it.

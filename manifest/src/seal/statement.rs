@@ -113,8 +113,8 @@ impl Statement {
         // A later URL standard may spell a base otherwise; the signed spelling stands.
         let plausible = match given {
             Some(base) => !base.contains('#') && (self.document.is_some() || base.ends_with('/')),
-            None => base == read.uri,
+            None => base == read.uri(),
         };
-        (plausible && read.source == self.source).then(|| Location { uri: base.to_owned(), ..read })
+        (plausible && read.source() == self.source).then(|| read.spelled_as(base))
     }
 }

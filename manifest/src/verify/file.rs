@@ -7,7 +7,7 @@ use super::compare_entries::Comparison;
 use super::later::{Known, Later};
 use super::{Cause, Checks, Problem};
 use crate::FileError;
-use crate::bundle::{Listed, What, archive};
+use crate::bundle::{Listed, ListedKind};
 use crate::entry::{Content, Entry, Members, Treatment};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Item, Open, Pipeline, as_unread};
@@ -121,10 +121,18 @@ impl<'a> Checker<'a> {
     ) -> Self {
         let detail = checks.observer.is_some_and(|observer| observer.detail);
         let statement = manifest.statement();
-        let [pipeline, today] = [statement.reader_revision(), Revision::CURRENT]
-            .map(|revision| Pipeline::new(manifest.location(), statement.rules, revision, detail));
+        let [pipeline, today] = [statement.reader_revision(), Revision::CURRENT].map(|revision| {
+            Pipeline::new(
+                manifest.location(),
+                statement.rules,
+                revision,
+                detail,
+                coverage.listing,
+                &manifest.memory,
+            )
+        });
         let sentences = (statement.version == 1).then(|| manifest.cursor());
-        let builder = Builder { pipeline, binder: Binder::default(), sentences };
+        let builder = Builder { pipeline, binder: Binder::new(&manifest.memory), sentences };
         Self { manifest, checks, coverage, cursor: manifest.cursor(), builder, today }
     }
 
@@ -136,10 +144,12 @@ impl<'a> Checker<'a> {
         open: Open<'f>,
     ) -> Result<Findings, Error> {
         let mut findings = Findings::default();
-        let replaced = match (&listed.what, sealed.content) {
-            (What::Special(what), _) => Some(*what),
-            (What::Link(..), Content::File(_)) => Some("it is now a symlink that is not followed"),
-            (What::File | What::Alias(_), Content::Link(_)) => {
+        let replaced = match (&listed.kind, sealed.content) {
+            (ListedKind::Special(what), _) => Some(*what),
+            (ListedKind::Link(..), Content::File(_)) => {
+                Some("it is now a symlink that is not followed")
+            }
+            (ListedKind::File | ListedKind::Alias(_), Content::Link(_)) => {
                 Some("it was sealed as a symlink, and is now a file")
             }
             _ => None,
@@ -147,7 +157,7 @@ impl<'a> Checker<'a> {
         let cause = match replaced {
             Some(what) => Some(Cause::Replaced(what)),
             None => match self.compare(Found { sealed, listed, open }, &mut findings) {
-                Err(Error::File(error)) if archive::is_damage(&error.cause) => {
+                Err(Error::File(error)) if refseal_common::is_damage(&error.cause) => {
                     Some(Cause::Damaged(error.cause.to_string()))
                 }
                 compared => compared.map(|()| None)?,

@@ -22,7 +22,7 @@ pub use problem::Problem;
 pub use report::{Report, Verified};
 pub use summary::{Summary, VerifiedBundle};
 
-use crate::bundle::{Bundle, SEAL_NAME, What};
+use crate::bundle::{Bundle, BundleError, SEAL_NAME};
 pub use crate::entry::Retargeted;
 use crate::note::Coverage;
 use crate::seal::Seal;
@@ -72,7 +72,9 @@ pub fn verify(
     let exclusions = manifest.exclusions_in_force();
     let listing = match seal.list(bundle, &exclusions) {
         // An archive that no longer opens, and is not the sealed one, has failed all the same.
-        Err(Error::Archive { reason, .. }) if is_other_archive(bundle, seal)? => {
+        Err(Error::Bundle(BundleError::Archive { reason, .. }))
+            if is_other_archive(bundle, seal)? =>
+        {
             report.problems.push(changed_archive(bundle, Cause::Damaged(reason)));
             return Ok(report);
         }
@@ -86,13 +88,13 @@ pub fn verify(
     let list_limit = ListLimit::default();
     let checker = || Checker::new(manifest, checks, &coverage);
     let runs = parallel::runs(files);
-    let found = parallel::map(progress.threads(), runs.len(), checker, |checker, index| {
+    let found = parallel::map(parallel::cores(), runs.len(), checker, |checker, index| {
         let mut found = Findings::default();
         let mut later = listing.starting_at(&runs[index][0].path).iter().peekable();
         for sealed in runs[index] {
             while later.next_if(|listed| *listed.path < *sealed.path).is_some() {}
             let Some(listed) = later.next_if(|it| *it.path == *sealed.path) else { continue };
-            let mut findings = checker.check(sealed, listed, &|| bundle.open_file(listed))?;
+            let mut findings = checker.check(sealed, listed, &|| listing.open(listed))?;
             list_limit.admit(&mut findings.problems);
             found.add(findings);
         }
@@ -109,15 +111,11 @@ pub fn verify(
         check_archive(bundle, seal, &mut report)?;
     }
     // Whoever seals an archive has chosen its symlinks. A folder's seal does not say where any were.
-    if let Some(archive) = bundle.archive().filter(|_| manifest.statement().archive.is_none()) {
-        let is_followed = |path: &&str| {
-            listing.linked_folders.contains_key(*path)
-                || listing.find(path).is_some_and(|file| matches!(file.what, What::Alias(_)))
-        };
-        let links = archive.zip_symlinks()?.filter(is_followed);
-        report.notes.extend(links.map(|path| Note::ZipSymlink { path: path.to_owned() }));
+    if manifest.statement().archive.is_none() {
+        let links = listing.zip_symlinks.iter();
+        report.notes.extend(links.map(|path| Note::ZipSymlink { path: path.clone() }));
     }
-    if listing.has_other_seal && !bundle.files.open(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
+    if listing.has_other_seal && !listing.open_path(SEAL_NAME).is_ok_and(|it| seal.is_copy(it)) {
         report.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
     }
     (report.summary.excluded, report.summary.apple_double) =

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Cause, Problem};
 use crate::Digest;
-use crate::bundle::{Bundle, Listed, Listing, What};
+use crate::bundle::{Bundle, Listed, ListedKind, Listing};
 use crate::entry::Content;
 use crate::host::fold;
 use crate::seal::{Manifest, SealedFile};
@@ -31,7 +31,7 @@ pub(super) fn missing_and_added(
 
     let by_name: HashMap<String, &str> =
         added.iter().map(|file| (fold(&file.path), &*file.path)).collect();
-    let mut by_content = contents(bundle, &added, &missing);
+    let mut by_content = contents(listing, &added, &missing);
     let mut cause = |file: &SealedFile| match (by_name.get(&fold(&file.path)), file.content) {
         (Some(&name), _) if name.nfc().eq(file.path.nfc()) => {
             Some(Cause::UnicodeForm(name.to_owned()))
@@ -69,7 +69,7 @@ fn impossible_name(_: &Bundle, _: &str) -> Option<Cause> {
 /// The added files that have the size of a missing one, by digest, last name first. One that cannot
 /// be read is still reported as added.
 fn contents<'a>(
-    bundle: &Bundle,
+    listing: &Listing,
     added: &[&'a Listed],
     missing: &[&SealedFile],
 ) -> HashMap<Digest, Vec<&'a str>> {
@@ -78,12 +78,10 @@ fn contents<'a>(
     };
     let sizes: HashSet<u64> = missing.iter().filter_map(size).filter(|size| *size > 0).collect();
     let mut found = HashMap::<_, Vec<_>>::new();
-    for file in added
-        .iter()
-        .rev()
-        .filter(|file| !sizes.is_empty() && matches!(file.what, What::File | What::Alias(_)))
-    {
-        let opened = bundle.open_file(file).ok().filter(|opened| sizes.contains(&opened.size()));
+    for file in added.iter().rev().filter(|file| {
+        !sizes.is_empty() && matches!(file.kind, ListedKind::File | ListedKind::Alias(_))
+    }) {
+        let opened = listing.open(file).ok().filter(|opened| sizes.contains(&opened.size()));
         if let Some(fixity) = opened.and_then(|opened| opened.fixity().ok()) {
             found.entry(fixity.sha256).or_default().push(&*file.path);
         }

@@ -84,8 +84,8 @@ impl Report {
         match checks.found_at.map(|url| manifest.location().moved_to(url)).transpose()? {
             None => notes.push(Note::UncheckedLocation { base: statement.base.clone() }),
             Some(found) if found.uri() == statement.base => {}
-            Some(found) if statement.mirrors.contains(&found.uri) => {
-                summary.found_at_mirror = Some(found.uri);
+            Some(found) if statement.mirrors.iter().any(|mirror| mirror == found.uri()) => {
+                summary.found_at_mirror = Some(found.uri().to_owned());
             }
             Some(found) => problems.push(moved::explain(manifest, &found)),
         }

@@ -3,10 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
+use refseal_common::{MemoryGuard, MemoryLock};
+
 use super::limits::{HELD_BYTES, expanded_from};
+use crate::ReadError;
 use crate::archive::{ReadAt, Span};
 use crate::limits::{Exceeded, Limit};
-use crate::{MemoryLock, ReadError};
 
 /// About how many of a parser's steps take as long as reading one byte of a document.
 const STEPS_PER_BYTE: u64 = 8;
@@ -20,14 +22,22 @@ pub(crate) struct Budget {
     spent: Cell<u64>,
     held: Cell<u64>,
     /// Kept for as long as what is held is large.
-    lock: RefCell<Option<MemoryLock>>,
+    lock: RefCell<Option<MemoryGuard>>,
+    pub memory: MemoryLock,
 }
 
 impl Budget {
-    pub(crate) fn new(file_size: u64, allowance: u64) -> Self {
+    pub(crate) fn new(file_size: u64, allowance: u64, memory: MemoryLock) -> Self {
         let own = expanded_from(file_size);
         let (earned, spent, held, lock) = Default::default();
-        Self { whole: Limit { most: own.most.min(allowance), ..own }, earned, spent, held, lock }
+        Self {
+            whole: Limit { most: own.most.min(allowance), ..own },
+            earned,
+            spent,
+            held,
+            lock,
+            memory,
+        }
     }
 
     /// Fails if `bytes` more could never be spent.
@@ -104,11 +114,11 @@ pub(crate) struct Held<'a> {
 
 impl Held<'_> {
     fn count(&mut self, more: u64) -> Result<(), Exceeded> {
-        let Budget { held, lock, .. } = self.budget;
+        let Budget { held, lock, memory, .. } = self.budget;
         self.counted += more;
         held.update(|held| held + more);
         HELD_BYTES.check(held.get())?;
-        lock.replace(MemoryLock::for_size(held.get()));
+        lock.replace(memory.for_size(held.get()));
         Ok(())
     }
 }

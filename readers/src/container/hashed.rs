@@ -2,23 +2,13 @@
 
 use std::io::{self, BufReader, Read};
 
-use sha2::{Digest, Sha256};
+use refseal_common::{Fixity, Hashing};
 
 /// Whoever seals looks for private keys in files and members of up to this size.
 pub const SMALL_BYTES: u64 = 64 << 10;
 
-/// The size and digest of some content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Checksum {
-    /// The number of bytes.
-    pub size: u64,
-    /// Their SHA-256.
-    pub sha256: [u8; 32],
-}
-
 pub(crate) struct Hashed<R> {
-    inner: R,
-    hasher: Sha256,
+    inner: Hashing<R>,
     size: u64,
     /// All that has been read, for as long as that is small.
     small: Vec<u8>,
@@ -27,15 +17,15 @@ pub(crate) struct Hashed<R> {
 
 impl<R: Read> Hashed<R> {
     pub(crate) fn new(inner: R) -> Self {
-        Self { inner, hasher: Sha256::new(), size: 0, small: Vec::new(), failure: None }
+        Self { inner: Hashing::new(inner), size: 0, small: Vec::new(), failure: None }
     }
 
-    /// Reads what is left, and gives the checksum of it all, with the bytes if they are few. If the
+    /// Reads what is left, and gives the size and digest of it all, with the bytes if they are few. If the
     /// stream has ever failed, that is the result, and whatever the parser made of it is void.
-    pub(crate) fn finish(mut self) -> io::Result<(Checksum, Vec<u8>)> {
+    pub(crate) fn finish(mut self) -> io::Result<(Fixity, Vec<u8>)> {
         let drained = io::copy(&mut BufReader::with_capacity(1 << 16, &mut self), &mut io::sink());
         self.failure.map_or(drained, Err)?;
-        Ok((Checksum { size: self.size, sha256: self.hasher.finalize().into() }, self.small))
+        Ok((self.inner.fixity(), self.small))
     }
 }
 
@@ -55,7 +45,6 @@ impl<R: Read> Read for Hashed<R> {
         if filled == 0 && self.failure.is_some() {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        self.hasher.update(&buffer[..filled]);
         self.size += filled as u64;
         match self.size {
             ..=SMALL_BYTES => self.small.extend_from_slice(&buffer[..filled]),

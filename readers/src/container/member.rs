@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use std::io::Read;
 
 use encoding_rs::Encoding;
-use refseal_core::{Base, BaseSource, Rules, encode_path, without_query};
+use refseal_bundle::container_root;
+use refseal_common::Fixity;
+use refseal_core::{Base, BaseSource, Rules, encode_path};
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
-use super::hashed::Checksum;
 use super::header::Structured;
 use super::package::Package;
 use crate::archive::{Data, Span};
@@ -187,7 +188,7 @@ pub(crate) trait Sink {
     fn add_unread(
         &mut self,
         member: &Member,
-        stored: Checksum,
+        stored: Fixity,
         why: &ReadError,
     ) -> Result<(), ReadError>;
 }
@@ -228,11 +229,6 @@ impl Container<'_> {
             .add(&member, &mut data.open(package.span))
             .map_err(ReadError::in_member(member.name))
     }
-}
-
-/// The address under which the members of the container at `address` lie.
-pub fn container_root(address: &str) -> String {
-    format!("{}!/", without_query(address))
 }
 
 /// Tells apart the members of a container that may repeat an address.

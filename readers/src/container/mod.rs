@@ -9,7 +9,6 @@ mod package;
 
 pub(crate) use budget::{Budget, Earning, Held};
 pub(crate) use hashed::Hashed;
-pub use hashed::{Checksum, SMALL_BYTES};
-pub use member::container_root;
+pub use hashed::SMALL_BYTES;
 pub(crate) use member::{Container, Member, Method, Names, ReadText, Reader, Row, Sink, Table};
 pub(crate) use package::Package;

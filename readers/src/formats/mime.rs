@@ -11,10 +11,10 @@ use mail_parser::parsers::MessageStream;
 use refseal_core::{Base, BaseSource, Components, Rules};
 
 use crate::ReadError;
+use crate::archive::CUT_SHORT;
 use crate::container::header::{self, Header, Structured};
 use crate::container::limits::{HELD_BYTES, MEMBERS, MULTIPART_DEPTH};
 use crate::container::{Budget, Container, Hashed, Member, Names, Reader};
-use crate::error::CUT_SHORT;
 
 /// RFC 2557 §5 (e).
 pub(super) const THIS_MESSAGE: &str = "thismessage:/";

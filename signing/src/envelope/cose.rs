@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
 use crate::cbor::{self, Tagged};
-use crate::digest::Digest;
 use crate::error::KeyError;
 use crate::key::PublicKey;
 use crate::ssh;
+use refseal_common::Digest;
 
 /// The version of every format that an envelope signs.
 pub(super) const VERSION: u64 = 1;

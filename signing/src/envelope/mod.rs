@@ -9,11 +9,11 @@ pub use self::cose::Kind;
 use self::cose::{Algorithm, SignerHeader};
 pub use self::head::Head;
 use crate::cbor::{self, CborError, Tagged};
-use crate::digest::Digest;
 use crate::error::{EnvelopeError, SignError};
 use crate::key::{PublicKey, Signer};
 use crate::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
 use crate::ssh;
+use refseal_common::Digest;
 
 /// A COSE_Sign whose every signature verifies. That says nothing of who holds the keys: ask a
 /// [`Policy`](crate::Policy).
@@ -178,7 +178,11 @@ impl Envelope {
     }
 
     /// Adds `token` after those that the signature at `index` has.
-    pub(crate) fn add_token(&mut self, index: usize, token: Vec<u8>) -> Result<(), String> {
+    pub(crate) fn add_token(
+        &mut self,
+        index: usize,
+        token: Vec<u8>,
+    ) -> Result<(), refseal_common::Exceeded> {
         let mut changed = self.clone();
         let tokens = &mut changed.signatures[index].1.list;
         tokens.push(cose::Token(Digest::of(&token), token));

@@ -6,8 +6,8 @@ use ed25519_dalek::{Signer as _, SigningKey};
 use super::pair::Pair;
 use super::public::PublicKey;
 use super::signer::Signer;
-use crate::digest::Digest;
 use crate::error::SignError;
+use refseal_common::Digest;
 
 /// A private key. An Ed25519 or ECDSA key is wiped from memory when dropped; `ring` does not wipe
 /// its copy of an RSA key.

@@ -7,9 +7,9 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
 use super::curve::Curve;
-use crate::digest::Digest;
 use crate::error::KeyError;
 use crate::ssh;
+use refseal_common::Digest;
 
 const ED25519: &str = "ssh-ed25519";
 pub(super) const RSA: &str = "ssh-rsa";

@@ -6,8 +6,8 @@ use ed25519_dalek::VerifyingKey;
 use ring::signature::{RSA_PKCS1_2048_8192_SHA512, RsaPublicKeyComponents};
 
 use super::public::{Fields, Numbers, PublicKey};
-use crate::digest::Digest;
 use crate::ssh;
+use refseal_common::Digest;
 
 /// The bit of a FIDO key's flags that says that someone touched it.
 const USER_PRESENT: u8 = 0x01;

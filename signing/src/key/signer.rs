@@ -1,8 +1,8 @@
 //! Whatever signs with a key.
 
 use super::public::PublicKey;
-use crate::digest::Digest;
 use crate::error::SignError;
+use refseal_common::Digest;
 
 /// Something that signs: a [`PrivateKey`](crate::PrivateKey), or an agent or device that holds one.
 ///

@@ -8,9 +8,9 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use zeroize::Zeroizing;
 
 use super::public::{PublicKey, key_types};
-use crate::digest::Digest;
 use crate::error::{KeyError, KeyForm};
 use crate::ssh;
+use refseal_common::Digest;
 
 pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())

@@ -7,11 +7,11 @@ use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use super::algorithm::SHA256;
 use super::token::{MessageImprint, Token};
-use crate::digest::Digest;
 use crate::envelope::{Envelope, Signature};
 use crate::error::TimestampError;
 use crate::key::PublicKey;
 use crate::limits::TOKEN_BYTES;
+use refseal_common::Digest;
 
 #[derive(Sequence)]
 struct TimeStampReq {

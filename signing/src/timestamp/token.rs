@@ -13,9 +13,9 @@ use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use super::algorithm::{Hash, SHA256};
 use super::certificate::Certificate;
-use crate::digest::Digest;
 use crate::error::TimestampError;
 use crate::limits::TOKEN_BYTES;
+use refseal_common::Digest;
 
 const SIGNED_DATA: Oid = Oid::new_unwrap("1.2.840.113549.1.7.2");
 const TST_INFO: Oid = Oid::new_unwrap("1.2.840.113549.1.9.16.1.4");
@@ -45,7 +45,7 @@ pub(super) struct Token {
 
 impl Token {
     pub(super) fn check(der: &[u8], imprint: Digest) -> Result<Self, TimestampError> {
-        TOKEN_BYTES.check(der.len()).map_err(TimestampError::Invalid)?;
+        TOKEN_BYTES.check(der.len()).map_err(|past| TimestampError::Invalid(past.to_string()))?;
         let SignedData { info, certificates, signer_info, attributes_as_sent } =
             SignedData::parse(der)?;
         let (time, nonce) = read_info(info.as_bytes(), imprint)?;

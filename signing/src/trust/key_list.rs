@@ -1,10 +1,10 @@
 //! Files that list public keys: `.pub` files, `allowed_signers` and lists of revoked keys.
 
 use super::options::{Options, split_unquoted};
-use crate::digest::Digest;
 use crate::error::{KeyError, ListError};
 use crate::key::text::{self, Item};
 use crate::key::{find_private_key, pem};
+use refseal_common::Digest;
 
 const NO_KEY: &str =
     "expected a public key (`ssh-ed25519 AAAA…`), alone or after principals and options";

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::key_list::Line;
 use super::pattern;
-use crate::digest::Digest;
+use refseal_common::Digest;
 
 /// How many people hold `keys`. Lines that share a key or a principal are one person, also by way of
 /// other lines, and whether or not those grant anything today.

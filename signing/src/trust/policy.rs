@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use super::judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
 use super::key_list::{self, Line};
 use super::people;
-use crate::digest::Digest;
 use crate::envelope::{Envelope, Signature};
 use crate::error::ListError;
 use crate::key::{PublicKey, text};
 use crate::timestamp::{Authorities, Finding, check_tokens};
+use refseal_common::Digest;
 
 /// Which keys and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]

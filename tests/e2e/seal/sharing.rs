@@ -126,7 +126,7 @@ fn excluded_files_are_counted_also_beside_an_excerpt_or_a_single_document() {
 struct BesideSymlink(PathBuf);
 
 impl Files for BesideSymlink {
-    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, refseal_manifest::Error> {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, refseal_manifest::bundle::BundleError> {
         let link = NodeKind::Link(b"/nowhere"[..].into());
         let nodes = [("0", NodeKind::File), ("A", link), ("a/x", NodeKind::File)];
         Ok(nodes.map(|(path, kind)| Node { path: path.to_owned(), kind }).into())

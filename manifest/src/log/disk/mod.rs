@@ -77,7 +77,7 @@ impl Checkpoint {
 
     /// Adds a signature to its file. Gives whether that is a new one, and how many there are now.
     pub fn add_signature(&self, signer: &dyn Signer) -> Result<(bool, usize), LogError> {
-        disk::amend(&self.path, &[Kind::Checkpoint], |envelope| {
+        refseal_signing::amend(&self.path, &[Kind::Checkpoint], |envelope| {
             if envelope.payload() != self.envelope.payload() {
                 let path = self.path.display();
                 return Err(LogError::Refused(format!("{path} was replaced after it was checked")));

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hmac::{Hmac, KeyInit, Mac};
-use refseal_readers::MemoryLock;
+use refseal_common::MemoryLock;
 use refseal_system as system;
 use serde_bytes::Bytes;
 use sha2::Sha256;

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::blocks::{BlockWriter, Salter, Spool, Spooled};
 use super::canonical::CanonicalBases;
 use super::{Request, own_key};
-use crate::bundle::{Bundle, Listed, Listing};
+use crate::bundle::{Bundle, BundleError, Listed, Listing};
 use crate::entry::{AtMirror, Name};
 use crate::limits::{self, Limit};
 use crate::note::Coverage;
@@ -61,6 +61,7 @@ pub(super) struct Job<'a> {
     pub spool: &'a Spool,
     pub salter: Salter,
     pub key: PublicKey,
+    pub memory: refseal_common::MemoryLock,
 }
 
 /// What each thread has for itself.
@@ -84,12 +85,19 @@ impl Job<'_> {
         // A run ends its block.
         let runs = parallel::runs(files);
         let worker = || Worker {
-            pipeline: Pipeline::new(&settings.location, settings.rules, settings.revision, false),
-            binder: Binder::default(),
+            pipeline: Pipeline::new(
+                &settings.location,
+                settings.rules,
+                settings.revision,
+                false,
+                self.listing,
+                &self.memory,
+            ),
+            binder: Binder::new(&self.memory),
             blocks: BlockWriter::new(self.spool, &self.salter),
         };
         progress.start(files.len() as u64);
-        let done = parallel::map(progress.threads(), runs.len(), worker, |worker, index| {
+        let done = parallel::map(parallel::cores(), runs.len(), worker, |worker, index| {
             self.spool_run(worker, runs[index])
                 .inspect(|_| progress.advance(runs[index].len() as u64))
         })?;
@@ -112,7 +120,7 @@ impl Job<'_> {
             let holds_key = Cell::new(false);
             let read = worker.pipeline.read(
                 file,
-                &|| Ok(own_key::watch(self.bundle.open_file(file)?, &self.key, &holds_key)),
+                &|| Ok(own_key::watch(self.listing.open(file)?, &self.key, &holds_key)),
                 &|member| bytes_only.matches_name(Name { path: &file.path, member }),
                 &mut |item| {
                     let in_member =
@@ -149,9 +157,8 @@ impl Job<'_> {
     }
 
     fn within(&self, limit: Limit, amount: u64) -> Result<(), Error> {
-        limit.check(amount).map_err(|exceeded| Error::Bundle {
-            path: self.bundle.path().display().to_string(),
-            exceeded,
+        limit.check(amount).map_err(|exceeded| {
+            BundleError::Limit { path: self.bundle.path().display().to_string(), exceeded }.into()
         })
     }
 }

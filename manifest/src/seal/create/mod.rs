@@ -14,7 +14,8 @@ use entries::Job;
 use refseal_core::BaseSource;
 
 use super::statement::{FORMAT_VERSION, Statement};
-use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME, starts_as_seal};
+use super::{list, starts_as_seal};
+use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME};
 use crate::disk::{self, Lock};
 use crate::entry::AtMirror;
 use crate::merkle::Tree;
@@ -141,8 +142,8 @@ pub fn create(
     request.check(bundle)?;
     let unwritable = FileError::at("write", output);
     let spool = Spool::new(disk::folder_of(output)).map_err(&unwritable)?;
-    let names = bundle.archive().map_or(Ok(None), |archive| archive.encoding_to_seal())?;
-    let listing = bundle.list(&settings.exclusions, bundle.name_within(output).as_deref())?;
+    let names = bundle.encoding_to_seal()?;
+    let listing = list(bundle, &settings.exclusions, bundle.name_within(output).as_deref(), None)?;
     if listing.files.is_empty() {
         return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
     }
@@ -155,6 +156,7 @@ pub fn create(
         spool: &spool,
         salter: Salter::new(signer, *created)?,
         key: signer.public_key(),
+        memory: Default::default(),
     };
     own_key::check_excluded_members(bundle, &listing, &job.key)?;
     let whole = job.spool_leaves(progress)?;
@@ -173,10 +175,10 @@ pub fn create(
         version: FORMAT_VERSION,
         names: names.map(|encoding| encoding.to_string()),
         revision: settings.revision.number(),
-        base: settings.location.uri.clone(),
-        mirrors: job.mirrors.iter().map(|mirror| mirror.uri.clone()).collect(),
-        source: settings.location.source,
-        document: settings.location.document.clone(),
+        base: settings.location.uri().to_owned(),
+        mirrors: job.mirrors.iter().map(|mirror| mirror.uri().to_owned()).collect(),
+        source: settings.location.source(),
+        document: settings.location.document().map(str::to_owned),
         archive: bundle.archive_fixity()?,
         rules: settings.rules,
         created: jiff::Timestamp::from_second(created.as_second()).unwrap_or(*created),

@@ -40,11 +40,11 @@ pub(super) fn check_excluded_members(
     if !bundle.is_archive() || listing.excluded == 0 {
         return Ok(());
     }
-    for node in bundle.files.nodes(&Default::default())? {
+    for node in bundle.files()?.nodes(&Default::default())? {
         let found = Cell::new(false);
         if matches!(node.kind, NodeKind::File) && listing.find(&node.path).is_none() {
             // A member that cannot be read may be excluded for that reason.
-            let file = bundle.files.open(&node.path).map(|file| watch(file, key, &found));
+            let file = listing.open_path(&node.path).map(|file| watch(file, key, &found));
             let _ = file.and_then(|mut file| io::copy(&mut file, &mut io::sink()));
         }
         if found.get() {

@@ -62,9 +62,11 @@ pub(super) fn resolve<'a>(
     purposes: &Purposes,
 ) -> Result<Links<'a>, SealError> {
     let address = site.address(&file.path);
-    let [own, other] = [&address, found].map(|address| {
-        let (uri, document) = (address.to_owned(), Some(file.path.to_string()));
-        Placed { manifest, site, path: &file.path, at: Location { uri, document, ..*site } }
+    let [own, other] = [&address, found].map(|address| Placed {
+        manifest,
+        site,
+        path: &file.path,
+        at: Location::of_document(&file.path, address),
     });
     let mut links = Links::default();
     let (mut moved, mut targets, mut is_unread) = (0, Vec::new(), false);

@@ -28,10 +28,10 @@ use super::file::Findings;
 use super::list_limit::ListLimit;
 use super::{Checks, Later, Problem, Report};
 use crate::FileError;
-use crate::bundle::{Listed, Listing, Unfollowed, What};
+use crate::bundle::{Listing, Unfollowed};
 use crate::entry::Content;
 use crate::note::Coverage;
-use crate::seal::{Seal, SealedFile};
+use crate::seal::Seal;
 use crate::{Count, Error, Note, Progress, http, parallel};
 
 /// Checks the site at `url` against `seal`, and lists every problem. `url` takes the place of
@@ -62,7 +62,10 @@ pub fn verify_staging(
         (Report::on_seal(seal, checks)?, seal.unverified_manifest().location());
     (report.summary.found_at_mirror, report.summary.left_behind) = (None, 0);
     report.notes.retain(|note| !matches!(note, Note::UncheckedLocation { .. }));
-    report.notes.push(Note::Staging { base: base.uri.clone(), found: base.moved_to(url)?.uri });
+    report.notes.push(Note::Staging {
+        base: base.uri().to_owned(),
+        found: base.moved_to(url)?.uri().to_owned(),
+    });
     check_files(report, url, seal, checks, web, progress)
 }
 
@@ -79,8 +82,7 @@ fn check_files(
         return Ok(report);
     };
     let (manifest, files) = (trusted.manifest(), trusted.manifest().files());
-    let listed = |file: &SealedFile| Listed { path: file.path.to_string(), what: What::File };
-    let listing = Listing { files: files.iter().map(listed).collect(), ..Listing::default() };
+    let listing = Listing::of_paths(files.iter().map(|file| &*file.path));
     let exclusions = manifest.exclusions_in_force();
     let coverage =
         Coverage { location: manifest.location(), exclusions: &exclusions, listing: &listing };

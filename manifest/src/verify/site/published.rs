@@ -9,8 +9,9 @@ use super::limits::FETCHED_SEAL_BYTES;
 use super::media_type::Use;
 use super::{Web, other_origin};
 use crate::FileError;
-use crate::bundle::{SEAL_NAME, starts_as_seal};
+use crate::bundle::SEAL_NAME;
 use crate::readers::Destination;
+use crate::seal::starts_as_seal;
 use crate::verify::Problem;
 use crate::{Error, Location};
 

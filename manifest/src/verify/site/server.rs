@@ -11,7 +11,7 @@ use super::limits::{EXTRA_BYTES, FETCHED_SEAL_BYTES};
 use super::plan::{Plan, Visit};
 use super::purpose::Purposes;
 use crate::FileError;
-use crate::bundle::{Listed, SEAL_NAME, What};
+use crate::bundle::{Listed, ListedKind, SEAL_NAME};
 use crate::entry::Content;
 use crate::note::Coverage;
 use crate::seal::{Manifest, Seal, SealedFile};
@@ -133,7 +133,7 @@ impl<'a> Site<'a> {
         };
         let detail = self.checks.observer.is_some_and(|observer| observer.detail);
         let checks = Checks { observer: Some(Observer { detail, each: &each }), ..*self.checks };
-        let listed = Listed { path: file.path.to_string(), what: What::File };
+        let listed = Listed { path: file.path.to_string(), kind: ListedKind::File };
         let findings =
             Checker::new(self.manifest, &checks, self.coverage)
                 .check(file, &listed, &|| Ok(response.body.open()))?;

@@ -5,8 +5,8 @@ use super::file::{Entry, File, damaged_table};
 use super::object::{Dictionary, Object};
 use super::source::find;
 use crate::ReadError;
+use crate::archive::CUT_SHORT;
 use crate::container::limits::PDF_OBJECTS;
-use crate::error::CUT_SHORT;
 
 /// The most that is looked back from `obj` for the two numbers.
 const NUMBERS_BYTES: u64 = 32;

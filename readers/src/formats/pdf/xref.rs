@@ -6,8 +6,8 @@ use super::file::{Entry, File, damaged_table};
 use super::object::{Dictionary, Object};
 use super::syntax::Parser;
 use crate::ReadError;
+use crate::archive::CUT_SHORT;
 use crate::container::limits::PDF_OBJECTS;
-use crate::error::CUT_SHORT;
 
 /// The entries of one update, and how many the updates read before it had.
 #[derive(Default)]

@@ -27,7 +27,7 @@ pub fn read_warc_records(
     file: Span,
     each: &mut dyn FnMut(WarcRecord) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
-    let budget = Budget::new(file.size(), u64::MAX);
+    let budget = Budget::new(file.size(), u64::MAX, crate::MemoryLock::default());
     if file.bytes_in(0..2)? != b"PK" {
         return records(&mut budget.earning(file), &budget, each);
     }
