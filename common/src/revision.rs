@@ -7,7 +7,7 @@ pub struct Revision(u64);
 
 impl Revision {
     /// It rises whenever a release gives any document other entries than the release before it did.
-    pub const CURRENT: Self = Self(2);
+    pub const CURRENT: Self = Self(3);
 
     /// The oldest revision whose entries today's readers give exactly. It rises only with a change
     /// that cannot be switched off, such as one to the URL standard.

@@ -14,7 +14,7 @@ from schema import check, decode, sequence
 from verdict import CannotJudgeError, FatalError, require
 
 VERSION = 2
-REVISION = 2
+REVISION = 3
 CBOR_ARRAY = 4
 
 Map = dict[str, Any]
