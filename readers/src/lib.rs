@@ -27,6 +27,7 @@ mod document;
 mod formats;
 pub mod http;
 pub mod limits;
+pub mod loading;
 mod reading;
 mod walk;
 

@@ -105,3 +105,14 @@ pub const DATA_DEPTH: Limit = Limit { what: "levels of nesting in JSON or YAML",
 
 /// Aliases of aliases multiply. Real ones repeat a response or a few parameters.
 pub const YAML_ALIAS_BYTES: Limit = Limit { what: "bytes from YAML aliases", most: 16 << 20 };
+
+/// Each takes memory until the document is examined. Past this, what a page loads is undecided.
+pub(crate) const UNBOUND: Limit =
+    Limit { what: "inline scripts, handlers and `data:` documents in a page", most: 200_000 };
+
+/// Each is decoded and read by a recursive call. Past this, what a page loads is undecided.
+pub(crate) const DATA_URL_DEPTH: Limit = Limit { what: "levels of `data:` URLs", most: 4 };
+
+/// Room for about half a million. Past this, what a page loads is undecided.
+pub(crate) const LOAD_BYTES: Limit =
+    Limit { what: "bytes of loads from one document", most: 128 << 20 };

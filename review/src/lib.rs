@@ -34,8 +34,10 @@
 #![warn(unreachable_pub)]
 
 mod audit;
+mod bytes_only;
 mod change;
 mod columns;
+mod crawl;
 mod diff;
 mod groups;
 mod limits;

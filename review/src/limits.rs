@@ -23,3 +23,10 @@ pub(crate) const TEXT_BYTES: Limit =
 
 /// Each takes some kilobytes until the page is written. Later ones are verified, and not shown.
 pub(crate) const TIMELINE_RECORDS: Limit = Limit { what: "records in a timeline", most: 50_000 };
+
+/// The files that pages load are read again in that role. This is under a minute. Past it, what
+/// they load is undecided.
+pub(crate) const CRAWL_BYTES: Limit = Limit { what: "bytes read to follow loads", most: 8 << 30 };
+
+/// GitHub rejects a log that has more, and shows only 5,000. The rest are counted in one result.
+pub(crate) const SARIF_RESULTS: Limit = Limit { what: "results in a SARIF log", most: 25_000 };

@@ -1,6 +1,7 @@
 """Builds a site in the current folder, and compares $REFSEAL's targets with Chromium's.
 
 The argument is `mkdocs`, `sphinx` or `vite`. Chromium can reach nothing but the site's own server.
+The site must pass the gate, and work under the policy that `audit --csp` writes for it.
 """
 
 import json
@@ -37,34 +38,54 @@ COMPUTED = {
     "vite": r"favicon\.ico",
 }
 CHROMIUM = """chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync
-    --disable-background-networking --disable-component-update --no-proxy-server
+    --disable-background-networking --disable-component-update --no-proxy-server --enable-logging=stderr
     --user-data-dir=profile --log-net-log=net.json --virtual-time-budget=3000 --dump-dom"""
 
 
-class Quiet(SimpleHTTPRequestHandler):
+# The other hosts that the sites load from.
+ALLOWED = ["https://cdn.example/"]
+POLICY = Path("policy.txt")
+
+
+class Host(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
+
+    def end_headers(self) -> None:
+        self.send_header("Content-Security-Policy", POLICY.read_text().strip())
+        super().end_headers()
+
+
+def pass_gate(base: str) -> None:
+    command = [os.environ["REFSEAL"], "audit", "site", "--base", base, "--csp", str(POLICY)]
+    command += ["--deny", "unsealed-resource,unread,foreign-base"]
+    subprocess.run([*command, *(f"--allow={pattern}" for pattern in ALLOWED)], check=True)
 
 
 def visit(page: str, origin: str) -> tuple[set[str], set[str]]:
     """What Chromium requests for a page, and the links in the page once its scripts have run."""
     command = [*CHROMIUM.split(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     command += ["--no-sandbox"] * (os.geteuid() == 0)
-    tree = subprocess.run([*command, page], capture_output=True, check=True, timeout=120).stdout
+    run = subprocess.run([*command, page], capture_output=True, check=True, timeout=120)
+    violations = re.findall(".*Content Security Policy.*", run.stderr.decode())
+    if violations:
+        sys.exit("\n".join(violations))
+    tree = run.stdout.decode()
     events = [
         event.get("params", {}) for event in json.loads(Path("net.json").read_text())["events"]
     ]
     requested = {event["url"] for event in events if event.get("initiator") == origin}
-    linked = [urlsplit(urljoin(page, link.replace(" ", "%20"))) for link in links(tree.decode())]
+    linked = [urlsplit(urljoin(page, link.replace(" ", "%20"))) for link in links(tree)]
     return requested, {url._replace(path=url.path or "/").geturl() for url in linked}
 
 
 def main(tool: str) -> int:
     shutil.copytree(HERE / tool, "source", ignore=shutil.ignore_patterns("node_modules"))
     subprocess.run(BUILD[tool], cwd="source", check=True)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory="site"))
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory="site"))
     Thread(target=server.serve_forever, daemon=True).start()
     origin = f"http://127.0.0.1:{server.server_port}"
+    pass_gate(f"{origin}/")
     bound = bindings(f"{origin}/", "target")
     loadable = {urldefrag(target).url for targets in bound.values() for target in targets}
 

@@ -4,7 +4,7 @@ use cssparser::{ParseError, Parser, Token};
 use encoding_rs::Encoding;
 
 use crate::limits::{CSS_DEPTH, Exceeded};
-use crate::reading::{Source, declared_encoding};
+use crate::reading::{Source, UnboundKind, UnknownCause, declared_encoding};
 use crate::{Destination, ReadError, ReadOptions, Reading, Role, ScopeId};
 
 /// Reads a stylesheet file.
@@ -19,7 +19,7 @@ pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
 }
 
 /// CSS Syntax §3.2 takes `@charset` only in exactly this spelling.
-fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
+pub(crate) fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
     let rest = bytes[..bytes.len().min(1024)].strip_prefix(b"@charset \"")?;
     let (label, after) = rest.split_at(memchr::memchr(b'"', rest)?);
     after.starts_with(b"\";").then(|| declared_encoding(label))?
@@ -47,7 +47,7 @@ enum Place {
     Value,
 }
 
-/// Whether `css` may hold a reference: each needs a function or an at-rule.
+/// Whether `css` may contain a reference: each needs a function or an at-rule.
 #[inline]
 pub(super) fn may_refer(css: &str) -> bool {
     memchr::memchr2(b'(', b'@', css.as_bytes()).is_some()
@@ -62,16 +62,18 @@ pub(super) fn references(
 ) -> Result<(), Exceeded> {
     let mut parser = Parser::new(source.text);
     parser.set_nested_block_limit(0);
-    Walk { source, scope, out }.tokens(&mut parser, context, 0)
+    CssWalk { source, scope, destination: Destination::Other, out }.tokens(&mut parser, context, 0)
 }
 
-struct Walk<'a> {
+struct CssWalk<'a> {
     source: &'a Source<'a>,
     scope: ScopeId,
+    /// What the next URL is loaded as.
+    destination: Destination,
     out: &'a mut Reading,
 }
 
-impl Walk<'_> {
+impl CssWalk<'_> {
     fn tokens(
         &mut self,
         parser: &mut Parser,
@@ -84,12 +86,18 @@ impl Walk<'_> {
             parser.skip_whitespace();
             let at = parser.position().byte_index();
             let Ok(token) = parser.next() else { return Ok(()) };
-            let (is_import, before) = (place == Place::Import, self.out.occurrences.len());
+            if place == Place::Import {
+                self.destination = Destination::Style;
+            }
             match token {
                 _ if place == Place::Prelude => {}
                 Token::UnquotedUrl(url) => self.found(url, at)?,
                 Token::QuotedString(url) if place == Place::Import => self.found(url, at)?,
                 Token::QuotedString(url) if context == Context::Addresses => self.found(url, at)?,
+                Token::Function(name) if context == Context::Addresses && is_substituted(name) => {
+                    let unknown = UnboundKind::Unknown(UnknownCause::SubstitutedImage);
+                    self.out.note(unknown, "", self.scope, self.source.line(at));
+                }
                 _ => {}
             }
             let inner = opened_block(token, context)
@@ -98,9 +106,7 @@ impl Walk<'_> {
             if let Some(inner) = inner {
                 self.block(parser, inner, depth + 1)?;
             }
-            if let Some(imported) = self.out.occurrences.get_mut(before).filter(|_| is_import) {
-                imported.destination = Destination::Style;
-            }
+            self.destination = Destination::Other;
         }
     }
 
@@ -118,8 +124,14 @@ impl Walk<'_> {
         if url.is_empty() || url.starts_with('#') {
             return Ok(());
         }
-        self.out.push(url, self.scope, Role::Resource, self.source.line(at))
+        self.out.push_as(url, self.scope, (Role::Resource, self.destination), self.source.line(at))
     }
+}
+
+/// Whether the function `name` is replaced by a value that is written elsewhere.
+fn is_substituted(name: &str) -> bool {
+    let functions = ["var", "attr", "inherit"];
+    name.starts_with("--") || functions.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 /// What is inside the block that `token` opens, if it opens one.
@@ -151,7 +163,7 @@ impl Place {
             {
                 Self::Import
             }
-            // Its prelude holds the default values of its parameters.
+            // Its prelude has the default values of its parameters.
             (Self::Start, Token::AtKeyword(name)) if name.eq_ignore_ascii_case("function") => {
                 Self::Value
             }

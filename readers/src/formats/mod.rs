@@ -1,6 +1,6 @@
 //! Every format that is read: a module each, and the table that says which one a file gets.
 
-mod css;
+pub(crate) mod css;
 mod data;
 mod epub;
 mod formula;
@@ -13,7 +13,7 @@ mod office;
 mod opendocument;
 mod pdf;
 mod schema;
-mod script;
+pub(crate) mod script;
 mod shortcut;
 mod wacz;
 pub(crate) mod warc;

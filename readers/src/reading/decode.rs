@@ -22,8 +22,8 @@ type Declared = fn(&[u8]) -> Option<&'static Encoding>;
 /// A document as text.
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
-    /// The encoding in which a browser writes the queries of this document's URLs.
-    pub query_encoding: &'static Encoding,
+    /// The encoding that it was in.
+    pub encoding: &'static Encoding,
     /// Whether [`UNDECODED`] stands in `text` for bytes that the encoding does not define.
     pub lossy: bool,
 }
@@ -40,7 +40,7 @@ pub(crate) fn decode<'a>(
     let lossy = clean.is_none();
     let text = clean.map_or_else(|| Decoding::new(encoding, bytes).all().map(Cow::from), Ok)?;
     TEXT_BYTES.check(text.len())?;
-    Ok(Decoded { text, query_encoding: encoding.output_encoding(), lossy })
+    Ok(Decoded { text, encoding, lossy })
 }
 
 /// The encoding of a document that begins with `start`, and the length of its byte order mark.

@@ -5,6 +5,7 @@ mod anchors;
 mod decode;
 mod integrity;
 mod source;
+mod unbound;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -18,6 +19,8 @@ use encoding_rs::{Encoding, UTF_8};
 pub use integrity::{HashFunction, Integrity};
 use refseal_core::{Rules, idna_bytes};
 pub(crate) use source::{Lines, Source};
+pub use unbound::UnknownCause;
+pub(crate) use unbound::{Unbound, UnboundKind};
 
 use crate::limits::{self, BASE_STEPS, Exceeded, HOST_BYTES, HOST_STEPS, REFERENCES};
 use crate::{ReadError, Revision};
@@ -117,9 +120,27 @@ pub enum Destination {
     Style,
     /// An image.
     Image,
+    /// The script of a worker.
+    Worker,
+    /// The manifest of a web application.
+    Manifest,
+    /// An XSLT stylesheet, which makes the page that is shown.
+    Transform,
     /// Something else, or the document does not say.
     #[default]
     Other,
+}
+
+impl Destination {
+    /// Whether what is loaded as this can make a browser load something else.
+    pub fn may_load_more(self) -> bool {
+        !matches!(self, Self::Image | Self::Other)
+    }
+
+    /// Whether it is run as JavaScript.
+    pub fn is_script(self) -> bool {
+        matches!(self, Self::Script | Self::Module | Self::Worker)
+    }
 }
 
 /// One occurrence of a reference.
@@ -136,6 +157,8 @@ pub struct Occurrence {
     pub undecodable: bool,
     /// Its line, from 1, where the reader was asked for detail and the format has lines.
     pub line: Option<u32>,
+    /// Whether an import map applies to it.
+    pub(crate) is_specifier: bool,
 }
 
 /// The references and bases of one document. One value serves many documents in turn, so that
@@ -156,6 +179,12 @@ pub struct Reading {
     pub ambiguities: Vec<Ambiguity>,
     /// With detail, the `data:` URLs that it loads and that may be documents themselves.
     pub inline_documents: Vec<String>,
+    /// With detail, what else may make a browser load something.
+    pub(crate) unbound: Vec<Unbound>,
+    /// With detail, whether it has an inline script or an event handler.
+    pub(crate) runs_scripts: bool,
+    /// The encoding of its text, which its scripts and styles inherit.
+    pub(crate) encoding: Option<&'static Encoding>,
     /// Whether lines, anchors and ambiguities are wanted.
     pub(crate) detail: bool,
     /// Whether the text may hold [`UNDECODED`].
@@ -167,6 +196,8 @@ pub struct Reading {
     declared_on: Vec<(ScopeId, u32)>,
     /// With detail, each `integrity` attribute that browsers honour, by the start of its reference.
     integrities: Vec<(u32, Integrity)>,
+    /// Likewise each `charset` attribute.
+    charsets: Vec<(u32, &'static Encoding)>,
     /// What converting its international host names will take.
     pub(crate) host_steps: u64,
     revision: Revision,
@@ -194,6 +225,7 @@ pub(crate) struct Checkpoint {
     scopes: usize,
     declared_on: usize,
     ambiguities: usize,
+    unbound: usize,
 }
 
 impl Reading {
@@ -228,6 +260,7 @@ impl Reading {
         (self.anchors, self.detail, self.lossy) = (None, false, false);
         self.html_work = HtmlWork::default();
         self.inline_documents.clear();
+        (self.runs_scripts, self.encoding) = (false, None);
         self.rewind(Checkpoint::default());
         self.declare(Scope {
             parent: ScopeId::DOCUMENT,
@@ -248,7 +281,8 @@ impl Reading {
         self.begin(reader, Rules::Whatwg);
         let decoded = decode(bytes, options.charset, declared)?;
         (self.detail, self.lossy) = (options.detail, decoded.lossy);
-        self.scopes[0].encoding = decoded.query_encoding;
+        self.scopes[0].encoding = decoded.encoding.output_encoding();
+        self.encoding = Some(decoded.encoding);
         Ok(decoded.text)
     }
 
@@ -284,7 +318,20 @@ impl Reading {
         role: Role,
         line: Option<u32>,
     ) -> Result<(), Exceeded> {
+        self.push_as(reference, scope, (role, Destination::Other), line)
+    }
+
+    /// The same for a reference that says what it is loaded as.
+    #[inline]
+    pub(crate) fn push_as(
+        &mut self,
+        reference: &str,
+        scope: ScopeId,
+        (role, destination): (Role, Destination),
+        line: Option<u32>,
+    ) -> Result<(), Exceeded> {
         if is_inline_content(reference) {
+            self.note_inline(reference, scope, (role, destination), line);
             if self.detail && role == Role::Resource && may_be_document(reference) {
                 self.inline_documents.push(reference.to_owned());
             }
@@ -301,8 +348,15 @@ impl Reading {
             self.text.push_str(reference);
         }
         let text = start..self.text.len() as u32;
-        let destination = Destination::Other;
-        self.occurrences.push(Occurrence { text, scope, role, destination, undecodable, line });
+        self.occurrences.push(Occurrence {
+            text,
+            scope,
+            role,
+            destination,
+            undecodable,
+            line,
+            is_specifier: false,
+        });
         Ok(())
     }
 
@@ -326,10 +380,23 @@ impl Reading {
         self.anchors.take_if(|anchors| !anchors.add(name));
     }
 
-    /// Notes the `integrity` attribute of the occurrence at `index`, if one was added there.
-    pub(crate) fn note_integrity(&mut self, index: usize, value: &str) {
+    /// Notes the `integrity` and `charset` attributes of the occurrence at `index`, if one was added there.
+    pub(crate) fn note_demands(
+        &mut self,
+        index: usize,
+        integrity: Option<Integrity>,
+        charset: Option<&'static Encoding>,
+    ) {
         let added = self.occurrences.get(index).filter(|found| !found.text.is_empty());
-        self.integrities.extend(added.map(|found| found.text.start).zip(Integrity::parse(value)));
+        let start = added.map(|found| found.text.start);
+        self.integrities.extend(start.zip(integrity));
+        self.charsets.extend(start.zip(charset));
+    }
+
+    /// With detail, the encoding that the page gives for what `occurrence` loads.
+    pub(crate) fn charset(&self, occurrence: &Occurrence) -> Option<&'static Encoding> {
+        let found = self.charsets.binary_search_by_key(&occurrence.text.start, |(at, _)| *at);
+        Some(self.charsets[found.ok()?].1)
     }
 
     /// With detail, the digests that a browser demands of what `occurrence` loads.
@@ -354,6 +421,7 @@ impl Reading {
             scopes: self.scopes.len(),
             declared_on: self.declared_on.len(),
             ambiguities: self.ambiguities.len(),
+            unbound: self.unbound.len(),
         }
     }
 
@@ -363,6 +431,9 @@ impl Reading {
         self.text.truncate(checkpoint.text);
         let kept = self.integrities.partition_point(|(at, _)| (*at as usize) < checkpoint.text);
         self.integrities.truncate(kept);
+        let kept = self.charsets.partition_point(|(at, _)| (*at as usize) < checkpoint.text);
+        self.charsets.truncate(kept);
+        self.unbound.truncate(checkpoint.unbound);
         self.occurrences.truncate(checkpoint.occurrences);
         self.canonical.take_if(|index| *index >= checkpoint.occurrences);
         self.scopes.truncate(checkpoint.scopes);
@@ -407,7 +478,7 @@ impl Reading {
 /// Whether the scheme is `data` or `javascript` to the URL parser, which skips leading controls and
 /// spaces, and tabs and newlines anywhere.
 #[inline]
-fn is_inline_content(reference: &str) -> bool {
+pub(crate) fn is_inline_content(reference: &str) -> bool {
     let mut bytes = reference.bytes().skip_while(|&byte| byte <= b' ');
     let rest: &[u8] = match bytes.next() {
         Some(b'd' | b'D') => b"ata:",

@@ -10,8 +10,10 @@ use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};
 use super::index::State;
+use super::loading::merge;
+use super::policy::PolicySources;
 use super::rows::{FileRow, Rows};
-use super::{Audit, AuditOptions, Audited, Counts, Finding, Keep, lock};
+use super::{Accepted, Audit, AuditOptions, Audited, Counts, Finding, Keep, Undecided, lock};
 
 /// The weight of the files whose findings wait for those of earlier files.
 const BATCH_WEIGHT: usize = 64 << 20;
@@ -35,9 +37,18 @@ impl Audit<'_> {
         let (mut findings, mut counts) = (BTreeMap::new(), Counts::default());
         let wants_rows = self.keep == Keep::Rows;
         let mut rows = wants_rows.then(Rows::default);
+        let requests = std::mem::take(&mut self.requests);
+        let in_roles = Mutex::new(self.follow_loads(requests)?);
+        let mut sources = PolicySources::default();
         let take = Mutex::new(|examined: Examined| {
+            counts.pages_with_scripts += u64::from(examined.runs_scripts);
+            sources.add_document(examined.pinned, examined.declared_bases);
+            let mut is_unread = false;
             for mut finding in examined.findings {
                 options.judge(&mut finding);
+                sources.add_finding(&finding);
+                is_unread |= finding.undecided == Some(Undecided::Unread)
+                    && finding.accepted != Some(Accepted::BytesOnly);
                 each(&finding);
                 rows.iter_mut().for_each(|rows| rows.add_finding(&finding));
                 if let Some(why) = finding.accepted {
@@ -53,7 +64,8 @@ impl Audit<'_> {
                 counts.unlisted += count;
             }
             counts.add(examined.bindings);
-            for what in examined.undecided {
+            for what in examined.undecided.into_iter().chain(is_unread.then_some(Undecided::Unread))
+            {
                 *counts.undecided.entry(what).or_default() += 1;
             }
             if let Some((rows, file)) = rows.as_mut().zip(examined.row) {
@@ -81,11 +93,16 @@ impl Audit<'_> {
             fits
         });
         for batch in batches {
-            let (paths, waiting): (Vec<_>, _) =
+            let (paths, waiting): (Vec<&str>, _) =
                 (batch.iter().map(|file| file.path).collect(), Mutex::new(Vec::new()));
             let put = |position, examined: Box<Examined>| match position {
                 0 => lock(&take)(*examined),
                 _ => lock(&waiting).push((position, examined)),
+            };
+            let put_file = |position: usize, mut examined: Box<Examined>| {
+                let more = lock(&in_roles).remove(paths[position]);
+                merge(&mut examined.findings, more.unwrap_or_default());
+                put(position, examined);
             };
             let mut unsettled = Vec::new();
             for (position, file) in batch.iter_mut().enumerate() {
@@ -93,14 +110,17 @@ impl Audit<'_> {
                     put(position, Examined { findings: vec![clash], ..Examined::default() }.into());
                 }
                 match file.settled.take() {
-                    Some(examined) => put(position, examined),
+                    Some(examined) => put_file(position, examined),
                     None if file.is_read_again => unsettled.push(file.path),
-                    None => put(position, self.plain_file(file.path).into()),
+                    None => put_file(position, self.plain_file(file.path).into()),
                 }
             }
             self.survey.read(&unsettled, true, progress, &|item| {
                 let position = paths.partition_point(|path| *path < item.name.path);
-                put(position, self.examine_again(item)?.into());
+                match item.name.member {
+                    Some(_) => put(position, self.examine_again(item)?.into()),
+                    None => put_file(position, self.examine_again(item)?.into()),
+                }
                 Ok(())
             })?;
             let mut waiting = std::mem::take(&mut *lock(&waiting));
@@ -109,7 +129,15 @@ impl Audit<'_> {
         }
         counts.files = files.len() as u64;
         let location = self.survey.location().clone();
-        Ok(Audited { location, options, verification: self.verification, findings, counts, rows })
+        Ok(Audited {
+            location,
+            options,
+            verification: self.verification,
+            findings,
+            counts,
+            rows,
+            sources,
+        })
     }
 
     fn plain_file(&self, path: &str) -> Examined {

@@ -55,7 +55,7 @@ fn host<'a>(parts: &Components<'a>) -> Option<&'a str> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Undecided {
-    /// A document whose references were not read.
+    /// A document whose references were not read, or not all of what it loads.
     Unread,
     /// A reference under a declared base that does not resolve.
     NoBase,
@@ -94,6 +94,8 @@ pub struct Counts {
     /// How many have a target that depends on where the bundle is published. Those that only name a
     /// part of their own document are not counted.
     pub relative: u64,
+    /// How many pages run scripts, which may load from addresses that they compute.
+    pub pages_with_scripts: u64,
     /// How many findings are only counted, since their document has too many to list.
     pub unlisted: u64,
     /// How much could not be decided, by cause.

@@ -4,14 +4,17 @@
 //! is whole and at its base, and that each fragment is in its document. It is used only if all of them
 //! turn out true. It is then just what a second reading would give.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use refseal_manifest::Item;
+use refseal_manifest::readers::loading::PageRequest;
 
 use super::examine::{Examined, examine};
 use super::fragment::Anchors;
 use super::index::{File, Index};
+use super::loading::requests_to_follow;
 use super::{Audit, Verification, lock};
 
 /// Room for the early results of some millions of bindings. Other documents are read again.
@@ -21,16 +24,20 @@ pub(super) struct FirstReading<'a> {
     assumed: &'a Audit<'a>,
     files: Vec<Mutex<(File, Option<Box<Examined>>)>>,
     bytes: AtomicUsize,
+    /// What the files load that can load more.
+    requests: Mutex<HashSet<PageRequest>>,
 }
 
 impl<'a> FirstReading<'a> {
     pub(super) fn new(assumed: &'a Audit<'a>) -> Self {
         let files = assumed.survey.paths().map(|_| Mutex::default()).collect();
-        Self { assumed, files, bytes: AtomicUsize::new(0) }
+        Self { assumed, files, bytes: AtomicUsize::new(0), requests: Mutex::default() }
     }
 
     pub(super) fn add(&self, item: &Item) {
         let Some(position) = self.assumed.names.find(item.name.path) else { return };
+        let requests: Vec<_> = requests_to_follow(item).collect();
+        lock(&self.requests).extend(requests);
         let (file, early) = &mut *lock(&self.files[position]);
         file.add(item, Anchors::of(item));
         // A container's members come first, and refer to each other.
@@ -46,6 +53,10 @@ impl<'a> FirstReading<'a> {
             examined.assumed.settle_own(position, &file.anchors).then(|| examined.bytes())?;
         let held = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
         (held <= MOST_BYTES).then(|| examined.into())
+    }
+
+    pub(super) fn take_requests(&self) -> HashSet<PageRequest> {
+        std::mem::take(&mut lock(&self.requests))
     }
 
     /// What was learned, and for each file its early result if that holds.

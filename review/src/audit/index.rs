@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-use refseal_core::without_fragment;
+use refseal_core::{without_fragment, without_query};
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Content, Treatment};
+use refseal_manifest::readers::loading::is_passive_in_frame;
+use refseal_manifest::readers::{Destination, Format};
 use refseal_manifest::{Fixity, Item};
 
 use super::Finding;
@@ -49,6 +51,8 @@ impl State {
 struct Members {
     /// By each address that names one.
     anchors: HashMap<String, Anchors>,
+    /// By the same addresses, the destinations for which nothing in a member was missed.
+    read_as: HashMap<String, Vec<Destination>>,
     /// The names of those that are EPUBs themselves.
     books: HashSet<String>,
 }
@@ -83,7 +87,10 @@ impl File {
         if item.treatment == Treatment::Container("epub") {
             members.books.insert(member.to_owned());
         }
+        let read_as = covered_destinations(item, member);
         for name in item.address.map(key).into_iter().chain(item.content_id.map(Cow::from)) {
+            let covered = members.read_as.entry(name.to_string()).or_insert(read_as.clone());
+            covered.retain(|destination| read_as.contains(destination));
             // Of two captures of one address, nothing says which a reader gets.
             let known = members.anchors.entry(name.into_owned());
             known.and_modify(|known| *known = Anchors::default()).or_insert(anchors.clone());
@@ -99,12 +106,55 @@ impl File {
         self.members.as_ref()?.anchors.get(&*key(address))
     }
 
+    /// Whether the member at `address`, if there is one, was read as a browser reads a `destination`.
+    pub(super) fn is_member_read_as(
+        &self,
+        address: &str,
+        destination: Destination,
+    ) -> Option<bool> {
+        Some(self.members.as_ref()?.read_as.get(&*key(address))?.contains(&destination))
+    }
+
     /// The path of `member` within the innermost EPUB that is a member too, if it lies in one.
     pub(super) fn path_in_book<'m>(&self, member: &'m str) -> Option<&'m str> {
         let books = &self.members.as_ref()?.books;
         let mut splits = member.rmatch_indices("!/").map(|(at, _)| at);
         splits.find(|&at| books.contains(&member[..at])).map(|at| &member[at + 2..])
     }
+}
+
+/// What `member` can be loaded as without loading anything that its reader did not find.
+fn covered_destinations(item: &Item, member: &str) -> Vec<Destination> {
+    use Destination::{Document, Manifest, Module, Script, Style, Worker};
+    let is_whole =
+        matches!(item.content, Content::File(fixity) if fixity.size == item.source.len() as u64);
+    let name = item.address.map_or(member, without_query);
+    let lacks = |words: &[&str]| {
+        is_whole
+            && words.iter().all(|word| memchr::memmem::find(item.source, word.as_bytes()).is_none())
+    };
+    let is_covered = |destination: &Destination| {
+        let reader = match item.treatment {
+            Treatment::Read { reader, .. } => reader,
+            // It has a finding of its own.
+            Treatment::Unread(_) | Treatment::BytesOnly => return true,
+            // A script with no reference is only bytes.
+            _ if Format::from_path(name) == Some(Format::Script) => "script",
+            _ => "",
+        };
+        match (destination, reader) {
+            (Script | Module | Worker, "script") | (Style, "css") | (Manifest, "web-manifest") => {
+                true
+            }
+            (Document, "html" | "xhtml" | "svg" | "pdf") => true,
+            (Document, "") if is_passive_in_frame(name) => true,
+            (Document, _) => lacks(&["<"]),
+            (Style, _) => lacks(&["(", "@"]),
+            (Manifest, _) => lacks(&["{"]),
+            _ => lacks(&["port", "Worker", "\0"]),
+        }
+    };
+    [Document, Script, Module, Worker, Style, Manifest].into_iter().filter(is_covered).collect()
 }
 
 fn weight(document: &Document) -> usize {

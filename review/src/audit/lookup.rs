@@ -115,6 +115,26 @@ impl Audit<'_> {
         }
     }
 
+    /// Why the seal does not cover what is loaded from `target`, where this was `found`.
+    pub(super) fn why_unsealed(
+        &self,
+        boundary: &Boundary,
+        found: &Found,
+        target: &str,
+    ) -> Option<String> {
+        let is_fetched = !matches!(Components::split(target).scheme, Some("about" | "blob"));
+        Some(match found {
+            Found::Uncovered(reason) => format!("it is loaded, but {reason}"),
+            Found::Absent(path) if self.survey.is_nearly_excluded(path) => format!(
+                "it is loaded, but a host that ignores letter case finds {path} among the excluded files"
+            ),
+            Found::Outside if is_fetched => {
+                format!("it is loaded from outside the {}", boundary.noun())
+            }
+            _ => return None,
+        })
+    }
+
     /// The file of the bundle that a host would send for `target`.
     pub(super) fn file_at(&self, boundary: &Boundary, target: &str) -> Option<String> {
         let Boundary::Bundle = boundary else { return None };

@@ -2,7 +2,8 @@
 //!
 //! The first reading verifies the bundle, and learns every file, member and anchor. It also examines
 //! each document, on the assumption that the other files are as they are listed. A document is read
-//! a second time only if that does not settle its findings: see [`early`].
+//! a second time only if that does not settle its findings: see [`early`]. Then the files that pages
+//! load are read in that role: see [`loading`].
 
 mod assumptions;
 mod batches;
@@ -14,20 +15,25 @@ mod finding;
 mod fragment;
 mod gate;
 mod index;
+mod loading;
 mod lookup;
 mod names;
+mod policy;
+mod purpose;
 mod rows;
 mod sarif;
 mod snippet;
 mod verdict;
 mod words;
 
+use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use counts::{Counts, Undecided, Zone};
 pub use finding::{Finding, Kind};
 pub use gate::{Accepted, Allowed, Baseline, BaselineError, PatternError};
 use refseal_manifest::bundle::Bundle;
+use refseal_manifest::readers::loading::PageRequest;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
 use refseal_manifest::{Error, Location, Observer, Progress, Settings, Survey};
@@ -62,6 +68,8 @@ pub struct Audit<'a> {
     digests: Digests,
     /// For each file, what the first reading has settled.
     settled: Vec<Option<Box<Examined>>>,
+    /// What its files load that can load more.
+    requests: HashSet<PageRequest>,
 }
 
 impl<'a> Audit<'a> {
@@ -111,14 +119,16 @@ impl<'a> Audit<'a> {
             verification: Verification::Unsealed,
             digests: Digests::default(),
             settled: Vec::new(),
+            requests: HashSet::new(),
             survey,
             keep,
         };
         let first = FirstReading::new(&assumed);
         let observer = Observer { detail: true, each: &|item| first.add(item) };
         let verification = read_all(&assumed.survey, observer)?;
+        let requests = first.take_requests();
         let (index, settled) = first.finish(&verification);
-        Ok(Self { verification, index, settled, ..assumed })
+        Ok(Self { verification, index, settled, requests, ..assumed })
     }
 }
 

@@ -1,15 +1,18 @@
 //! An audit as SARIF 2.1.0, which code scanning services and editors read.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use refseal_manifest::Count;
 use serde_json::{Value, json};
 
 use super::gate::identity;
-use super::{Accepted, AuditOptions, Audited, Finding, Kind, cut, words};
+use super::{AuditOptions, Audited, Finding, Kind, cut, words};
+use crate::limits::SARIF_RESULTS;
 
 /// What else fails an audit, with its meaning. A reader of the log alone must learn of it too.
-const OTHER_RULES: [(&str, &str); 2] = [
+const OTHER_RULES: [(&str, &str); 3] = [
     ("verification", "the bundle is not as trusted signers sealed it"),
     ("undecided", "what could not be decided may hide a denied finding"),
+    ("left-out", "the audit has more results than code scanning accepts"),
 ];
 
 const PATH: &AsciiSet =
@@ -30,7 +33,10 @@ pub struct Sarif {
     files: SarifPaths,
     deny: Vec<Kind>,
     has_baseline: bool,
-    separator: &'static str,
+    /// The results of denied findings and those of the others, each up to the limit.
+    results: [Vec<String>; 2],
+    /// How many findings were added, without the accepted ones.
+    findings: u64,
 }
 
 impl Sarif {
@@ -48,17 +54,20 @@ impl Sarif {
         let (start, version) = (Self::START, env!("CARGO_PKG_VERSION"));
         let text = format!(r#"{start}"version":"{version}","rules":{rules}}}}},"results":["#);
         let (deny, has_baseline) = (options.deny.clone(), options.baseline.is_some());
-        Self { text, files, deny, has_baseline, separator: "" }
+        Self { text, files, deny, has_baseline, results: Default::default(), findings: 0 }
     }
 
-    /// Adds a finding.
+    /// Adds a finding, unless it is accepted. GitHub would show a suppressed result as an open alert.
     pub fn add(&mut self, finding: &Finding) {
         let Finding { kind, document, reference, target, message, accepted, .. } = finding;
-        let level = match accepted {
-            Some(_) => "note",
-            None if self.deny.contains(kind) => "error",
-            None => "warning",
-        };
+        if accepted.is_some() {
+            return;
+        }
+        self.findings += 1;
+        let (level, list) = if self.deny.contains(kind) { ("error", 0) } else { ("warning", 1) };
+        if SARIF_RESULTS.check(self.results[list].len()).is_err() {
+            return;
+        }
         let subject = target.as_ref().or(reference.as_ref());
         let subject = subject.map(|text| format!(", {}", cut(text))).unwrap_or_default();
         let text = format!("{document}{subject}: {}.", cut(message));
@@ -69,29 +78,32 @@ impl Sarif {
             result["locations"][0]["physicalLocation"]["region"] = json!({"startLine": line});
         }
         result["partialFingerprints"] = json!({"finding/v1": identity(finding).to_string()});
-        if let Some(why) = accepted {
-            let justification = format!("It is {}.", why.words());
-            result["suppressions"] = json!([{"kind": "external", "justification": justification}]);
-        }
-        if *accepted == Some(Accepted::Baseline) {
-            result["baselineState"] = "unchanged".into();
-        }
-        self.write(&result);
+        self.results[list].push(result.to_string());
     }
 
     /// Adds what else fails the audit, and gives the whole log.
     pub fn finish(mut self, audited: &Audited) -> String {
-        let [verification, undecided] = OTHER_RULES.map(|(name, _)| name);
+        let [verification, undecided, left_out] = OTHER_RULES.map(|(name, _)| name);
         let problems = audited.verification.problems().iter().map(ToString::to_string);
         let notes = audited.verification.notes().iter();
         let notes = notes.filter(|note| audited.options.strict && note.is_avoidable());
         let faults = problems.chain(notes.map(ToString::to_string)).map(|it| (verification, it));
         let unsure = audited.may_be_denied().map(words::undecided);
         let unsure = unsure.map(|what| (undecided, format!("{what} may hide denied findings")));
-        for (rule, text) in faults.chain(unsure) {
-            self.write(&self.result(rule, "error", &format!("{}.", cut(&text)), ""));
+        let [errors, warnings] = std::mem::take(&mut self.results);
+        let others = unsure.chain(faults).map(|(rule, text)| {
+            self.result(rule, "error", &format!("{}.", cut(&text)), "").to_string()
+        });
+        let others: Vec<_> = others.collect();
+        let total = self.findings + others.len() as u64;
+        let mut results = [others, errors, warnings].concat();
+        if SARIF_RESULTS.check(total).is_err() {
+            results.truncate(SARIF_RESULTS.most as usize - 1);
+            let rest = Count::of(total - results.len() as u64, "more result");
+            let text = format!("{rest} did not fit; `refseal audit --json` lists all.");
+            results.push(self.result(left_out, "warning", &text, "").to_string());
         }
-        self.text + "\n]}]}\n"
+        format!("{}\n{}\n]}}]}}\n", self.text, results.join(",\n"))
     }
 
     fn result(&self, rule: &str, level: &str, text: &str, file: &str) -> Value {
@@ -107,16 +119,11 @@ impl Sarif {
             "level": level,
             "message": {"text": plain(text)},
             "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}}}],
-            "suppressions": [],
         });
         if self.has_baseline {
             result["baselineState"] = "new".into();
         }
         result
-    }
-
-    fn write(&mut self, result: &Value) {
-        self.text += &format!("{}\n{result}", std::mem::replace(&mut self.separator, ","));
     }
 }
 

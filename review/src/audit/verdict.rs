@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use refseal_manifest::bundle::Globs;
 use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Location, Note};
 
+use super::policy::PolicySources;
 use super::{Allowed, Baseline, Counts, Finding, Kind, Rows, Undecided};
 use crate::Groups;
 
@@ -17,6 +19,8 @@ pub struct AuditOptions {
     pub allowed: Allowed,
     /// The findings that are accepted because they are known.
     pub baseline: Option<Baseline>,
+    /// The files that are accepted although they are not read.
+    pub bytes_only: Globs,
     /// Whether a note from verification fails it.
     pub strict: bool,
 }
@@ -83,6 +87,7 @@ pub struct Audited {
     /// Where the references go.
     pub counts: Counts,
     pub(crate) rows: Option<Rows>,
+    pub(super) sources: PolicySources,
 }
 
 impl Audited {

@@ -50,6 +50,14 @@ impl Audited {
             .chain(gone)
     }
 
+    /// How many pages run scripts, if any do.
+    pub fn describe_scripts(&self) -> Option<String> {
+        let count = Some(self.counts.pages_with_scripts).filter(|count| *count > 0)?;
+        let verb = if count == 1 { "runs" } else { "run" };
+        let pages = Count::of(count, "page");
+        Some(format!("{pages} {verb} scripts, which can load from addresses that no audit sees"))
+    }
+
     /// What a signature over the bytes alone does not fix.
     pub fn describe_relative(&self) -> String {
         let (relative, all) = (Count(self.counts.relative), self.counts.bindings);

@@ -6,6 +6,7 @@ mod diff;
 mod findings;
 mod gate;
 mod integrity;
+mod loading;
 mod readings;
 mod real;
 mod relocate;

@@ -21,15 +21,14 @@ fn project() -> Sandbox {
 
 const GATE: &str = "--deny unsealed-resource --allow https://a.test/ --baseline known.json";
 
-/// Each result as `rule level state uri line suppressions`.
+/// Each result as `rule level state uri line`.
 fn results(sandbox: &Sandbox, file: &str) -> Vec<String> {
     let log: Value = serde_json::from_slice(&sandbox.read(file)).unwrap();
     let line = |result: &Value| {
         let place = &result["locations"][0]["physicalLocation"];
         let (uri, line) = (&place["artifactLocation"]["uri"], &place["region"]["startLine"]);
         let fields = [&result["ruleId"], &result["level"], &result["baselineState"], uri, line];
-        let suppressions = result["suppressions"].as_array().unwrap().len();
-        format!("{} {suppressions}", fields.map(Value::to_string).join(" ").replace('"', ""))
+        fields.map(Value::to_string).join(" ").replace('"', "")
     };
     log["runs"][0]["results"].as_array().unwrap().iter().map(line).collect()
 }
@@ -39,13 +38,10 @@ fn the_log_has_all_that_fails_the_audit_at_paths_from_the_working_folder() {
     let sandbox = project();
     sandbox.run(&format!("audit ./site/ {GATE} --sarif a.sarif")).exits(1);
     let expected = [
-        "dangling note unchanged site/a%20%C3%A9%23.html 2 1",
-        "unsealed-resource note new site/a%20%C3%A9%23.html 3 1",
-        "unsealed-resource error new site/a%20%C3%A9%23.html 4 0",
-        "dangling note unchanged site/m.eml null 1",
-        "unread warning new site/x.pdf null 0",
-        "verification error new site/ null 0",
-        "undecided error new site/ null 0",
+        "undecided error new site/ null",
+        "verification error new site/ null",
+        "unsealed-resource error new site/a%20%C3%A9%23.html 4",
+        "unread warning new site/x.pdf null",
     ];
     assert_eq!(results(&sandbox, "a.sarif"), expected);
     let log = sandbox.read("a.sarif");
@@ -56,9 +52,21 @@ fn the_log_has_all_that_fails_the_audit_at_paths_from_the_working_folder() {
     sandbox.shell("tar cf a.tar -C site 'a é#.html'; cp site/a*.html one.html").exits(0);
     for (bundle, place) in [("a.tar", "a.tar null"), ("one.html", "one.html 3")] {
         sandbox.run(&format!("audit {bundle} --sarif a.sarif")).exits(0);
-        let expected = format!("unsealed-resource warning null {place} 0");
+        let expected = format!("unsealed-resource warning null {place}");
         assert!(results(&sandbox, "a.sarif").contains(&expected), "{bundle}");
     }
+}
+
+#[test]
+fn past_what_github_accepts_the_denied_findings_come_first_and_the_rest_are_counted() {
+    let links: String = (0..25_000).map(|number| format!("<a href={number}>")).collect();
+    let sandbox = site(&[("a.html", &links), ("b.html", "<img src=https://a.test/>")]);
+    sandbox.run("audit site --deny unsealed-resource --sarif a.sarif --limit 0").exits(1);
+    let results = results(&sandbox, "a.sarif");
+    assert_eq!(results.len(), 25_000);
+    assert_eq!(results[0], "unsealed-resource error null site/b.html 1");
+    assert_eq!(results[24_999], "left-out warning null site/ null");
+    assert!(String::from_utf8_lossy(&sandbox.read("a.sarif")).contains("2 more results"));
 }
 
 #[test]

@@ -6,10 +6,11 @@ mod sarif;
 
 use std::path::PathBuf;
 
+use refseal_core::BaseSource;
 use refseal_manifest::Error;
-use refseal_manifest::bundle::Bundle;
+use refseal_manifest::bundle::{Bundle, Globs};
 use refseal_manifest::verify::Problem;
-use refseal_review::{Audit, AuditOptions, Finding, Keep, Page, Sarif};
+use refseal_review::{Audit, AuditOptions, Audited, Finding, Keep, Page, Sarif};
 
 use self::gate::GateArgs;
 use self::sarif::SarifFile;
@@ -32,6 +33,7 @@ Examples:
   refseal audit site --base https://example.org/docs/ --trust signer.pub --html report.html
   refseal audit site --trust signer.pub --deny dangling,foreign-base
   refseal audit site --deny all --allow 'https://cdn.example/*' --baseline old.json
+  refseal audit site --deny all --csp policy.txt
   refseal audit unsealed-site --base https://example.org/docs/
 
 It exits 1 only if verification fails, or if there is or may be a denied finding that is not accepted.")]
@@ -53,6 +55,11 @@ pub struct Args {
     /// Also write the findings to this file as SARIF 2.1.0, outside the bundle
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
+
+    /// Also write the value of a Content-Security-Policy header to this file, outside the bundle.
+    /// It allows the base, the accepted targets and what `integrity` pins
+    #[arg(long, value_name = "FILE")]
+    csp: Option<PathBuf>,
 
     #[command(flatten)]
     gate: GateArgs,
@@ -87,13 +94,18 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let html = args.html.as_deref().map(destination).transpose()?;
     let destination = |path| Destination::of_kind(path, &own, ("--sarif", Sarif::START));
     let sarif = args.sarif.as_deref().map(destination).transpose()?;
-    if html.as_ref().zip(sarif.as_ref()).is_some_and(|(html, sarif)| html.is_also(sarif)) {
-        return Err(Failure::refused("--html and --sarif name the same file"));
-    }
+    let destination = |path| Destination::of_kind(path, &own, ("--csp", "default-src "));
+    let csp = args.csp.as_deref().map(destination).transpose()?;
+    check_distinct([("--html", &html), ("--sarif", &sarif), ("--csp", &csp)])?;
     let audit = read(&args, &bundle)?;
+    if csp.is_some() && audit.location().source() == BaseSource::Default {
+        return Err(Failure::refused("--csp needs to know where the bundle is published")
+            .hint("give --base URL; if the bundle has a seal, seal it with that base"));
+    }
 
     let strict = args.verdict.strict;
-    let options = AuditOptions { strict, ..args.gate.options(audit.location())? };
+    let bytes_only = Globs::new(&args.reading.bytes_only)?;
+    let options = AuditOptions { strict, bytes_only, ..args.gate.options(audit.location())? };
     let mut sarif = sarif.map(|it| SarifFile::new(it, &bundle, &options)).transpose()?;
     let mut hints = Vec::new();
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
@@ -102,6 +114,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             each(finding);
         })?;
         sarif.map(|sarif| sarif.finish(&audited)).transpose()?;
+        if let Some(csp) = csp {
+            csp.replace(policy(&audited)?.as_bytes())?;
+        }
         hints.extend(audited.verification.problems().iter().flat_map(verdict::hints));
         if let Some(html) = html {
             html.write(&Page::of_audit(&audited, &page::about(&page::name(bundle.path())?)?))?;
@@ -120,6 +135,29 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     outcome
 }
 
+fn check_distinct(outputs: [(&str, &Option<Destination>); 3]) -> Result<(), Failure> {
+    let given: Vec<_> =
+        outputs.iter().filter_map(|(option, file)| Some((option, file.as_ref()?))).collect();
+    for (position, (option, file)) in given.iter().enumerate() {
+        if let Some((earlier, _)) = given[..position].iter().find(|(_, other)| other.is_also(file))
+        {
+            return Err(Failure::refused(format_args!(
+                "{earlier} and {option} name the same file"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn policy(audited: &Audited) -> Result<String, Failure> {
+    let Some(policy) = audited.content_security_policy() else {
+        let base = audited.location.uri();
+        return Err(Failure::refused(format_args!("a policy cannot name the base {base}"))
+            .hint("it needs http or https, and a host of letters, digits, hyphens and dots"));
+    };
+    Ok(policy + "\n")
+}
+
 /// Reads the bundle once: against its seal if it has one that opens, else as sealing would.
 fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let base = args.base.as_deref();
@@ -127,9 +165,10 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;
     let damage = match args.bundle.find_seal(bundle) {
         Ok(seal) => {
-            if args.typed.has("ReadingArgs") {
+            if ["exclude", "no_default_exclusions", "rules"].iter().any(|name| args.typed.has(name))
+            {
                 return Err(Failure::refused("the bundle has a seal, which says how it is read")
-                    .hint("--exclude, --no-default-exclusions, --bytes-only and --rules are for a bundle with no seal"));
+                    .hint("--exclude, --no-default-exclusions and --rules are for a bundle with no seal"));
             }
             let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
             return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), keep, &bar)?);

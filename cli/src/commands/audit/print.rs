@@ -38,6 +38,13 @@ pub fn text(
         let text = format_args!("{excerpt}; targets among the other files were not looked up");
         out.labelled(CAUTION, "note", text)?;
     }
+    if let Some(scripts) = audited.describe_scripts() {
+        out.labelled(
+            CAUTION,
+            "note",
+            format_args!("{scripts}; --csp writes a policy that stops those"),
+        )?;
+    }
     audited.describe_unused().try_for_each(|text| out.labelled(CAUTION, "note", text))?;
     verdict::notes(verification.notes(), |line| out.labelled(CAUTION, "note", line))?;
     html.map(|path| out.labelled(LABEL, "report", path.display())).transpose()?;
@@ -84,6 +91,7 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
         ("files", json!(counts.files)),
         ("bindings", json!(counts.bindings)),
         ("open", json!(counts.relative)),
+        ("pages_with_scripts", json!(counts.pages_with_scripts)),
         ("zones", json!(counts.zones)),
         ("counts", json!(kinds)),
         ("unlisted", json!(counts.unlisted)),

@@ -39,6 +39,9 @@ const LINK: Usage = Usage { syntax: Syntax::Url, role: Role::Link, timing: Timin
 const LOADED: Usage = Usage { role: Role::Resource, timing: Timing::WhileParsing, ..LINK };
 pub(crate) const CSS: Usage = Usage { syntax: Syntax::Css, ..LOADED };
 
+/// The attributes that contain references on elements that the scanner does not otherwise stop at.
+pub(super) const ON_PLAIN_ELEMENTS: [Name; 3] = [Name::Style, Name::ItemId, Name::Background];
+
 /// What `attribute` of `element` is, if it holds references.
 #[inline]
 pub(crate) fn usage(element: &Element, attribute: &Attribute) -> Option<Usage> {
@@ -117,6 +120,9 @@ pub(crate) fn destination(element: &Element, name: Name) -> Destination {
             _ => Destination::Other,
         },
         (_, b"link") if has_relation(element, &["stylesheet"]) => Destination::Style,
+        (_, b"link") if has_relation(element, &["modulepreload"]) => Destination::Module,
+        (_, b"link") if has_relation(element, &["manifest"]) => Destination::Manifest,
+        (_, b"link") if has_relation(element, &["prerender"]) => Destination::Document,
         (_, b"link") if has_relation(element, &["icon", "apple-touch-icon"]) => Destination::Image,
         _ => Destination::Other,
     }
@@ -151,7 +157,9 @@ fn link_relation(element: &Element) -> Usage {
     let any_of = |names: &[&str]| has_relation(element, names);
     if any_of(&["stylesheet", "preload", "modulepreload", "prefetch", "compression-dictionary"]) {
         LOADED
-    } else if any_of(&["icon", "apple-touch-icon", "mask-icon", "manifest"]) {
+    } else if any_of(&["icon", "apple-touch-icon", "mask-icon", "manifest", "prerender"])
+        || any_of(&["apple-touch-icon-precomposed", "apple-touch-startup-image"])
+    {
         Usage { timing: Timing::Later, ..LOADED }
     } else if any_of(&["canonical"]) {
         Usage { syntax: Syntax::Canonical, ..LINK }

@@ -18,6 +18,8 @@ pub(crate) enum Script {
     Code,
     ImportMap,
     SpeculationRules,
+    /// Chromium's way to load many resources from one file.
+    WebBundle,
 }
 
 /// An attribute with its value unescaped.
@@ -84,6 +86,7 @@ impl Element<'_> {
             ("" | "module", _) => Some(Script::Code),
             ("importmap", _) => Some(Script::ImportMap),
             ("speculationrules", _) => Some(Script::SpeculationRules),
+            ("webbundle", _) => Some(Script::WebBundle),
             (_, Some(("text" | "application", subtype))) => {
                 is_javascript(subtype).then_some(Script::Code)
             }

@@ -14,6 +14,7 @@ mod tags;
 #[path = "../../../tests/scanner/mod.rs"]
 pub(crate) mod tests;
 mod tree;
+mod unbound;
 mod unescape;
 mod values;
 
@@ -26,7 +27,7 @@ pub(crate) use unescape::named_characters;
 pub(crate) use values::refresh;
 
 use crate::limits::{Exceeded, SRCDOC_BYTES, SRCDOC_DEPTH};
-use crate::reading::Source;
+use crate::reading::{Source, UnboundKind, UnknownCause};
 use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, Scope, ScopeId};
 
 /// Reads an HTML file.
@@ -34,6 +35,15 @@ pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
     let text = out.begin_text("html", bytes, options, charset::declared)?;
     out.anchors = options.detail.then(Anchors::default);
     read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?;
+    // A browser may guess ISO-2022-JP, whose escapes can stand in the middle of a word.
+    if options.detail
+        && out.encoding == Some(UTF_8)
+        && has_iso_2022_escape(bytes)
+        && charset::declared(bytes).is_none()
+        && options.charset.is_none()
+    {
+        out.note(UnboundKind::Unknown(UnknownCause::GuessedEncoding), "", ScopeId::DOCUMENT, None);
+    }
     // Detail must not get a page refused, so past the tree builder's limits the doubtful anchors stay.
     if out.html_work.doubts_anchor
         && out.html_work.tree_steps == 0
@@ -42,6 +52,11 @@ pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
         out.anchors = exact.anchors;
     }
     Ok(())
+}
+
+fn has_iso_2022_escape(bytes: &[u8]) -> bool {
+    let mut escapes = memchr::memchr_iter(0x1B, bytes);
+    escapes.any(|at| matches!(bytes[at + 1..], [b'$' | b'(', b'@' | b'B' | b'I' | b'J', ..]))
 }
 
 /// Reads an HTML file without the scanner.

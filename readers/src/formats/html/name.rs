@@ -15,7 +15,7 @@ macro_rules! names {
     };
 }
 
-// The attributes that hold a reference or an anchor, or that say what another attribute means.
+// The attributes that contain a reference or an anchor, or that say what another attribute means.
 names! {
     Action "action", As "as", Background "background", Cite "cite", ClipPath "clip-path",
     Content "content", Cursor "cursor", Data "data", Fill "fill", Filter "filter",
@@ -24,8 +24,17 @@ names! {
     MarkerEnd "marker-end", MarkerMid "marker-mid", MarkerStart "marker-start", Mask "mask",
     Anchor "name", Ping "ping", Poster "poster", Property "property", Rel "rel", Src "src",
     Srcdoc "srcdoc", Srcset "srcset", Stroke "stroke", Style "style", Type "type",
-    XlinkHref "xlink:href"
+    XlinkHref "xlink:href",
+    // Those below change no binding. They are gathered only with detail.
+    Animated "attributename", AttributionSrc "attributionsrc", Charset "charset", Code "code",
+    From "from", To "to", Values "values",
+    // It stands for every event handler, such as `onload`.
+    Handler "on"
 }
+
+/// The set of names that are gathered only with detail.
+pub(crate) const ONLY_WITH_DETAIL: u64 =
+    Name::Id.bit() | Name::Integrity.bit() | Name::As.bit() | u64::MAX << Name::Animated as u32;
 
 /// A name is looked up as one number: its bytes, and its length in the highest byte.
 type Word = u128;
@@ -37,7 +46,7 @@ const fn word(bytes: [u8; 16], length: usize) -> Word {
 /// Any multiplier will do that gives each name a slot of its own, which [`SLOTS`] checks.
 const fn slot(word: Word) -> usize {
     let folded = word as u64 ^ (word << 8 >> 72) as u64;
-    (folded.wrapping_mul(0xACC6_6A57_6518_093D) >> 57) as usize
+    (folded.wrapping_mul(0x12CB_2F3F_C47A_DDC9) >> 57) as usize
 }
 
 static SLOTS: [(Word, Option<Name>); 128] = {
@@ -57,8 +66,14 @@ static SLOTS: [(Word, Option<Name>); 128] = {
 };
 
 impl Name {
-    /// Recognises a name in lower case.
+    /// Recognises a name as a tree has it: in lower case, but for SVG's own spelling.
     pub(crate) fn of(name: &str) -> Option<Self> {
+        if name == "attributeName" {
+            return Some(Self::Animated);
+        }
+        if Self::is_handler(name.as_bytes()) {
+            return Some(Self::Handler);
+        }
         let is_lower = !name.bytes().any(|byte| byte.is_ascii_uppercase());
         Self::in_any_case(name.as_bytes(), 0..name.len()).filter(|_| is_lower)
     }
@@ -79,9 +94,18 @@ impl Name {
         name.filter(|_| known == word)
     }
 
+    /// Whether an attribute with this name may be an event handler. An element can have several.
+    pub(crate) fn is_handler(name: &[u8]) -> bool {
+        matches!(name, [b'o' | b'O', b'n' | b'N', _, ..])
+    }
+
+    pub(crate) const fn text(self) -> &'static str {
+        NAMES[self as usize].0
+    }
+
     /// This name's place in a set of names.
     #[inline]
-    pub(crate) fn bit(self) -> u64 {
+    pub(crate) const fn bit(self) -> u64 {
         1 << self as u32
     }
 }

@@ -1,16 +1,16 @@
 //! Turns the elements of one page into references, each under the base that a browser gives it.
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::attributes::{self, Syntax, Timing, Usage};
 use super::element::{Attribute, Element, Script, Space};
 use super::name::Name;
-use super::values;
+use super::{unbound, values};
 use crate::formats::css::{self, Context};
 use crate::formats::script::{self, Host, tables};
 use crate::limits::Exceeded;
-use crate::reading::Source;
-use crate::{AmbiguityCause, Declaration, Reading, Role, Scope, ScopeId};
+use crate::reading::{Source, UnboundKind, UnknownCause};
+use crate::{AmbiguityCause, Declaration, Destination, Integrity, Reading, Role, Scope, ScopeId};
 
 /// What some HTML is to the document that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,17 +80,20 @@ impl<'a> Page<'a> {
             let Some(usage) = attributes::usage(element, attribute) else { continue };
             let scope = self.scope(usage, element);
             let before = self.out.occurrences.len();
+            let is_loaded =
+                usage.role == Role::Resource || usage.syntax == Syntax::Refresh && !element.inert;
+            let destination = match is_loaded {
+                true => attributes::destination(element, attribute.name),
+                false => Destination::Other,
+            };
             if usage.syntax == Syntax::Url {
                 let line = self.source.line(attribute.at);
-                self.out.push(&attribute.value, scope, usage.role, line)?;
-                if self.out.detail
-                    && usage.role == Role::Resource
-                    && let Some(value) = attributes::integrity(element, attribute.name)
-                {
-                    self.out.note_integrity(before, value);
+                self.out.push_as(&attribute.value, scope, (usage.role, destination), line)?;
+                if self.out.detail && is_loaded {
+                    self.note_demands(element, attribute.name, before);
                 }
             } else {
-                self.compound(attribute, usage, scope)?;
+                self.compound(attribute, (usage, destination), scope)?;
                 if usage.syntax == Syntax::Canonical
                     && self.kind == Kind::Document
                     && !element.inert
@@ -99,18 +102,12 @@ impl<'a> Page<'a> {
                     self.out.canonical = self.out.canonical.or(added);
                 }
             }
-            if usage.role == Role::Resource && matches!(usage.syntax, Syntax::Url | Syntax::Srcset)
-                || usage.syntax == Syntax::Refresh && !element.inert
-            {
-                let destination = attributes::destination(element, attribute.name);
-                self.out.occurrences[before..]
-                    .iter_mut()
-                    .for_each(|it| it.destination = destination);
-            }
             self.note_resources(usage, element, before);
         }
         if self.out.detail {
             self.note_details(element);
+            let scope = self.scope(attributes::CSS, element);
+            unbound::note(element, self.source, scope, self.out);
         }
         Ok(())
     }
@@ -125,20 +122,67 @@ impl<'a> Page<'a> {
         let (scope, before) = (self.scope(attributes::CSS, element), self.out.occurrences.len());
         if element.is_stylesheet() && css::may_refer(text) {
             css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
-        } else if let Some(kind) = element.script()
-            && (kind != Script::Code || script::may_refer(text.as_bytes()))
-            && self.out.since(2)
-        {
-            let source = &self.source.part(at, text);
-            self.in_utf8(scope, |scope, out| match kind {
-                // A browser runs nothing of a script with a flaw, so nothing is missed.
-                Script::Code => script::references(source, Host::Page, scope, out).map(drop),
-                Script::ImportMap => tables::import_map(source, scope, out),
-                Script::SpeculationRules => tables::speculation_rules(source, scope, out),
-            })?;
+        } else if let Some(kind) = element.script() {
+            self.script(kind, element, (text, at), scope)?;
         }
         self.note_resources(attributes::CSS, element, before);
         Ok(())
+    }
+
+    fn script(
+        &mut self,
+        kind: Script,
+        element: &Element,
+        (text, at): (&str, usize),
+        scope: ScopeId,
+    ) -> Result<(), Exceeded> {
+        let line = self.source.line(at);
+        match kind {
+            Script::WebBundle => {
+                self.out.note(UnboundKind::Unknown(UnknownCause::WebBundle), "", scope, line);
+                return Ok(());
+            }
+            // It may still import a name that only an import map explains.
+            Script::Code if !script::may_refer(text.as_bytes()) => {
+                self.out.note_code(text, scope, line);
+                return Ok(());
+            }
+            Script::Code => self.out.runs_scripts = true,
+            Script::ImportMap if !element.inert => {
+                self.out.note(UnboundKind::ImportMap, text, scope, line);
+            }
+            Script::ImportMap | Script::SpeculationRules => {}
+        }
+        if !self.out.since(2) {
+            return Ok(());
+        }
+        let source = &self.source.part(at, text);
+        self.in_utf8(scope, |scope, out| match kind {
+            Script::ImportMap => tables::import_map(source, scope, out),
+            Script::SpeculationRules => tables::speculation_rules(source, scope, out),
+            _ => script::references(source, Host::Page, scope, out).map(drop),
+        })
+    }
+
+    /// Reads an `<?xml-stylesheet?>` at `at` that has this `href` and `type`.
+    pub(crate) fn stylesheet_instruction(
+        &mut self,
+        href: &str,
+        media_type: &str,
+        at: usize,
+    ) -> Result<(), Exceeded> {
+        let is_css = matches!(media_type, "" | "text/css");
+        let destination = if is_css { Destination::Style } else { Destination::Transform };
+        let (scope, line) = (self.scope_at(at), self.source.line(at));
+        self.out.push_as(href, scope, (Role::Resource, destination), line)
+    }
+
+    /// Notes the digest and the encoding that `element` demands of the occurrence at `index`.
+    fn note_demands(&mut self, element: &Element, name: Name, index: usize) {
+        let integrity = attributes::integrity(element, name).and_then(Integrity::parse);
+        let label = element.attribute(Name::Charset).map(|charset| charset.value.as_bytes());
+        let charset = label.and_then(Encoding::for_label);
+        self.out.note_demands(index, integrity, charset);
     }
 
     /// The scope of what a browser loads as it parses the text at `at`.
@@ -178,7 +222,7 @@ impl<'a> Page<'a> {
     fn compound(
         &mut self,
         attribute: &Attribute,
-        usage: Usage,
+        (usage, destination): (Usage, Destination),
         scope: ScopeId,
     ) -> Result<(), Exceeded> {
         let value = &*attribute.value;
@@ -189,7 +233,8 @@ impl<'a> Page<'a> {
             return Ok(());
         }
         let source = self.source.part(attribute.at, value);
-        let mut push = |(at, url)| self.out.push(url, scope, usage.role, source.line(at));
+        let purpose = (usage.role, destination);
+        let mut push = |(at, url)| self.out.push_as(url, scope, purpose, source.line(at));
         match usage.syntax {
             Syntax::Url | Syntax::Canonical | Syntax::Preview => push((0, value)),
             Syntax::SpaceSeparated => values::space_separated(value).try_for_each(push),
@@ -220,7 +265,7 @@ impl<'a> Page<'a> {
         read(scope, self.out)?;
         // A scope becomes a group of the seal, which `rgb()` is no reason for.
         if self.out.occurrences.len() == before {
-            self.out.rewind(checkpoint);
+            self.out.rewind_but_keep_unbound(checkpoint, parent);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use memchr::{memchr, memchr_iter, memmem};
 
 use super::element::{Attribute, Element, Space};
 use super::lexer::{self, Attributes, Close, Markup};
-use super::name::Name;
+use super::name::{Name, ONLY_WITH_DETAIL};
 use super::page::Page;
 use super::skip::skip_plain_markup;
 use super::tags::{self, Effect};
@@ -41,8 +41,7 @@ fn require(condition: bool) -> Result<(), Stop> {
 /// Scans all of a page. `base` is the offset of the base that has been set on it, if any.
 pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
     let text = page.source.text;
-    let unwanted =
-        if page.out.detail { 0 } else { Name::Id.bit() | Name::Integrity.bit() | Name::As.bit() };
+    let unwanted = if page.out.detail { 0 } else { ONLY_WITH_DETAIL };
     let mut scanner = Scanner { text, base, unwanted, ..Scanner::default() };
     let mut attributes = Vec::new();
     let bytes = text.as_bytes();
@@ -154,8 +153,11 @@ impl<'a> Scanner<'a> {
         found.clear();
         for (index, span) in spans.by_ref().enumerate() {
             ATTRIBUTES.check(index + 1)?;
-            if let Some(name) = Name::in_any_case(bytes, span.name)
-                && seen & name.bit() == 0
+            let is_handler = self.unwanted == 0 && Name::is_handler(&bytes[span.name.clone()]);
+            let name =
+                if is_handler { Some(Name::Handler) } else { Name::in_any_case(bytes, span.name) };
+            if let Some(name) = name
+                && (is_handler || seen & name.bit() == 0)
             {
                 seen |= name.bit();
                 let at = span.value.start;

@@ -1,12 +1,14 @@
 //! Passes over text and plain tags, 64 bytes at a time, with one bit for each byte.
 //!
 //! A tag is plain if the scanner would do nothing at it but find its end. That end is the first `>`,
-//! unless a quoted value holds it. A quoted value can only open after an `=`, so it is enough that
+//! unless a quoted value contains it. A quoted value can only open after an `=`, so it is enough that
 //! each `=` of the tag is followed by a `"`, and that by another `"` before the `>`.
 
 use wide::u8x16;
 
+use super::attributes::ON_PLAIN_ELEMENTS;
 use super::lexer::{is, within};
+use super::name::Name;
 use super::tags::NOTABLE;
 
 const BLOCK: usize = 64;
@@ -17,18 +19,33 @@ const AHEAD: usize = 3;
 
 type Window = [u8; BEHIND + BLOCK + AHEAD];
 
+/// The third letter from the end of each name in [`ON_PLAIN_ELEMENTS`]. Few other names have these.
+const THIRD_LAST: [u8; ON_PLAIN_ELEMENTS.len()] = {
+    let mut letters = [0; ON_PLAIN_ELEMENTS.len()];
+    let mut index = 0;
+    while index < letters.len() {
+        letters[index] = letter_from_end(ON_PLAIN_ELEMENTS[index], 3);
+        index += 1;
+    }
+    letters
+};
+
+const fn letter_from_end(name: Name, distance: usize) -> u8 {
+    name.text().as_bytes()[name.text().len() - distance]
+}
+
 /// From `at` in HTML content, an offset up to which there is only text and plain tags. Every end tag
-/// counts as plain, and so does a tag with an `id`, unless `IDS` are wanted.
+/// counts as plain, and so does a tag with an `id` or an event handler, unless `DETAIL` is wanted.
 #[inline]
-pub(crate) fn skip_plain_markup<const IDS: bool>(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn skip_plain_markup<const DETAIL: bool>(bytes: &[u8], mut at: usize) -> usize {
     while let Some(window) = bytes.get(at.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
-        let masks = Masks::of::<IDS>(window);
+        let masks = Masks::of::<DETAIL>(window);
         let tags = through(masks.opens, masks.closes);
         let unclosed = tags & !masks.closes;
         let starts = masks.opens & !(unclosed << 1);
         let values = through((masks.equals & tags) << 2, masks.quotes | masks.closes);
-        let doubts = tags & (masks.odd_equals | values & masks.closes);
-        // The start of the tag that holds this bit.
+        let doubts = tags & (masks.odd_equals | masks.handlers | values & masks.closes);
+        // The start of the tag that contains this bit.
         let start_of = |bit: u32| bit as usize - (starts << (63 - bit)).leading_zeros() as usize;
 
         let mut named = starts & !masks.before_slash & (doubts.wrapping_sub(1) & !doubts);
@@ -65,27 +82,30 @@ struct Masks {
     quotes: u64,
     equals: u64,
     before_slash: u64,
-    /// Each `=` that is not in `name="`, or whose name may be `style`, `itemid` or `background`:
-    /// the attributes that hold references on plain elements too. It may also be `id`.
+    /// Each `=` that is not in `name="`, or whose name may be one of [`ON_PLAIN_ELEMENTS`]. With
+    /// detail it may also be `id`.
     odd_equals: u64,
+    /// With detail, each place where the name of an event handler may start.
+    handlers: u64,
 }
 
 impl Masks {
     #[inline]
-    fn of<const IDS: bool>(window: &Window) -> Self {
+    fn of<const DETAIL: bool>(window: &Window) -> Self {
         let mut masks = Self::default();
         for lane in (0..BLOCK).step_by(16) {
             let load = |from: usize| u8x16::from_array(window[from + lane..].as_chunks().0[0]);
             let bits = |bytes: u8x16| u64::from(bytes.to_bitmask()) << lane;
             let (previous, here, next) = (load(BEHIND - 1), load(BEHIND), load(BEHIND + 1));
-            let third_last = load(BEHIND - 3) | u8x16::splat(0x20);
-            let mut odd = !is(next, b'"')
-                | within(previous, 0, b' ')
-                | is(third_last, b'y')
-                | is(third_last, b'm')
-                | is(third_last, b'u');
-            if IDS {
-                odd |= is(previous | u8x16::splat(0x20), b'd');
+            let lower = |bytes: u8x16| bytes | u8x16::splat(0x20);
+            let mut odd = !is(next, b'"') | within(previous, 0, b' ');
+            for letter in THIRD_LAST {
+                odd |= is(lower(load(BEHIND - 3)), letter);
+            }
+            if DETAIL {
+                odd |= is(lower(previous), letter_from_end(Name::Id, 1));
+                let starts_name = within(previous, 0, b'/');
+                masks.handlers |= bits(starts_name & is(lower(here), b'o') & is(lower(next), b'n'));
             }
             masks.opens |= bits(is(here, b'<'));
             masks.closes |= bits(is(here, b'>'));

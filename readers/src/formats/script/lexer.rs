@@ -62,6 +62,10 @@ pub(super) struct Tokens<'a> {
     /// Up to here a `/` opens nothing: it is in a line where one was left open.
     plain_until: usize,
     pub flaw: Option<Flaw>,
+    /// The offset of the first `/` that was taken to divide, and that may open a regular expression.
+    pub doubt: Option<usize>,
+    /// Whether the dot of `1.` is a part of the number. Before revision 3 it made a member of the next word.
+    pub ends_numbers: bool,
 }
 
 impl<'a> Tokens<'a> {
@@ -74,6 +78,8 @@ impl<'a> Tokens<'a> {
             earlier: Next::Statement,
             plain_until: 0,
             flaw: None,
+            doubt: None,
+            ends_numbers: false,
         }
     }
 
@@ -172,6 +178,9 @@ impl<'a> Tokens<'a> {
             Token::Sign(b'}') => rest.starts_with('>'),
             _ => false,
         };
+        if self.next == Next::Operator && self.may_open_pattern() {
+            self.doubt.get_or_insert(at);
+        }
         if self.next == Next::Operator || is_jsx || at < self.plain_until {
             return (Token::Sign(b'/'), Next::Operand);
         }
@@ -182,6 +191,29 @@ impl<'a> Tokens<'a> {
         }
         self.plain_until = at + rest.find(['\r', '\n']).unwrap_or(rest.len());
         self.left_open("a regular expression")
+    }
+
+    /// A `/` at the start of a line opens a regular expression if a statement has just ended, as
+    /// after `debugger`. That matters if the expression has a character that opens something.
+    fn may_open_pattern(&self) -> bool {
+        let before = &self.lexer.source()[..self.lexer.span().start];
+        if !before.trim_end_matches([' ', '\t']).ends_with(['\r', '\n']) {
+            return false;
+        }
+        let mut pattern = Pattern::lexer(self.lexer.remainder());
+        matches!(pattern.next(), Some(Ok(Pattern::Closed)))
+            && pattern.slice().contains(['"', '\'', '`'])
+    }
+
+    /// Whether the dot that was just read ends a number such as `1.`.
+    fn ends_number(&self) -> bool {
+        let Token::Word(word) = self.previous else { return false };
+        let is_integer = word.starts_with(|c: char| c.is_ascii_digit())
+            && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+        let before = &self.lexer.source()[..self.lexer.span().start];
+        is_integer
+            && before.ends_with(word)
+            && !self.lexer.remainder().starts_with(|c: char| c.is_ascii_alphanumeric())
     }
 
     fn sign(&mut self, sign: u8) -> (Token<'a>, Next) {
@@ -204,7 +236,9 @@ impl<'a> Tokens<'a> {
                 Some(next) => next,
                 None => return self.template(false),
             },
-            // It may be the end of a number.
+            b'.' if self.ends_numbers && self.ends_number() => {
+                return (Token::Other, Next::Operator);
+            }
             b'.' => Next::Operator,
             _ => Next::Operand,
         };

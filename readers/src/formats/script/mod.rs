@@ -1,6 +1,7 @@
 //! JavaScript: the literal addresses that a script imports, starts as a worker, or resolves against
 //! its own.
 
+mod import_map;
 mod lexer;
 mod literal;
 mod nesting;
@@ -10,17 +11,18 @@ pub(super) mod tables;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
+pub use import_map::ImportMap;
 use lexer::Token::{self, Literal, Member, Sign, Word};
 use lexer::{Flaw, Tokens};
 use memchr::memmem::Finder;
-use specifier::{is_address, role};
+use specifier::{is_address, role, without_base};
 
 use crate::limits::Exceeded;
-use crate::reading::Source;
+use crate::reading::{Source, UnboundKind, UnknownCause};
 use crate::{Destination, ReadError, ReadOptions, Reading, ScopeId};
 
 /// The tokens of the longest form of a reference.
-const LONGEST_FORM: usize = 11;
+const LONGEST_FORM: usize = 14;
 
 /// Whose address the base of a script is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +38,12 @@ pub(super) enum Host {
 enum Form {
     /// The script's base, unless it is a bare name.
     Specifier,
+    /// The same, and it is only resolved.
+    Resolved,
     /// The script's base.
     Url,
+    /// The same, and it is started as a worker.
+    WorkerUrl,
     /// The page or the worker that runs the script.
     Worker,
 }
@@ -61,7 +67,31 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
     }
 }
 
-/// Whether a script may hold a reference. Few do, and this is far quicker than reading one.
+/// Reads a script that a page runs. Unlike [`read`], it also takes one that has no binding.
+pub(crate) fn read_loaded(
+    bytes: &[u8],
+    options: ReadOptions,
+    has_import_map: bool,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let text = out.begin_text("script", bytes, options, |_| None)?;
+    out.scopes[0].encoding = UTF_8;
+    if may_refer(text.as_bytes()) || has_import_map && text.contains("port") {
+        references(&Source::whole(&text, true), Host::File, ScopeId::DOCUMENT, out)?;
+    }
+    Ok(())
+}
+
+/// The value of a script that is one string and nothing else.
+pub(crate) fn single_literal(code: &str) -> Option<String> {
+    let mut tokens = Tokens::new(code);
+    match (tokens.next(), tokens.next()) {
+        (Some(Literal(text, _)), None) => Some(literal::value(text)),
+        _ => None,
+    }
+}
+
+/// Whether a script may contain a reference. Few do, and this is far quicker than reading one.
 pub(super) fn may_refer(script: &[u8]) -> bool {
     static WORDS: LazyLock<[Finder; 4]> =
         LazyLock::new(|| ["port", "import", "from", "Worker"].map(Finder::new));
@@ -111,11 +141,14 @@ pub(super) fn references(
     out: &mut Reading,
 ) -> Result<Option<Flaw>, Exceeded> {
     let (mut tokens, mut latest) = (Tokens::new(source.text), Vec::new());
+    tokens.ends_numbers = has_number_before_word(source.text) && out.since(3);
     // The depth of the arguments of `importScripts`, while they last.
     let mut arguments = None;
+    // How many occurrences and unbound references there were before the latest literal.
+    let mut before = (0, 0);
     loop {
         let is_argument = arguments == Some(tokens.nesting.depth());
-        let Some(token) = tokens.next() else { return Ok(tokens.flaw) };
+        let Some(token) = tokens.next() else { break };
         if latest.len() == 16 * LONGEST_FORM {
             latest.drain(..15 * LONGEST_FORM);
         }
@@ -126,25 +159,80 @@ pub(super) fn references(
             }
             _ => arguments.filter(|&depth| depth <= tokens.nesting.depth()),
         };
+        if let Some(destination) = ending_import_type(&latest) {
+            out.set_destination_from(before, destination);
+        }
         let Some((literal, at, form)) = ending_reference(&latest, is_argument) else { continue };
-        let text = literal::value(literal);
-        let is_known = match form {
-            Form::Specifier => is_address(&text),
-            Form::Url => true,
+        before = (out.occurrences.len(), out.unbound.len());
+        let (text, line) = (literal::value(literal), source.line(at));
+        let destination = match form {
+            Form::Specifier => Destination::Module,
+            Form::Resolved | Form::Url => Destination::Other,
+            Form::Worker if is_argument => Destination::Script,
+            Form::Worker | Form::WorkerUrl => Destination::Worker,
+        };
+        let is_specifier = matches!(form, Form::Specifier | Form::Resolved);
+        let is_bound = match form {
+            Form::Specifier | Form::Resolved => is_address(&text),
+            Form::Url | Form::WorkerUrl => true,
             Form::Worker if host == Host::Page && !is_argument => !text.is_empty(),
             // These lead to one place from every page of the site.
             Form::Worker => is_address(&text) && !text.starts_with('.'),
         };
-        if is_known {
-            let before = out.occurrences.len();
-            out.push(&text, scope, role(&text), source.line(at))?;
-            // Import attributes can also ask for JSON or CSS.
-            if form == Form::Specifier && text.ends_with("js") {
-                out.occurrences[before..]
-                    .iter_mut()
-                    .for_each(|it| it.destination = Destination::Module);
+        if is_bound {
+            let (role, url) = (role(&text), is_specifier.then(|| without_base(&text)).flatten());
+            let url = url.filter(|_| out.since(3));
+            out.push_as(url.as_deref().unwrap_or(&text), scope, (role, destination), line)?;
+            if let Some(added) = out.occurrences.get_mut(before.0) {
+                added.is_specifier = is_specifier;
             }
+        } else if is_specifier {
+            out.note(UnboundKind::Specifier(destination), &text, scope, line);
+        } else {
+            out.note(UnboundKind::PageUrl(destination), &text, scope, line);
         }
+    }
+    // A browser may split the text otherwise, and then run what was passed over here.
+    if let Some(at) = tokens.flaw.map(|(_, at)| at).or(tokens.doubt) {
+        out.note(UnboundKind::Unknown(UnknownCause::ScriptSyntax), "", scope, source.line(at));
+    }
+    Ok(tokens.flaw)
+}
+
+/// Whether a word may follow a number that ends in a dot, as in `1.` and a new line.
+fn has_number_before_word(script: &str) -> bool {
+    let bytes = script.as_bytes();
+    memchr::memchr_iter(b'.', bytes).any(|at| {
+        bytes[..at].last().is_some_and(u8::is_ascii_digit)
+            && !bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
+    })
+}
+
+/// What the latest import is loaded as, if these tokens end with its attribute `type`.
+fn ending_import_type(tokens: &[Token]) -> Option<Destination> {
+    let [before @ .., Sign(b'{'), Word("type") | Literal("type", _), Sign(b':'), Literal(kind, _)] =
+        tokens
+    else {
+        return None;
+    };
+    let follows_import = matches!(
+        before,
+        [.., Word("import" | "from"), Literal(..), Word("with")]
+            | [
+                ..,
+                Word("import"),
+                Sign(b'('),
+                Literal(..),
+                Sign(b','),
+                Sign(b'{'),
+                Word("with"),
+                Sign(b':')
+            ]
+    );
+    match *kind {
+        "css" if follows_import => Some(Destination::Style),
+        "json" if follows_import => Some(Destination::Other),
+        _ => None,
     }
 }
 
@@ -153,31 +241,43 @@ fn ending_reference<'a>(tokens: &[Token<'a>], is_argument: bool) -> Option<(&'a 
     match tokens {
         // Only `import` and `export` can put a string after `from`.
         [.., Word("import" | "from"), Literal(text, at)] => Some((text, *at, Form::Specifier)),
-        [.., Word("import"), Sign(b'('), Literal(text, at), Sign(b')' | b',')]
-        | [.., Member("meta"), Member("resolve"), Sign(b'('), Literal(text, at), Sign(b')')] => {
+        [.., Word("import"), Sign(b'('), Literal(text, at), Sign(b')' | b',')] => {
             Some((text, *at, Form::Specifier))
         }
-        [before @ .., Sign(b'(' | b','), Literal(text, at), Sign(b')' | b',')] => {
-            let starts_worker = matches!(
-                (before, tokens[before.len()]),
-                (
-                    [.., Word("new"), Word("Worker" | "SharedWorker")]
-                        | [.., Word("serviceWorker") | Member("serviceWorker"), Member("register")],
-                    Sign(b'(')
-                )
-            );
-            (starts_worker || is_argument).then_some((text, *at, Form::Worker))
+        [.., Member("meta"), Member("resolve"), Sign(b'('), Literal(text, at), Sign(b')')] => {
+            Some((text, *at, Form::Resolved))
         }
+        [before @ .., Sign(b'(' | b','), Literal(text, at), Sign(b')' | b',')] => (starts_worker(
+            &tokens[..=before.len()],
+        )
+            || is_argument)
+            .then_some((text, *at, Form::Worker)),
         [before @ .., Word("import"), Member("meta"), Member("url"), Sign(b')' | b',')] => {
             // Vite writes `"" + import.meta.url`.
             let ([before @ .., Literal("", _), Sign(b'+')] | before) = before;
             match before {
-                [.., Word("new"), Word("URL"), Sign(b'('), Literal(text, at), Sign(b',')] => {
-                    Some((text, *at, Form::Url))
+                [
+                    call @ ..,
+                    Word("new"),
+                    Word("URL"),
+                    Sign(b'('),
+                    Literal(text, at),
+                    Sign(b','),
+                ] => {
+                    Some((text, *at, if starts_worker(call) { Form::WorkerUrl } else { Form::Url }))
                 }
                 _ => None,
             }
         }
         _ => None,
     }
+}
+
+/// Whether the next argument is the address of a worker.
+fn starts_worker(tokens: &[Token]) -> bool {
+    matches!(
+        tokens,
+        [.., Word("new"), Word("Worker" | "SharedWorker"), Sign(b'(')]
+            | [.., Word("serviceWorker") | Member("serviceWorker"), Member("register"), Sign(b'(')]
+    )
 }

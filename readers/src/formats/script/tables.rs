@@ -1,11 +1,12 @@
-//! The JSON that a `<script>` gives to the browser itself: import maps and speculation rules. A
-//! browser ignores one that is not JSON.
+//! The JSON that a `<script>` gives to the browser itself: import maps and speculation rules.
+
+use refseal_core::without_query;
 
 use super::specifier::{is_address, role};
 use crate::formats::data::{self, Node, Parsed};
 use crate::limits::Exceeded;
-use crate::reading::Source;
-use crate::{ReadError, Reading, Role, ScopeId};
+use crate::reading::{Source, UnboundKind, UnknownCause};
+use crate::{Destination, ReadError, Reading, Role, ScopeId};
 
 /// HTML §8.1.5.2. Keys are only matched against specifiers, and nothing is loaded from them.
 pub(crate) fn import_map(
@@ -13,12 +14,20 @@ pub(crate) fn import_map(
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
-    let root = parse(source)?;
+    let root = parse(source, scope, out)?;
     let maps = [root.get("imports")].into_iter().chain(root.get("scopes").values());
-    let addresses = maps.flat_map(Node::values).filter_map(Node::text);
-    addresses
-        .filter(|(address, _)| is_address(address))
-        .try_for_each(|(address, at)| out.push(address, scope, role(address), source.line(at)))
+    for (address, at) in maps.flat_map(Node::values).filter_map(Node::text) {
+        // An import says what it wants, so the name is all that tells it here.
+        let destination = match without_query(address).rsplit('.').next() {
+            Some("json") => Destination::Other,
+            Some("css") => Destination::Style,
+            _ => Destination::Module,
+        };
+        if is_address(address) {
+            out.push_as(address, scope, (role(address), destination), source.line(at))?;
+        }
+    }
+    Ok(())
 }
 
 /// The pages that a browser is asked to fetch ahead of time.
@@ -27,16 +36,27 @@ pub(crate) fn speculation_rules(
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
-    let root = parse(source)?;
-    let urls = root.values().flat_map(Node::items).flat_map(|rule| rule.get("urls").items());
-    urls.filter_map(Node::text)
-        .try_for_each(|(url, at)| out.push(url, scope, Role::Link, source.line(at)))
+    let root = parse(source, scope, out)?;
+    for rule in root.values().flat_map(Node::items) {
+        if !rule.has("urls") {
+            let unknown = UnboundKind::Unknown(UnknownCause::SpeculationPattern);
+            out.note(unknown, "", scope, source.line(0));
+        }
+        for (url, at) in rule.get("urls").items().iter().filter_map(Node::text) {
+            out.push_as(url, scope, (Role::Resource, Destination::Document), source.line(at))?;
+        }
+    }
+    Ok(())
 }
 
-fn parse(source: &Source) -> Result<Node, Exceeded> {
+/// A browser takes some JSON that this parser does not, such as half a surrogate pair.
+fn parse(source: &Source, scope: ScopeId, out: &mut Reading) -> Result<Node, Exceeded> {
     match data::json(source.text) {
         Parsed { root, error: None } => Ok(root),
         Parsed { error: Some(ReadError::Limit(exceeded)), .. } => Err(exceeded),
-        Parsed { .. } => Ok(Node::Other),
+        Parsed { .. } => {
+            out.note(UnboundKind::Unknown(UnknownCause::NotJson), "", scope, source.line(0));
+            Ok(Node::Other)
+        }
     }
 }

@@ -13,7 +13,7 @@ use super::vocabulary::{self, ATOM, ATOM_03, Content, MATHML, RSS_1, Root, SVG, 
 use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
 use crate::limits::{BASE_OVERHEAD, BINDING_BYTES, Exceeded};
 use crate::reading::Source;
-use crate::{AmbiguityCause, Declaration, ReadError, Reading, Role, ScopeId};
+use crate::{AmbiguityCause, Declaration, ReadError, Reading, ScopeId};
 
 /// What an element hands down to its children.
 #[derive(Clone)]
@@ -73,11 +73,12 @@ pub(super) fn walk(
     // The standard allows these only before the root, but Chromium also follows one after it.
     page.own = ScopeId::DOCUMENT;
     for (instruction, at) in &parser.stylesheets {
-        let mut words = words(instruction);
-        if let Some(href) = words.find(|&word| word == "href").and_then(|_| unquoted(words.next()?))
-        {
-            let href = replace_references(href, resolve_xml_entity);
-            page.out.push(&href, page.scope_at(*at), Role::Resource, source.line(*at))?;
+        let value = |name| {
+            let written = words(instruction).skip_while(|&word| word != name).nth(1);
+            Some(replace_references(unquoted(written?)?, resolve_xml_entity))
+        };
+        if let Some(href) = value("href") {
+            page.stylesheet_instruction(&href, &value("type").unwrap_or_default(), *at)?;
         }
     }
     page.finish();

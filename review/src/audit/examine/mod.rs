@@ -2,6 +2,7 @@
 
 mod bases;
 mod integrity;
+mod loads;
 mod other_rules;
 mod targets;
 mod uses;
@@ -13,11 +14,12 @@ use refseal_manifest::Item;
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Name, Treatment};
 use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
-use refseal_manifest::readers::Reading;
+use refseal_manifest::readers::{Destination, Reading, ScopeId};
 
 use self::uses::{Grouped, Uses};
 use super::assumptions::Assumptions;
 use super::counts::Counted;
+use super::loading::loaded_by;
 use super::lookup::{Boundary, Found};
 use super::rows::{BaseRow, BindingRow, FileRow};
 use super::snippet::Source;
@@ -31,7 +33,14 @@ pub(super) struct Examined {
     /// How many more findings of each kind there are, past [`FINDING_BYTES`].
     pub unlisted: BTreeMap<Kind, u64>,
     pub bindings: Counted,
+    /// What it leaves undecided, but for [`Undecided::Unread`], which its findings show.
     pub undecided: Vec<Undecided>,
+    /// Whether it is a page that runs a script.
+    pub runs_scripts: bool,
+    /// The outside targets that `integrity` pins, and what they are loaded as.
+    pub pinned: Vec<(Destination, String)>,
+    /// The bases that it declares for a browser.
+    pub declared_bases: Vec<String>,
     /// `None` if no rows are wanted.
     pub row: Option<FileRow>,
     pub assumed: Assumptions,
@@ -41,7 +50,9 @@ impl Examined {
     /// Roughly the memory that it takes.
     pub(super) fn bytes(&self) -> usize {
         let findings: usize = self.findings.iter().map(Finding::bytes).sum();
+        let urls = self.pinned.iter().map(|(_, url)| url).chain(&self.declared_bases);
         size_of::<Self>()
+            + urls.map(String::len).sum::<usize>()
             + findings
             + self.row.as_ref().map_or(0, FileRow::bytes)
             + self.assumed.bytes()
@@ -112,7 +123,17 @@ pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> 
         BINDING_BYTES.check(target_bytes)?;
         examiner.limit_findings();
     }
+    if let Some(loaded) = loaded_by(item) {
+        examiner.judge_loads(&loaded);
+    }
     let Examiner { mut examined, states, .. } = examiner;
+    if name.member.is_none() && matches!(document.reading().reader, "html" | "xhtml" | "svg") {
+        let scopes = (0..document.reading().scopes.len() as u32).map(ScopeId);
+        let declaring = scopes.filter(|scope| document.declared_in(*scope).is_some());
+        examined
+            .declared_bases
+            .extend(declaring.map(|scope| document.base_of(scope).base.uri().to_owned()));
+    }
     if let Some(row) = &mut examined.row {
         row.bases.extend(document.bases().iter().zip(states).map(|(it, state)| BaseRow {
             uri: it.base.uri().to_owned(),
@@ -228,7 +249,6 @@ fn unread(item: &Item) -> Examined {
     };
     let finding = examined.findings.push_mut(Finding::of_file(Kind::Unread, item.name, message));
     finding.undecided = Some(Undecided::Unread);
-    examined.undecided.push(Undecided::Unread);
     examined
 }
 

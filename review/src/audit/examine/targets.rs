@@ -1,6 +1,6 @@
 //! Judges where a reference leads.
 
-use refseal_core::{Components, Reach, Rules, Unresolvable, without_fragment};
+use refseal_core::{Reach, Rules, Unresolvable, without_fragment};
 use refseal_manifest::document::Reference;
 use refseal_manifest::host::browser_base;
 use refseal_manifest::host::candidates;
@@ -51,6 +51,10 @@ impl Examiner<'_> {
             self.judge_integrity(uses, written, target);
         }
         if outside {
+            let pinned = uses.pinned().filter(|_| self.name.member.is_none());
+            self.examined
+                .pinned
+                .extend(pinned.map(|destination| (destination, address.to_owned())));
             let (zone, destination) = Zone::outside(target, &self.base(0).components());
             (zone, Some(destination))
         } else {
@@ -120,22 +124,12 @@ impl Examiner<'_> {
     }
 
     fn judge_resource(&mut self, written: Written, found: &Found, target: &str) {
-        let is_fetched = !matches!(Components::split(target).scheme, Some("about" | "blob"));
-        let message = match found {
-            Found::Uncovered(reason) => format!("it is loaded, but {reason}"),
-            Found::Absent(path) if self.audit.survey.is_nearly_excluded(path) => {
-                format!(
-                    "it is loaded, but a host that ignores letter case finds {path} among the excluded files"
-                )
-            }
-            Found::Outside if is_fetched => {
-                format!("it is loaded from outside the {}", self.boundary.noun())
-            }
-            Found::Outside => return,
-            _ if self.is_left_at_base(written) => {
+        let message = match self.audit.why_unsealed(&self.boundary, found, target) {
+            Some(message) => message,
+            None if !matches!(found, Found::Outside) && self.is_left_at_base(written) => {
                 "at the mirror it is loaded from the base, and not from this copy".to_owned()
             }
-            _ => return,
+            None => return,
         };
         self.report(Kind::UnsealedResource, written, message).subject += without_fragment(target);
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use refseal_manifest::document::{Document, Reference};
 use refseal_manifest::readers::{Destination, Integrity, Occurrence, Reading, Role};
 
-use crate::audit::Kind;
+use crate::audit::{Kind, purpose};
 
 /// One binding, by its occurrences.
 pub(super) struct Uses<'a> {
@@ -69,6 +69,13 @@ impl<'a> Uses<'a> {
         self.all.iter().copied().find(|it| self.is_unpinned(it.occurrence))
     }
 
+    /// What the occurrences that `integrity` pins are loaded as.
+    pub(super) fn pinned(&self) -> impl Iterator<Item = Destination> {
+        let all = self.all.iter().map(|reference| reference.occurrence);
+        all.filter(|found| is_loaded(found) && !self.is_unpinned(found))
+            .map(|found| found.destination)
+    }
+
     /// The first that asks for a file. Forms and pings are answered by programs.
     pub(super) fn fetched(&self) -> Option<Reference<'a>> {
         self.all.iter().copied().find(|it| it.occurrence.role.is_fetched())
@@ -78,7 +85,7 @@ impl<'a> Uses<'a> {
     pub(super) fn count(&self, kind: Kind) -> Vec<(&'static str, u32)> {
         let all = self.all.iter().map(|it| it.occurrence);
         let about = all.filter(|it| kind != Kind::UnsealedResource || self.is_unpinned(it));
-        let mut purposes: Vec<_> = about.map(purpose).collect();
+        let mut purposes: Vec<_> = about.map(purpose::of).collect();
         purposes.sort_unstable();
         purposes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect()
     }
@@ -90,21 +97,4 @@ impl<'a> Uses<'a> {
 
 fn is_loaded(occurrence: &Occurrence) -> bool {
     matches!(occurrence.role, Role::Resource | Role::Prefix)
-}
-
-/// Baselines hold these names.
-fn purpose(occurrence: &Occurrence) -> &'static str {
-    match (occurrence.role, occurrence.destination) {
-        (Role::Link, Destination::Document) => "refresh",
-        (Role::Link, _) => "link",
-        (Role::FormAction, _) => "form",
-        (Role::Ping, _) => "ping",
-        (Role::Name, _) => "name",
-        (Role::Prefix, _) => "scripts",
-        (Role::Resource, Destination::Document) => "frame",
-        (Role::Resource, Destination::Script | Destination::Module) => "script",
-        (Role::Resource, Destination::Style) => "style",
-        (Role::Resource, Destination::Image) => "image",
-        (Role::Resource, _) => "resource",
-    }
 }

@@ -56,6 +56,11 @@ impl Allowed {
         self.0.iter().filter(|pattern| !pattern.is_used).map(|pattern| &*pattern.text)
     }
 
+    /// The patterns as absolute URLs, and for each whether it matches all below it.
+    pub(in crate::audit) fn urls(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.0.iter().map(|pattern| (&*pattern.text, pattern.is_prefix))
+    }
+
     pub(super) fn covers(&mut self, finding: &Finding) -> bool {
         if self.0.is_empty() || !KINDS.contains(&finding.kind) {
             return false;

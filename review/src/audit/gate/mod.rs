@@ -8,7 +8,8 @@ pub(super) use baseline::identity;
 pub use baseline::{Baseline, BaselineError};
 use serde::Serialize;
 
-use super::{AuditOptions, Finding};
+use super::{AuditOptions, Finding, Kind};
+use crate::bytes_only::is_bytes_only;
 
 /// Why a finding fails no audit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -18,6 +19,8 @@ pub enum Accepted {
     Allowed,
     /// It is in the [`Baseline`].
     Baseline,
+    /// It says that a file was not read, and that file is [bytes only](AuditOptions::bytes_only).
+    BytesOnly,
 }
 
 impl Accepted {
@@ -26,6 +29,7 @@ impl Accepted {
         match self {
             Self::Allowed => "allowed",
             Self::Baseline => "in the baseline",
+            Self::BytesOnly => "taken as bytes only",
         }
     }
 }
@@ -36,10 +40,16 @@ impl AuditOptions {
         let is_known = self.baseline.as_mut().is_some_and(|baseline| baseline.take(finding));
         let is_allowed = self.allowed.covers(finding);
         let hides = |what: super::Undecided| self.deny.iter().any(|kind| what.may_hide(*kind));
-        finding.accepted = match () {
-            () if finding.undecided.is_some_and(hides) => None,
-            () if is_allowed => Some(Accepted::Allowed),
-            () => is_known.then_some(Accepted::Baseline),
+        finding.accepted = if finding.kind == Kind::Unread
+            && is_bytes_only(&self.bytes_only, &finding.document, finding.file())
+        {
+            Some(Accepted::BytesOnly)
+        } else if finding.undecided.is_some_and(hides) {
+            None
+        } else if is_allowed {
+            Some(Accepted::Allowed)
+        } else {
+            is_known.then_some(Accepted::Baseline)
         };
     }
 }

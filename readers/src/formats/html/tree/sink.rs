@@ -120,7 +120,7 @@ impl Sink {
                 _ => return None,
             };
             let names = node.names.replace(node.names.get() | name.bit());
-            (names & name.bit() == 0).then_some((name, value))
+            (name == Name::Handler || names & name.bit() == 0).then_some((name, value))
         });
         let space = match node.name.ns {
             ns!(svg) => Space::Svg,
