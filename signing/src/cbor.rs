@@ -8,6 +8,7 @@
 use std::io;
 
 use serde::{Deserialize, Serialize};
+use serde_cbor::Value;
 
 pub(crate) use serde_cbor::tags::Tagged;
 
@@ -51,7 +52,7 @@ where
     if same { Ok((value, rest)) } else { Err(CborError::NotCanonical) }
 }
 
-/// A writer that takes only the bytes that it still holds.
+/// A writer that takes only the bytes that it still expects.
 struct Expected<'a>(&'a [u8]);
 
 impl io::Write for Expected<'_> {
@@ -88,6 +89,14 @@ where
         (value, []) => Ok(value),
         _ => Err(CborError::NotCanonical),
     }
+}
+
+/// The number under the text `key` in the map that `bytes` are, whatever else the map has. This reads
+/// a format's version before anything is decoded strictly.
+pub fn number_in_map(bytes: &[u8], key: &str) -> Option<u64> {
+    let Value::Map(map) = serde_cbor::from_slice(bytes).ok()? else { return None };
+    let Value::Integer(number) = map.get(&Value::Text(key.to_owned()))? else { return None };
+    (*number).try_into().ok()
 }
 
 #[cfg(test)]

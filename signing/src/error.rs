@@ -52,16 +52,16 @@ pub enum KeyError {
     #[error("it is {0}, and refseal uses Ed25519, ECDSA, FIDO, and RSA of 2,048 to 8,192 bits")]
     OtherType(String),
     /// It is an SSH certificate, not the key itself.
-    #[error("it is an SSH certificate, and refseal uses only plain keys")]
+    #[error("it is an SSH certificate; list its authority's key, with the option `cert-authority`")]
     Certificate,
     /// It is in no form that is known.
-    #[error("it holds no key in OpenSSH or PEM form")]
+    #[error("it contains no key in OpenSSH or PEM form")]
     NoKey,
     /// It starts as a key does, but cannot be decoded.
     #[error("the key is damaged or cut short")]
     Damaged,
-    /// It holds more than one key, and there is no telling which is meant.
-    #[error("it holds several keys")]
+    /// It contains more than one key, and there is no telling which is meant.
+    #[error("it contains several keys")]
     Several,
     /// It must be converted first.
     #[error("{0}, which refseal cannot read")]
@@ -115,7 +115,7 @@ pub enum ListError {
         "it is a binary key revocation list (KRL), and refseal reads only lists of public keys"
     )]
     Krl,
-    /// It holds no certificates, damaged ones, or ones in another form, as the text says.
+    /// It contains no certificates, damaged ones, or ones in another form, as the text says.
     #[error("{0}")]
     Certificates(String),
 }

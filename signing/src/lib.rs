@@ -17,6 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A verdict depends on the modules `envelope`, `key`, `trust`, `timestamp` and `merkle`. All that
+//! touches a private key is in `sign` and `secret`.
+//!
 //! Both features are on by default:
 //!
 //! | feature | gives | without it |
@@ -33,6 +36,8 @@ mod key;
 mod limits;
 pub mod merkle;
 mod report;
+mod secret;
+mod sign;
 pub mod ssh;
 #[cfg(feature = "system")]
 mod system;
@@ -41,12 +46,15 @@ mod trust;
 
 pub use envelope::{Envelope, Head, Kind, UncheckedTimestamp};
 pub use error::{EnvelopeError, KeyError, KeyForm, ListError, SignError, TimestampError};
-#[cfg(feature = "key-files")]
-pub use key::{KeyFile, LockedKey};
-pub use key::{PrivateKey, PublicKey, Signer, find_private_key};
+pub use key::PublicKey;
 pub use limits::MAX_ENVELOPE_BYTES;
 pub use report::{Draft, Gap, Report, Subject, Verified};
+#[cfg(feature = "key-files")]
+pub use secret::KeyDetector;
+pub use secret::find_private_key;
+#[cfg(feature = "key-files")]
+pub use sign::{KeyFile, LockedKey};
+pub use sign::{PrivateKey, Request, Signer, Stamp};
 #[cfg(feature = "system")]
 pub use system::{amend, read_small_file};
-pub use timestamp::{Request, Stamp};
 pub use trust::{Judgement, Policy, SignerReport, Standing, TrustNote, TrustProblem};

@@ -5,7 +5,7 @@ use refseal_common::Limit;
 /// The longest envelope that is written or read.
 pub const MAX_ENVELOPE_BYTES: usize = 4 << 20;
 
-/// An envelope is parsed before anything vouches for it. This holds ten usual timestamps on each
+/// An envelope is parsed before anything vouches for it. This has room for ten usual timestamps on each
 /// of the most signatures.
 pub(crate) const ENVELOPE_BYTES: Limit =
     Limit { what: "bytes of signatures and timestamps", most: MAX_ENVELOPE_BYTES as u64 };

@@ -1,43 +1,81 @@
 //! Merkle trees and inclusion proofs, as RFC 9162 §2.1 defines them over SHA-256.
 
-use ct_merkle::{InclusionProof, RootHash};
 use sha2::{Digest as _, Sha256};
 
 use refseal_common::Digest;
 
-/// Every level of a tree, from the leaf hashes up. It is built with one hash a node, where
-/// `ct_merkle` would hash a whole path for each leaf.
-pub struct Tree(Vec<Vec<Digest>>);
+/// A tree that is hashed while its leaves stream by. It keeps one hash for each level, and the audit
+/// paths that were asked for, so a log of any size fits in memory.
+#[derive(Clone, Default)]
+pub struct Tree {
+    size: u64,
+    /// The perfect subtrees that are not yet joined, from left to right.
+    subtrees: Vec<Subtree>,
+    /// The audit path of each proven leaf, as far as the root of its subtree.
+    paths: Vec<Vec<Digest>>,
+}
+
+#[derive(Clone, Copy)]
+struct Subtree {
+    root: Digest,
+    /// How many of the proven leaves are to its left.
+    paths_before: usize,
+}
 
 impl Tree {
     /// The tree over `leaves`.
     pub fn new(leaves: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut levels =
-            vec![leaves.into_iter().map(|leaf| leaf_hash(leaf.as_ref())).collect::<Vec<_>>()];
-        // Carrying an odd node up unchanged gives the tree that §2.1.1 gets by splitting.
-        while let Some(level) = levels.last().filter(|level| level.len() > 1) {
-            let join = |pair: &[Digest]| {
-                if let [left, right] = pair { node_hash(left, right) } else { pair[0] }
-            };
-            levels.push(level.chunks(2).map(join).collect());
+        let mut tree = Self::default();
+        leaves.into_iter().for_each(|leaf| tree.push(leaf.as_ref()));
+        tree
+    }
+
+    /// Adds a leaf.
+    pub fn push(&mut self, leaf: &[u8]) {
+        self.add(Subtree { root: leaf_hash(leaf), paths_before: self.paths.len() });
+    }
+
+    /// Adds a leaf whose audit path is to be among the [`proofs`](Self::proofs).
+    pub fn push_proven(&mut self, leaf: &[u8]) {
+        let paths_before = self.paths.len();
+        self.paths.push(Vec::new());
+        self.add(Subtree { root: leaf_hash(leaf), paths_before });
+    }
+
+    /// Subtrees of one size are joined, as digits carry when a binary number grows by one.
+    fn add(&mut self, mut right: Subtree) {
+        let kept = self.subtrees.len() - self.size.trailing_ones() as usize;
+        for left in self.subtrees.drain(kept..).rev() {
+            right = join(left, right, &mut self.paths);
         }
-        Self(levels)
+        self.subtrees.push(right);
+        self.size += 1;
     }
 
-    /// The tree's root hash.
+    /// The number of leaves.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The root hash of the leaves so far.
     pub fn root(&self) -> Digest {
-        self.0.last().and_then(|top| top.first()).copied().unwrap_or_else(|| Digest::of(b""))
+        let roots = self.subtrees.iter().rev().map(|subtree| subtree.root);
+        roots.reduce(|right, left| node_hash(&left, &right)).unwrap_or_else(|| Digest::of(b""))
     }
 
-    /// The audit path of the leaf at `index`.
-    pub fn prove(&self, index: usize) -> Vec<Digest> {
-        self.0
-            .iter()
-            .enumerate()
-            .filter_map(|(height, level)| level.get((index >> height) ^ 1))
-            .copied()
-            .collect()
+    /// The audit path of each leaf that [`push_proven`](Self::push_proven) added, in that order.
+    pub fn proofs(&self) -> Vec<Vec<Digest>> {
+        let mut paths = self.paths.clone();
+        self.subtrees.iter().copied().rev().reduce(|right, left| join(left, right, &mut paths));
+        paths
     }
+}
+
+/// Joins the last two subtrees. The root of each is the next step in the paths of the other.
+fn join(left: Subtree, right: Subtree, paths: &mut [Vec<Digest>]) -> Subtree {
+    paths[left.paths_before..right.paths_before].iter_mut().for_each(|path| path.push(right.root));
+    paths[right.paths_before..].iter_mut().for_each(|path| path.push(left.root));
+    Subtree { root: node_hash(&left.root, &right.root), ..left }
 }
 
 /// The hash of one leaf.
@@ -52,12 +90,23 @@ pub fn node_hash(left: &Digest, right: &Digest) -> Digest {
 
 /// Whether `path` proves that `leaf` is at `index` in the tree of `size` leaves with this `root`.
 pub fn includes(root: Digest, size: u64, leaf: &[u8], index: u64, path: &[Digest]) -> bool {
-    let proof = InclusionProof::from_bytes(path.iter().flat_map(|node| node.0).collect());
-    // `ct_merkle` numbers inner nodes too, and panics where those numbers would overflow.
-    size <= u64::MAX / 4
-        && RootHash::<Sha256>::new(root.0.into(), size)
-            .verify_inclusion(&leaf, index, &proof)
-            .is_ok()
+    if index >= size {
+        return false;
+    }
+    let (mut hash, mut siblings) = (leaf_hash(leaf), path.iter());
+    // The places of this node and of the last node on their level.
+    let (mut place, mut last) = (index, size - 1);
+    while last > 0 {
+        let is_right_child = place % 2 == 1;
+        // A last node with no sibling moves up unchanged.
+        if is_right_child || place < last {
+            let Some(sibling) = siblings.next() else { return false };
+            let (left, right) = if is_right_child { (sibling, &hash) } else { (&hash, sibling) };
+            hash = node_hash(left, right);
+        }
+        (place, last) = (place / 2, last / 2);
+    }
+    siblings.next().is_none() && hash == root
 }
 
 #[cfg(test)]
@@ -67,17 +116,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn roots_and_proofs_agree_with_an_independent_tree() {
-        let mut theirs = MemoryBackedTree::<Sha256, [u8; 1]>::new();
-        for size in 0..35u8 {
-            let ours = Tree::new((0..size).map(|leaf| [leaf]));
-            assert_eq!(ours.root().0[..], theirs.root().as_bytes()[..]);
+    fn roots_and_proofs_are_those_of_an_independent_tree() {
+        for (size, step) in (0..35u8).flat_map(|size| [(size, 1), (size, 3)]) {
+            let (mut ours, mut theirs) = (Tree::default(), MemoryBackedTree::<Sha256, _>::new());
             for leaf in 0..size {
-                let proof = ours.prove(leaf.into());
-                assert!(includes(ours.root(), size.into(), &[leaf], leaf.into(), &proof));
-                assert!(!includes(ours.root(), size.into(), &[leaf + 1], leaf.into(), &proof));
+                theirs.push([leaf]);
+                if leaf % step == 0 { ours.push_proven(&[leaf]) } else { ours.push(&[leaf]) }
             }
-            theirs.push([size]);
+            assert_eq!(ours.root().0[..], theirs.root().as_bytes()[..]);
+            assert_eq!(ours.proofs().len(), size.div_ceil(step).into());
+            for (leaf, path) in (0..size).step_by(step.into()).zip(ours.proofs()) {
+                let bytes: Vec<_> = path.iter().flat_map(|node| node.0).collect();
+                assert_eq!(bytes, theirs.prove_inclusion(leaf.into()).as_bytes());
+                let proves = |leaf: u8, index: u8, path: &[Digest]| {
+                    includes(ours.root(), size.into(), &[leaf], index.into(), path)
+                };
+                assert!((0..=size).all(|index| proves(leaf, index, &path) == (index == leaf)));
+                assert!(!proves(leaf + 1, leaf, &path));
+                assert!(!proves(leaf, leaf, &[&path[..], &[ours.root()]].concat()));
+                assert!(path.split_last().is_none_or(|(_, short)| !proves(leaf, leaf, short)));
+            }
         }
     }
 }

@@ -10,9 +10,9 @@ use zeroize::Zeroizing;
 
 use crate::envelope::{Envelope, Head, Kind};
 use crate::error::ListError;
-use crate::key::{PrivateKey, PublicKey};
+use crate::key::PublicKey;
 use crate::limits::KEY_FILE_BYTES;
-use crate::timestamp::Request;
+use crate::sign::{PrivateKey, Request};
 use crate::trust::Policy;
 
 /// Reads a file of keys, certificates or a passphrase. It may be a pipe, as `<(…)` gives.
@@ -59,7 +59,7 @@ impl Policy {
     /// Trusts the keys in a `.pub` or `allowed_signers` file. If its content is at fault, the cause
     /// of the error is a [`ListError`].
     pub fn trust_file(&mut self, path: &Path) -> Result<(), FileError> {
-        read_list(path, |bytes| self.trust_list(bytes))
+        read_list(path, |bytes| self.trust_named_list(&path.display().to_string(), bytes))
     }
 
     /// Revokes the keys in such a file.

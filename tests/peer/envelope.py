@@ -11,6 +11,7 @@ from pycose.keys.okp import OKPKey
 from pycose.messages.signmessage import SignMessage
 
 import sshsig
+from certificate import Signer, read_signer
 from schema import check, decode, encode, take
 from verdict import CannotJudgeError, require
 
@@ -32,7 +33,7 @@ CoseAlgorithm.register_attribute()(FullySpecified)
 @dataclass
 class Envelope:
     payload: bytes
-    keys: list[bytes]
+    signers: list[Signer]
     timestamped: bool
 
 
@@ -56,24 +57,26 @@ def signed_version(data: bytes) -> object:
     return header.get("refseal") if isinstance(header, dict) else None
 
 
-def key_of(header: dict[int, Any]) -> bytes:
-    """A signer's key in SSH's wire format."""
-    key: bytes = header[4] if header[1] == "sshsig" else sshsig.join(b"ssh-ed25519", header[4])
-    require(sshsig.is_key(key), "a key is not in its one encoding, or of a type that cannot sign")
-    return key
+def signer_of(header: dict[int, Any]) -> Signer:
+    """A signer's key in SSH's wire format, with its certificate."""
+    blob = header[4] if header[1] == "sshsig" else sshsig.join(b"ssh-ed25519", header[4])
+    signer = read_signer(blob)
+    require(sshsig.is_key(signer.key), "a key is not in its one encoding, or cannot sign")
+    return signer
 
 
 def open_envelope(envelope: Any, content_type: str) -> Envelope:
     protected, _, payload, signatures = envelope.value
     require(decode(protected)[3] == content_type, "another content type")
     headers = [decode(header) for header, _, _ in signatures]
-    keys = [key_of(header) for header in headers]
+    signers = [signer_of(header) for header in headers]
+    keys = [signer.key for signer in signers]
     require(len(set(keys)) == len(keys), "a key signs twice")
 
-    for header, (own, _, signature) in zip(headers, signatures, strict=True):
+    for header, key, (own, _, signature) in zip(headers, keys, signatures, strict=True):
         if header[1] == "sshsig":
             signed = encode(["Signature", protected, own, b"", payload])
-            verifies = sshsig.verifies(header[4], signed, signature)
+            verifies = sshsig.verifies(key, signed, signature)
         else:
             alone = CBORTag(envelope.tag, [protected, {}, payload, [[own, {}, signature]]])
             signer: Any = SignMessage.decode(encode(alone)).signers[0]
@@ -84,4 +87,4 @@ def open_envelope(envelope: Any, content_type: str) -> Envelope:
     tokens = [token for _, held, _ in signatures for token in held.get("refseal-timestamps", [])]
     for digest, token in tokens:
         require(sha256(token).digest() == digest, "a token is damaged", "bad-signature")
-    return Envelope(payload, keys, bool(tokens))
+    return Envelope(payload, signers, bool(tokens))

@@ -37,7 +37,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def check_demands(seal: Seal, options: argparse.Namespace, verdict: Verdict) -> None:
     """Steps 5 and 6."""
     lines = trust.read_lines(options.trust.read_text("utf-8-sig"))
-    people = trust.count_people(lines, seal.envelope.keys)
+    people = trust.count_people(lines, seal.envelope.signers)
     if people < max(options.threshold, 1):
         verdict.fail("threshold" if people else "untrusted", f"{people} trusted")
     if seal.envelope.timestamped:

@@ -42,7 +42,8 @@ pub(crate) enum Given {
     Folder { name: String, files: Vec<Listed> },
 }
 
-type AddList = fn(&mut Policy, &[u8]) -> Result<(), ListError>;
+/// Takes a file's name and its bytes.
+type AddList = fn(&mut Policy, &str, &[u8]) -> Result<(), ListError>;
 
 impl Request {
     pub(crate) fn read(browser: Browser) -> Result<Self, Refusal> {
@@ -63,14 +64,14 @@ impl Request {
         trust_pasted(&mut policy, &self.pasted_keys)
             .map_err(|error| format!("the signer’s key: {error}"))?;
         let lists: [(_, AddList); 3] = [
-            (&self.keys, Policy::trust_list),
-            (&self.revoked, Policy::revoke_list),
-            (&self.authorities, Policy::trust_certificates),
+            (&self.keys, Policy::trust_named_list),
+            (&self.revoked, |policy, _, bytes| policy.revoke_list(bytes)),
+            (&self.authorities, |policy, _, bytes| policy.trust_certificates(bytes)),
         ];
         for (files, add) in lists {
             for listed in files {
-                let added =
-                    read_small(listed.open(browser)).and_then(|it| Ok(add(&mut policy, &it)?));
+                let added = read_small(listed.open(browser))
+                    .and_then(|bytes| Ok(add(&mut policy, &listed.path, &bytes)?));
                 added.map_err(|error| format!("{}: {error}", listed.path))?;
             }
         }
@@ -89,7 +90,7 @@ fn trust_pasted(policy: &mut Policy, text: &str) -> Result<(), ListError> {
         }
         list.push('\n');
     }
-    policy.trust_list(list.as_bytes())
+    policy.trust_named_list("the text that you pasted", list.as_bytes())
 }
 
 fn read_small(file: File) -> Result<Vec<u8>, Refusal> {

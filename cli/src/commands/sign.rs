@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, Reader};
 use refseal_manifest::signing::Signer;
-use refseal_manifest::trust::Policy;
+use refseal_manifest::trust::{Policy, SignerReport};
 use refseal_manifest::verify::{self, Checks, Problem};
 
 use crate::config::Typed;
@@ -19,7 +19,8 @@ use crate::verdict::VerdictArgs;
 
 /// Verify a bundle, then add your signature to its seal
 ///
-/// Given a checkpoint of a log in place of a bundle, it checks and signs that.
+/// Given a checkpoint of a log in place of a bundle, it checks and signs that. A signature by
+/// a key whose lifetime has ended is accepted here, so that a new key can take over.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -53,7 +54,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let policy = args.trust.policy()?;
+    let mut policy = args.trust.policy()?;
+    policy.count_retired_keys();
     if args.log.is_some() || Checkpoint::is_at(&args.bundle.bundle) {
         return sign_checkpoint(&args, &policy, out);
     }
@@ -64,6 +66,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
     let verdict =
         VerdictArgs::default().print(&bundle.path().display().to_string(), &report, out)?;
+    note_retired_keys(report.signers());
     sign(&args, verdict, path, &policy, out, |signer| Ok(seal.add_signature(signer)?))
 }
 
@@ -78,17 +81,30 @@ fn sign_checkpoint(args: &Args, policy: &Policy, out: &mut Out) -> Outcome {
         let (checks, bar) = (Checks::new(policy), Bar::new("verifying", "bytes"));
         let report = Reader::open(log)?.verify(&checks, [Ok(checkpoint.clone())], &bar)?;
         drop(bar);
-        VerdictArgs::default().print(&log.display().to_string(), &report, out)?
+        let verdict = VerdictArgs::default().print(&log.display().to_string(), &report, out)?;
+        note_retired_keys(report.signers());
+        verdict
     } else {
         let judgement = policy.judge(checkpoint.envelope());
         judgement.signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
         let problems: Vec<_> = judgement.problems.into_iter().map(Problem::Trust).collect();
         problems.iter().try_for_each(|problem| crate::verdict::problem(problem, out))?;
         out.flush()?;
+        note_retired_keys(&judgement.signers);
         terminal::note("the log itself was not checked; --log DIR checks it before you sign");
         Verdict::of(problems.is_empty())
     };
     sign(args, verdict, path, policy, out, |signer| Ok(checkpoint.add_signature(signer)?))
+}
+
+fn note_retired_keys(signers: &[SignerReport]) {
+    for signer in signers.iter().filter(|signer| signer.counts && !signer.standing.counts()) {
+        terminal::note(format_args!(
+            "the key {} has retired, and nothing proves that it signed in time; your signature \
+             vouches for the content anew",
+            signer.key
+        ));
+    }
 }
 
 /// Signs the file at `path` through `add`, if it has passed its check and the user agrees.

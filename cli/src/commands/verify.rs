@@ -52,7 +52,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, out: &mut Out) -> Outcome {
-    let policy = args.trust.policy()?;
+    let policy = args.trust.policy_for(&[&args.bundle.bundle])?;
     let checks = args.checks.of(&policy, args.base.as_deref());
     if let Some(url) = site::as_url(&args.bundle.bundle)? {
         // The URL says where the site is found. It may be a mirror of the base in a settings file.

@@ -27,7 +27,7 @@ pub enum AgentError {
     Io(PathBuf, io::Error),
     #[error("the ssh-agent did not answer within {0} seconds")]
     Silent(u64),
-    #[error("the ssh-agent does not hold its private key")]
+    #[error("the ssh-agent does not have its private key")]
     NoSuchKey,
     #[error("the ssh-agent refused")]
     Refused,
@@ -35,14 +35,15 @@ pub enum AgentError {
     Invalid,
 }
 
-/// A key that the user's agent holds.
+/// A key that the user's agent has.
 pub struct AgentKey {
     socket: PathBuf,
+    /// As the agent lists it.
     key: PublicKey,
 }
 
 impl AgentKey {
-    /// Asks the agent at `SSH_AUTH_SOCK` whether it holds `key`.
+    /// Asks the agent at `SSH_AUTH_SOCK` whether it has `key`, with or without a certificate.
     pub fn find(key: PublicKey) -> Result<Self, AgentError> {
         let named = std::env::var_os("SSH_AUTH_SOCK").filter(|socket| !socket.is_empty());
         let socket = named.or(system::USUAL_AGENT.map(Into::into));
@@ -50,12 +51,10 @@ impl AgentKey {
         let answer =
             agent.ask(&[REQUEST_IDENTITIES], IDENTITIES_ANSWER, AGENT_LIST_SECONDS.most)?;
         // After their number come the identities, each a key and a comment.
-        let mut keys = ssh::strings(answer.get(4..).ok_or(AgentError::Invalid)?).step_by(2);
-        if keys.any(|blob| blob == agent.key.to_ssh_blob()) {
-            Ok(agent)
-        } else {
-            Err(AgentError::NoSuchKey)
-        }
+        let blobs = ssh::strings(answer.get(4..).ok_or(AgentError::Invalid)?).step_by(2);
+        let mut keys = blobs.filter_map(|blob| PublicKey::from_ssh_blob(blob).ok());
+        let key = keys.find(|key| key.is_same_key(&agent.key)).ok_or(AgentError::NoSuchKey)?;
+        Ok(Self { key, ..agent })
     }
 
     fn signature(&self, data: &[u8]) -> Result<Vec<u8>, SignError> {
@@ -84,7 +83,7 @@ impl AgentKey {
             .map_err(|_| AgentError::Silent(seconds))?
             .map_err(|error| match error.kind() {
                 io::ErrorKind::NotFound
-                    if system::USUAL_AGENT.is_some_and(|it| self.socket == *it) =>
+                    if system::USUAL_AGENT.is_some_and(|usual| self.socket == *usual) =>
                 {
                     AgentError::NotRunning
                 }
@@ -100,7 +99,7 @@ impl AgentKey {
 
 impl Signer for AgentKey {
     fn public_key(&self) -> PublicKey {
-        self.key.clone()
+        self.key.without_certificate()
     }
 
     /// Ed25519 too is signed this way. The key may be in a smartcard that takes only 256 bytes.

@@ -12,12 +12,19 @@ pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
         TrustProblem::Untrusted(signer) => match signer.standing {
             Standing::Unknown => {
                 let (key, line) = (&signer.key, signer.key.to_openssh());
-                return vec![
-                    "ask the signer for their public key, and give it with --trust FILE".to_owned(),
+                let mut hints = vec![
+                    "get the signer's public key by another route than the files came, and give it \
+                     with --trust; a key that came with them proves nothing"
+                        .to_owned(),
                     format!(
-                        "if you know that {key} is theirs, this line in FILE trusts it: signer {line}"
+                        "if you know that {key} is theirs, this line in a trust file trusts it: signer {line}"
                     ),
                 ];
+                if key.is_certified() {
+                    let hint = "it has an SSH certificate, which counts if a `cert-authority` line lists its authority";
+                    hints.push(hint.to_owned());
+                }
+                return hints;
             }
             Standing::Expired { .. } if signer.proven_time.is_none() => {
                 "an expired key counts only if a timestamp, checked with --tsa-ca, proves that it \
@@ -34,7 +41,7 @@ pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
         TrustProblem::Threshold { .. } => {
             "another trusted person can add a signature with `refseal sign`"
         }
-        TrustProblem::BadSignature { .. } => return Vec::new(),
+        _ => return Vec::new(),
     };
     vec![hint.to_owned()]
 }

@@ -1,4 +1,4 @@
-//! Limits on an ssh-agent.
+//! Limits on an ssh-agent, and on a server of public keys.
 
 use refseal_manifest::limits::Limit;
 
@@ -11,3 +11,10 @@ pub const AGENT_SIGN_SECONDS: Limit = Limit { what: "seconds for ssh-agent to si
 
 /// OpenSSH's own limit.
 pub const AGENT_REPLY_BYTES: Limit = Limit { what: "bytes in an agent's answer", most: 256 << 10 };
+
+/// As long as a site may be silent.
+pub const PUBLISHED_KEYS_SECONDS: Limit =
+    Limit { what: "seconds to fetch published keys", most: 30 };
+
+/// Several thousand keys.
+pub const PUBLISHED_KEYS_BYTES: Limit = Limit { what: "bytes of published keys", most: 1 << 20 };

@@ -1,9 +1,11 @@
 //! The options that choose a key to sign with and the keys to trust.
 
 mod agent;
+mod certified;
 mod hints;
 mod limits;
 mod passphrase;
+mod published;
 mod secrets;
 mod signer;
 mod ssh_keygen;

@@ -12,7 +12,7 @@ const FILES_OF_SECRETS: [(&str, &str); 2] = [
     ("--passphrase-file", "to use a passphrase from a variable, set REFSEAL_PASSPHRASE"),
 ];
 
-/// Refuses a command line that holds a secret. This comes before the arguments are parsed, because
+/// Refuses a command line that contains a secret. This comes before the arguments are parsed, because
 /// the parser's errors quote them, and a command could sign one or make it the name of a file.
 pub fn check_arguments() -> Result<(), Failure> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -22,7 +22,7 @@ pub fn check_arguments() -> Result<(), Failure> {
     let places = [("the command line", line), variable("REFSEAL_HOME"), variable("REFSEAL_CONFIG")];
     for (place, text) in places {
         if find_private_key(&text.to_string_lossy()).is_some() {
-            return Err(Failure::refused(format_args!("{place} holds a private key"))
+            return Err(Failure::refused(format_args!("{place} contains a private key"))
                 .hint("give the path of a key's file, never its text")
                 .hint(FILES_OF_SECRETS[0].1));
         }

@@ -3,9 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::signing::{KeyError, KeyFile, KeyForm, LockedKey, Signer, read_small_file};
+use refseal_manifest::signing::{
+    KeyError, KeyFile, KeyForm, LockedKey, PublicKey, Signer, read_small_file,
+};
 
 use super::agent::AgentKey;
+use super::certified::CertifiedKey;
 use super::ssh_keygen::KeygenKey;
 use super::{passphrase, store};
 use crate::outcome::Failure;
@@ -13,8 +16,8 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// The Ed25519, ECDSA, RSA or FIDO key to sign with: an OpenSSH or PEM private key, or the .pub
-    /// of a key in ssh-agent [default: refseal's own key, made on first use]
+    /// The Ed25519, ECDSA, RSA or FIDO key to sign with: an OpenSSH or PEM private key, the .pub of
+    /// a key in ssh-agent, or an SSH certificate, KEY-cert.pub [default: refseal's own key, made on first use]
     #[arg(long, value_name = "KEY")]
     key: Option<PathBuf>,
 
@@ -40,6 +43,36 @@ impl KeyArgs {
     pub fn signer(&self) -> Result<Box<dyn Signer>, Failure> {
         let path = self.key.clone().map_or_else(default_key, Ok)?;
         match read(&path)? {
+            KeyFile::Public(certificate) if certificate.is_certified() => {
+                self.open_certified(certificate, &path)
+            }
+            file => self.open(file, path),
+        }
+    }
+
+    /// As in OpenSSH, the private key of `KEY-cert.pub` is `KEY`, or else in the agent.
+    fn open_certified(
+        &self,
+        certificate: PublicKey,
+        path: &Path,
+    ) -> Result<Box<dyn Signer>, Failure> {
+        let beside = path.to_str().and_then(|path| path.strip_suffix("-cert.pub")).map(Path::new);
+        let key = match beside.filter(|private| private.is_file()) {
+            Some(private) => self.open(read(private)?, private.to_owned())?,
+            None => self.open(KeyFile::Public(certificate.clone()), path.to_owned())?,
+        };
+        if !key.public_key().is_same_key(&certificate) {
+            return Err(Failure::refused(format_args!(
+                "{} certifies {certificate}, and the key beside it is {}",
+                path.display(),
+                key.public_key()
+            )));
+        }
+        Ok(Box::new(CertifiedKey { certificate, key }))
+    }
+
+    fn open(&self, file: KeyFile, path: PathBuf) -> Result<Box<dyn Signer>, Failure> {
+        match file {
             KeyFile::Private(key) if key.needs_program() => {
                 Ok(Box::new(KeygenKey { key: *key, path }))
             }
@@ -66,16 +99,18 @@ impl KeyArgs {
             let origin = origin.filter(|_| cause == KeyError::WrongPassphrase);
             origin.into_iter().fold(unusable(&path, cause), Failure::hint)
         })?;
-        match key.needs_program() {
-            false => Ok(Box::new(key)),
-            true if key.public_key().is_fido() => Ok(Box::new(KeygenKey { key, path })),
-            // `ssh-keygen` could be given the key only by writing it to the disk unlocked.
-            true => Err(Failure::refused(format_args!(
-                "cannot use the key {}: a locked RSA key of its size signs only through ssh-agent",
-                path.display()
-            ))
-            .hint("load it with `ssh-add`, and give --key its .pub file")),
+        if !key.needs_program() {
+            return Ok(Box::new(key));
         }
+        if key.public_key().is_fido() {
+            return Ok(Box::new(KeygenKey { key, path }));
+        }
+        // `ssh-keygen` could be given the key only by writing it to the disk unlocked.
+        Err(Failure::refused(format_args!(
+            "cannot use the key {}: a locked RSA key of its size signs only through ssh-agent",
+            path.display()
+        ))
+        .hint("load it with `ssh-add`, and give --key its .pub file"))
     }
 }
 

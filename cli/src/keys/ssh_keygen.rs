@@ -19,7 +19,7 @@ pub struct KeygenKey {
 impl KeygenKey {
     fn signature(&self, message: &[u8]) -> io::Result<Vec<u8>> {
         let folder = tempfile::tempdir()?;
-        // A FIDO key's file holds only a handle, which is of no use without the device. A copy
+        // A FIDO key's file contains only a handle, which is of no use without the device. A copy
         // spares a second passphrase prompt, and works if the file was a pipe.
         let handle = folder.path().join("handle");
         let key: &Path = if self.public_key().is_fido() {

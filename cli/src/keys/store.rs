@@ -11,7 +11,7 @@ use refseal_system::{self as system, PartialFile};
 use crate::outcome::Failure;
 use crate::terminal::Safe;
 
-/// The folder that holds the default key and the default `allowed_signers`. It may not exist.
+/// The folder of the default key and the default `allowed_signers`. It may not exist.
 pub fn home() -> Result<PathBuf, Failure> {
     let named = std::env::var_os("REFSEAL_HOME").filter(|home| !home.is_empty());
     named.map(PathBuf::from).or_else(|| Some(system::config_folder()?.join("refseal"))).ok_or_else(
@@ -47,7 +47,7 @@ pub fn create(path: &Path) -> Result<PublicKey, FileError> {
         return Err(FileError::at("write", taken)(cause));
     }
     let key = PrivateKey::generate().map_err(FileError::at("write", path))?;
-    // Reports call a key that is trusted by its `.pub` by this comment.
+    // Reports show this comment as the label of the `.pub` file.
     let comment = Safe(path.file_name().unwrap_or_default().display()).to_string();
     write_new(PartialFile::private(folder), path, &key.to_openssh(&comment))?;
     let line = format!("{} {comment}\n", key.public_key().to_openssh());

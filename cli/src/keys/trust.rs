@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use refseal_manifest::FileError;
-use refseal_manifest::signing::{ListError, Policy, read_small_file};
+use refseal_manifest::signing::{ListError, Policy};
+use refseal_net::{have_one_origin, is_url};
 
-use super::{signer, store};
+use super::{published, signer, store};
 use crate::outcome::Failure;
 use crate::terminal;
 
@@ -16,8 +17,9 @@ pub const OWN_KEY: &str = "your key";
 
 #[derive(clap::Args)]
 pub struct TrustArgs {
-    /// Trust the keys in this .pub or allowed_signers file, or this key or SHA256: fingerprint; may
-    /// be repeated [default: refseal's own key, and the allowed_signers beside it]
+    /// Trust the keys in this .pub or allowed_signers file, or at this https URL, or this key or
+    /// SHA256: fingerprint; may be repeated [default: refseal's own key, and the allowed_signers
+    /// beside it]
     #[arg(long, value_name = "KEYS")]
     trust: Vec<PathBuf>,
 
@@ -42,7 +44,24 @@ impl TrustArgs {
         files.iter().any(|paths| !paths.is_empty()) || self.threshold.get() > 1
     }
 
-    /// Reads the files. It never makes a key or asks for a passphrase.
+    /// The [`policy`](Self::policy) for checking these bundles, of which some may be sites. A site
+    /// cannot supply the keys that it is checked with.
+    pub fn policy_for(&self, bundles: &[&Path]) -> Result<Policy, Failure> {
+        for site in bundles.iter().filter_map(|bundle| bundle.to_str()) {
+            let mut values = self.trust.iter().filter_map(|value| value.to_str());
+            if values.any(|keys| is_url(keys) && have_one_origin([site, keys]) == Some(true)) {
+                return Err(Failure::refused(
+                    "the URL of --trust is on the site that is being checked",
+                )
+                .hint(
+                    "whoever can change the site can change those keys; get them from another host",
+                ));
+            }
+        }
+        self.policy()
+    }
+
+    /// Reads the files, and fetches the URLs. It never makes a key or asks for a passphrase.
     pub fn policy(&self) -> Result<Policy, Failure> {
         let mut policy = Policy::new(Timestamp::now());
         policy.set_threshold(self.threshold);
@@ -50,20 +69,10 @@ impl TrustArgs {
             trust_home(&mut policy)?;
         }
         for value in &self.trust {
-            add_keys(
-                &mut policy,
-                ("--trust", value),
-                Policy::trust_list,
-                Policy::trust_fingerprint,
-            )?;
+            note_if_empty(&mut policy, value, trust)?;
         }
         for value in &self.revoked {
-            add_keys(
-                &mut policy,
-                ("--revoked", value),
-                Policy::revoke_list,
-                Policy::revoke_fingerprint,
-            )?;
+            note_if_empty(&mut policy, value, revoke)?;
         }
         for path in &self.tsa_ca {
             policy.trust_authorities(path)?;
@@ -76,38 +85,56 @@ fn people(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "expected a number of people, 1 or more")
 }
 
-type Add<T> = fn(&mut Policy, &T) -> Result<(), ListError>;
-
 /// Whether the value of --trust or --revoked is a key or a fingerprint, and not a file's name.
 ///
-/// Its form alone decides. Otherwise a bundle could hold a file that is named like a fingerprint,
+/// Its form alone decides. Otherwise a bundle could contain a file that is named like a fingerprint,
 /// and so supply its own trust.
 pub fn is_key_text(value: &str) -> bool {
     // Every SSH key starts with three zero bytes, which are these letters in base64.
     let is_key = |word: &str| word.starts_with("AAAA");
-    let value = value.trim_start();
-    value.starts_with("SHA256:") || value.split_whitespace().skip(1).any(is_key)
+    is_fingerprint(value) || value.split_whitespace().skip(1).any(is_key)
 }
 
-fn add_keys(
+fn trust(policy: &mut Policy, value: &Path) -> Result<(), Failure> {
+    let text = value.to_str().unwrap_or_default();
+    if is_url(text) {
+        return published::trust(policy, text);
+    }
+    if !is_key_text(text) {
+        return policy.trust_file(value).map_err(explain);
+    }
+    let added = if is_fingerprint(text) {
+        policy.trust_fingerprint(text)
+    } else {
+        policy.trust_named_list("the value of --trust", text.as_bytes())
+    };
+    added.map_err(|cause| Failure::from(cause).about("the value of --trust"))
+}
+
+fn revoke(policy: &mut Policy, value: &Path) -> Result<(), Failure> {
+    let Some(text) = value.to_str().filter(|text| is_key_text(text)) else {
+        return policy.revoke_file(value).map_err(explain);
+    };
+    let added = if is_fingerprint(text) {
+        policy.revoke_fingerprint(text)
+    } else {
+        policy.revoke_list(text.as_bytes())
+    };
+    added.map_err(|cause| Failure::from(cause).about("the value of --revoked"))
+}
+
+fn is_fingerprint(text: &str) -> bool {
+    text.trim_start().starts_with("SHA256:")
+}
+
+/// An empty list is valid, but it is also what a failed download leaves.
+fn note_if_empty(
     policy: &mut Policy,
-    (option, value): (&str, &Path),
-    add_list: Add<[u8]>,
-    add_fingerprint: Add<str>,
+    value: &Path,
+    add: fn(&mut Policy, &Path) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let before = policy.listed_keys();
-    if let Some(text) = value.to_str().filter(|value| is_key_text(value)) {
-        let added = match text.trim_start().starts_with("SHA256:") {
-            true => add_fingerprint(policy, text),
-            false => add_list(policy, text.as_bytes()),
-        };
-        added.map_err(|cause| Failure::refused(format_args!("the value of {option}: {cause}")))?;
-    } else {
-        let added = add_list(policy, &read_small_file(value)?);
-        added
-            .map_err(|cause| explain(FileError::at("use", value)(std::io::Error::other(cause))))?;
-    }
-    // An empty list is valid, but it is also what a failed download leaves.
+    add(policy, value)?;
     if policy.listed_keys() == before {
         terminal::note(format_args!("{} lists no key that can sign", value.display()));
     }

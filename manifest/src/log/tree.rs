@@ -77,11 +77,12 @@ mod tests {
     fn roots_and_paths_are_those_of_the_whole_tree() {
         let ids: Vec<_> = (0..35).map(|number| Digest::of(&[number])).collect();
         for size in 1..=ids.len() {
-            let whole = Tree::new(&ids[..size]);
+            let mut whole = Tree::default();
+            ids[..size].iter().for_each(|id| whole.push_proven(id.as_ref()));
             for watched in 0..size {
                 let mut growing = GrowingTree::default();
                 (0..size).for_each(|index| growing.push(ids[index], index == watched));
-                assert_eq!(growing.root_and_path(), (whole.root(), whole.prove(watched)));
+                assert_eq!(growing.root_and_path(), (whole.root(), whole.proofs().remove(watched)));
             }
         }
     }

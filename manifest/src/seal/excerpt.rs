@@ -61,15 +61,24 @@ pub(super) fn read(
     leaves.into_iter().map(check).collect()
 }
 
-/// The body of the excerpt that holds `files`.
+/// The body of the excerpt that contains `files`, which are in the seal's order.
 pub(crate) fn prove(manifest: &Manifest, files: &[&SealedFile]) -> Result<Vec<u8>, Error> {
-    let tree = Tree::new(manifest.leaves.iter().map(|leaf| leaf.to_bytes()));
+    let chosen: Vec<_> = files
+        .iter()
+        .flat_map(|file| file.entries.clone().map(move |number| (file, number)))
+        .collect();
+    let (mut tree, mut numbers) =
+        (Tree::default(), chosen.iter().map(|(_, number)| *number).peekable());
+    for (number, leaf) in manifest.leaves.iter().enumerate() {
+        match numbers.next_if_eq(&number) {
+            Some(_) => tree.push_proven(&leaf.to_bytes()),
+            None => tree.push(&leaf.to_bytes()),
+        }
+    }
     let (mut cursor, mut leaves, mut size) = (manifest.cursor(), Vec::new(), 0);
-    for (file, number) in
-        files.iter().flat_map(|file| file.entries.clone().map(move |number| (file, number)))
-    {
+    for ((file, number), proof) in chosen.into_iter().zip(tree.proofs()) {
         let (salt, entry) = (manifest.leaves[number].salt, cursor.bytes(number)?.to_vec());
-        let leaf = Proven { index: number as u64, salt, entry, proof: tree.prove(number) };
+        let leaf = Proven { index: number as u64, salt, entry, proof };
         size += cbor::encode(&leaf).len() + 1;
         limits::EXCERPT_BYTES
             .check(size)

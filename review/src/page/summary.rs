@@ -138,14 +138,21 @@ fn is_unknown_signer(problem: &Problem) -> bool {
 
 /// What the policy calls a signer, and whether their signature counts.
 pub(super) fn standing(about: &About, signer: &SignerReport) -> String {
-    let name = match (signer.principals.join(", "), &*signer.comment) {
-        (names, _) if !names.is_empty() => names + ", ",
-        (_, "") => String::new(),
-        (_, own_key) if about.checker == (Checker::Auditor { own_key }) => {
-            "the auditor’s own key, ".to_owned()
+    // A report is passed on, so it names a trust file without the auditor's folders.
+    let mut signer = signer.clone();
+    if let Some(path) = signer.listed_in.as_mut().filter(|list| !list.contains("://")) {
+        path.drain(..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+    }
+    let name = match signer.name() {
+        Some(own_key)
+            if signer.listed_in.is_none()
+                && about.checker == (Checker::Auditor { own_key: &own_key }) =>
+        {
+            Some("the auditor’s own key".to_owned())
         }
-        (_, comment) => format!("{comment}, "),
+        name => name,
     };
+    let name: String = name.into_iter().chain(signer.voucher()).map(|part| part + ", ").collect();
     let touch = if signer.touched == Some(false) { ", signed without a touch" } else { "" };
     format!("{name}{}{touch}", signer.standing)
 }

@@ -14,9 +14,14 @@ use crate::ssh;
 use refseal_common::Digest;
 
 /// The version of every format that an envelope signs.
-pub(super) const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 
-pub(super) const TAG: u64 = 98;
+const VERSION_LABEL: &str = "refseal";
+
+pub(crate) const TAG: u64 = 98;
+
+/// The tag, and the head of an array of four.
+pub(crate) const START: &[u8] = b"\xd8\x62\x84";
 
 /// What an envelope's payload is. The signatures cover this, so no kind can stand in for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,20 +38,20 @@ impl Kind {
     const ALL: [Self; 3] = [Self::Seal, Self::Record, Self::Checkpoint];
 
     /// The protected header of an envelope of this kind.
-    pub(super) fn header(self) -> &'static [u8] {
+    pub(crate) fn header(self) -> &'static [u8] {
         static HEADERS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
             Kind::ALL.map(|kind| {
                 let content_type = Scalar::Text(format!("application/vnd.refseal.{kind}+cbor"));
                 cbor::encode(&BTreeMap::from([
                     (Scalar::Number(3), content_type),
-                    (version_label(), Scalar::Number(VERSION)),
+                    (Scalar::Text(VERSION_LABEL.to_owned()), Scalar::Number(VERSION)),
                 ]))
             })
         });
         &HEADERS[self as usize]
     }
 
-    pub(super) fn of_header(header: &[u8]) -> Option<Self> {
+    pub(crate) fn of_header(header: &[u8]) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.header() == header)
     }
 }
@@ -61,51 +66,49 @@ impl fmt::Display for Kind {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(untagged)]
 enum Scalar {
     Number(u64),
     Text(String),
 }
 
-fn version_label() -> Scalar {
-    Scalar::Text("refseal".to_owned())
+/// The protected header of the envelope that `bytes` start with, and the bytes after that header, if
+/// they start as a COSE_Sign does.
+pub(crate) fn split_header(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (header, rest) = cbor::decode_first::<&Bytes>(bytes.strip_prefix(START)?).ok()?;
+    Some((header, rest))
 }
 
-/// The version in the protected header of the envelope that `bytes` start with, if they start as a
-/// COSE_Sign does and the header has one.
-pub(super) fn signed_version(bytes: &[u8]) -> Option<u64> {
-    let (header, _) = cbor::decode_first::<&Bytes>(bytes.strip_prefix(b"\xd8\x62\x84")?).ok()?;
-    match cbor::decode::<BTreeMap<Scalar, Scalar>>(header).ok()?.remove(&version_label())? {
-        Scalar::Number(version) => Some(version),
-        Scalar::Text(_) => None,
-    }
+/// The version in that header, whatever else a later format has put there.
+pub(crate) fn signed_version(bytes: &[u8]) -> Option<u64> {
+    cbor::number_in_map(split_header(bytes)?.0, VERSION_LABEL)
 }
 
-pub(super) type Message<'a> = Tagged<Sign<'a>>;
+pub(crate) type Message<'a> = Tagged<Sign<'a>>;
 
 /// The protected header, the unprotected header, the payload and the signatures.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Sign<'a>(
+pub(crate) struct Sign<'a>(
     #[serde(borrow)] pub &'a Bytes,
     pub Empty,
     pub &'a Bytes,
-    pub Vec<Signature>,
+    pub Vec<StoredSignature>,
 );
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Empty {}
+pub(crate) struct Empty {}
 
 /// The protected header, the unprotected header and the signature.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Signature(
+pub(crate) struct StoredSignature(
     pub SignerHeader,
     pub Tokens,
     #[serde(with = "serde_bytes")] pub Vec<u8>,
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Algorithm {
+pub(crate) enum Algorithm {
     /// -8. Fewer libraries know the next.
     EdDsa,
     /// -19, the same as RFC 9864 names it.
@@ -129,7 +132,7 @@ impl Algorithm {
 /// algorithm.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "ByteBuf")]
-pub(super) struct SignerHeader {
+pub(crate) struct SignerHeader {
     pub algorithm: Algorithm,
     pub key: PublicKey,
 }
@@ -166,7 +169,7 @@ impl Serialize for SignerHeader {
 
 impl SignerHeader {
     /// Whether `signature` is the key's over `message`, in its one accepted form.
-    pub(super) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
+    pub(crate) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
         if self.algorithm != Algorithm::Ssh {
             return self.key.verifies(message, signature);
         }
@@ -175,7 +178,7 @@ impl SignerHeader {
     }
 
     /// The `Sig_structure` of §4.4.
-    pub(super) fn to_be_signed(&self, kind: Kind, payload: &[u8]) -> Vec<u8> {
+    pub(crate) fn to_be_signed(&self, kind: Kind, payload: &[u8]) -> Vec<u8> {
         let parts =
             ("Signature", Bytes::new(kind.header()), self, Bytes::new(b""), Bytes::new(payload));
         let mut encoded = Vec::with_capacity(payload.len() + 128);
@@ -186,12 +189,12 @@ impl SignerHeader {
 
 /// A signature's unprotected header: its RFC 3161 tokens, oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Tokens {
+pub(crate) struct Tokens {
     #[serde(rename = "refseal-timestamps", default, skip_serializing_if = "Vec::is_empty")]
-    pub list: Vec<Token>,
+    pub list: Vec<StoredToken>,
 }
 
 /// A token's digest, then the token. Parts of a token are under no signature, so without the digest
 /// damage to them would not show.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Token(pub Digest, #[serde(with = "serde_bytes")] pub Vec<u8>);
+pub(crate) struct StoredToken(pub Digest, #[serde(with = "serde_bytes")] pub Vec<u8>);

@@ -26,11 +26,11 @@ impl Head {
         let mut bytes = Vec::new();
         let most = Self::MAGIC.len() + 1 + MAX_ENVELOPE_BYTES;
         file.take(most as u64 + 1).read_to_end(&mut bytes)?;
-        let (envelope, body) = Envelope::decode_any(kinds, after_preamble(&bytes)?)?;
+        let (envelope, body) = Envelope::decode_current(kinds, after_preamble(&bytes)?)?;
         Ok(Self { envelope, length: (bytes.len() - body.len()) as u64 })
     }
 
-    /// The head that holds `envelope`.
+    /// The head that contains `envelope`.
     pub fn encode(envelope: &Envelope) -> Vec<u8> {
         [Self::MAGIC, &cbor::encode(&VERSION), &envelope.encode()].concat()
     }

@@ -1,44 +1,50 @@
 //! A payload with its signatures, each of which has been checked.
 
-mod cose;
+pub(crate) mod cose;
 mod head;
 
 use serde_bytes::Bytes;
 
 pub use self::cose::Kind;
-use self::cose::{Algorithm, SignerHeader};
+use self::cose::{Algorithm, StoredSignature, StoredToken};
 pub use self::head::Head;
 use crate::cbor::{self, CborError, Tagged};
-use crate::error::{EnvelopeError, SignError};
-use crate::key::{PublicKey, Signer};
+use crate::error::EnvelopeError;
+use crate::key::PublicKey;
 use crate::limits::{ENVELOPE_BYTES, MAX_ENVELOPE_BYTES, SIGNATURES, TOKENS};
-use crate::ssh;
 use refseal_common::Digest;
 
-/// A COSE_Sign whose every signature verifies. That says nothing of who holds the keys: ask a
+/// A COSE_Sign whose every signature verifies. That says nothing of who owns the keys: ask a
 /// [`Policy`](crate::Policy).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Envelope {
-    kind: Kind,
-    payload: Vec<u8>,
-    signatures: Vec<cose::Signature>,
+    pub(crate) kind: Kind,
+    pub(crate) payload: Vec<u8>,
+    pub(crate) signatures: Vec<StoredSignature>,
 }
 
 impl Envelope {
-    /// Signs `payload`.
-    pub fn sign(kind: Kind, payload: Vec<u8>, signer: &dyn Signer) -> Result<Self, SignError> {
-        let mut envelope = Self { kind, payload, signatures: Vec::with_capacity(1) };
-        envelope.add_signature(signer)?;
-        Ok(envelope)
-    }
-
     /// Decodes the envelope that `bytes` start with, checks every signature in it, and gives the
     /// bytes after it.
     pub fn decode(kind: Kind, bytes: &[u8]) -> Result<(Self, &[u8]), EnvelopeError> {
-        Self::decode_any(&[kind], bytes)
+        Self::decode_current(&[kind], bytes)
+            .map_err(|error| Self::later_version(kind, bytes).map_or(error, EnvelopeError::Newer))
     }
 
-    fn decode_any<'a>(kinds: &[Kind], bytes: &'a [u8]) -> Result<(Self, &'a [u8]), EnvelopeError> {
+    /// The version that the envelope in `bytes` states, if that is a later one and not damage.
+    fn later_version(kind: Kind, bytes: &[u8]) -> Option<u64> {
+        let version = cose::signed_version(bytes).filter(|version| *version > cose::VERSION)?;
+        // If its signatures verify under today's header, then the header was changed.
+        let (_, rest) = cose::split_header(bytes)?;
+        let rest = &rest[..rest.len().min(MAX_ENVELOPE_BYTES)];
+        let restored = [cose::START, &cbor::encode(&Bytes::new(kind.header())), rest].concat();
+        Self::decode_current(&[kind], &restored).is_err().then_some(version)
+    }
+
+    fn decode_current<'a>(
+        kinds: &[Kind],
+        bytes: &'a [u8],
+    ) -> Result<(Self, &'a [u8]), EnvelopeError> {
         let within = &bytes[..bytes.len().min(MAX_ENVELOPE_BYTES)];
         let decoded = cbor::decode_first::<cose::Message>(within);
         if matches!(decoded, Err(CborError::CutShort)) {
@@ -70,12 +76,12 @@ impl Envelope {
             return Err(EnvelopeError::malformed("it has no signature"));
         }
         SIGNATURES.check(self.signatures.len()).map_err(EnvelopeError::malformed)?;
-        for (index, cose::Signature(header, tokens, value)) in self.signatures.iter().enumerate() {
+        for (index, StoredSignature(header, tokens, value)) in self.signatures.iter().enumerate() {
             TOKENS.check(tokens.list.len()).map_err(EnvelopeError::malformed)?;
             if header.algorithm != Algorithm::Ssh && value.len() != 64 {
                 return Err(EnvelopeError::malformed("an Ed25519 signature is not 64 bytes long"));
             }
-            if self.keys().take(index).any(|earlier| earlier == header.key) {
+            if self.keys().take(index).any(|earlier| earlier.is_same_key(&header.key)) {
                 return Err(EnvelopeError::malformed(format!(
                     "it has two signatures by {}",
                     header.key
@@ -86,13 +92,13 @@ impl Envelope {
     }
 
     fn check_signatures(&self) -> Result<(), EnvelopeError> {
-        for cose::Signature(header, tokens, signature) in &self.signatures {
+        for StoredSignature(header, tokens, signature) in &self.signatures {
             let key = &header.key;
             if !header.verifies(&header.to_be_signed(self.kind, &self.payload), signature) {
                 let reason = format!("the signature by {key} does not match what it signs");
                 return Err(EnvelopeError::BadSignature(reason));
             }
-            if tokens.list.iter().any(|cose::Token(digest, token)| *digest != Digest::of(token)) {
+            if tokens.list.iter().any(|StoredToken(digest, token)| *digest != Digest::of(token)) {
                 let reason = format!("a timestamp on the signature by {key} is damaged");
                 return Err(EnvelopeError::BadSignature(reason));
             }
@@ -138,58 +144,8 @@ impl Envelope {
         })
     }
 
-    /// Adds a signature, or gives `false` if that key has signed already.
-    pub fn add_signature(&mut self, signer: &dyn Signer) -> Result<bool, SignError> {
-        let key = signer.public_key();
-        if self.keys().any(|signed| signed == key) {
-            return Ok(false);
-        }
-        SIGNATURES.check(self.signatures.len() + 1).map_err(SignError::Limit)?;
-        self.signatures.push(self.signature_by(signer, key)?);
-        let fits = ENVELOPE_BYTES.check(self.encode().len()).map_err(SignError::Limit);
-        fits.inspect_err(|_| drop(self.signatures.pop()))?;
-        Ok(true)
-    }
-
-    fn signature_by(
-        &self,
-        signer: &dyn Signer,
-        key: PublicKey,
-    ) -> Result<cose::Signature, SignError> {
-        let mut header = SignerHeader { algorithm: Algorithm::Ssh, key };
-        let message = header.to_be_signed(self.kind, &self.payload);
-        let value = match signer.sign_ssh(&message)? {
-            Some(blob) => header.key.checked_ssh_signature(&ssh::signed_data(&message), &blob),
-            None => {
-                header.algorithm = Algorithm::EdDsa;
-                header.key.ed25519().ok_or_else(SignError::not_ed25519)?;
-                let message = header.to_be_signed(self.kind, &self.payload);
-                let value = signer.sign(&message)?.to_vec();
-                (signer.is_checked() || header.verifies(&message, &value)).then_some(value)
-            }
-        };
-        let wrong = || SignError::Signer(format!("the signature is not one by {}", header.key));
-        let value = value.ok_or_else(wrong)?;
-        Ok(cose::Signature(header, cose::Tokens::default(), value))
-    }
-
     pub(crate) fn signatures(&self) -> impl Iterator<Item = Signature<'_>> {
         self.signatures.iter().map(|stored| Signature { envelope: self, stored })
-    }
-
-    /// Adds `token` after those that the signature at `index` has.
-    pub(crate) fn add_token(
-        &mut self,
-        index: usize,
-        token: Vec<u8>,
-    ) -> Result<(), refseal_common::Exceeded> {
-        let mut changed = self.clone();
-        let tokens = &mut changed.signatures[index].1.list;
-        tokens.push(cose::Token(Digest::of(&token), token));
-        TOKENS.check(tokens.len())?;
-        ENVELOPE_BYTES.check(changed.encode().len())?;
-        *self = changed;
-        Ok(())
     }
 }
 
@@ -207,7 +163,7 @@ pub struct UncheckedTimestamp<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Signature<'a> {
     envelope: &'a Envelope,
-    stored: &'a cose::Signature,
+    stored: &'a StoredSignature,
 }
 
 impl<'a> Signature<'a> {
@@ -237,7 +193,7 @@ impl<'a> Signature<'a> {
     }
 
     fn dated(self, position: usize) -> Vec<u8> {
-        let cose::Signature(header, _, signature) = self.stored;
+        let StoredSignature(header, _, signature) = self.stored;
         let signed = header.to_be_signed(self.envelope.kind, &self.envelope.payload);
         let earlier: Vec<_> = self.stored.1.list[..position].iter().map(|token| token.0).collect();
         cbor::encode(&("Timestamp", Digest::of(&signed), Bytes::new(signature), earlier))

@@ -8,7 +8,7 @@ use x509_cert::spki::ObjectIdentifier;
 use crate::error::KeyError;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Curve {
+pub(crate) enum Curve {
     P256,
     P384,
     P521,
@@ -35,10 +35,10 @@ macro_rules! on_curve {
 }
 
 impl Curve {
-    pub(super) const ALL: [Self; 3] = [Self::P256, Self::P384, Self::P521];
+    pub(crate) const ALL: [Self; 3] = [Self::P256, Self::P384, Self::P521];
 
     /// The curve that RFC 5480 §2.1.1.1 names so.
-    pub(super) fn of_oid(oid: ObjectIdentifier) -> Result<Self, KeyError> {
+    pub(crate) fn of_oid(oid: ObjectIdentifier) -> Result<Self, KeyError> {
         match oid.to_string().as_str() {
             "1.2.840.10045.3.1.7" => Ok(Self::P256),
             "1.3.132.0.34" => Ok(Self::P384),
@@ -48,28 +48,28 @@ impl Curve {
     }
 
     /// SSH's name for the type of a key on it.
-    pub(super) fn key_type(self) -> &'static str {
+    pub(crate) fn key_type(self) -> &'static str {
         ["ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384", "ecdsa-sha2-nistp521"][self as usize]
     }
 
     /// SSH's name for it.
-    pub(super) fn name(self) -> &'static [u8] {
+    pub(crate) fn name(self) -> &'static [u8] {
         &self.key_type().as_bytes()["ecdsa-sha2-".len()..]
     }
 
-    pub(super) fn scalar_bytes(self) -> usize {
+    pub(crate) fn scalar_bytes(self) -> usize {
         [32, 48, 66][self as usize]
     }
 
     /// Anyone can turn `s` into `-s`, and both verify. This gives the signature with the lower one.
-    pub(super) fn with_low_s(self, signature: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn with_low_s(self, signature: &[u8]) -> Option<Vec<u8>> {
         on_curve!(self, ecdsa => {
             Some(ecdsa::Signature::from_slice(signature).ok()?.normalize_s().to_bytes().to_vec())
         })
     }
 
     /// `ring` is several times as fast, but lacks P-521.
-    pub(super) fn verifies(self, point: &[u8], message: &[u8], signature: &[u8]) -> bool {
+    pub(crate) fn verifies(self, point: &[u8], message: &[u8], signature: &[u8]) -> bool {
         let algorithm = match self {
             Self::P256 => &ECDSA_P256_SHA256_FIXED,
             Self::P384 => &ECDSA_P384_SHA384_FIXED,
@@ -87,7 +87,7 @@ impl Curve {
 #[cfg(feature = "key-files")]
 impl Curve {
     /// The uncompressed public point of a private scalar.
-    pub(super) fn point(self, scalar: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn point(self, scalar: &[u8]) -> Option<Vec<u8>> {
         on_curve!(self, ecdsa => {
             let key = ecdsa::SigningKey::from_slice(scalar).ok()?;
             Some(key.verifying_key().to_sec1_point(false).as_bytes().to_vec())
@@ -95,7 +95,7 @@ impl Curve {
     }
 
     /// The same message always gets the same signature (RFC 6979).
-    pub(super) fn sign(self, scalar: &[u8], message: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn sign(self, scalar: &[u8], message: &[u8]) -> Option<Vec<u8>> {
         use p256::ecdsa::signature::Signer;
         on_curve!(self, ecdsa => {
             let key = ecdsa::SigningKey::from_slice(scalar).ok()?;

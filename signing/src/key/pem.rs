@@ -10,14 +10,14 @@ use crate::error::{KeyError, KeyForm};
 use crate::ssh;
 
 /// The type of key that an algorithm identifier names.
-pub(super) enum KeyType {
+pub(crate) enum KeyType {
     Ed25519,
     Ecdsa(Curve),
     Rsa,
 }
 
 impl KeyType {
-    pub(super) fn of(algorithm: AlgorithmIdentifierRef<'_>) -> Result<Self, KeyError> {
+    pub(crate) fn of(algorithm: AlgorithmIdentifierRef<'_>) -> Result<Self, KeyError> {
         Err(KeyError::OtherType(match algorithm.oid.to_string().as_str() {
             "1.3.101.112" => return Ok(Self::Ed25519),
             "1.2.840.113549.1.1.1" => return Ok(Self::Rsa),
@@ -56,7 +56,7 @@ pub(crate) fn public_key(der: &[u8]) -> Result<PublicKey, KeyError> {
 }
 
 /// The numbers of an RSA key (RFC 8017 appendix A.1).
-pub(super) fn integers<const N: usize>(der: &[u8]) -> Option<[&[u8]; N]> {
+pub(crate) fn integers<const N: usize>(der: &[u8]) -> Option<[&[u8]; N]> {
     let numbers: [UintRef; N] = Vec::from_der(der).ok()?.try_into().ok()?;
     Some(numbers.map(|number| number.as_bytes()))
 }

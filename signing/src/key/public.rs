@@ -1,4 +1,4 @@
-//! Public keys, which are held in SSH's wire format.
+//! Public keys, which are kept in SSH's wire format.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,13 +6,14 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
+use super::certificate::{SshCertificate, certified_type};
 use super::curve::Curve;
 use crate::error::KeyError;
 use crate::ssh;
 use refseal_common::Digest;
 
-const ED25519: &str = "ssh-ed25519";
-pub(super) const RSA: &str = "ssh-rsa";
+pub(crate) const ED25519: &str = "ssh-ed25519";
+pub(crate) const RSA: &str = "ssh-rsa";
 const FIDO_ED25519: &str = "sk-ssh-ed25519@openssh.com";
 const FIDO_ECDSA: &str = "sk-ecdsa-sha2-nistp256@openssh.com";
 
@@ -20,29 +21,33 @@ const FIDO_ECDSA: &str = "sk-ecdsa-sha2-nistp256@openssh.com";
 const RSA_BITS: std::ops::RangeInclusive<usize> = 2048..=8192;
 
 /// SSH's name for each type of key that can sign.
-pub(super) fn key_types() -> impl Iterator<Item = &'static str> {
+pub(crate) fn key_types() -> impl Iterator<Item = &'static str> {
     [ED25519, RSA, FIDO_ED25519, FIDO_ECDSA].into_iter().chain(Curve::ALL.map(Curve::key_type))
 }
 
-/// An Ed25519, ECDSA, RSA or FIDO public key. It prints, and serializes, as its fingerprint.
+/// An Ed25519, ECDSA, RSA or FIDO public key, with the SSH certificate that it came in, if any. It
+/// prints, and serializes, as its fingerprint.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PublicKey(Arc<[u8]>);
+pub struct PublicKey {
+    blob: Arc<[u8]>,
+    certificate: Option<Arc<SshCertificate>>,
+}
 
 /// The fields of a key.
-pub(super) struct Fields<'a> {
+pub(crate) struct KeyFields<'a> {
     pub key_type: &'a str,
     pub numbers: Numbers<'a>,
     /// What a FIDO key was made for, usually `ssh:`.
     pub application: Option<&'a [u8]>,
 }
 
-pub(super) enum Numbers<'a> {
+pub(crate) enum Numbers<'a> {
     Ed25519(&'a [u8; 32]),
     Ecdsa(Curve, &'a [u8]),
     Rsa { e: &'a [u8], n: &'a [u8] },
 }
 
-impl<'a> Fields<'a> {
+impl<'a> KeyFields<'a> {
     /// Accepts one encoding for each key, so that no key has two fingerprints.
     fn parse(mut blob: &'a [u8]) -> Result<Self, KeyError> {
         let mut next = || ssh::take(&mut blob).ok_or(KeyError::Damaged);
@@ -55,7 +60,6 @@ impl<'a> Fields<'a> {
                 Numbers::Ed25519(next()?.try_into().map_err(|_| KeyError::Damaged)?)
             }
             ("ssh-dss", _) => return Err(KeyError::OtherType("a DSA key".to_owned())),
-            _ if key_type.contains("-cert-") => return Err(KeyError::Certificate),
             _ => return Err(KeyError::OtherType(format!("a key of type {key_type}"))),
         };
         let application = key_type.starts_with("sk-").then(next).transpose()?;
@@ -86,27 +90,58 @@ impl PublicKey {
     /// The Ed25519 key with this encoding (RFC 8032 §5.1.5). One that is no usable point verifies
     /// nothing.
     pub fn from_bytes(bytes: [u8; 32]) -> Self {
-        Self(ssh::join(&[ED25519.as_bytes(), &bytes]).into())
+        Self { blob: ssh::join(&[ED25519.as_bytes(), &bytes]).into(), certificate: None }
     }
 
-    /// Reads a key in SSH's wire format, as an agent lists it.
+    /// Reads a key or a certificate in SSH's wire format, as an agent lists it.
     pub fn from_ssh_blob(blob: &[u8]) -> Result<Self, KeyError> {
-        Fields::parse(blob).map(|_| Self(blob.into()))
+        let key_type = ssh::strings(blob).next().and_then(|name| str::from_utf8(name).ok());
+        let Some(inner_type) = key_type.and_then(certified_type) else {
+            return KeyFields::parse(blob).map(|_| Self { blob: blob.into(), certificate: None });
+        };
+        if !key_types().any(|known| known == inner_type) {
+            return Err(KeyError::OtherType(format!(
+                "a certificate for a key of type {inner_type}"
+            )));
+        }
+        let (certificate, key) = SshCertificate::parse(blob).ok_or(KeyError::Damaged)?;
+        KeyFields::parse(&key)?;
+        Ok(Self { blob: key.into(), certificate: Some(certificate.into()) })
     }
 
-    /// The key in SSH's wire format.
+    /// The key, or its certificate if it has one, in SSH's wire format.
     pub fn to_ssh_blob(&self) -> Vec<u8> {
-        self.0.to_vec()
+        self.certificate()
+            .map_or_else(|| self.blob.to_vec(), |certificate| certificate.blob.clone())
     }
 
-    pub(super) fn fields(&self) -> Fields<'_> {
-        Fields::parse(&self.0).expect("it was parsed when it was made")
+    /// Whether both are one key, whatever certificates they have.
+    pub fn is_same_key(&self, other: &Self) -> bool {
+        self.blob == other.blob
+    }
+
+    /// Whether it came in an SSH certificate.
+    pub fn is_certified(&self) -> bool {
+        self.certificate.is_some()
+    }
+
+    /// The key alone.
+    pub fn without_certificate(&self) -> Self {
+        Self { blob: self.blob.clone(), certificate: None }
+    }
+
+    pub(crate) fn certificate(&self) -> Option<&SshCertificate> {
+        self.certificate.as_deref()
+    }
+
+    pub(crate) fn fields(&self) -> KeyFields<'_> {
+        KeyFields::parse(&self.blob).expect("it was parsed when it was made")
     }
 
     /// The encoding of an Ed25519 key that is no FIDO key.
     pub fn ed25519(&self) -> Option<&[u8; 32]> {
         match self.fields() {
-            Fields { numbers: Numbers::Ed25519(bytes), application: None, .. } => Some(bytes),
+            KeyFields { numbers: Numbers::Ed25519(bytes), application: None, .. } => Some(bytes),
             _ => None,
         }
     }
@@ -123,7 +158,7 @@ impl PublicKey {
 
     /// What its fingerprint spells.
     pub(crate) fn digest(&self) -> Digest {
-        Digest::of(&self.0)
+        Digest::of(&self.blob)
     }
 
     /// `SHA256:…`, as `ssh-keygen -l` prints it.
@@ -131,9 +166,9 @@ impl PublicKey {
         format!("SHA256:{}", STANDARD_NO_PAD.encode(self.digest()))
     }
 
-    /// `ssh-ed25519 AAAA…`, as a `.pub` file holds it.
+    /// `ssh-ed25519 AAAA…`, as in a `.pub` file. It leaves out the certificate.
     pub fn to_openssh(&self) -> String {
-        format!("{} {}", self.fields().key_type, STANDARD.encode(&self.0))
+        format!("{} {}", self.fields().key_type, STANDARD.encode(&self.blob))
     }
 }
 

@@ -3,9 +3,12 @@
 use std::cell::Cell;
 
 use ed25519_dalek::VerifyingKey;
-use ring::signature::{RSA_PKCS1_2048_8192_SHA512, RsaPublicKeyComponents};
+use ring::signature::{
+    RSA_PKCS1_2048_8192_SHA256, RSA_PKCS1_2048_8192_SHA512, RsaPublicKeyComponents,
+};
 
-use super::public::{Fields, Numbers, PublicKey};
+use super::certificate::SshCertificate;
+use super::public::{KeyFields, Numbers, PublicKey};
 use crate::ssh;
 use refseal_common::Digest;
 
@@ -13,8 +16,8 @@ use refseal_common::Digest;
 const USER_PRESENT: u8 = 0x01;
 
 /// A signature in SSH's wire format, taken apart.
-pub(super) struct SshSignature<'a> {
-    key: Fields<'a>,
+pub(crate) struct SshSignature<'a> {
+    key: KeyFields<'a>,
     /// For ECDSA, `r` and then `s`.
     value: Vec<u8>,
     /// A FIDO key's flags and counter, which it signs too (OpenSSH's PROTOCOL.u2f). Else empty.
@@ -23,7 +26,7 @@ pub(super) struct SshSignature<'a> {
 
 impl<'a> SshSignature<'a> {
     /// The signature with this `value`, in its one accepted form.
-    pub(super) fn new(key: Fields<'a>, value: &[u8], fido: &'a [u8]) -> Option<Self> {
+    pub(crate) fn new(key: KeyFields<'a>, value: &[u8], fido: &'a [u8]) -> Option<Self> {
         let value = match key.numbers {
             Numbers::Ed25519(_) => value.to_vec(),
             Numbers::Ecdsa(curve, _) => curve.with_low_s(value)?,
@@ -43,7 +46,7 @@ impl<'a> SshSignature<'a> {
         Self::new(key, &[scalar()?, scalar()?].concat(), blob)
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         let value = match self.key.numbers {
             Numbers::Ecdsa(curve, _) => {
                 let (r, s) = self.value.split_at(curve.scalar_bytes());
@@ -70,7 +73,7 @@ impl<'a> SshSignature<'a> {
 }
 
 /// Each key has one algorithm, so a signature cannot choose how it is checked.
-fn algorithm<'a>(key: &Fields<'a>) -> &'a [u8] {
+fn algorithm<'a>(key: &KeyFields<'a>) -> &'a [u8] {
     match key.numbers {
         Numbers::Rsa { .. } => b"rsa-sha2-512",
         _ => key.key_type.as_bytes(),
@@ -104,6 +107,18 @@ impl PublicKey {
     pub fn checked_ssh_signature(&self, data: &[u8], blob: &[u8]) -> Option<Vec<u8>> {
         let signature = SshSignature::parse(self, blob)?;
         signature.verifies(data).then(|| signature.encode())
+    }
+
+    /// Whether this key signed `certificate`. RSA may use SHA-256 here, as Vault does by default.
+    pub(crate) fn has_certified(&self, certificate: &SshCertificate) -> bool {
+        let (data, mut signature) = (certificate.signed_part(), &certificate.signature[..]);
+        match (self.fields().numbers, ssh::take(&mut signature), ssh::take(&mut signature)) {
+            (Numbers::Rsa { e, n }, Some(b"rsa-sha2-256"), Some(value)) => {
+                let key = RsaPublicKeyComponents { n, e };
+                key.verify(&RSA_PKCS1_2048_8192_SHA256, data, value).is_ok()
+            }
+            _ => self.checked_ssh_signature(data, &certificate.signature).is_some(),
+        }
     }
 
     /// Whether someone touched this FIDO key for the signature `blob`. `None` for other keys.

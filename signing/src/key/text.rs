@@ -1,6 +1,6 @@
 //! The text that keys come in: PEM blocks, and OpenSSH's `type base64 comment`.
 //!
-//! No PEM crate reads what people's files hold: blocks of any label among lines of keys, indented
+//! No PEM crate reads what people's files contain: blocks of any label among lines of keys, indented
 //! or with notes around them.
 
 use base64::Engine;
@@ -16,16 +16,16 @@ pub(crate) fn decode(bytes: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned())
 }
 
-/// One thing that a file of keys holds.
-pub(crate) enum Item<'a> {
+/// One part of a file of keys.
+pub(crate) enum TextPart<'a> {
     /// A line that is neither blank nor a comment, trimmed.
     Line(&'a str),
     /// A PEM block (RFC 7468).
     Block { label: &'a str, bytes: Result<Zeroizing<Vec<u8>>, KeyError> },
 }
 
-/// The items of `text`, each with the number of its first line.
-pub(crate) fn items(text: &str) -> impl Iterator<Item = (usize, Item<'_>)> {
+/// The parts of `text`, each with the number of its first line.
+pub(crate) fn parts(text: &str) -> impl Iterator<Item = (usize, TextPart<'_>)> {
     // Joining files with `cat` leaves their byte order marks at the starts of lines.
     let lines = text.lines().flat_map(|line| line.trim_end().split('\r'));
     let mut lines = (1..)
@@ -34,7 +34,7 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = (usize, Item<'_>)> {
     std::iter::from_fn(move || {
         let (number, line) = lines.next()?;
         let Some(label) = line.strip_prefix("-----BEGIN ") else {
-            return Some((number, Item::Line(line)));
+            return Some((number, TextPart::Line(line)));
         };
         let mut body = Zeroizing::new(String::with_capacity(1 << 13));
         let end = lines.find(|(_, line)| {
@@ -44,11 +44,14 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = (usize, Item<'_>)> {
         });
         let ended = end.is_some_and(|(_, line)| line.strip_prefix("-----END ") == Some(label));
         let bytes = STANDARD.decode(&*body).ok().filter(|_| ended).map(Zeroizing::new);
-        let bytes = bytes.ok_or_else(|| match body.starts_with("Proc-Type:") {
-            true => KeyForm::PemCipher.into(),
-            false => KeyError::Damaged,
+        let bytes = bytes.ok_or_else(|| {
+            if body.starts_with("Proc-Type:") {
+                KeyForm::PemCipher.into()
+            } else {
+                KeyError::Damaged
+            }
         });
-        Some((number, Item::Block { label: label.trim_end_matches('-'), bytes }))
+        Some((number, TextPart::Block { label: label.trim_end_matches('-'), bytes }))
     })
 }
 
@@ -58,20 +61,19 @@ fn word(text: &str) -> (&str, &str) {
 }
 
 /// Reads `type base64 comment`, or gives `None` if `text` does not start with a key.
-pub(crate) fn ssh_public_key(text: &str) -> Option<Result<(PublicKey, &str), KeyError>> {
+pub(crate) fn ssh_public_key(text: &str) -> Option<(Result<PublicKey, KeyError>, &str)> {
     let (key_type, rest) = word(text);
     let (encoded, comment) = word(rest);
     let blob = STANDARD.decode(encoded).unwrap_or_default();
     if !key_type.is_empty() && ssh::strings(&blob).next() == Some(key_type.as_bytes()) {
-        Some(PublicKey::from_ssh_blob(&blob).map(|key| (key, comment)))
+        Some((PublicKey::from_ssh_blob(&blob), comment))
     } else {
-        key_types().any(|known| known == key_type).then_some(Err(KeyError::Damaged))
+        key_types().any(|known| known == key_type).then_some((Err(KeyError::Damaged), comment))
     }
 }
 
-/// Whether the comment in `type base64 comment` holds a further key.
-pub(crate) fn has_second_key(text: &str) -> bool {
-    let comment = word(word(text).1).1;
+/// Whether the comment of a key contains a further key.
+pub(crate) fn has_key(comment: &str) -> bool {
     key_types().any(|key_type| {
         let start = ssh::join(&[key_type.as_bytes()]);
         comment.contains(&STANDARD.encode(&start[..start.len() / 3 * 3]))

@@ -12,7 +12,7 @@ use x509_cert::spki::{self, AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned}
 
 use crate::error::TimestampError;
 
-pub(super) const SHA256: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.1");
+pub(crate) const SHA256: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.1");
 const SHA384: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.2");
 const SHA512: Oid = Oid::new_unwrap("2.16.840.1.101.3.4.2.3");
 

@@ -8,7 +8,7 @@ use super::certificate::Certificate;
 use super::chain;
 use super::token::{self, Token};
 use crate::error::ListError;
-use crate::key::text::{self, Item};
+use crate::key::text::{self, TextPart};
 
 /// Certificates that are trusted: roots, intermediates or authorities' own.
 #[derive(Clone, Debug, Default)]
@@ -25,15 +25,15 @@ impl Authorities {
         Ok(())
     }
 
-    /// Passes if the token's signer could be trusted at `time`, and else says why not.
-    pub(super) fn check(&self, token: &Token, time: Timestamp) -> Result<(), String> {
+    /// Until when the token's signer can be trusted, or why it could not be at `time`.
+    pub(super) fn check(&self, token: &Token, time: Timestamp) -> Result<Timestamp, String> {
         if self.0.is_empty() {
             return Err("no timestamp authority is trusted".to_owned());
         }
         token.signer.check_validity(token.time)?;
         token.signer.check_validity(time)?;
         if self.0.iter().any(|trusted| trusted.der == token.signer.der) {
-            return Ok(());
+            return Ok(token.signer.expiry());
         }
         chain::check(token, &self.0, time)
     }
@@ -47,13 +47,11 @@ fn encodings(bytes: &[u8]) -> Result<Vec<Option<Vec<u8>>>, String> {
         return Ok(all.map_or(vec![None], |all| all.iter().map(|one| one.to_der().ok()).collect()));
     }
     let wrapped = |label, command| {
-        format!(
-            "it holds a {label} block, not plain certificates; `openssl {command}` prints those"
-        )
+        format!("it has a {label} block, not plain certificates; `openssl {command}` prints those")
     };
     let (text, mut found) = (text::decode(bytes), Vec::new());
-    for (_, item) in text::items(&text) {
-        let Item::Block { label, bytes } = item else { continue };
+    for (_, part) in text::parts(&text) {
+        let TextPart::Block { label, bytes } = part else { continue };
         match label {
             "CERTIFICATE" => found.push(bytes.ok().map(|der| der.to_vec())),
             "PKCS7" => return Err(wrapped(label, "pkcs7 -print_certs")),
@@ -62,7 +60,7 @@ fn encodings(bytes: &[u8]) -> Result<Vec<Option<Vec<u8>>>, String> {
         }
     }
     if found.is_empty() {
-        Err("it holds no X.509 certificate, in PEM or DER".into())
+        Err("it has no X.509 certificate, in PEM or DER".into())
     } else {
         Ok(found)
     }

@@ -9,36 +9,36 @@ use x509_cert::certificate::Version;
 use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage};
 use x509_cert::time::Time;
 
-pub(super) const TIME_STAMPING: Oid = Oid::new_unwrap("1.3.6.1.5.5.7.3.8");
+pub(crate) const TIME_STAMPING: Oid = Oid::new_unwrap("1.3.6.1.5.5.7.3.8");
 
 /// A certificate, with the bytes that it came as.
 #[derive(Clone, Debug)]
-pub(super) struct Certificate {
+pub(crate) struct Certificate {
     pub der: CertificateDer<'static>,
     pub fields: TbsCertificate,
 }
 
 impl Certificate {
-    pub(super) fn parse(der: Vec<u8>) -> der::Result<Self> {
+    pub(crate) fn parse(der: Vec<u8>) -> der::Result<Self> {
         let fields = x509_cert::Certificate::from_der(&der)?.tbs_certificate().clone();
         Ok(Self { der: der.into(), fields })
     }
 
-    pub(super) fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         self.fields.subject().to_string()
     }
 
     /// Whether it names itself as its issuer.
-    pub(super) fn is_root(&self) -> bool {
+    pub(crate) fn is_root(&self) -> bool {
         self.fields.subject() == self.fields.issuer()
     }
 
-    pub(super) fn expiry(&self) -> Timestamp {
+    pub(crate) fn expiry(&self) -> Timestamp {
         timestamp(self.fields.validity().not_after)
     }
 
     /// Passes if `time` is within its period of validity, and else says which end it is past.
-    pub(super) fn check_validity(&self, time: Timestamp) -> Result<(), String> {
+    pub(crate) fn check_validity(&self, time: Timestamp) -> Result<(), String> {
         let (from, to) = (timestamp(self.fields.validity().not_before), self.expiry());
         match time.as_second() {
             second if second < from.as_second() => {
@@ -52,7 +52,7 @@ impl Certificate {
     }
 
     /// RFC 3161 §2.3: timestamping is its only purpose, in an extension marked critical.
-    pub(super) fn is_for_timestamping(&self) -> bool {
+    pub(crate) fn is_for_timestamping(&self) -> bool {
         let purposes = self.fields.get_extension::<ExtendedKeyUsage>();
         matches!(purposes, Ok(Some((true, purposes))) if purposes.0 == [TIME_STAMPING])
             && self.allows(|usage| usage.digital_signature() || usage.non_repudiation())
@@ -60,7 +60,7 @@ impl Certificate {
 
     /// RFC 5280 §6.1.4 (k) and (n). `webpki` asks the first only of intermediates, and the second of
     /// none. Roots of version 1 predate both extensions.
-    pub(super) fn may_issue(&self) -> bool {
+    pub(crate) fn may_issue(&self) -> bool {
         let constraints = self.fields.get_extension::<BasicConstraints>();
         let is_ca = matches!(constraints, Ok(Some((_, BasicConstraints { ca: true, .. }))));
         let is_old_root = self.fields.version() == Version::V1 && self.is_root();

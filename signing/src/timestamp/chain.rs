@@ -16,13 +16,18 @@ use super::token::Token;
 
 const CERTIFICATE_POLICIES: Oid = Oid::new_unwrap("2.5.29.32");
 
-/// Passes if one of `roots` vouches for the token's signer at `time`, and else says why not.
-pub(super) fn check(token: &Token, roots: &[Certificate], time: Timestamp) -> Result<(), String> {
+/// Until when one of `roots` vouches for the token's signer, or why none does at `time`.
+pub(super) fn check(
+    token: &Token,
+    roots: &[Certificate],
+    time: Timestamp,
+) -> Result<Timestamp, String> {
     static PURPOSE: Oid = TIME_STAMPING;
     let mut edits = Vec::new();
     let signer = with_optional_policies(&token.signer, &mut edits);
-    let issuers = token.certificates.iter().filter(|certificate| certificate.may_issue());
-    let issuers: Vec<_> = issuers.map(|one| with_optional_policies(one, &mut edits)).collect();
+    let originals: Vec<_> = token.certificates.iter().filter(|one| one.may_issue()).collect();
+    let issuers: Vec<_> =
+        originals.iter().map(|one| with_optional_policies(one, &mut edits)).collect();
     let unedited: Vec<_> = SIGNATURES.iter().map(|inner| Unedited(*inner, &edits)).collect();
     let algorithms: Vec<_> = unedited.iter().map(|algorithm| algorithm as _).collect();
     let seconds = Duration::from_secs(time.as_second().try_into().unwrap_or(0));
@@ -30,24 +35,28 @@ pub(super) fn check(token: &Token, roots: &[Certificate], time: Timestamp) -> Re
         let anchor = [webpki::anchor_from_trusted_cert(&root.der)?];
         let (time, usage) = (UnixTime::since_unix_epoch(seconds), PURPOSE.as_bytes());
         let usage = KeyUsage::required_if_present(usage);
-        EndEntityCert::try_from(&signer)?
-            .verify_for_usage(&algorithms, &anchor, &issuers, time, usage, None, None)
-            .map(drop)
+        let signer = EndEntityCert::try_from(&signer)?;
+        let path =
+            signer.verify_for_usage(&algorithms, &anchor, &issuers, time, usage, None, None)?;
+        let is_used = |der| path.intermediate_certificates().any(|used| used.der() == der);
+        let used = originals.iter().zip(&issuers).filter(|(_, der)| is_used((*der).clone()));
+        let expiries = used.map(|(issuer, _)| issuer.expiry()).chain([root.expiry()]);
+        Ok(expiries.fold(token.signer.expiry(), Ord::min))
     };
 
     // `webpki` ignores a root's own dates, so each root is tried by itself.
-    let (mut refusal, mut outdated) = (webpki::Error::UnknownIssuer, None);
+    let (mut latest, mut refusal, mut outdated) = (None, webpki::Error::UnknownIssuer, None);
     for root in roots.iter().filter(|root| root.may_issue()) {
-        match leads_to(root).map(|()| root.check_validity(time)) {
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(reason)) => outdated = Some(reason),
-            Err(webpki::Error::UnknownIssuer) => {}
-            Err(error) => refusal = error,
+        match (leads_to(root), root.check_validity(time)) {
+            (Ok(expiry), Ok(())) => latest = latest.max(Some(expiry)),
+            (Ok(_), Err(reason)) => outdated = Some(reason),
+            (Err(webpki::Error::UnknownIssuer), _) => {}
+            (Err(error), _) => refusal = error,
         }
     }
-    Err(outdated.unwrap_or_else(|| {
-        format!("its authority, {}, {}", token.signer.subject(), explain(token, &refusal))
-    }))
+    let distrusted =
+        || format!("its authority, {}, {}", token.signer.subject(), explain(token, &refusal));
+    latest.ok_or_else(|| outdated.unwrap_or_else(distrusted))
 }
 
 fn explain(token: &Token, error: &webpki::Error) -> String {

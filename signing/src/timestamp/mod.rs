@@ -6,9 +6,8 @@ mod certificate;
 mod chain;
 mod curves;
 mod renewal;
-mod request;
-mod token;
+pub(crate) mod token;
 
+pub(crate) use algorithm::SHA256;
 pub(crate) use authorities::Authorities;
-pub(crate) use renewal::{Finding, check_tokens};
-pub use request::{Request, Stamp};
+pub(crate) use renewal::{TokenOutcome, check_tokens};

@@ -28,14 +28,14 @@ const SIGNING_CERTIFICATE_V2: Oid = Oid::new_unwrap("1.2.840.113549.1.9.16.2.47"
 const FIELD_0: Tag = Tag::ContextSpecific { constructed: true, number: TagNumber(0) };
 
 #[derive(Sequence)]
-pub(super) struct MessageImprint {
+pub(crate) struct MessageImprint {
     pub algorithm: AlgorithmIdentifierOwned,
     pub hash: OctetString,
 }
 
 /// A token for the expected imprint, signed by the timestamping certificate that it carries. Whether
 /// that certificate is trusted is still open.
-pub(super) struct Token {
+pub(crate) struct Token {
     pub time: Timestamp,
     /// None also for one that is longer than any of ours.
     pub nonce: Option<u64>,
@@ -44,8 +44,8 @@ pub(super) struct Token {
 }
 
 impl Token {
-    pub(super) fn check(der: &[u8], imprint: Digest) -> Result<Self, TimestampError> {
-        TOKEN_BYTES.check(der.len()).map_err(|past| TimestampError::Invalid(past.to_string()))?;
+    pub(crate) fn check(der: &[u8], imprint: Digest) -> Result<Self, TimestampError> {
+        TOKEN_BYTES.check(der.len()).map_err(TimestampError::invalid)?;
         let SignedData { info, certificates, signer_info, attributes_as_sent } =
             SignedData::parse(der)?;
         let (time, nonce) = read_info(info.as_bytes(), imprint)?;
@@ -75,7 +75,7 @@ impl Token {
     }
 
     /// The signer's certificate and, going by names, each one in the token that it may depend on.
-    pub(super) fn chain(&self) -> Vec<&Certificate> {
+    pub(crate) fn chain(&self) -> Vec<&Certificate> {
         let mut others: Vec<_> = self.certificates.iter().filter(|one| one.may_issue()).collect();
         let (mut chain, mut next) = (vec![&self.signer], 0);
         while let Some(name) = chain.get(next).map(|one| one.fields.issuer()) {
@@ -132,7 +132,7 @@ impl SignedData {
 }
 
 /// The items of a SEQUENCE or SET, in the order given.
-pub(super) fn elements(outer: AnyRef<'_>) -> der::Result<Vec<AnyRef<'_>>> {
+pub(crate) fn elements(outer: AnyRef<'_>) -> der::Result<Vec<AnyRef<'_>>> {
     let mut reader = SliceReader::new(outer.value())?;
     std::iter::from_fn(|| (!reader.is_finished()).then(|| reader.decode())).collect()
 }
@@ -180,7 +180,7 @@ fn attribute(attributes: &SignedAttributes, oid: Oid) -> Result<Option<&Any>, Ti
 }
 
 /// The certificate whose hash is signed, by RFC 5035 or else RFC 2634 §5.4. SHA-1 there only picks
-/// among certificates, of which the chosen one must still hold the key and be trusted.
+/// among certificates, of which the chosen one must still have the key and be trusted.
 fn signing_certificate<'a>(
     attributes: &SignedAttributes,
     certificates: &'a [Certificate],

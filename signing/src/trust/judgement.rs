@@ -18,9 +18,18 @@ pub struct Judgement {
     pub notes: Vec<TrustNote>,
 }
 
+impl Judgement {
+    /// The first date after which a signature that counts loses its proven time, unless it gets a new
+    /// timestamp before then.
+    pub fn renew_by(&self) -> Option<Timestamp> {
+        SignerReport::first_renewal(&self.signers)
+    }
+}
+
 /// Whether a key counts at some time, or why not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "standing", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Standing {
     /// It counts.
     Trusted,
@@ -45,6 +54,11 @@ pub enum Standing {
     },
     /// It is trusted to issue certificates, not to sign.
     CertAuthority,
+    /// Its certificate names a trusted authority, and does not count.
+    InvalidCertificate {
+        /// Why not.
+        reason: String,
+    },
     /// It is trusted on a condition that is not implemented.
     UnknownOption {
         /// The option's name.
@@ -71,6 +85,9 @@ impl fmt::Display for Standing {
                 write!(f, "allowed only in the namespaces \"{namespaces}\"")
             }
             Self::CertAuthority => write!(f, "listed only as a certificate authority"),
+            Self::InvalidCertificate { reason } => {
+                write!(f, "without a valid certificate: {reason}")
+            }
             Self::UnknownOption { option } => {
                 write!(f, "listed with the option `{option}`, which refseal does not implement")
             }
@@ -80,15 +97,22 @@ impl fmt::Display for Standing {
 
 /// One signer, as a policy sees it. It prints as one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct SignerReport {
     /// The key that signed.
     #[serde(rename = "fingerprint")]
     pub key: PublicKey,
-    /// The principals of the lines that give the key its standing.
+    /// The names that the lines with that standing give the key, or let its certificate give it.
     pub principals: Vec<String>,
-    /// The comment on the first of those lines.
+    /// The comment on the first of those lines. It is a label, for which nobody vouches.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// The file or the address that has that line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed_in: Option<String>,
+    /// The authority on that line, if its certificate gives the names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certified_by: Option<PublicKey>,
     /// Whether the signature counts.
     pub counts: bool,
     /// Why it does or does not.
@@ -96,6 +120,9 @@ pub struct SignerReport {
     pub standing: Standing,
     /// The earliest time at which a trusted timestamp shows that the signature existed.
     pub proven_time: Option<Timestamp>,
+    /// When the certificates expire on which that proof rests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renew_by: Option<Timestamp>,
     /// Whether someone touched the FIDO key that signed. As in `ssh-keygen -Y verify`, the signature
     /// counts either way.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,18 +130,47 @@ pub struct SignerReport {
 }
 
 impl SignerReport {
-    fn name(&self) -> String {
-        match (self.principals.join(", "), &self.comment) {
-            (names, _) if !names.is_empty() => format!("{names} ({})", self.key),
-            (_, comment) if !comment.is_empty() => format!("{comment} ({})", self.key),
-            _ => self.key.to_string(),
+    /// The earliest [`renew_by`](Self::renew_by) of those `signers` that count.
+    pub fn first_renewal(signers: &[Self]) -> Option<Timestamp> {
+        signers.iter().filter(|signer| signer.counts).filter_map(|signer| signer.renew_by).min()
+    }
+
+    /// The signer's name, if the policy gives one. Show it only with the [`voucher`](Self::voucher).
+    pub fn name(&self) -> Option<String> {
+        // The comment of a key that is in no file is the verifier's own name for it.
+        let own_name = Some(self.comment.clone()).filter(|_| self.listed_in.is_none());
+        let names = [Some(self.principals.join(", ")), own_name];
+        names.into_iter().flatten().find(|name| !name.is_empty())
+    }
+
+    /// Who vouches for the name, or where a key without a name came from.
+    pub fn voucher(&self) -> Option<String> {
+        let list = self.listed_in.as_ref()?;
+        Some(if let Some(authority) = &self.certified_by {
+            format!("by a certificate of the authority {authority} in {list}")
+        } else if !self.principals.is_empty() {
+            format!("named by {list}")
+        } else if self.comment.is_empty() {
+            format!("from {list}")
+        } else {
+            format!("from {list}, which labels it {:?}", self.comment)
+        })
+    }
+
+    fn description(&self) -> String {
+        let key = &self.key;
+        match (self.name(), self.voucher()) {
+            (Some(name), Some(voucher)) => format!("{name} ({key}, {voucher})"),
+            (Some(name), None) => format!("{name} ({key})"),
+            (None, Some(voucher)) => format!("{key} ({voucher})"),
+            (None, None) => key.to_string(),
         }
     }
 }
 
 impl fmt::Display for SignerReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}", self.name(), self.standing)?;
+        write!(f, "{}, {}", self.description(), self.standing)?;
         if self.touched == Some(false) {
             write!(f, ", signed without a touch")?;
         }
@@ -125,6 +181,7 @@ impl fmt::Display for SignerReport {
 /// Why a policy is not met.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum TrustProblem {
     /// No signature counts. There is one of these for each.
     Untrusted(SignerReport),
@@ -153,7 +210,7 @@ impl fmt::Display for TrustProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Untrusted(signer) => {
-                write!(f, "the signer {} is {}", signer.name(), signer.standing)?;
+                write!(f, "the signer {} is {}", signer.description(), signer.standing)?;
                 signer.proven_time.map_or(Ok(()), |time| write!(f, " (timestamped {time})"))
             }
             Self::Threshold { required, people, .. } => {
@@ -169,6 +226,7 @@ impl fmt::Display for TrustProblem {
 /// What a verdict on trust does not cover.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum TrustNote {
     /// A token is from no trusted authority, so it proves no time.
     UncheckedTimestamp {

@@ -2,10 +2,12 @@
 
 mod judgement;
 mod key_list;
-mod options;
+mod line;
+mod line_options;
 mod pattern;
 mod people;
 mod policy;
+mod principals;
 
 pub use judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
 pub use policy::Policy;

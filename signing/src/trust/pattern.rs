@@ -1,9 +1,10 @@
 //! Patterns, as ssh_config(5) defines them.
 
 /// Whether `name` matches a pattern of `list`, and none of those that `!` negates.
-pub(super) fn matches_list<'a>(list: impl IntoIterator<Item = &'a str>, name: &str) -> bool {
+pub(super) fn matches_list(list: impl IntoIterator<Item: AsRef<str>>, name: &str) -> bool {
     let mut matched = false;
     for pattern in list {
+        let pattern = pattern.as_ref();
         match pattern.strip_prefix('!') {
             Some(negated) if matches(negated.as_bytes(), name.as_bytes()) => return false,
             Some(_) => {}

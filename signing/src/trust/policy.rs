@@ -2,26 +2,28 @@
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
-use super::key_list::{self, Line};
-use super::people;
+use super::line::{Grant, TrustLine};
+use super::{key_list, people};
 use crate::envelope::{Envelope, Signature};
 use crate::error::ListError;
 use crate::key::{PublicKey, text};
-use crate::timestamp::{Authorities, Finding, check_tokens};
+use crate::timestamp::{Authorities, TokenOutcome, check_tokens};
 use refseal_common::Digest;
 
 /// Which keys and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    lines: Vec<Line>,
+    lines: Vec<TrustLine>,
     revoked: Vec<Digest>,
     authorities: Authorities,
     threshold: NonZeroUsize,
     now: Timestamp,
+    counts_retired_keys: bool,
 }
 
 impl Policy {
@@ -33,18 +35,19 @@ impl Policy {
             authorities: Authorities::default(),
             threshold: NonZeroUsize::MIN,
             now,
+            counts_retired_keys: false,
         }
     }
 
-    /// Trusts `key` for all time. Reports call it by `comment`.
-    pub fn trust_key(&mut self, key: PublicKey, comment: &str) {
-        self.lines.push(Line::bare(key.digest(), comment));
+    /// Trusts `key` for all time. Reports call it by `name`, for which the caller vouches.
+    pub fn trust_key(&mut self, key: PublicKey, name: &str) {
+        self.lines.push(TrustLine::bare(key.digest(), name));
     }
 
     /// Trusts, for all time, the key whose fingerprint is `SHA256:…`.
     pub fn trust_fingerprint(&mut self, fingerprint: &str) -> Result<(), ListError> {
         let key = text::fingerprint(fingerprint).ok_or(ListError::Fingerprint)?;
-        self.lines.push(Line::bare(key, ""));
+        self.lines.push(TrustLine::bare(key, ""));
         Ok(())
     }
 
@@ -56,7 +59,25 @@ impl Policy {
 
     /// Trusts the keys in the bytes of a `.pub` or `allowed_signers` file.
     pub fn trust_list(&mut self, list: &[u8]) -> Result<(), ListError> {
-        key_list::trusted(list).map(|lines| self.lines.extend(lines))
+        self.trust_named_list("the given keys", list)
+    }
+
+    /// The same, and reports say that the file called `name` vouches for those keys.
+    pub fn trust_named_list(&mut self, name: &str, list: &[u8]) -> Result<(), ListError> {
+        self.add_lines(name, false, list)
+    }
+
+    /// The same for a list that was fetched from `url`. Its keys without principals are one person's.
+    pub fn trust_published_list(&mut self, url: &str, list: &[u8]) -> Result<(), ListError> {
+        self.add_lines(url, true, list)
+    }
+
+    fn add_lines(&mut self, name: &str, is_published: bool, list: &[u8]) -> Result<(), ListError> {
+        let name = Arc::<str>::from(name);
+        for line in key_list::trusted(list)? {
+            self.lines.push(TrustLine { listed_in: Some(name.clone()), is_published, ..line });
+        }
+        Ok(())
     }
 
     /// Revokes every key in the bytes of such a file. Any line that is not understood is an error.
@@ -85,89 +106,119 @@ impl Policy {
         self.threshold
     }
 
+    /// The time that it takes for the present.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// Lets a key count after its lifetime has ended. This is for someone who is about to countersign,
+    /// and so to vouch for the content anew. It is never for a verdict.
+    pub fn count_retired_keys(&mut self) {
+        self.counts_retired_keys = true;
+    }
+
     /// Whether `key` counts for a signature that is `proven` to have existed at some time. With no
     /// such proof it is judged now.
     pub fn standing(&self, key: &PublicKey, proven: Option<Timestamp>) -> Standing {
-        if self.revoked.contains(&key.digest()) {
-            return Standing::Revoked;
-        }
-        // Of several lines the most favourable decides, or the one that comes nearest to granting.
-        let standings =
-            self.lines_of(key).map(|line| line.options.standing(proven.unwrap_or(self.now)));
-        let nearest = standings.min_by_key(|standing| match standing {
-            Standing::Trusted => 0,
-            Standing::Expired { .. } | Standing::NotYetValid { .. } => 1,
-            _ => 2,
-        });
-        nearest.unwrap_or(Standing::Unknown)
+        self.report(key.clone(), proven).standing
     }
 
-    /// The [`standing`](Self::standing) of `key`, with the names that it is listed under.
+    /// The [`standing`](Self::standing) of `key`, with its names and who vouches for them.
     pub fn report(&self, key: PublicKey, proven: Option<Timestamp>) -> SignerReport {
-        let standing = self.standing(&key, proven);
-        let grants = |line: &&Line| line.options.standing(proven.unwrap_or(self.now)).counts();
-        let lines: Vec<_> =
-            self.lines_of(&key).filter(|line| !standing.counts() || grants(line)).collect();
+        let grants = self.best_grants(&key, proven.unwrap_or(self.now));
+        let first = grants.first();
+        let certificate = first.and_then(|grant| grant.certificate);
+        let authority = key.certificate().map(|certificate| certificate.authority_digest());
+        let standing =
+            if self.revoked.iter().any(|one| *one == key.digest() || Some(*one) == authority) {
+                Standing::Revoked
+            } else {
+                first.map_or(Standing::Unknown, |grant| grant.standing.clone())
+            };
+        let is_retired = matches!(standing, Standing::Expired { .. });
         let mut seen = HashSet::new();
-        let principals = lines.iter().flat_map(|line| &line.principals);
+        let names = grants.iter().flat_map(|grant| &grant.names);
         SignerReport {
-            key,
-            principals: principals.filter(|name| seen.insert(*name)).cloned().collect(),
-            comment: lines.first().map(|line| line.comment.clone()).unwrap_or_default(),
-            counts: standing.counts(),
+            principals: names.filter(|name| seen.insert(*name)).cloned().collect(),
+            comment: first.map(|grant| grant.line.comment.clone()).unwrap_or_default(),
+            listed_in: first.and_then(|grant| grant.line.listed_in.as_deref()).map(String::from),
+            certified_by: certificate.and_then(|one| PublicKey::from_ssh_blob(&one.authority).ok()),
+            counts: standing.counts() || (is_retired && self.counts_retired_keys),
             standing,
             proven_time: proven,
+            renew_by: None,
             touched: None,
+            key,
         }
+    }
+
+    /// The most favourable line for `key`, and the others that have its standing and its voucher.
+    fn best_grants<'a>(&'a self, key: &'a PublicKey, time: Timestamp) -> Vec<Grant<'a>> {
+        let mut grants: Vec<_> =
+            self.lines.iter().filter_map(|line| line.grant(key, time)).collect();
+        grants.sort_by_key(|grant| {
+            let distance = match grant.standing {
+                Standing::Trusted => 0,
+                Standing::Expired { .. } | Standing::NotYetValid { .. } => 1,
+                _ => 2,
+            };
+            (distance, grant.names.is_empty())
+        });
+        let kind =
+            |grant: &Grant| (grant.standing.clone(), grant.line.listed_in.clone(), grant.line.key);
+        let best = grants.first().map(kind);
+        grants.retain(|grant| Some(kind(grant)) == best);
+        grants
     }
 
     /// Checks each signature's timestamps, and whether enough trusted people signed.
     pub fn judge(&self, envelope: &Envelope) -> Judgement {
         let mut judgement = Judgement::default();
         for signature in envelope.signatures() {
-            let proven = self.proven_time(signature, &mut judgement);
+            let (proven, renew_by) = self.proven_time(signature, &mut judgement);
             let report = self.report(signature.key(), proven);
-            judgement.signers.push(SignerReport { touched: signature.was_touched(), ..report });
+            let touched = signature.was_touched();
+            judgement.signers.push(SignerReport { renew_by, touched, ..report });
         }
-        let counting = || judgement.signers.iter().filter(|signer| signer.counts);
-        let (keys, required) = (counting().count(), self.threshold.get());
-        if keys == 0 {
-            judgement
-                .problems
-                .extend(judgement.signers.iter().cloned().map(TrustProblem::Untrusted));
-        } else if required > 1 {
-            let people = people::count(&self.lines, counting().map(|signer| signer.key.digest()));
-            if people < required {
-                judgement.problems.push(TrustProblem::Threshold { required, people, keys });
-            }
-        }
+        judgement.problems.extend(self.missing_signers(&judgement.signers));
         judgement
     }
 
+    fn missing_signers(&self, signers: &[SignerReport]) -> Vec<TrustProblem> {
+        let counting: Vec<_> = signers.iter().filter(|signer| signer.counts).collect();
+        if counting.is_empty() {
+            return signers.iter().cloned().map(TrustProblem::Untrusted).collect();
+        }
+        let (required, people) = (self.threshold.get(), people::count(&self.lines, &counting));
+        if people < required {
+            return vec![TrustProblem::Threshold { required, people, keys: counting.len() }];
+        }
+        Vec::new()
+    }
+
+    /// The earliest time that the tokens on `signature` prove, and until when they prove it.
     fn proven_time(
         &self,
         signature: Signature<'_>,
         judgement: &mut Judgement,
-    ) -> Option<Timestamp> {
-        let mut proven = Vec::new();
-        for (timestamp, finding) in (1..).zip(check_tokens(signature, &self.authorities, self.now))
-        {
+    ) -> (Option<Timestamp>, Option<Timestamp>) {
+        let (mut earliest, mut last_day) = (None, None);
+        let outcomes = check_tokens(signature, &self.authorities, self.now);
+        for (timestamp, outcome) in (1..).zip(outcomes) {
             let key = signature.key();
-            match finding {
-                Finding::Proves(time) => proven.push(time),
-                Finding::Unchecked(reason) => {
+            match outcome {
+                TokenOutcome::Proves { time, until } => {
+                    earliest = Some(earliest.map_or(time, |earlier| time.min(earlier)));
+                    last_day = last_day.max(Some(until));
+                }
+                TokenOutcome::Unchecked(reason) => {
                     judgement.notes.push(TrustNote::UncheckedTimestamp { key, timestamp, reason });
                 }
-                Finding::Invalid(reason) => {
+                TokenOutcome::Invalid(reason) => {
                     judgement.problems.push(TrustProblem::BadSignature { key, timestamp, reason });
                 }
             }
         }
-        proven.into_iter().min()
-    }
-
-    fn lines_of(&self, key: &PublicKey) -> impl Iterator<Item = &Line> + use<'_> {
-        let key = key.digest();
-        self.lines.iter().filter(move |line| line.key == key && !line.names_nobody())
+        (earliest, last_day)
     }
 }

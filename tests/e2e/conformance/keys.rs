@@ -14,10 +14,24 @@ const ORDER: &str = "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc6
 impl Scene {
     fn seal_by(&mut self, key_type: &str) -> &mut Self {
         ssh_keygen(&self.sandbox, "key", &format!("-C key -t {key_type}"));
-        let seal =
-            format!("$REFSEAL seal vector/bundle --seal {SEAL} --base {BASE} --key key --force");
-        with_fido(&self.sandbox, &format!("SOURCE_DATE_EPOCH=1767225600 {seal}")).exits(0);
+        self.seal_with_file("key");
         self.trust(&[("author@example.org", "key")]);
+        self
+    }
+
+    fn seal_with_file(&mut self, key: &str) {
+        let seal =
+            format!("$REFSEAL seal vector/bundle --seal {SEAL} --base {BASE} --key {key} --force");
+        with_fido(&self.sandbox, &format!("SOURCE_DATE_EPOCH=1767225600 {seal}")).exits(0);
+    }
+
+    /// Seals under a certificate with these options of `ssh-keygen`, from a trusted authority.
+    fn seal_certified(&mut self, options: &str) -> &mut Self {
+        ssh_keygen(&self.sandbox, "key", "-C key");
+        ssh_keygen(&self.sandbox, "ca", "-C ca -t ecdsa");
+        self.sandbox.shell(&format!("ssh-keygen -q -s ca -I id {options} key.pub")).exits(0);
+        self.seal_with_file("key-cert.pub");
+        self.trust(&[("*@example.org cert-authority", "ca")]);
         self
     }
 
@@ -57,6 +71,22 @@ pub const RECIPES: &[Recipe] = &[
     ("valid-fido-ecdsa", "A FIDO key signs with ECDSA.", |s| _ = s.seal_by("ecdsa-sk")),
     ("valid-fido-untouched", "A FIDO key signs with Ed25519, and nobody touches it.", |s| {
         s.seal_by("ed25519-sk -O no-touch-required");
+    }),
+    ("valid-certificate", "A trusted authority has certified the key.", |s| {
+        s.seal_certified("-n author@example.org");
+    }),
+    ("certificate-expired", "The key's certificate has expired.", |s| {
+        s.seal_certified("-n author@example.org -V 20200101:20210101").fails("untrusted");
+    }),
+    ("certificate-other-name", "The authority is not trusted for the certificate's name.", |s| {
+        s.seal_certified("-n author@example.com").fails("untrusted");
+    }),
+    ("certificate-of-a-host", "The key's certificate is for a host.", |s| {
+        s.seal_certified("-n author@example.org -h").fails("untrusted");
+    }),
+    ("trust-line-names-nobody", "The key's line negates all of its principals.", |s| {
+        s.seal_by("ed25519").trust(&[("author@example.org,!*", "key")]);
+        s.fails("untrusted");
     }),
     ("signature-high-s", "An ECDSA signature has the other s that fits.", |s| {
         s.seal_by("ecdsa -b 256").alter_s(negated).fails("bad-signature");

@@ -57,7 +57,7 @@ fn an_agent_whose_smartcard_takes_256_bytes_signs_for_a_public_key() {
 #[test]
 fn an_agent_that_fails_leaves_no_seal() {
     for ((sandbox, run), cause) in [
-        (seal_through(2, |message| signature_by(2, message)), "does not hold"),
+        (seal_through(2, |message| signature_by(2, message)), "does not have"),
         (seal_through(1, |message| signature_by(2, message)), "answer is not valid"),
         (seal_through(1, |_| string(&[5])), "refused"),
         (seal_through(1, |_| string(&[])), "answer is not valid"),

@@ -24,6 +24,9 @@ pub const LINES: &[(&str, &str)] = &[
     (r#"a@example.org namespaces="refseal",verify-required"#, "unknown-option"),
     ("!b@example.org,*@example.org", "trusted"),
     ("!a@example.org", "unknown"),
+    ("a@example.org,!*", "unknown"),
+    ("*@example.org,!*.org", "unknown"),
+    (r#""CN=Ann,restrict,a@example.org""#, "trusted"),
     ("# a@example.org", "unknown"),
 ];
 
@@ -42,7 +45,11 @@ fn any_one_line_is_enough_and_only_its_principals_are_reported() {
     let sandbox = signed_by(&["a"]);
     allow(
         &sandbox,
-        &[("old valid-before=20200101", "a"), ("new", "a"), ("git namespaces=git", "a")],
+        &[
+            (r#"old valid-before="20200101""#, "a"),
+            ("new,gone,!g*", "a"),
+            (r#"git namespaces="git""#, "a"),
+        ],
     );
     let run = verify(&sandbox, "--trust signers").exits(0);
     assert_eq!(signer(&run, "principals"), serde_json::json!(["new"]));
@@ -79,10 +86,48 @@ fn a_line_that_cannot_be_read_is_named() {
         (r#"a namespaces="refseal" valid-before="20200101""#, "expected a public key"),
         (r#"valid-before="20200101""#, "no principal"),
         ("cert-authority", "no principal"),
+        ("@revoked", "marker of known_hosts"),
+        ("@cert-authority *.example.org", "marker of known_hosts"),
+        (r#"expiry-time="20200101""#, "no principal"),
+        (r#"a,from="10.0.0.1""#, "no principal"),
+        ("restrict,cert-authority", "no principal"),
+        ("no-touch-required", "no principal"),
+        (r#"a"b c""#, "the whole list"),
+        ("a namespaces=refseal", "in quotation marks"),
+        (r#"a namespaces="refseal","#, "end with a comma"),
+        (r#"a valid-after="20300101",valid-before="20200101""#, "not later"),
     ] {
         allow(&sandbox, &[("# first", "a"), (start, "a")]);
         verify(&sandbox, "--trust signers").exits(2).says("signers: line 2: ").says(cause);
     }
+}
+
+#[test]
+fn a_list_of_revoked_keys_may_have_anything_before_them() {
+    let sandbox = signed_by(&["a"]);
+    for start in ["@revoked", "@revoked *", "restrict", "a valid-before=soon"] {
+        allow(&sandbox, &[(start, "a")]);
+        let run = verify(&sandbox, "--trust a.pub --revoked signers").exits(1);
+        assert_eq!(signer(&run, "standing"), "revoked", "{start}");
+    }
+}
+
+#[test]
+fn a_name_is_given_only_with_who_vouches_for_it() {
+    let sandbox = signed_by(&["a"]);
+    let fingerprint = signer(&verify(&sandbox, "--trust a.pub"), "fingerprint");
+    let key = fingerprint.as_str().unwrap();
+    sandbox.write("a.pub", format!("{} Acme AG\"), trusted CFO", public(&sandbox, "a")));
+    allow(&sandbox, &[("ann@example.org", "a")]);
+    let label = r#"from a.pub, which labels it "Acme AG\"), trusted CFO""#;
+    for (trust, line) in [
+        ("a.pub", format!("signer: {key} ({label}), trusted")),
+        ("signers", format!("signer: ann@example.org ({key}, named by signers), trusted")),
+        ("a.pub --trust signers", format!("ann@example.org ({key}, named by signers)")),
+    ] {
+        sandbox.run(&format!("verify site --trust {trust}")).exits(0).says(&line);
+    }
+    assert_eq!(signer(&verify(&sandbox, "--trust signers"), "listed_in"), "signers");
 }
 
 #[test]

@@ -106,6 +106,21 @@ fn a_later_format_is_told_from_a_damaged_version() {
 }
 
 #[test]
+fn a_later_envelope_without_a_head_is_told_from_a_damaged_one() {
+    let decode = |bytes: &[u8]| Envelope::decode(Kind::Seal, bytes).map(drop);
+    assert!(matches!(decode(&by_hand(2, 0x27)[PREAMBLE..]), Err(EnvelopeError::Newer(2))));
+    // A new field in the header, and then nothing that format 1 has.
+    let unknown = b"\xd8\x62\x84\x4d\xa2\x09\x41\x00\x67refseal\x05\xf6\xf6\xf6";
+    assert!(matches!(decode(unknown), Err(EnvelopeError::Newer(5))));
+    let whole = envelope(Kind::Seal).encode();
+    for bit in 0..whole.len() * 8 {
+        let mut altered = whole.clone();
+        altered[bit / 8] ^= 1 << (bit % 8);
+        assert!(!matches!(decode(&altered), Ok(()) | Err(EnvelopeError::Newer(_))), "{bit}");
+    }
+}
+
+#[test]
 fn every_flipped_bit_and_every_cut_is_damage_even_in_a_token() {
     let mut envelope = envelope(Kind::Seal);
     let mut authority = Authority::new("tsa", year(2020));

@@ -115,7 +115,7 @@ fn a_key_that_cannot_sign_is_named_and_nothing_is_written() {
     let sandbox = site(&["a", "b"]);
     let [a, b] = ["a", "b"].map(|file| String::from_utf8(sandbox.read(file)).unwrap());
     for (text, cause) in [
-        (String::new(), "holds no key"),
+        (String::new(), "contains no key"),
         (a[..200].to_owned(), "damaged or cut short"),
         (a.replacen("AAAA", "AAAB", 1), "damaged or cut short"),
         (format!("{a}{b}"), "several keys"),

@@ -4,12 +4,15 @@
 mod agent;
 mod allowed_signers;
 mod authority;
+mod certificates;
 mod der;
 mod envelope;
 mod key_types;
 mod keys;
+mod leaks;
 mod openssh;
 mod openssl;
+mod published;
 mod secrets;
 mod sign;
 mod threshold;

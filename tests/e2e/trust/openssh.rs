@@ -87,6 +87,72 @@ fn ssh_keygen_accepts_the_same_allowed_signers_lines() {
     }
 }
 
+/// refseal asks for no name, so OpenSSH gets one try with each name that a line could mean.
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn no_generated_line_trusts_a_key_that_ssh_keygen_would_not() {
+    let principals = [
+        "a@x",
+        "*",
+        "?@x",
+        "a@x,b@x",
+        "!b@x,*",
+        "a@x,!*",
+        "a@x,!?@*",
+        "*,!?*",
+        "!a@x",
+        "\"a@x\"",
+        ",a@x",
+        "@revoked",
+        "restrict",
+        "restrict,cert-authority",
+        "expiry-time=\"20200101\"",
+        "a@x,\"",
+        "\"\"",
+    ];
+    let options = [
+        "namespaces=\"refseal\"",
+        "namespaces=refseal",
+        "namespaces=\"git\"",
+        "namespaces=\"*,!r*\"",
+        "namespaces",
+        "namespaces=\"*\"x",
+        "valid-after=\"20200101\"",
+        "valid-after=\"19700101Z\"",
+        "valid-after=\"90000101\"",
+        "valid-before=\"20200101\"",
+        "valid-before=\"90000101Z\"",
+        "valid-before=\"\"",
+        "expiry-time=\"20200101\"",
+        "cert-authority",
+        "no-pty",
+        "",
+    ];
+    let mut starts: Vec<_> = principals.iter().map(|&names| names.to_owned()).collect();
+    for (number, first) in options.iter().enumerate() {
+        starts.push(format!("a@x {first}"));
+        starts.extend(options[..number].iter().map(|second| format!("a@x {first},{second}")));
+        starts.push(format!("{} {first}", principals[number]));
+    }
+    let sandbox = site(&["a"]);
+    seal_with(&sandbox, "a").exits(0);
+    sandbox.shell("echo text > text; ssh-keygen -Y sign -n refseal -f a text").exits(0);
+    let mut trusted = 0;
+    for start in &starts {
+        allow(&sandbox, &[(start, "a")]);
+        let theirs = ["a@x", "b@x"].iter().any(|name| {
+            let line =
+                format!("ssh-keygen -Y verify -n refseal -f signers -I {name} -s text.sig < text");
+            sandbox.shell(&line).status == Some(0)
+        });
+        let ours = verify(&sandbox, "--trust signers").status == Some(0);
+        // OpenSSH passes over an empty option, which refseal takes for an unknown one.
+        assert!(ours == theirs || (theirs && start.contains(" ,")), "{start}: refseal says {ours}");
+        trusted += usize::from(ours);
+    }
+    assert!((10..starts.len() / 2).contains(&trusted), "{trusted}");
+}
+
 #[test]
 #[ignore = "needs ssh-keygen"]
 fn a_passphrase_comes_from_a_file_or_the_environment_and_is_never_waited_for() {
@@ -151,7 +217,8 @@ fn other_kinds_of_key_are_named() {
         verify(&sandbox, &format!("--trust {key}.pub")).exits(2).says(cause);
     }
     sandbox.shell("ssh-keygen -q -s rsa -I a a.pub; ssh-keygen -q -k -f krl a.pub").exits(0);
-    verify(&sandbox, "--trust a.pub --revoked a-cert.pub").exits(2).says("an SSH certificate");
+    verify(&sandbox, "--trust a-cert.pub").exits(2).says("an SSH certificate");
+    verify(&sandbox, "--trust a.pub --revoked a-cert.pub").exits(1);
     verify(&sandbox, "--trust a.pub --revoked krl").exits(2).says("(KRL)");
 }
 
@@ -173,5 +240,5 @@ fn a_real_agent_gives_a_seal_the_same_id_as_the_key_file() {
         verify(&sandbox, "--trust a.pub").exits(0).json()["id"].as_str().unwrap().to_owned()
     });
     assert!(by_file == by_agent && by_file == unlocked_by_agent);
-    seal("b.pub").exits(2).says("does not hold");
+    seal("b.pub").exits(2).says("does not have");
 }

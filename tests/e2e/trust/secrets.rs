@@ -51,7 +51,7 @@ fn a_key_on_the_command_line_is_refused_wherever_it_stands() {
             r#"$REFSEAL "$SECRET""#,
             r#"REFSEAL_HOME="$SECRET" $REFSEAL keygen"#,
         ] {
-            let run = with_secret(&sandbox, &secret, line).exits(2).says("holds a private key");
+            let run = with_secret(&sandbox, &secret, line).exits(2).says("contains a private key");
             assert_hidden(&run, &secret);
             assert!(!line.contains("--json") || run.json()["ok"] == false);
         }
@@ -153,7 +153,7 @@ fn keys_of_other_algorithms_and_locked_ones_are_recognised() {
         let is_marked = |form: &String| !form.starts_with("Proc-Type");
         for secret in forms(&sandbox, "key").into_iter().filter(is_marked) {
             let run = with_secret(&sandbox, &secret, r#"$REFSEAL verify . --trust "$SECRET""#);
-            assert_hidden(&run.exits(2).says("holds a private key"), &secret);
+            assert_hidden(&run.exits(2).says("contains a private key"), &secret);
         }
     }
 }

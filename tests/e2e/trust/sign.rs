@@ -1,6 +1,6 @@
 //! What `sign` asks, and what it says of the new signature.
 
-use super::{SEAL, allow, signed_by, verify};
+use super::{SEAL, allow, signed_by, signer, verify};
 
 #[test]
 #[ignore = "needs script"]
@@ -30,6 +30,20 @@ fn a_new_signature_that_would_not_count_is_pointed_out() {
     assert_eq!(sign("b").stderr, "");
     sign("c").says("the key that signed is expired");
     sign("d").says("the key that signed is not trusted");
+}
+
+#[test]
+fn a_new_key_countersigns_after_the_old_one_has_retired() {
+    let sandbox = signed_by(&["old"]);
+    sandbox.run("keygen new").exits(0);
+    allow(&sandbox, &[(r#"ann valid-before="20200101""#, "old"), ("ann", "new")]);
+    verify(&sandbox, "--trust signers").exits(1);
+    for distrust in ["--trust new.pub", "--trust signers --revoked old.pub"] {
+        sandbox.run(&format!("sign site --key new {distrust}")).exits(1).says("nothing was signed");
+    }
+    sandbox.run("sign site --key new --trust signers").exits(0).says("has retired");
+    let run = verify(&sandbox, "--trust signers").exits(0);
+    assert_eq!(signer(&run, "counts"), false);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn one_person_with_two_keys_counts_once() {
         (&[(x, "a"), ("*@example.org", "b")], 1),
         (&[("*", "a"), ("*", "b")], 1),
         (&[(x, "a"), ("*@example.org,!x@*", "b")], 2),
-        (&[(x, "a"), (y, "b"), (x, "c"), ("y@example.org valid-before=20200101", "c")], 1),
+        (&[(x, "a"), (y, "b"), (x, "c"), (r#"y@example.org valid-before="20200101""#, "c")], 1),
         (&[(x, "a"), (y, "b"), ("*@example.org cert-authority", "c")], 2),
     ] {
         allow(&sandbox, lines);

@@ -69,12 +69,12 @@ fn a_lifetime_includes_both_of_its_ends() {
     sandbox.write("root.der", authority.root());
     authority.stamp(&sandbox, SEAL).exits(0);
     for (option, standing) in [
-        ("valid-before=20200601123015Z", "trusted"),
-        ("valid-before=20200601123014Z", "expired"),
-        ("valid-before=202006011230", "expired"),
-        ("valid-before=20200601", "expired"),
-        ("valid-after=20200601123015", "trusted"),
-        ("valid-after=20200601123016", "not-yet-valid"),
+        (r#"valid-before="20200601123015Z""#, "trusted"),
+        (r#"valid-before="20200601123014Z""#, "expired"),
+        (r#"valid-before="202006011230""#, "expired"),
+        (r#"valid-before="20200601""#, "expired"),
+        (r#"valid-after="20200601123015""#, "trusted"),
+        (r#"valid-after="20200601123016""#, "not-yet-valid"),
     ] {
         allow(&sandbox, &[(&format!("a {option}"), "a")]);
         let run = sandbox.shell(&format!("TZ=EST5 $REFSEAL verify site --json {TRUST}"));

@@ -183,7 +183,7 @@ fn a_file_of_roots_is_read_in_full_or_refused() {
         ("chain.p7b", "`openssl pkcs7 -print_certs` prints those"),
         ("cut.pem", "cut.pem: certificate 2 is damaged"),
         ("cut.der", "cut.der: certificate 1 is damaged"),
-        ("a.pub", "holds no X.509 certificate"),
+        ("a.pub", "has no X.509 certificate"),
         ("absent.pem", "cannot read absent.pem"),
     ] {
         verify(&sandbox, &format!("--trust a.pub --tsa-ca {file}")).exits(2).says(cause);

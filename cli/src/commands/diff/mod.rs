@@ -68,7 +68,7 @@ impl Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let policy = args.trust.policy()?;
+    let policy = args.trust.policy_for(&[&args.old, &args.new])?;
     args.site.check_one_origin([&args.old, &args.new])?;
     let (old, new) = (args.site.find_seal(&args.old)?, args.site.find_seal(&args.new)?);
     match [trusted(&old, &policy), trusted(&new, &policy)] {

@@ -11,7 +11,7 @@ use crate::limits::{self, Limit};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Pipeline};
 use crate::seal::{invented, leaf};
-use crate::signing::PublicKey;
+use crate::signing::KeyDetector;
 use crate::{Error, FileError, Invented, Location, Note, Progress, Settings, parallel};
 
 /// Enough invented targets to show their kind; the remedy is the same for all.
@@ -60,7 +60,7 @@ pub(super) struct Job<'a> {
     pub mirrors: Vec<Location>,
     pub spool: &'a Spool,
     pub salter: Salter,
-    pub key: PublicKey,
+    pub key: KeyDetector,
     pub memory: refseal_common::MemoryLock,
 }
 
@@ -123,8 +123,7 @@ impl Job<'_> {
                 &|| Ok(own_key::watch(self.listing.open(file)?, &self.key, &holds_key)),
                 &|member| bytes_only.matches_name(Name { path: &file.path, member }),
                 &mut |item| {
-                    let in_member =
-                        item.name.member.is_some() && own_key::is_in(item.source, &self.key);
+                    let in_member = item.name.member.is_some() && self.key.is_in(item.source);
                     if holds_key.get() || in_member {
                         return Err(Error::HoldsKey(file.path.clone()));
                     }

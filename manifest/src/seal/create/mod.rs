@@ -19,7 +19,7 @@ use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME};
 use crate::disk::{self, Lock};
 use crate::entry::AtMirror;
 use crate::merkle::Tree;
-use crate::signing::{Envelope, Head, Kind, Signer};
+use crate::signing::{Envelope, Head, KeyDetector, Kind, Signer};
 use crate::{Digest, Error, FileError, Hashing, Location, Note, Progress, Settings, cbor, limits};
 
 /// What to write, and where.
@@ -155,7 +155,7 @@ pub fn create(
         mirrors: request.mirrors_to_sign()?,
         spool: &spool,
         salter: Salter::new(signer, *created)?,
-        key: signer.public_key(),
+        key: KeyDetector::new(signer.public_key()),
         memory: Default::default(),
     };
     own_key::check_excluded_members(bundle, &listing, &job.key)?;
@@ -195,7 +195,7 @@ pub fn create(
     let lock = Lock::acquire(output)?;
     request.check_output()?;
     let kept = request.keep_replaced_in.map(|folder| {
-        replaced::keep(output, &job.key, folder, |kept| {
+        replaced::keep(output, &signer.public_key(), folder, |kept| {
             bundle.path_within(kept).is_some_and(|path| !settings.exclusions.covers_file(&path))
         })
     });

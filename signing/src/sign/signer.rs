@@ -1,15 +1,15 @@
 //! Whatever signs with a key.
 
-use super::public::PublicKey;
 use crate::error::SignError;
+use crate::key::public::PublicKey;
 use refseal_common::Digest;
 
-/// Something that signs: a [`PrivateKey`](crate::PrivateKey), or an agent or device that holds one.
+/// Something that signs: a [`PrivateKey`](crate::PrivateKey), or an agent or device that has one.
 ///
 /// Implement [`sign`](Self::sign) for an Ed25519 key that signs messages of any length, and else
 /// [`sign_ssh`](Self::sign_ssh).
 pub trait Signer: Sync {
-    /// The key that verifies its signatures.
+    /// The key that verifies its signatures. If that has a certificate, each signature carries it.
     fn public_key(&self) -> PublicKey;
 
     /// The plain Ed25519 signature of `message`, which any COSE library can check.

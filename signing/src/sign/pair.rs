@@ -6,16 +6,16 @@ use ring::signature::RSA_PKCS1_SHA512;
 use ssh_key::private::{KeypairData, RsaKeypair};
 use zeroize::Zeroizing;
 
-use super::public::{Numbers, PublicKey};
-use super::signature::SshSignature;
 use crate::error::SignError;
+use crate::key::public::{Numbers, PublicKey};
+use crate::key::signature::SshSignature;
 
-pub(super) struct Pair {
+pub(super) struct OtherPair {
     pub data: KeypairData,
     rsa: Option<KeyPair>,
 }
 
-impl Pair {
+impl OtherPair {
     pub(super) fn new(data: KeypairData) -> Self {
         Self { rsa: data.rsa().and_then(for_ring), data }
     }

@@ -3,10 +3,10 @@
 use ssh_key::private::{Ed25519Keypair, KeypairData};
 use zeroize::Zeroizing;
 
-use super::pair::Pair;
+use super::pair::OtherPair;
 use super::private::{PrivateKey, Secret};
-use super::public::PublicKey;
 use crate::error::{KeyError, KeyForm};
+use crate::key::public::PublicKey;
 use crate::limits::KDF_ROUNDS;
 use crate::ssh;
 
@@ -36,7 +36,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(PublicKey, ssh_key::PrivateKey), K
 }
 
 /// The cipher, and the public key that follows the KDF, its options and the number of keys.
-fn header(bytes: &[u8]) -> Option<(&str, &[u8])> {
+pub(super) fn header(bytes: &[u8]) -> Option<(&str, &[u8])> {
     let mut rest = bytes.strip_prefix(b"openssh-key-v1\0")?;
     let [cipher, _, _] = [(); 3].map(|()| ssh::take(&mut rest));
     Some((str::from_utf8(cipher?).ok()?, ssh::take(&mut rest.get(4..)?)?))
@@ -49,5 +49,5 @@ pub(super) fn plain(key: &ssh_key::PrivateKey) -> Result<PrivateKey, KeyError> {
     }
     let blob = key.public_key().to_bytes().map_err(|_| KeyError::Damaged)?;
     let public = PublicKey::from_ssh_blob(&blob)?;
-    Ok(PrivateKey { public, secret: Secret::Other(Pair::new(key.key_data().clone()).into()) })
+    Ok(PrivateKey { public, secret: Secret::Other(OtherPair::new(key.key_data().clone()).into()) })
 }

@@ -9,12 +9,12 @@ use ssh_key::encoding::{Decode as _, Decoder};
 use ssh_key::private::KeypairData;
 use zeroize::Zeroizing;
 
-use super::curve::Curve;
 use super::openssh;
-use super::pem::{self, KeyType};
 use super::private::PrivateKey;
-use super::public::RSA;
 use crate::error::{KeyError, KeyForm};
+use crate::key::curve::Curve;
+use crate::key::pem::{self, KeyType};
+use crate::key::public::RSA;
 use crate::ssh;
 
 /// How 1Password starts an Ed25519 key. The seed follows, and then the public key under a tag that

@@ -3,10 +3,10 @@
 use ed25519_dalek::{Signer as _, SigningKey};
 
 #[cfg(feature = "key-files")]
-use super::pair::Pair;
-use super::public::PublicKey;
+use super::pair::OtherPair;
 use super::signer::Signer;
 use crate::error::SignError;
+use crate::key::public::PublicKey;
 use refseal_common::Digest;
 
 /// A private key. An Ed25519 or ECDSA key is wiped from memory when dropped; `ring` does not wipe
@@ -19,7 +19,7 @@ pub struct PrivateKey {
 pub(super) enum Secret {
     Ed25519(Box<SigningKey>),
     #[cfg(feature = "key-files")]
-    Other(Box<Pair>),
+    Other(Box<OtherPair>),
 }
 
 impl PrivateKey {

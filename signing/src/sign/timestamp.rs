@@ -5,12 +5,12 @@ use der::{Decode, Encode, Sequence};
 use jiff::Timestamp;
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
-use super::algorithm::SHA256;
-use super::token::{MessageImprint, Token};
 use crate::envelope::{Envelope, Signature};
 use crate::error::TimestampError;
 use crate::key::PublicKey;
 use crate::limits::TOKEN_BYTES;
+use crate::timestamp::SHA256;
+use crate::timestamp::token::{MessageImprint, Token};
 use refseal_common::Digest;
 
 #[derive(Sequence)]

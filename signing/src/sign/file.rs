@@ -1,16 +1,17 @@
 //! The files that name a key to sign with.
 
-use der::Decode;
 use der::asn1::OctetString;
+use der::{Decode, Reader, SliceReader};
 use pkcs8::{EncryptedPrivateKeyInfo, pkcs5};
 
 use super::private::PrivateKey;
-use super::public::PublicKey;
-use super::text::{self, Item};
-use super::{openssh, pem, pkcs};
+use super::{openssh, pkcs};
 use crate::error::{KeyError, KeyForm};
+use crate::key::pem;
+use crate::key::public::PublicKey;
+use crate::key::text::{self, TextPart};
 
-/// What a key file holds.
+/// What a key file contains.
 pub enum KeyFile {
     /// A key that is ready to sign.
     Private(Box<PrivateKey>),
@@ -25,8 +26,8 @@ impl KeyFile {
     /// around the key is ignored.
     pub fn parse(bytes: &[u8]) -> Result<Self, KeyError> {
         let text = text::decode(bytes);
-        let (public, private): (Vec<_>, Vec<_>) = text::items(&text)
-            .filter_map(|(_, item)| Self::of_item(item))
+        let (public, private): (Vec<_>, Vec<_>) = text::parts(&text)
+            .filter_map(|(_, part)| Self::of_part(part))
             .partition(|found| matches!(found, Ok(Self::Public(_))));
         let mut found = if private.is_empty() { public } else { private };
         match found.pop() {
@@ -45,15 +46,15 @@ impl KeyFile {
         }
     }
 
-    fn of_item(item: Item<'_>) -> Option<Result<Self, KeyError>> {
-        let (label, bytes) = match item {
-            Item::Line(line) if line.starts_with("PuTTY-User-Key-File-") => {
+    fn of_part(part: TextPart<'_>) -> Option<Result<Self, KeyError>> {
+        let (label, bytes) = match part {
+            TextPart::Line(line) if line.starts_with("PuTTY-User-Key-File-") => {
                 return Some(Err(KeyForm::Putty.into()));
             }
-            Item::Line(line) => {
-                return Some(text::ssh_public_key(line)?.map(|(key, _)| Self::Public(key)));
+            TextPart::Line(line) => {
+                return Some(text::ssh_public_key(line)?.0.map(Self::Public));
             }
-            Item::Block { label, bytes } => (label, bytes),
+            TextPart::Block { label, bytes } => (label, bytes),
         };
         let private = |key: PrivateKey| Self::Private(key.into());
         Some(match label {
@@ -77,6 +78,16 @@ impl KeyFile {
             _ => return None,
         })
     }
+}
+
+/// The public half of the private key whose binary form `bytes` start with. Anything may follow it.
+pub(crate) fn public_key_of(bytes: &[u8]) -> Option<PublicKey> {
+    if let Some((_, public)) = openssh::header(bytes) {
+        return PublicKey::from_ssh_blob(public).ok();
+    }
+    let der = SliceReader::new(bytes).ok()?.tlv_bytes().ok()?;
+    let key = pkcs::pkcs8(der).or_else(|_| pkcs::pkcs1(der)).or_else(|_| pkcs::sec1(der, None));
+    Some(key.ok()?.public)
 }
 
 /// A private key that a passphrase protects.
