@@ -7,26 +7,25 @@ use std::io;
 use std::path::Path;
 
 use refseal_fuzz::key;
-use refseal_manifest::bundle::ReadAt;
-use refseal_manifest::log::{Checks, LogFiles, Reader};
+use refseal_manifest::bundle::{BundleError, Exclusions, Files, Node, NodeKind, Opened};
+use refseal_manifest::log::{Checks, Reader};
 use refseal_manifest::signing::{Envelope, Kind, Signer};
 use refseal_manifest::trust::Policy;
 
 const MAGIC: &[u8] = b"refseal log\n";
 
-#[derive(Debug)]
 struct Records(Vec<u8>);
 
-impl LogFiles for Records {
-    fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
-        match name {
-            "records" => Ok(Box::new(self.0.clone())),
-            _ => Err(io::ErrorKind::NotFound.into()),
-        }
+impl Files for Records {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, BundleError> {
+        Ok(vec![Node { path: "records".to_owned(), kind: NodeKind::File }])
     }
 
-    fn list(&self, _: &str) -> Vec<String> {
-        Vec::new()
+    fn open(&self, name: &str) -> io::Result<Opened<'_>> {
+        match name {
+            "records" => Ok(Opened::whole(self.0.clone())),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use refseal_manifest::bundle::{Bundle, SEAL_NAME};
-use refseal_manifest::log::{Checkpoint, Reader};
+use refseal_manifest::log::{self, Checkpoint, Reader};
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify};
 use refseal_manifest::{Count, Error};
@@ -112,12 +112,14 @@ impl Check<'_> {
         let checkpoints = self.request.checkpoints.iter();
         let checkpoints =
             checkpoints.map(|it| Checkpoint::new(Path::new(&it.path), &it.open(self.browser)));
-        let mut report =
-            reader.verify(&self.checks, checkpoints, &self.step("Checking the records"))?;
-        if self.request.require_timestamp {
-            report.require_timestamps();
-        }
-        let mut page = Page::of_log(&reader, &report, self.request.strict, &self.about)?;
+        let checks = log::Checks {
+            excerpt: self.request.excerpt,
+            require_timestamp: self.request.require_timestamp,
+            strict: self.request.strict,
+            ..log::Checks::new(self.checks.policy)
+        };
+        let report = reader.verify(&checks, checkpoints, &self.step("Checking the records"))?;
+        let mut page = Page::of_log(&reader, &report, &self.about)?;
         if others > 0 {
             let others = Count::of(others, "other file");
             page.add_gap(format!("{others} in this folder. Only the log was checked."));

@@ -1,12 +1,11 @@
 //! A browser's files, as a bundle or a log needs them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 
 use refseal_manifest::bundle::{
     BundleError, Exclusions, Files, Node, NodeKind, Opened, ReadAt, SharedBytes,
 };
-use refseal_manifest::log::LogFiles;
 use serde::Deserialize;
 
 use crate::Browser;
@@ -66,18 +65,6 @@ impl Files for Folder {
 
     fn open(&self, path: &str) -> io::Result<Opened<'_>> {
         self.file(path).map(Opened::whole)
-    }
-}
-
-impl LogFiles for Folder {
-    fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
-        Ok(Box::new(self.file(name)?))
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let names = self.0.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next());
-        names.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
     }
 }
 

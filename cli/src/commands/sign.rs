@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{Checkpoint, Reader};
+use refseal_manifest::log::{self, Checkpoint, Reader};
 use refseal_manifest::signing::Signer;
 use refseal_manifest::trust::{Policy, SignerReport};
 use refseal_manifest::verify::{self, Checks, Problem};
@@ -78,10 +78,10 @@ fn sign_checkpoint(args: &Args, policy: &Policy, out: &mut Out) -> Outcome {
     let checkpoint = Checkpoint::read(path)?;
     super::log::checkpoint::facts(&checkpoint, out)?;
     let verdict = if let Some(log) = &args.log {
-        let (checks, bar) = (Checks::new(policy), Bar::new("verifying", "bytes"));
+        let (checks, bar) = (log::Checks::new(policy), Bar::new("verifying", "bytes"));
         let report = Reader::open(log)?.verify(&checks, [Ok(checkpoint.clone())], &bar)?;
         drop(bar);
-        let verdict = VerdictArgs::default().print(&log.display().to_string(), &report, out)?;
+        let verdict = super::log::verdict::print(&report, false, out)?;
         note_retired_keys(report.signers());
         verdict
     } else {

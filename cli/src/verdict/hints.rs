@@ -16,16 +16,7 @@ pub fn hints(problem: &Problem) -> Vec<String> {
     use Cause::{LetterCase, LineEndings, UnicodeForm};
     let hint = match problem {
         Problem::Trust(problem) => return crate::keys::trust_hints(problem),
-        Problem::InLog { problem, .. } if matches!(**problem, Problem::Missing { .. }) => {
-            "restore the file from a copy; if it was erased on purpose, `refseal log withhold` signs that"
-        }
-        Problem::NoProvenTime => {
-            "give --checkpoint a checkpoint that has a timestamp, and --tsa-ca its authority's root"
-        }
-        Problem::InLog { problem, .. } => return hints(problem),
-        Problem::Excerpt { .. } | Problem::LogExcerpt => {
-            "if an excerpt is what you expect, pass --excerpt"
-        }
+        Problem::Excerpt { .. } => "if an excerpt is what you expect, pass --excerpt",
         Problem::Drift { .. } => {
             "--accept-drift passes an older seal whose bytes and addresses are as signed"
         }
@@ -68,14 +59,9 @@ pub fn site_hint(problem: &Problem, is_staging: bool) -> Option<String> {
 /// What the user could do about a note. Most are worth saying only if the note makes the check fail.
 pub fn note_hint(note: &Note, strict: bool) -> Option<String> {
     let hint = match note {
-        Note::NoCheckpoint { checkpointed: 0, .. } => {
-            "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint"
-        }
         Note::Unread { .. } if strict => {
             "mend a damaged document; if its format has no reader, `seal --bytes-only GLOB` accepts that"
         }
-        Note::TornWrite { .. } => "the next append moves them aside",
-        Note::OnCheckpoint { .. } => crate::keys::TSA_CA_HINT,
         Note::Trust(_) if strict => crate::keys::TSA_CA_HINT,
         Note::UncheckedLocation { .. } if strict => "--base URL says where the bundle was found",
         _ => return None,

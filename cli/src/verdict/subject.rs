@@ -2,13 +2,13 @@
 
 use std::io;
 
-use refseal_manifest::verify::{Problem, Report, Summary};
-use refseal_manifest::{Count, Note, log};
+use refseal_manifest::verify::{Report, Summary};
+use refseal_manifest::{Count, Note};
 use serde::Serialize;
 
-use super::json::{Json, Worded};
+use super::json::Json;
 use super::text::facts;
-use crate::terminal::{LABEL, Out};
+use crate::terminal::Out;
 
 /// The summary of what a report is about.
 pub trait Subject: Sized {
@@ -65,66 +65,5 @@ impl Subject for Summary {
 
     fn json(report: &Report, ok: bool) -> impl Serialize {
         Json::of(report, ok)
-    }
-}
-
-impl Subject for log::Summary {
-    fn print_facts(_: &str, report: &Report<Self>, out: &mut Out) -> io::Result<()> {
-        report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
-        let summary = report.unverified_summary();
-        let (mut first, last) = summary.excerpt.map_or((1, summary.records), |only| (only, only));
-        let records = |first: u64, last: u64| match first == last {
-            true => format!("record {first}"),
-            false => format!("records {first}-{last}"),
-        };
-        for log::Proven { through, time } in &summary.proven {
-            let records = records(first, last.min(*through));
-            out.labelled(LABEL, "time", format_args!("{records} existed at {time}"))?;
-            first = through + 1;
-        }
-        if first <= last {
-            out.labelled(
-                LABEL,
-                "time",
-                format_args!("none is proven for {}", records(first, last)),
-            )?;
-        }
-        Ok(())
-    }
-
-    fn conclusion(_: &str, report: &Report<Self>, failure: Option<String>) -> String {
-        let summary = report.unverified_summary();
-        let records = Count::of(summary.records, "record");
-        let Some(mut line) = failure else {
-            let line = match (summary.excerpt, summary.checkpointed) {
-                (Some(number), _) => format!("record {number}, in an excerpt"),
-                (None, 0) => records,
-                (None, covered) => format!("{records}, {} under a checkpoint", Count(covered)),
-            };
-            return match summary.withheld.len() {
-                0 => line,
-                count => format!("{line}, {} withheld", Count(count as u64)),
-            };
-        };
-        if summary.unlisted_problems > 0 {
-            line += &format!(", {} of them not listed", Count(summary.unlisted_problems));
-        }
-        if let Some(first) = report.problems().iter().find_map(Problem::record) {
-            line += &format!("; the first bad record is {first}");
-        }
-        line
-    }
-
-    fn json(report: &Report<Self>, ok: bool) -> impl Serialize {
-        let mut json = serde_json::json!(report.unverified_summary());
-        json["ok"] = ok.into();
-        json["signers"] = serde_json::json!(report.signers());
-        json["problems"] = serde_json::json!(Worded::all(report.problems()));
-        json["notes"] = serde_json::json!(Worded::all(report.notes()));
-        json
-    }
-
-    fn unlisted(&self) -> u64 {
-        self.unlisted_problems
     }
 }

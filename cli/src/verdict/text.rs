@@ -113,7 +113,7 @@ pub fn problem(problem: &Problem, out: &mut Out) -> io::Result<()> {
 }
 
 /// The `kind` that JSON gives a problem.
-pub fn kind(problem: &Problem) -> String {
+pub fn kind(problem: &impl serde::Serialize) -> String {
     let fields = serde_json::to_value(problem).unwrap_or_default();
     fields["kind"].as_str().unwrap_or("problem").to_owned()
 }

@@ -1,8 +1,7 @@
 //! The page of a log: its verdict, and its timeline.
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{self, LogError, Reader};
-use refseal_manifest::verify::Report;
+use refseal_manifest::log::{LogError, LogReport, Reader};
 use serde_json::json;
 
 use super::summary::{Summary, Tone, Verdict, fact, standing};
@@ -10,14 +9,9 @@ use super::{About, Page, timeline};
 use crate::limits::TIMELINE_RECORDS;
 
 impl Page<'_> {
-    /// The page of the log that `report` is about. If it is `strict`, a note fails it. Records are
+    /// The page of the log that `report` is about. Records are
     /// shown up to the first whose signature, link or target is wrong.
-    pub fn of_log(
-        reader: &Reader,
-        report: &Report<log::Summary>,
-        strict: bool,
-        about: &About,
-    ) -> Result<Self, LogError> {
+    pub fn of_log(reader: &Reader, report: &LogReport, about: &About) -> Result<Self, LogError> {
         let mut records = Vec::new();
         let mut keep = |signed| {
             records.extend(TIMELINE_RECORDS.check(records.len() + 1).is_ok().then_some(signed));
@@ -27,10 +21,10 @@ impl Page<'_> {
             Ok(log) => log.try_each(&mut keep),
             Err(_) => reader.unverified_records(&mut keep).map(drop),
         };
-        let mut summary = summary(report, strict, about);
+        let mut summary = summary(report, about);
         let shown = Count::of(records.len(), "record");
         match read {
-            Err(LogError::Failed { .. }) if !report.holds() => {
+            Err(LogError::Failed { .. }) if !report.passed() => {
                 summary
                     .gaps
                     .push(format!("The log is damaged, and the timeline ends after {shown}."));
@@ -47,11 +41,10 @@ impl Page<'_> {
     }
 }
 
-fn summary(report: &Report<log::Summary>, strict: bool, about: &About) -> Summary {
+fn summary(report: &LogReport, about: &About) -> Summary {
     let log = report.unverified_summary();
     let records = Count::of(log.records, "record");
-    let verdict = if !report.holds() || strict && report.notes().iter().any(|it| it.is_avoidable())
-    {
+    let verdict = if !report.passed() {
         Verdict::of_failure(about, report.problems(), log.unlisted_problems)
     } else {
         let text = format!("Trusted signers wrote what is shown here: {records}, unchanged since.");

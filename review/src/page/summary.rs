@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
+use refseal_manifest::Count;
+use refseal_manifest::log::{LogFault, LogProblem};
 use refseal_manifest::trust::{SignerReport, Standing, TrustProblem};
 use refseal_manifest::verify::Problem;
-use refseal_manifest::{Count, Note};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -55,8 +56,8 @@ impl Summary {
     pub(super) fn new(
         about: &About,
         verdict: Verdict,
-        problems: &[Problem],
-        notes: &[Note],
+        problems: &[impl Serialize + Display],
+        notes: &[impl Serialize + Display],
     ) -> Self {
         let own = match about.checker {
             Checker::Auditor { .. } => {
@@ -99,7 +100,7 @@ impl Verdict {
     }
 
     /// The verdict if verification fails. `unlisted` counts the problems that are not in `problems`.
-    pub(super) fn of_failure(about: &About, problems: &[Problem], unlisted: u64) -> Self {
+    pub(super) fn of_failure(about: &About, problems: &[impl AboutTrust], unlisted: u64) -> Self {
         let count = Count::of(problems.len() as u64 + unlisted, "problem");
         let only_strangers = !problems.is_empty() && problems.iter().all(is_unknown_signer);
         match about.checker {
@@ -128,12 +129,25 @@ impl Verdict {
     }
 }
 
-fn is_unknown_signer(problem: &Problem) -> bool {
-    match problem {
-        Problem::Trust(TrustProblem::Untrusted(signer)) => signer.standing == Standing::Unknown,
-        Problem::InLog { problem, .. } => is_unknown_signer(problem),
-        _ => false,
+/// A problem of a seal or of a log, which may be one of trust.
+pub(super) trait AboutTrust {
+    fn trust(&self) -> Option<&TrustProblem>;
+}
+
+impl AboutTrust for Problem {
+    fn trust(&self) -> Option<&TrustProblem> {
+        if let Self::Trust(problem) = self { Some(problem) } else { None }
     }
+}
+
+impl AboutTrust for LogProblem {
+    fn trust(&self) -> Option<&TrustProblem> {
+        if let LogFault::Trust(problem) = &self.fault { Some(problem) } else { None }
+    }
+}
+
+fn is_unknown_signer(problem: &impl AboutTrust) -> bool {
+    matches!(problem.trust(), Some(TrustProblem::Untrusted(signer)) if signer.standing == Standing::Unknown)
 }
 
 /// What the policy calls a signer, and whether their signature counts.

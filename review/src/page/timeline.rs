@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use refseal_manifest::log::{
-    self, Fetch, Imported, Pin, Record, RecordedBase, RecordedBinding, SignedRecord, TargetState,
+    Fetch, Imported, LogNote, LogReport, Pin, Record, RecordedBase, RecordedBinding, SignedRecord,
+    TargetState,
 };
-use refseal_manifest::verify::Report;
-use refseal_manifest::{Count, Fixity, Note};
+use refseal_manifest::{Count, Fixity};
 use serde::Serialize;
 
 use super::About;
@@ -45,11 +45,7 @@ struct Later {
     details: Vec<String>,
 }
 
-pub(super) fn items(
-    records: Vec<SignedRecord>,
-    report: &Report<log::Summary>,
-    about: &About,
-) -> Vec<Item> {
+pub(super) fn items(records: Vec<SignedRecord>, report: &LogReport, about: &About) -> Vec<Item> {
     let mut later = HashMap::<u64, Vec<Later>>::new();
     let mut items = Vec::from_iter(records.iter().map(|signed| item(signed, report, about)));
     // As `recheck` does, each fetch is compared with the one that pinned its target.
@@ -69,7 +65,7 @@ pub(super) fn items(
         }
     }
     for note in report.notes() {
-        if let Note::Withheld { record, by, reason, still_stored } = note {
+        if let LogNote::Withheld { record, by, reason, still_stored } = note {
             let but = if *still_stored { ", but is still stored" } else { "" };
             let details = vec![format!("its stored content is withheld{but}: {reason}")];
             later.entry(*record).or_default().push(Later {
@@ -86,7 +82,7 @@ pub(super) fn items(
     items
 }
 
-fn item(signed: &SignedRecord, report: &Report<log::Summary>, about: &About) -> Item {
+fn item(signed: &SignedRecord, report: &LogReport, about: &About) -> Item {
     let Record { binding, fetch, content, resources, .. } = &signed.record;
     let redirects = fetch.iter().flat_map(|fetch| &fetch.redirects);
     let resources = resources.iter().map(|it| {
@@ -130,7 +126,7 @@ fn outcome(fetch: &Fetch, content: Option<Fixity>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn facts(signed: &SignedRecord, report: &Report<log::Summary>, about: &About) -> Vec<Fact> {
+fn facts(signed: &SignedRecord, report: &LogReport, about: &About) -> Vec<Fact> {
     let Record { note, content, document, imported, fetch, left_out, withheld, .. } =
         &signed.record;
     let judged = report.signers().iter().filter(|it| it.key == signed.signer);

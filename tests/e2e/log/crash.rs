@@ -38,7 +38,7 @@ fn a_crash_while_the_log_is_made_does_not_block_it() {
     for cut in [0, 5, MAGIC.len(), MAGIC.len() + 30] {
         let sandbox = Sandbox::new();
         sandbox.write("log/records", &whole[..cut]);
-        sandbox.run("log verify log").exits(1).says("it holds no records");
+        sandbox.run("log verify log").exits(1).says("it has no records");
         add(&sandbox, "first", "");
         assert_eq!(references(&sandbox), ["first"]);
     }

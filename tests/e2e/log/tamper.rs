@@ -2,8 +2,8 @@
 
 use std::{fs, io};
 
-use refseal_manifest::bundle::ReadAt;
-use refseal_manifest::log::{self, Checks, LogFiles, Reader};
+use refseal_manifest::bundle::{BundleError, Exclusions, Files, Node, NodeKind, Opened};
+use refseal_manifest::log::{Checks, Reader};
 use refseal_manifest::trust::Policy;
 
 use super::forge::{frame, sha256};
@@ -11,20 +11,18 @@ use super::{add, frames, log_of, problem, problems, write_frames};
 use crate::support::{BASE, Sandbox};
 
 /// A log that has only these records, and is on no disk.
-#[derive(Debug)]
 struct InMemory(Vec<u8>);
 
-impl LogFiles for InMemory {
-    fn open(&self, name: &str) -> io::Result<Box<dyn ReadAt + '_>> {
-        if name == "records" {
-            Ok(Box::new(self.0.clone()))
-        } else {
-            Err(io::ErrorKind::NotFound.into())
-        }
+impl Files for InMemory {
+    fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, BundleError> {
+        Ok(vec![Node { path: "records".to_owned(), kind: NodeKind::File }])
     }
 
-    fn list(&self, _: &str) -> Vec<String> {
-        Vec::new()
+    fn open(&self, name: &str) -> io::Result<Opened<'_>> {
+        match name {
+            "records" => Ok(Opened::whole(self.0.clone())),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
     }
 }
 
@@ -37,8 +35,7 @@ fn no_byte_can_change_unseen() {
     public.for_each(|path| policy.trust_file(&path).unwrap());
     let checks = Checks::new(&policy);
     let verify = |records| Reader::new("log".as_ref(), InMemory(records))?.verify(&checks, [], &());
-    assert!(verify(sandbox.read("log/records")).unwrap().holds());
-    assert!(log::verify(&sandbox.path("log"), &Checks { found_at: Some(BASE), ..checks }).is_err());
+    assert!(verify(sandbox.read("log/records")).unwrap().passed());
 
     let (sound, mut random) = (sandbox.read("log/records"), fastrand::Rng::with_seed(5));
     let second = sound.len() - frames(&sandbox)[1].len();
@@ -47,7 +44,7 @@ fn no_byte_can_change_unseen() {
         changed[at] ^= random.u8(1..);
         let report = verify(changed).unwrap();
         let record = (at >= 12).then_some(1 + u64::from(at >= second));
-        assert!(!report.holds(), "byte {at}");
+        assert!(!report.passed(), "byte {at}");
         assert_eq!(report.problems()[0].record(), record, "byte {at}");
     }
 }

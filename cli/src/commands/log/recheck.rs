@@ -5,15 +5,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{Comparison, Difference, Pin, Pins, Record, TargetState as State};
+use refseal_manifest::log::{
+    Checks, Comparison, Difference, Pin, Pins, Record, TargetState as State,
+};
 
 use super::writing::Writer;
-use super::{verify, wording};
+use super::{verdict, verify, wording};
 use crate::fetch::{self, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
-use crate::verdict::VerdictArgs;
 
 /// Fetch again what a log fetched, and report what has changed, moved or gone
 ///
@@ -56,13 +57,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let report = verify::check(&args.log, &args.trust, &args.checkpoint, !args.record)?;
-    let verified = match report.verified() {
+    let policy = args.trust.policy()?;
+    let checks = Checks { excerpt: !args.record, ..Checks::new(&policy) };
+    let verified = match verify::check(&args.log, &checks, &args.checkpoint)?.verified() {
         Ok(verified) => verified,
-        Err(report) => {
-            let verdict = VerdictArgs { json: args.json, strict: false };
-            return Ok(verdict.print(&args.log.display().to_string(), &report, out)?);
-        }
+        Err(report) => return Ok(verdict::print(&report, args.json, out)?),
     };
     let is_excerpt = verified.summary().excerpt.is_some();
     verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);

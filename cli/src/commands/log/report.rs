@@ -34,8 +34,8 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let folder = &args.log.log;
     let destination = Destination::new(&args.html, &[folder])?;
-    let (report, name) = (args.log.report()?, page::name(folder)?);
+    let (report, name) = (args.log.report(args.verdict.strict)?, page::name(folder)?);
     let (reader, about) = (Reader::open(folder)?, page::about(&name)?);
-    destination.write(&Page::of_log(&reader, &report, args.verdict.strict, &about)?)?;
-    Ok(args.verdict.print(&folder.display().to_string(), &report, out)?)
+    destination.write(&Page::of_log(&reader, &report, &about)?)?;
+    Ok(super::verdict::print(&report, args.verdict.json, out)?)
 }

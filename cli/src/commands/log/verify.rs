@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::log::{Checkpoint, Reader, Summary, VerifiedLog};
-use refseal_manifest::verify::{Checks, Report};
+use refseal_manifest::log::{Checkpoint, Checks, LogReport, Reader, VerifiedLog};
 
+use super::verdict;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
 use crate::terminal::Out;
-use crate::verdict::{self, VerdictArgs};
+use crate::verdict::VerdictArgs;
 
 /// Check a log's signatures, signers, chain, targets and stored content
 ///
@@ -47,24 +47,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let mut report = check(&args.log, &args.trust, &args.checkpoint, args.excerpt)?;
-    if args.require_timestamp {
-        report.require_timestamps();
-    }
-    Ok(args.verdict.print(&args.log.display().to_string(), &report, out)?)
+    let policy = args.trust.policy()?;
+    let Args { excerpt, require_timestamp, verdict: VerdictArgs { strict, json }, .. } = args;
+    let checks = Checks { excerpt, require_timestamp, strict, ..Checks::new(&policy) };
+    Ok(verdict::print(&check(&args.log, &checks, &args.checkpoint)?, json, out)?)
 }
 
 /// Verifies the log in `folder`, with a progress bar.
 pub fn check(
     folder: &Path,
-    trust: &TrustArgs,
+    checks: &Checks,
     checkpoints: &[PathBuf],
-    excerpt: bool,
-) -> Result<Report<Summary>, Failure> {
-    let policy = trust.policy()?;
-    let checks = Checks { excerpt, ..Checks::new(&policy) };
+) -> Result<LogReport, Failure> {
     let checkpoints = checkpoints.iter().map(|path| Checkpoint::read(path));
-    Ok(Reader::open(folder)?.verify(&checks, checkpoints, &Bar::new("verifying", "bytes"))?)
+    Ok(Reader::open(folder)?.verify(checks, checkpoints, &Bar::new("verifying", "bytes"))?)
 }
 
 /// A log or an excerpt to read, with what it takes to verify it.
@@ -84,13 +80,18 @@ pub struct LogArgs {
 }
 
 impl LogArgs {
-    pub fn report(&self) -> Result<Report<Summary>, Failure> {
-        check(&self.log, &self.trust, &self.checkpoint, true)
+    pub fn report(&self, strict: bool) -> Result<LogReport, Failure> {
+        let policy = self.trust.policy()?;
+        check(
+            &self.log,
+            &Checks { excerpt: true, strict, ..Checks::new(&policy) },
+            &self.checkpoint,
+        )
     }
 
     /// The log, if it verifies.
     pub fn verified(&self) -> Result<VerifiedLog, Failure> {
-        self.report()?.verified().map_err(|report| {
+        self.report(false)?.verified().map_err(|report| {
             let failure =
                 Failure::check_failed(format_args!("{} does not verify", self.log.display()));
             let first = &report.problems()[0];

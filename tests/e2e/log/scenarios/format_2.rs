@@ -113,7 +113,8 @@ fn withheld() -> Vec<Scenario> {
 
 fn checks() -> Vec<Scenario> {
     let one = Chain::of(&noted(1));
-    let readme = std::fs::read(repository("manifest/src/log/excerpt-readme.txt")).unwrap();
+    let readme =
+        std::fs::read(repository("spec/vectors/log/valid-excerpt-readme/log/README.txt")).unwrap();
     let excerpt = |name, description| {
         Scenario::new(name, description, ("excerpt", one.excerpt(&one.0[0], 0)))
             .with("log/checkpoint", &one.checkpoint(key(1)))

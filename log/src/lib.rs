@@ -1,0 +1,83 @@
+//! Evidence logs: signed, append-only records of the reference that someone acted on, its base and
+//! its target, with what they did and what they got. `spec/log.md` defines the formats.
+//!
+//! `refseal-manifest` re-exports this crate as `refseal_manifest::log`, whose page has an example.
+//! It uses no network and prints nothing. The default feature `system` brings all that needs a disk,
+//! a clock or random numbers.
+
+#![warn(unreachable_pub)]
+#![cfg_attr(not(feature = "system"), allow(dead_code, unused_imports))]
+
+mod binding;
+mod capture;
+mod compare;
+mod dates;
+#[cfg(feature = "system")]
+mod disk;
+mod error;
+mod fetch;
+mod files;
+mod frame;
+mod left_out;
+mod limits;
+mod loading;
+mod note;
+#[cfg(feature = "system")]
+mod output;
+mod pin;
+mod problem;
+mod proof;
+mod reader;
+mod record;
+mod resources;
+mod response;
+mod signed;
+mod summary;
+mod tree;
+mod verify;
+mod walk;
+mod web_archive;
+mod withheld;
+
+pub use binding::{RecordedBase, RecordedBinding, holds_password};
+pub use capture::{Capture, Resource};
+pub use compare::{Difference, TargetState};
+pub use dates::Proven;
+#[cfg(feature = "system")]
+pub use disk::new_folder;
+#[cfg(feature = "system")]
+pub use disk::{Appended, Log, Proof, Withholding, verify};
+pub use error::{LogError, RecordError};
+pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
+pub use left_out::{LeftOut, Omission};
+#[cfg(feature = "system")]
+pub use output::{Exported, Extracted, Index};
+pub use pin::{Comparison, FetchResult, Pin, Pins};
+pub use proof::Checkpoint;
+pub use reader::Reader;
+pub use record::{Action, Imported, Record, SourceDocument, Withheld};
+pub use resources::Retrieved;
+pub use response::Response;
+pub use signed::SignedRecord;
+pub use summary::{LogReport, Summary, VerifiedLog};
+pub use web_archive::{ArchiveImport, WebArchive};
+
+pub use note::LogNote;
+pub use problem::{LogFault, LogProblem};
+use refseal_common::{
+    Count, Digest, Exceeded, FileError, Fixity, Hashing, Limit, Progress, ReadAt, Span, parallel,
+};
+use refseal_readers::http;
+use refseal_signing::{cbor, merkle};
+pub use verify::Checks;
+
+// The names in the folder of a log, and of an excerpt.
+const RECORDS: &str = "records";
+const CONTENT: &str = "content";
+const TORN: &str = "torn";
+const EXCERPT: &str = "excerpt";
+const CHECKPOINT: &str = "checkpoint";
+const README: &str = "README.txt";
+
+/// What an excerpt tells a stranger. Verification compares it, so it can never change.
+const README_TEXT: &[u8] = include_bytes!("excerpt-readme.txt");
