@@ -135,11 +135,6 @@ impl Listing {
         path.rmatch_indices('/').find_map(|(end, _)| real(end))
     }
 
-    /// The files whose paths do not come before `path`.
-    pub fn starting_at(&self, path: &str) -> &[Listed] {
-        &self.files[self.files.partition_point(|file| file.path.as_str() < path)..]
-    }
-
     /// The file at `path`.
     pub fn find(&self, path: &str) -> Option<&Listed> {
         self.files

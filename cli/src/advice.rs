@@ -56,17 +56,6 @@ fn of_manifest(error: &Error) -> Failure {
     let refusal = Failure::refused(error);
     match error {
         Error::Seal(error) => of_seal(error),
-        Error::SealAt(path, error) => of_seal(error).about(path.display()),
-        Error::NoSeal(path) => match path.to_string_lossy().strip_suffix(".seal.seal") {
-            Some(given) => {
-                Failure::refused(format_args!("{given}.seal is named as a seal, and has none"))
-                    .hint("give the folder or file that it seals, and name the seal with --seal")
-            }
-            None => {
-                refusal.hint("--seal FILE names one that is elsewhere; `refseal seal` makes one")
-            }
-        },
-        Error::SealInArchive => refusal.hint("take it out, and name it with --seal"),
         Error::Location(error) => of_location(error),
         Error::Document { .. } | Error::Ambiguous { .. } => {
             bytes_only(refusal, slice::from_ref(error))
@@ -93,11 +82,11 @@ fn of_manifest(error: &Error) -> Failure {
                 [found.to_string()].into_iter().chain(named)
             });
             lines.fold(refusal, Failure::detail).hint(
-                "make each reference absolute, or relative within the bundle, and mend or exclude \
+                "make each reference absolute, or relative within the bundle, and fix or exclude \
                  unread documents; or seal a copy for that address",
             )
         }
-        Error::HoldsKey(_) => {
+        Error::ContainsKey(_) => {
             refusal.hint("move the key out of the bundle; if it was ever published, make a new one")
         }
         Error::SealLinksInside { .. } => refusal.hint("remove the symlink"),
@@ -163,6 +152,20 @@ fn bytes_only(failure: Failure, refusals: &[Error]) -> Failure {
 
 fn of_seal(error: &SealError) -> Failure {
     match error {
+        SealError::At(path, error) => of_seal(error).about(path.display()),
+        SealError::Missing(path) => match path.to_string_lossy().strip_suffix(".seal.seal") {
+            Some(given) => {
+                Failure::refused(format_args!("{given}.seal is named as a seal, and has none"))
+                    .hint("give the folder or file that it seals, and name the seal with --seal")
+            }
+            None => Failure::refused(error)
+                .hint("--seal FILE names one that is elsewhere; `refseal seal` makes one"),
+        },
+        SealError::InArchive => {
+            Failure::refused(error).hint("take it out, and name it with --seal")
+        }
+        SealError::Bundle(error) => of_bundle(error),
+        SealError::Location(error) => of_location(error),
         _ if Problem::of_seal(error).is_some() => Failure::check_failed(error),
         SealError::Newer { .. } => {
             Failure::refused(error).hint("a later release of refseal reads it")
@@ -175,7 +178,7 @@ fn of_location(error: &LocationError) -> Failure {
     Failure::refused(error).hint(match error {
         LocationError::Password => "give the address without `user:password@`".to_owned(),
         LocationError::Mistake(BaseMistake::Variable(_)) => {
-            "a shell does not replace variables in single quotes; if the address really holds \
+            "a shell does not replace variables in single quotes; if the address really has \
              these characters, percent-encode them"
                 .to_owned()
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use refseal_manifest::Error;
 use refseal_manifest::bundle::{Bundle, NameEncoding, SEAL_NAME};
-use refseal_manifest::seal::Seal;
+use refseal_manifest::seal::{Seal, SealError};
 use refseal_manifest::verify::Problem;
 
 /// A bundle, and where its seal is.
@@ -49,7 +49,7 @@ impl BundleArgs {
     }
 
     /// Opens the seal alone.
-    pub fn find_seal(&self, bundle: &Bundle) -> Result<Seal, Error> {
+    pub fn find_seal(&self, bundle: &Bundle) -> Result<Seal, SealError> {
         Seal::of_bundle(bundle, self.seal.as_deref())
     }
 }
@@ -72,6 +72,6 @@ pub fn bundle_of(path: &Path) -> PathBuf {
 }
 
 /// The seal, or the failed check that stands in its place, or else the refusal.
-pub fn or_problem(opened: Result<Seal, Error>) -> Result<Result<Seal, Problem>, Error> {
+pub fn or_problem(opened: Result<Seal, SealError>) -> Result<Result<Seal, Problem>, SealError> {
     opened.map_or_else(|error| Problem::of_error(error).map(Err), |seal| Ok(Ok(seal)))
 }

@@ -9,10 +9,6 @@ impl Revision {
     /// It rises whenever a release gives any document other entries than the release before it did.
     pub const CURRENT: Self = Self(3);
 
-    /// The oldest revision whose entries today's readers give exactly. It rises only with a change
-    /// that cannot be switched off, such as one to the URL standard.
-    pub const OLDEST_EXACT: Self = Self(1);
-
     /// The revision with this number, if there is one.
     pub fn new(number: u64) -> Option<Self> {
         (1..=Self::CURRENT.0).contains(&number).then_some(Self(number))

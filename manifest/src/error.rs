@@ -1,19 +1,13 @@
 //! Why work on a bundle could not be done.
 
-use std::fmt::Display;
-use std::io;
 use std::path::PathBuf;
 
-use refseal_bundle::BundleError;
-use refseal_signing::{EnvelopeError, SignError};
+use refseal_bundle::{BundleError, LocationError};
+use refseal_common::{Count, Exceeded, FileError};
+use refseal_seal::{AtMirror, Problem, SealError};
+use refseal_signing::SignError;
 
-use crate::cbor::CborError;
-use crate::entry::AtMirror;
-use crate::limits::Exceeded;
-use crate::{Count, FileError, LocationError};
-
-/// A refusal, or a failure to run. A check that fails is no error but a
-/// [`Problem`](crate::verify::Problem).
+/// A refusal, or a failure to run. A check that fails is a [`Problem`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -48,7 +42,7 @@ pub enum Error {
     #[error(transparent)]
     Location(#[from] LocationError),
     /// No base was given, and some targets would depend on the made-up one.
-    #[error("without a base, the target of {} would be invented", Count::of(*total, "reference"))]
+    #[error("a base is needed for {} leading out of the bundle", Count::of(*total, "link"))]
     NeedsBase {
         /// The first few.
         first: Vec<Invented>,
@@ -62,16 +56,16 @@ pub enum Error {
     #[error("cannot sign {} at which references may mean something else", Count::of(.0.len() as u64, "mirror"))]
     BadMirrors(Vec<AtMirror>),
     /// There is nothing to seal.
-    #[error("{} holds no file to seal{}", path.display(), if *excluded > 0 { ": all are excluded" } else { "" })]
+    #[error("{} has no file to seal{}", path.display(), if *excluded > 0 { ": all are excluded" } else { "" })]
     NoFiles {
         /// The bundle.
         path: PathBuf,
         /// How many files the exclusions left out.
         excluded: u64,
     },
-    /// This file of the bundle holds the private key that would sign it.
-    #[error("{0} holds the private signing key, which would be published with the bundle")]
-    HoldsKey(String),
+    /// This file of the bundle contains the private key that would sign it.
+    #[error("{0} contains the private signing key, which would be published with the bundle")]
+    ContainsKey(String),
     /// The seal would be written through a symlink, over a file that it has to cover.
     #[error("{} is a symlink to {path}, which the seal would have to cover", link.display())]
     SealLinksInside {
@@ -95,27 +89,16 @@ pub enum Error {
     /// A path that was asked for is not in the seal.
     #[error("the seal lists no file or folder `{0}`")]
     NotSealed(String),
-    /// The work needs a full seal.
-    #[error("the seal is an excerpt, and only a full seal will do")]
-    Excerpt,
     /// The key did not sign.
     #[error(transparent)]
     Sign(#[from] SignError),
     /// The seal could not be read.
     #[error(transparent)]
-    Seal(#[from] SealError),
-    /// The seal that was found at this path does not open.
-    #[error("{path}: {1}", path = .0.display())]
-    SealAt(PathBuf, SealError),
-    /// No seal was named, and none is at this path, which is its default place.
-    #[error("there is no seal at {}", .0.display())]
-    NoSeal(PathBuf),
-    /// The seal that was checked is not the one that is there now.
-    #[error("another seal has replaced the one that was checked, so nothing was signed")]
-    SealReplaced,
-    /// The seal has no file of its own that could be changed.
-    #[error("the seal lies inside the archive, where it cannot be changed")]
-    SealInArchive,
+    Seal(SealError),
+    /// The bundle or its seal failed these checks. Only [`verify_bundle`](crate::verify_bundle)
+    /// gives this: elsewhere a failed check is a report.
+    #[error("the check failed: {}", first_of(.0))]
+    Failed(Vec<Problem>),
 }
 
 impl From<BundleError> for Error {
@@ -123,6 +106,16 @@ impl From<BundleError> for Error {
         match error {
             BundleError::File(error) => Self::File(error),
             error => Self::Bundle(error),
+        }
+    }
+}
+
+impl From<SealError> for Error {
+    fn from(error: SealError) -> Self {
+        match error {
+            SealError::Bundle(error) => error.into(),
+            SealError::Location(error) => Self::Location(error),
+            error => Self::Seal(error),
         }
     }
 }
@@ -153,6 +146,14 @@ impl Error {
     }
 }
 
+fn first_of(problems: &[Problem]) -> String {
+    let first = problems.first().map(Problem::to_string).unwrap_or_default();
+    match problems.len() {
+        0 | 1 => first,
+        count => format!("{first}, and {}", Count::of(count - 1, "more problem")),
+    }
+}
+
 fn paths(refusals: &[Error]) -> String {
     refusals.iter().filter_map(Error::refused_file).collect::<Vec<_>>().join(", ")
 }
@@ -164,56 +165,4 @@ pub struct Invented {
     pub document: String,
     /// The reference.
     pub reference: String,
-}
-
-/// Why a seal cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SealError {
-    /// The system could not read it.
-    #[error("cannot read the seal: {0}")]
-    Io(#[from] io::Error),
-    /// It is damaged, or is no seal.
-    #[error("the seal is damaged: {0}")]
-    Malformed(String),
-    /// It is not what was signed.
-    #[error("the seal has been altered: {0}")]
-    Altered(String),
-    /// It is well signed, but over no base that a bundle could have.
-    #[error("the seal's signature covers no usable base for the bundle")]
-    NoBase,
-    /// A later release made it.
-    #[error("the seal has {what} {found}, which is newer than this release reads")]
-    Newer {
-        /// What is newer.
-        what: &'static str,
-        /// Its number.
-        found: u64,
-    },
-    /// It is past a limit.
-    #[error("cannot read the seal: {0}")]
-    Limit(#[from] Exceeded),
-}
-
-impl SealError {
-    pub(crate) fn malformed(reason: impl Display) -> Self {
-        Self::Malformed(reason.to_string())
-    }
-}
-
-impl From<CborError> for SealError {
-    fn from(error: CborError) -> Self {
-        Self::malformed(error)
-    }
-}
-
-impl From<EnvelopeError> for SealError {
-    fn from(error: EnvelopeError) -> Self {
-        match error {
-            EnvelopeError::Io(cause) => Self::Io(cause),
-            EnvelopeError::BadSignature(reason) => Self::Altered(reason),
-            EnvelopeError::Newer(found) => Self::Newer { what: "format version", found },
-            other => Self::malformed(other),
-        }
-    }
 }

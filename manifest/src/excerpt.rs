@@ -8,7 +8,7 @@ use std::path::Path;
 use refseal_system as system;
 
 use crate::bundle::{Bundle, Listed, ListedKind, Listing, SEAL_NAME};
-use crate::seal::{Manifest, Seal, SealedFile, prove};
+use crate::seal::{Manifest, Seal, SealError, SealedFile};
 use crate::signing::Head;
 use crate::trust::Policy;
 use crate::verify::{self, Checks, Report};
@@ -18,7 +18,7 @@ use crate::{Error, FileError, Progress, disk};
 /// them and tells nothing of the others.
 ///
 /// The copy is verified under `policy` before it gets its name, so `output` exists afterwards only
-/// if the report holds.
+/// if the check passes.
 pub fn excerpt(
     bundle: &Bundle,
     seal: &Seal,
@@ -28,7 +28,7 @@ pub fn excerpt(
     progress: &dyn Progress,
 ) -> Result<Report, Error> {
     let manifest = seal.unverified_manifest();
-    let exclusions = manifest.exclusions().ok_or(Error::Excerpt)?;
+    let exclusions = manifest.exclusions().ok_or(SealError::Excerpt)?;
     let chosen = choose(manifest, paths)?;
     let is_free = output.symlink_metadata().is_err()
         || fs::read_dir(output).is_ok_and(|mut inside| inside.next().is_none());
@@ -38,8 +38,8 @@ pub fn excerpt(
     if bundle.path_within(output).is_some_and(|path| !exclusions.covers(&format!("{path}/"))) {
         return Err(Error::InsideBundle(output.to_owned()));
     }
-    let body = prove(manifest, &chosen)?;
-    let listing = seal.list(bundle, exclusions)?;
+    let body = refseal_seal::write::excerpt_body(manifest, &chosen)?;
+    let listing = seal.list(bundle)?;
 
     let unwritable = FileError::at("write", output);
     fs::create_dir_all(disk::folder_of(output)).map_err(&unwritable)?;
@@ -64,7 +64,7 @@ pub fn excerpt(
     let checks = Checks { excerpt: true, ..Checks::new(policy) };
     let report =
         verify::verify(&Bundle::open(&folder)?, &Seal::open(&seal_path)?, &checks, progress)?;
-    if report.holds() {
+    if report.passed() {
         system::rename(&folder, output).map_err(unwritable)?;
     }
     Ok(report)

@@ -1,30 +1,23 @@
 //! Signed manifests and evidence logs that bind each reference to its base and target.
 //!
-//! A [`bundle`] yields files, [`readers`] find the references in them, and each file becomes an
-//! [`entry`] of a [`seal`]. To [`verify`] is to build each entry again and compare. This crate
-//! uses no network and prints nothing.
-//!
 //! ```
-//! use refseal_manifest::Settings;
-//! use refseal_manifest::bundle::Bundle;
-//! use refseal_manifest::seal::{self, Request, Seal};
-//! use refseal_manifest::signing::{PrivateKey, Signer};
-//! use refseal_manifest::trust::Policy;
-//! use refseal_manifest::verify::{Checks, verify};
+//! use refseal_manifest::signing::{Policy, PrivateKey, Signer};
+//! use refseal_manifest::{seal_bundle, verify_bundle};
 //!
 //! # let site = tempfile::tempdir()?;
-//! std::fs::write(site.path().join("index.html"), r#"<a href="../source">source</a>"#)?;
-//! let bundle = Bundle::open(site.path())?;
-//! let (key, path) = (PrivateKey::generate()?, bundle.seal_path());
-//! let location = bundle.location(Some("https://example.org/2025/report/"))?;
-//! seal::create(&bundle, &Request::new(Settings::at(location), &path), &key, &())?;
+//! # std::fs::write(site.path().join("index.html"), r#"<a href="../source">source</a>"#)?;
+//! let key = PrivateKey::generate()?;
+//! seal_bundle(&site, "https://example.org/2025/report/", &key)?;
 //!
-//! let (seal, policy) = (Seal::open(&path)?, Policy::trusting(key.public_key()));
-//! let at = |url| Checks { found_at: Some(url), ..Checks::new(&policy) };
-//! assert!(verify(&bundle, &seal, &at("https://example.org/2025/report/"), &())?.holds());
-//! assert!(!verify(&bundle, &seal, &at("https://example.org/2026/report/"), &())?.holds());
+//! let policy = Policy::trusting(key.public_key());
+//! assert!(verify_bundle(&site, "https://example.org/2025/report/", &policy).is_ok());
+//! assert!(verify_bundle(&site, "https://example.org/2026/report/", &policy).is_err());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`bundle`] yields files, [`readers`] find the references in them, and each file becomes an
+//! [`entry`] of a [`seal`]. [`verify`] compares the bytes first, and then the references. This crate
+//! uses no network and prints nothing.
 //!
 //! The default feature `system` brings all that needs a disk, a clock or random numbers. Without it
 //! the crate builds for WebAssembly, and verifies what is handed in through [`bundle::Files`].
@@ -38,9 +31,12 @@ mod error;
 mod excerpt;
 pub mod limits;
 pub mod log;
+mod not_read;
 mod note;
 mod pipeline;
 pub mod seal;
+#[cfg(feature = "system")]
+mod simple;
 mod survey;
 #[cfg(feature = "system")]
 pub mod timestamp;
@@ -49,6 +45,7 @@ pub mod verify;
 pub use error::{Error, Invented};
 #[cfg(feature = "system")]
 pub use excerpt::excerpt;
+pub use not_read::NotRead;
 pub use note::Note;
 pub use pipeline::{Item, Observer, Settings};
 pub use refseal_bundle as bundle;
@@ -62,7 +59,9 @@ use refseal_common::{Hashing, parallel};
 pub use refseal_readers as readers;
 pub use refseal_readers::http;
 pub use refseal_signing as signing;
-use refseal_signing::{cbor, merkle};
+use refseal_signing::cbor;
+#[cfg(feature = "system")]
+pub use simple::{seal_bundle, verify_bundle};
 pub use survey::Survey;
 
 /// Whose signatures count: trusted and revoked keys, their lifetimes, and how many people must sign.

@@ -1,22 +1,32 @@
-//! What a seal, or a verdict on a seal or a log, does not cover.
+//! What a seal, or a verdict on it, does not cover.
 
-use refseal_core::Rules;
+use refseal_core::{BaseSource, Rules};
+use refseal_seal::Statement;
+use refseal_signing::Gap;
 use serde::Serialize;
 
 use crate::bundle::{Exclusions, Listing, Unfollowed};
-use crate::entry::{Entry, Retargeted, SignedBinding, Treatment};
+use crate::entry::{Entry, SignedBinding, Treatment};
 use crate::host;
 use crate::trust::TrustNote;
-use crate::{Count, Item, Location};
+use crate::{Item, Location};
 
 /// Something that a passing verdict does not cover.
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Note {
     /// Nobody said where the bundle was found.
     #[error("where the bundle was found was not checked; its targets are those at {base}")]
     UncheckedLocation {
         /// The signed base.
+        base: String,
+    },
+    /// The seal has no base, so there is no location to check.
+    #[error("where the bundle was found was not checked; its targets are those at {base}")]
+    #[serde(rename = "unchecked-location")]
+    NoLocation {
+        /// The made-up base.
         base: String,
     },
     /// A copy of a site was checked at another address than a signed one, as was asked.
@@ -102,6 +112,13 @@ pub enum Note {
         /// The document.
         path: String,
     },
+    /// A document that a host need not serve is sealed without its references.
+    #[error("{path}: unserved, so its references are left out of the seal and not covered")]
+    #[serde(rename = "bytes-only")]
+    Unserved {
+        /// The document.
+        path: String,
+    },
     /// A symlink is sealed by its text.
     #[error("{path}: this symlink {reason}, so its content is not covered")]
     UnfollowedLink {
@@ -134,93 +151,6 @@ pub enum Note {
         /// That seal.
         path: String,
     },
-    /// The readers of an older seal saw a document otherwise than today's do.
-    #[error("{path}: {difference}")]
-    OlderReader {
-        /// The document.
-        path: String,
-        /// What only one side sees.
-        difference: String,
-    },
-    /// A binding drifted, and that was accepted.
-    #[error("{path}: accepted drift: {change}")]
-    Drift {
-        /// The document.
-        path: String,
-        /// The signed binding and today's.
-        #[serde(flatten)]
-        change: Retargeted,
-    },
-    /// No checkpoint covers the last records of a log.
-    #[error("{}, so refseal cannot tell whether records were removed from the end", match checkpointed {
-        0 => "there is no checkpoint".to_owned(),
-        _ => format!("no checkpoint covers the last {}", Count::of(*later, "record")),
-    })]
-    NoCheckpoint {
-        /// The number of records that one covers.
-        checkpointed: u64,
-        /// The number after those.
-        later: u64,
-    },
-    /// A log ends in an interrupted write.
-    #[error("the log ends in {} of an interrupted write, not a record", Count::of(*bytes, "byte"))]
-    TornWrite {
-        /// Its size.
-        bytes: u64,
-    },
-    /// A log's folder holds an earlier interrupted write.
-    #[error("an interrupted write was moved aside ({path})")]
-    #[serde(rename = "torn-write")]
-    MovedTornWrite {
-        /// The file that holds it.
-        path: String,
-    },
-    /// The stored files of a record were removed on purpose.
-    #[error("the content of record {record} is withheld, as record {by} says{}: {reason}", match still_stored {
-        true => ", but is still stored here",
-        false => "",
-    })]
-    Withheld {
-        /// That record's number.
-        record: u64,
-        /// The number of the record that withholds it.
-        by: u64,
-        /// Why, in its signer's words.
-        reason: String,
-        /// Whether the content is there all the same, as after a backup was restored.
-        still_stored: bool,
-    },
-    /// A record claims a time well before that of the record before it.
-    #[error("record {record} is dated {time:.0}, more than a day before the record ahead of it{}", match later {
-        0 => String::new(),
-        _ => format!("; the same goes for {}", Count::of(*later, "later record")),
-    })]
-    Backdated {
-        /// The first such record.
-        record: u64,
-        /// The time that it claims.
-        time: jiff::Timestamp,
-        /// How many more there are.
-        later: u64,
-    },
-    /// Only one record of a log was read.
-    #[error("this is an excerpt: it shows record {number} of {}, and no other", Count(*of))]
-    Excerpt {
-        /// The record's number.
-        number: u64,
-        /// The number of records under its checkpoint.
-        of: u64,
-    },
-    /// Something about the signatures of a checkpoint.
-    #[error("{note} ({path})")]
-    #[serde(untagged)]
-    OnCheckpoint {
-        /// The checkpoint.
-        path: String,
-        /// What is not covered.
-        #[serde(flatten)]
-        note: TrustNote,
-    },
     /// Something about the signatures.
     #[error("{0}")]
     #[serde(untagged)]
@@ -228,16 +158,27 @@ pub enum Note {
 }
 
 impl Note {
-    /// Whether a change to the bundle, its host or the checks could end it, and so whether a strict
-    /// verdict fails on it. No site can be listed, an excerpt or a staging copy passes only if it was asked for, and
-    /// no signer can supply a reader.
-    pub fn is_avoidable(&self) -> bool {
+    /// The note for a bundle of which nobody said where it was found.
+    pub(crate) fn of_unchecked_location(statement: &Statement) -> Self {
+        let base = statement.base.clone();
+        match statement.source {
+            BaseSource::Default => Self::NoLocation { base },
+            _ => Self::UncheckedLocation { base },
+        }
+    }
+}
+
+impl Gap for Note {
+    /// No site can be listed, a staging copy passes only if it was asked for, no signer can supply a
+    /// reader, visitors do not get an unserved document, and the links of a bundle with no base are the same at any address.
+    fn is_avoidable(&self) -> bool {
         !matches!(
             self,
             Self::UnseenAdditions
                 | Self::Staging { .. }
-                | Self::Excerpt { .. }
                 | Self::NoReader { .. }
+                | Self::Unserved { .. }
+                | Self::NoLocation { .. }
         )
     }
 }
@@ -261,6 +202,7 @@ impl Coverage<'_> {
                 notes.push(Note::NoReader { path: path() })
             }
             Treatment::BytesOnly => notes.push(Note::BytesOnly { path: path() }),
+            Treatment::Unserved => notes.push(Note::Unserved { path: path() }),
             Treatment::Bytes | Treatment::Read { .. } | Treatment::Container(_) => {}
         }
         let names_itself = |binding: &SignedBinding| {

@@ -28,13 +28,13 @@ impl<'a> Survey<'a> {
     /// Lists `bundle` as sealing would.
     pub fn new(bundle: &'a Bundle, settings: Settings) -> Result<Self, Error> {
         settings.check_for(bundle)?;
-        let listing = crate::seal::list(bundle, &settings.exclusions, None, None)?;
+        let listing = refseal_seal::list_without_seal(bundle, &settings.exclusions, None)?;
         let (sealed, seal_path, folded_exclusions) = Default::default();
         Ok(Self { bundle: PhantomData, settings, listing, sealed, seal_path, folded_exclusions })
     }
 
     /// Lists `bundle`, to be read as it was for `seal`, but by today's readers. A file that they
-    /// refuse is unread, since an older seal may hold it.
+    /// refuse is unread, since an older seal may list it.
     pub fn as_sealed(bundle: &'a Bundle, seal: &Seal) -> Result<Self, Error> {
         let manifest = seal.unverified_manifest();
         let settings = Settings {
@@ -44,7 +44,7 @@ impl<'a> Survey<'a> {
         };
         let skipping = manifest.files().iter().filter(|file| file.has_bytes_only());
         Ok(Self {
-            listing: seal.list(bundle, &settings.exclusions)?,
+            listing: seal.list(bundle)?,
             sealed: Some(skipping.map(|file| (file.path.clone(), file.clone())).collect()),
             seal_path: seal.path_in(bundle),
             folded_exclusions: OnceLock::new(),

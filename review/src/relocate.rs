@@ -1,7 +1,7 @@
 //! What publishing a sealed bundle at another address would do to each reference.
 
 use refseal_manifest::Location;
-use refseal_manifest::entry::{Entry, Fate, Move};
+use refseal_manifest::entry::{Entry, Fate, Move, Relocate};
 use refseal_manifest::seal::{SealError, VerifiedSeal};
 
 use crate::{Change, Changes, Effect, Reason};

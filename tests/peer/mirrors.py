@@ -51,7 +51,8 @@ def check_entry(signed: Map, moved: Map, entry: Entry, strict: bool, verdict: Ve
             elif (was := place(signed, old)) is None:
                 holds = old == new
             else:
-                left_behind = old == new and (hosted or bool(NAMES_HOST.match(reference)))
+                may_stay = signed["revision"] > 2 or hosted or bool(NAMES_HOST.match(reference))
+                left_behind = old == new and may_stay
                 holds = was == place(moved, new) or left_behind
             if not holds:
                 verdict.fail("bad-mirror", f"{moved['base']}: {entry.header['path']}: {reference}")

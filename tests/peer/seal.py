@@ -50,6 +50,7 @@ def open_seal(data: bytes) -> Seal:
     for treatment in (entry.header["treatment"] for entry in entries):
         if statement["version"] > 1 and isinstance(treatment, dict) and "unread" in treatment:
             check("unread-code", treatment["unread"])
+        require(treatment != "unserved" or statement["revision"] > 2, "it is unserved too early")
     return Seal(envelope, statement, exclusions, entries, is_excerpt)
 
 
@@ -70,11 +71,11 @@ def with_base(item: object) -> object:
 def read_statement(payload: bytes) -> Map:
     statement: Map = decode(payload)
     require(isinstance(statement, dict), "the statement is no map")
-    version = statement.get("version")
-    later = isinstance(version, int) and version > VERSION
-    check("statement", with_base(statement | {"version": 1} if later else statement))
-    if later or statement["revision"] > REVISION:
-        raise CannotJudgeError(f"version {version}, revision {statement['revision']}")
+    version, revision = statement.get("version"), statement.get("revision")
+    for found, latest in ((version, VERSION), (revision, REVISION)):
+        if isinstance(found, int) and found > latest:
+            raise CannotJudgeError(f"version {version}, revision {revision}")
+    check("statement", with_base(statement))
     require(version != 1 or statement["revision"] == 1, "format 1 has only revision 1")
     may_have_names = version != 1 and "archive" in statement
     require(may_have_names or "names" not in statement, "it cannot have an encoding of names")

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use refseal_manifest::Count;
 use refseal_manifest::bundle::{Bundle, SEAL_NAME};
 use refseal_manifest::log::{self, Checkpoint, Reader};
-use refseal_manifest::seal::Seal;
+use refseal_manifest::seal::{Seal, SealError};
 use refseal_manifest::verify::{Checks, Problem, verify};
-use refseal_manifest::{Count, Error};
 use refseal_review::{About, Audit, AuditOptions, Checker, Keep, Page, Verification};
 
 use crate::browser::Step;
@@ -27,7 +27,7 @@ pub(crate) fn check(request: &Request, browser: Browser) -> Result<(), Refusal> 
         found_at: request.base.as_deref(),
         id: request.id()?,
         excerpt: request.excerpt,
-        accept_drift: request.accept_drift,
+        strict: request.strict,
         ..Checks::new(&policy)
     };
     let (Given::File(Listed { path: name, .. }) | Given::Folder { name, .. }) = &request.given;
@@ -53,7 +53,7 @@ pub(crate) fn check(request: &Request, browser: Browser) -> Result<(), Refusal> 
 impl Check<'_> {
     /// Sends the verdict as soon as it is known. Listing references takes longer, and comes after.
     fn bundle(&self, bundle: &Bundle, seal: Option<&Listed>) -> Result<(), Refusal> {
-        let (strict, about) = (self.request.strict, &self.about);
+        let about = &self.about;
         if !self.request.checkpoints.is_empty() || self.request.require_timestamp {
             return Err(
                 "a checkpoint or a time for each record is for a log, and this is not one".into()
@@ -61,14 +61,14 @@ impl Check<'_> {
         }
         let seal = match self.open_seal(bundle, seal) {
             Ok(seal) => seal,
-            Err(Error::NoSeal(path)) => return Err(no_seal(&path).into()),
+            Err(SealError::Missing(path)) => return Err(no_seal(&path).into()),
             Err(error) => {
                 let damaged = Verification::Damaged(Problem::of_error(error)?.into());
-                return self.send(&Page::of_verification(&damaged, strict, about));
+                return self.send(&Page::of_verification(&damaged, about));
             }
         };
         let report = verify(bundle, &seal, &self.checks, &self.step("Checking the files"))?;
-        let mut page = Page::of_verification(&Verification::Checked(report.into()), strict, about);
+        let mut page = Page::of_verification(&Verification::Checked(report.into()), about);
         self.send(&page)?;
         self.audit(bundle, &seal).or_else(|refusal| {
             page.add_gap(format!("Its bindings and findings could not be listed: {refusal}."));
@@ -76,15 +76,13 @@ impl Check<'_> {
         })
     }
 
-    fn open_seal(&self, bundle: &Bundle, seal: Option<&Listed>) -> Result<Seal, Error> {
+    fn open_seal(&self, bundle: &Bundle, seal: Option<&Listed>) -> Result<Seal, SealError> {
         self.step("Opening the seal");
         let Some(seal) = seal else { return Seal::inside(bundle) };
-        Seal::read(Box::new(seal.open(self.browser)))
-            .map_err(|error| Error::SealAt(seal.path.clone().into(), error))
+        Seal::read(Box::new(seal.open(self.browser))).map_err(|error| error.at(&seal.path))
     }
 
     fn audit(&self, bundle: &Bundle, seal: &Seal) -> Result<(), Refusal> {
-        let options = AuditOptions { strict: self.request.strict, ..AuditOptions::default() };
         let audit = Audit::sealed(
             bundle,
             seal,
@@ -92,7 +90,8 @@ impl Check<'_> {
             Keep::Rows,
             &self.step("Reading the documents"),
         )?;
-        let audited = audit.examine(options, &self.step("Listing the references"), |_| ())?;
+        let audited =
+            audit.examine(AuditOptions::default(), &self.step("Listing the references"), |_| ())?;
         self.send(&Page::of_audit(&audited, &self.about))
     }
 

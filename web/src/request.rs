@@ -31,7 +31,6 @@ pub(crate) struct Request {
     pub excerpt: bool,
     pub strict: bool,
     pub require_timestamp: bool,
-    pub accept_drift: bool,
 }
 
 /// The bundle or the log.

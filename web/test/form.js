@@ -22,7 +22,6 @@ const FIELDS = {
   "--excerpt": "#excerpt",
   "--strict": "#strict",
   "--require-timestamp": "#require-timestamp",
-  "--accept-drift": "#accept-drift",
 };
 
 /**

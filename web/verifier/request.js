@@ -46,7 +46,6 @@ export function requestFiles({ given, seal }) {
     excerpt: field("excerpt").checked,
     strict: field("strict").checked,
     requireTimestamp: field("require-timestamp").checked,
-    acceptDrift: field("accept-drift").checked,
   };
   return [new Blob([JSON.stringify(request)]), ...files];
 }

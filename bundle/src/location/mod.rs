@@ -12,14 +12,15 @@ use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path, without_quer
 /// The base of a bundle for which none is given. RFC 6761 §6.4 keeps `.invalid` from ever resolving.
 pub const DEFAULT_BASE: &str = "https://bundle.invalid/";
 
-/// Why a URL cannot be a bundle's base. No variant repeats a URL that holds a password.
+/// Why a URL cannot be a bundle's base. No variant repeats a URL that contains a password.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum LocationError {
     /// It is not an absolute URL.
     #[error("the base is not a full URL: {0}")]
     Invalid(#[from] BaseError),
-    /// It holds a password.
-    #[error("the base holds a password, which the seal would show to every reader")]
+    /// It contains a password.
+    #[error("the base contains a password, which the seal would show to every reader")]
     Password,
     /// It has a query, but stands for a folder.
     #[error("the base of a folder cannot have a query")]
@@ -27,6 +28,9 @@ pub enum LocationError {
     /// It has no hierarchical path, but stands for a folder.
     #[error("the base has no path that files could lie under")]
     Opaque,
+    /// It is the address of a page, and the bundle has a page for it in each of these folders.
+    #[error("the address is that of a page, and the bundle could be at {}; give that folder", .0.join(" or "))]
+    SeveralPages(Vec<String>),
     /// It is plainly not the URL that was meant.
     #[error(transparent)]
     Mistake(#[from] BaseMistake),

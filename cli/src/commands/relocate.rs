@@ -66,8 +66,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let checks = args.checks.of(&policy, Some(from.uri()));
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
     match seal.trusted_by(&policy) {
-        Ok(seal) if report.holds() && args.json => print_json(&seal, &to, &report, out),
-        Ok(seal) if report.holds() => print_text(&bundle, &seal, &to, &report, args.shown, out),
+        Ok(seal) if report.passed() && args.json => print_json(&seal, &to, &report, out),
+        Ok(seal) if report.passed() => print_text(&bundle, &seal, &to, &report, args.shown, out),
         _ => Ok(verdict.print(&name, &report, out)?),
     }
 }

@@ -126,7 +126,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         && bundle.path().is_dir()
         && !request.settings.exclusions.covers_file(&path)
     {
-        return Err(Error::HoldsKey(path).into());
+        return Err(Error::ContainsKey(path).into());
     }
     let signer = args.key.signer()?;
     let sealed = seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
@@ -157,8 +157,8 @@ fn print_notes(sealed: &Sealed) -> io::Result<()> {
         ));
     }
     if apple_double > 0 {
-        let files = Count::of(apple_double, "AppleDouble file");
-        terminal::note(format_args!("the packing of macOS has no entries in the seal: {files}"));
+        let files = Count::of(apple_double, "macOS metadata file");
+        terminal::note(format_args!("skipped {files}"));
     }
     if let Some(other) = canonical_base {
         terminal::note(format_args!(
@@ -193,8 +193,14 @@ fn print_text(
         crate::verdict::exclusions(&all, Some(excluded), out)?;
     }
     if !request.unserved.patterns().is_empty() {
-        out.labelled(LABEL, "unserved", request.unserved.patterns().join(", "))?;
+        let patterns = request.unserved.patterns().join(", ");
+        out.labelled(
+            LABEL,
+            "unserved",
+            format_args!("{patterns} (their names, sizes and digests are public in the seal)"),
+        )?;
     }
+    verdict::not_read(&sealed.not_read, out)?;
     let (files, bindings) =
         (Count::of(statement.files, "file"), Count::of(statement.bindings, "binding"));
     let unresolved = if unresolved > 0 {
@@ -232,6 +238,7 @@ fn print_json(
         "exclusions": request.settings.exclusions.all().collect::<Vec<_>>(),
         "excluded": sealed.excluded,
         "apple_double": sealed.apple_double,
+        "not_read": sealed.not_read,
         "unserved_patterns": request.unserved.patterns(),
         "notes": Worded::all(&sealed.notes),
         "canonical_base": sealed.canonical_base,

@@ -234,6 +234,7 @@ fn describe(entry: &Entry) -> String {
     match &entry.header.treatment {
         Treatment::Bytes => size,
         Treatment::BytesOnly => format!("{size}, bytes only"),
+        Treatment::Unserved => format!("{size}, unserved"),
         Treatment::Unread(reason) => format!("{size}, unread: {reason}"),
         Treatment::Read { reader, rules } => format!("{size}, {reader}, {rules} rules"),
         Treatment::Container(kind) => format!("{size}, {kind} container"),

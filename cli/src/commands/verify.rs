@@ -53,7 +53,8 @@ pub struct Args {
 
 pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy_for(&[&args.bundle.bundle])?;
-    let checks = args.checks.of(&policy, args.base.as_deref());
+    let checks =
+        Checks { strict: args.verdict.strict, ..args.checks.of(&policy, args.base.as_deref()) };
     if let Some(url) = site::as_url(&args.bundle.bundle)? {
         // The URL says where the site is found. It may be a mirror of the base in a settings file.
         let found_at = checks.found_at.filter(|_| args.staging || args.typed.has("base"));

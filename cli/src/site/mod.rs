@@ -148,8 +148,7 @@ impl SiteArgs {
         };
         match site::fetch_seal(url, client).map_err(advised)? {
             Published::Seal { bytes, beside } => {
-                let seal =
-                    Seal::from_bytes(bytes).map_err(|error| Error::SealAt(url.into(), error));
+                let seal = Seal::from_bytes(bytes).map_err(|error| error.at(url));
                 Ok((or_problem(seal)?, beside))
             }
             Published::Other(problem) => Ok((Err(problem), false)),

@@ -13,15 +13,11 @@ pub struct CheckArgs {
     /// Accept an excerpt: some files of a bundle, proven under its signatures
     #[arg(long)]
     excerpt: bool,
-
-    /// Accept that today's readers give references of an older seal other bases or targets
-    #[arg(long)]
-    accept_drift: bool,
 }
 
 impl CheckArgs {
     pub fn of<'a>(&self, policy: &'a Policy, found_at: Option<&'a str>) -> Checks<'a> {
-        let Self { id, excerpt, accept_drift } = *self;
-        Checks { found_at, id, excerpt, accept_drift, ..Checks::new(policy) }
+        let Self { id, excerpt } = *self;
+        Checks { found_at, id, excerpt, ..Checks::new(policy) }
     }
 }

@@ -17,9 +17,6 @@ pub fn hints(problem: &Problem) -> Vec<String> {
     let hint = match problem {
         Problem::Trust(problem) => return crate::keys::trust_hints(problem),
         Problem::Excerpt { .. } => "if an excerpt is what you expect, pass --excerpt",
-        Problem::Drift { .. } => {
-            "--accept-drift passes an older seal whose bytes and addresses are as signed"
-        }
         Problem::BaseMismatch { path: None, found, .. } if let Err(mistake) = check_base(found) => {
             return vec![mistake.to_string()];
         }
@@ -60,7 +57,7 @@ pub fn site_hint(problem: &Problem, is_staging: bool) -> Option<String> {
 pub fn note_hint(note: &Note, strict: bool) -> Option<String> {
     let hint = match note {
         Note::Unread { .. } if strict => {
-            "mend a damaged document; if its format has no reader, `seal --bytes-only GLOB` accepts that"
+            "fix a damaged document; if its format has no reader, `seal --bytes-only GLOB` accepts that"
         }
         Note::Trust(_) if strict => crate::keys::TSA_CA_HINT,
         Note::UncheckedLocation { .. } if strict => "--base URL says where the bundle was found",

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Later, Problem, Report};
-use refseal_manifest::{Digest, Note};
+use refseal_manifest::{Digest, NotRead, Note};
 use serde::Serialize;
 
 /// A problem or a note, with its sentence beside its fields.
@@ -45,6 +45,7 @@ pub struct Json<'a> {
     unserved_patterns: Option<&'a [String]>,
     unserved: Option<u64>,
     apple_double: Option<u64>,
+    not_read: Option<&'a NotRead>,
     excerpt: Option<Excerpt>,
     revision: Option<u64>,
     later: Option<Later>,
@@ -81,6 +82,7 @@ impl<'a> Json<'a> {
             unserved_patterns: Some(&summary.unserved_patterns),
             unserved: Some(summary.unserved),
             apple_double: Some(summary.apple_double),
+            not_read: Some(&summary.not_read),
             revision: Some(statement.revision),
             later: Some(summary.later),
             excerpt: summary

@@ -1,22 +1,21 @@
-//! Words the outcome of verifying a bundle or a log, for people and for scripts.
+//! Words the outcome of verifying a bundle, for people and for scripts.
 
 mod checks;
+mod conclusion;
 mod hints;
 mod json;
-mod subject;
 mod text;
 
 pub use checks::CheckArgs;
 pub use hints::{give_hints, hints, site_hint};
 pub use json::{Json, Worded};
-pub use text::{at_mirror, exclusions, facts, kind, notes, problem, readers};
+pub use text::{at_mirror, exclusions, facts, kind, not_read, notes, problem, readers};
 
 use std::io::{self, Write};
 
-use refseal_manifest::Count;
 use refseal_manifest::verify::{Problem, Report};
 
-use self::subject::Subject;
+use self::conclusion::conclusion;
 use crate::outcome::Verdict;
 use crate::terminal::{BAD, CAUTION, GOOD, Out};
 
@@ -33,35 +32,26 @@ pub struct VerdictArgs {
 }
 
 impl VerdictArgs {
-    /// Prints `report` on the bundle or log called `name`.
-    pub fn print<S: Subject>(
-        self,
-        name: &str,
-        report: &Report<S>,
-        out: &mut Out,
-    ) -> io::Result<Verdict> {
-        let problems = report.problems().len() as u64 + report.unverified_summary().unlisted();
-        let gaps = report.notes().iter().filter(|note| self.strict && note.is_avoidable()).count();
-        let failure = match (problems, gaps) {
-            (0, 0) => None,
-            (0, _) => Some(format!("{} under --strict", Count::of(gaps, "note"))),
-            _ => Some(Count::of(problems, "problem")),
-        };
-        let holds = failure.is_none();
+    /// Prints `report` on the bundle or site called `name`.
+    pub fn print(self, name: &str, report: &Report, out: &mut Out) -> io::Result<Verdict> {
+        let (passed, strict) = (report.passed(), report.is_strict());
         if self.json {
-            out.json(&S::json(report, holds))?;
+            out.json(&Json::of(report, passed))?;
         } else {
-            S::print_facts(name, report, out)?;
+            let summary = report.unverified_summary();
+            // A site has no listing in which to meet excluded files.
+            let met = (!refseal_net::is_url(name)).then_some(summary.excluded);
+            facts(summary, report.signers(), met, out)?;
             notes(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
             report.problems().iter().try_for_each(|found| problem(found, out))?;
-            let (style, label) = if holds { (GOOD, "ok") } else { (BAD, "failed") };
-            out.labelled(style, label, S::conclusion(name, report, failure))?;
+            let (style, label) = if passed { (GOOD, "ok") } else { (BAD, "failed") };
+            out.labelled(style, label, conclusion(name, report))?;
         }
         out.flush()?;
-        let noted = report.notes().iter().filter(|_| self.strict || holds);
-        let note_hints = noted.filter_map(|note| hints::note_hint(note, self.strict));
+        let noted = report.notes().iter().filter(|_| strict || passed);
+        let note_hints = noted.filter_map(|note| hints::note_hint(note, strict));
         give_hints(report.problems().iter().flat_map(hints).chain(note_hints));
-        Ok(Verdict::of(holds))
+        Ok(Verdict::of(passed))
     }
 
     /// Prints the verdict on a bundle whose seal did not open.

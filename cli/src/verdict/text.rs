@@ -7,7 +7,7 @@ use std::io;
 use refseal_core::BaseSource;
 use refseal_manifest::entry::AtMirror;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
-use refseal_manifest::{Count, Note};
+use refseal_manifest::{Count, NotRead, Note};
 
 use crate::terminal::{BAD, LABEL, Out};
 
@@ -52,7 +52,13 @@ pub fn facts(
     if !summary.unserved_patterns.is_empty() {
         out.labelled(LABEL, "unserved", summary.unserved_patterns.join(", "))?;
     }
+    not_read(&summary.not_read, out)?;
     readers(summary, out)
+}
+
+/// Prints the files in which no reference was looked for, if there are any.
+pub fn not_read(not_read: &NotRead, out: &mut Out) -> io::Result<()> {
+    if not_read.files() == 0 { Ok(()) } else { out.labelled(LABEL, "not read", not_read) }
 }
 
 /// Prints what today's readers find beyond an older seal, if they find anything.
@@ -89,10 +95,7 @@ pub fn notes(
     let mut seen = HashMap::<_, usize>::new();
     for note in notes {
         let count = seen.entry(std::mem::discriminant(note)).or_default();
-        *count += usize::from(matches!(
-            note,
-            Note::ExcludedTarget { .. } | Note::OlderReader { .. } | Note::Drift { .. }
-        ));
+        *count += usize::from(matches!(note, Note::ExcludedTarget { .. }));
         if *count <= SHOWN {
             print(note)?;
         }
@@ -182,6 +185,12 @@ pub fn at_mirror(found: &AtMirror) -> Vec<String> {
 fn arrow(moved: &Retargeted) -> String {
     let [old, new] = [&moved.old_target, &moved.new_target]
         .map(|target| target.as_deref().unwrap_or("no target"));
+    if moved.old_target.is_some() && old == new {
+        return format!(
+            "`{}` still means {old}, and so no longer leads into this copy",
+            moved.reference
+        );
+    }
     format!("`{}` meant {old}, now means {new}", moved.reference)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-use super::{Entry, SignedBinding};
+use refseal_seal::entry::{Entry, SignedBinding};
 
 /// The entries of a file's old version that have no partner yet, by their numbers. Members are paired
 /// by name, and those of one name in order.
@@ -65,18 +65,19 @@ pub(crate) fn differences<'a>(
         )
     };
     let bindings = |entry: Option<&'a Entry>| entry.into_iter().flat_map(Entry::bindings);
-    let [in_old, in_new] = [old, new].map(|it| bindings(it).map(identity).collect::<HashSet<_>>());
+    let [in_old, in_new] =
+        [old, new].map(|entry| bindings(entry).map(identity).collect::<HashSet<_>>());
     let mut found = BTreeMap::<_, Difference>::new();
-    for binding in bindings(old).filter(|it| !in_new.contains(&identity(*it))) {
+    for binding in bindings(old).filter(|binding| !in_new.contains(&identity(*binding))) {
         found.entry(binding.reference).or_default().old.push(binding);
     }
-    for binding in bindings(new).filter(|it| !in_old.contains(&identity(*it))) {
+    for binding in bindings(new).filter(|binding| !in_old.contains(&identity(*binding))) {
         found.entry(binding.reference).or_default().new.push(binding);
     }
-    for binding in bindings(old).filter(|it| in_new.contains(&identity(*it))) {
-        found.entry(binding.reference).and_modify(|it| it.kept = Some(binding));
+    for binding in bindings(old).filter(|binding| in_new.contains(&identity(*binding))) {
+        found.entry(binding.reference).and_modify(|found| found.kept = Some(binding));
     }
-    for side in found.values_mut().flat_map(|it| [&mut it.old, &mut it.new]) {
+    for side in found.values_mut().flat_map(|found| [&mut found.old, &mut found.new]) {
         side.sort_by_key(|binding| binding.group.declared);
     }
     found

@@ -1,90 +1,69 @@
 //! Whether the references of a bundle mean at a mirror what they mean at its base.
 
-use std::fmt;
+use refseal_bundle::Location;
+use refseal_common::Revision;
+use refseal_seal::entry::Entry;
+use refseal_seal::{AtMirror, Retargeted};
 
-use serde::Serialize;
-
-use super::{Entry, Fate, Retargeted};
-use crate::{Count, Location};
+use super::relocation::{Fate, Relocate};
 
 /// Enough to show their kinds; planning the move lists them all.
 const EXAMPLES: usize = 20;
 
-/// What a bundle's references come to at one mirror. It displays as the reason to refuse it.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct AtMirror {
-    /// The mirror.
-    pub mirror: String,
-    /// How many references name something else there.
-    pub retargeted: u64,
-    /// How many have no target to compare, and another base there.
-    pub undecided: u64,
-    /// How many documents have another address there, and references that are not known.
-    pub unread: u64,
-    /// How many references spell out the base, and lead there from the mirror too. They do no harm.
-    pub left_behind: u64,
-    /// The first references that are retargeted or undecided.
-    pub targets: Vec<Retargeted>,
-    /// The first of the unread documents.
-    pub documents: Vec<String>,
+/// Adds up what the entries of a bundle come to at one mirror.
+pub(crate) struct MirrorCheck {
+    mirror: Location,
+    revision: Revision,
+    pub found: AtMirror,
 }
 
-impl AtMirror {
-    pub(crate) fn new(mirror: &Location) -> Self {
-        Self { mirror: mirror.uri().to_owned(), ..Self::default() }
-    }
-
-    /// Whether no reference is retargeted, and none may be.
-    pub fn holds(&self) -> bool {
-        self.retargeted + self.undecided + self.unread == 0
+impl MirrorCheck {
+    pub(crate) fn new(mirror: Location, revision: Revision) -> Self {
+        let mut found = AtMirror::default();
+        found.mirror = mirror.uri().to_owned();
+        Self { mirror, revision, found }
     }
 
     /// Takes in one entry of the bundle at `base`.
-    pub(crate) fn add(&mut self, entry: &Entry, base: &Location, mirror: &Location) {
+    pub(crate) fn add(&mut self, entry: &Entry, base: &Location) {
+        let Self { mirror, revision, found } = self;
         if entry.moves_unread(base, mirror) {
-            self.unread += 1;
-            self.documents.push(entry.name().to_string());
-            self.documents.truncate(EXAMPLES);
+            found.unread += 1;
+            found.documents.push(entry.name().to_string());
+            found.documents.truncate(EXAMPLES);
         }
         entry.relocate(base, mirror, |moved, fate| {
             match fate {
                 Fate::Stays | Fate::Follows => return,
-                Fate::LeftBehind => return self.left_behind += 1,
-                Fate::Retargeted => self.retargeted += 1,
-                Fate::Undecided => self.undecided += 1,
+                Fate::LeftBehind => return found.left_behind += 1,
+                // The bundle is still at its base too, so a target there is the sealed one.
+                Fate::Retargeted
+                    if revision.has(3) && moved.binding.target.uri() == moved.new_target =>
+                {
+                    return found.left_behind += 1;
+                }
+                Fate::Undecided => found.undecided += 1,
+                _ => found.retargeted += 1,
             }
-            if self.targets.len() < EXAMPLES {
+            if found.targets.len() < EXAMPLES {
                 let (name, base) =
-                    (entry.name().to_string(), moved.new_base.map_or("", |it| it.uri()));
-                self.targets.push(Retargeted::new(&name, moved.binding, base, moved.new_target));
+                    (entry.name().to_string(), moved.new_base.map_or("", |base| base.uri()));
+                found.targets.push(Retargeted::new(&name, moved.binding, base, moved.new_target));
             }
         });
     }
 
     /// Takes in what later entries come to at the same mirror.
+    #[cfg(feature = "system")]
     pub(crate) fn merge(&mut self, later: Self) {
-        self.retargeted += later.retargeted;
-        self.undecided += later.undecided;
-        self.unread += later.unread;
-        self.left_behind += later.left_behind;
-        self.targets.extend(later.targets);
-        self.targets.truncate(EXAMPLES);
-        self.documents.extend(later.documents);
-        self.documents.truncate(EXAMPLES);
-    }
-}
-
-impl fmt::Display for AtMirror {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let faults = [
-            (self.retargeted, "reference", "would be retargeted"),
-            (self.undecided, "reference", "with no target may be retargeted"),
-            (self.unread, "unread document", "may hold references that are retargeted"),
-        ];
-        let faults: Vec<_> = (faults.into_iter().filter(|fault| fault.0 > 0))
-            .map(|(count, noun, what)| format!("{} {what}", Count::of(count, noun)))
-            .collect();
-        write!(f, "at the mirror {}, {}", self.mirror, faults.join(", and "))
+        let (found, later) = (&mut self.found, later.found);
+        found.retargeted += later.retargeted;
+        found.undecided += later.undecided;
+        found.unread += later.unread;
+        found.left_behind += later.left_behind;
+        found.targets.extend(later.targets);
+        found.targets.truncate(EXAMPLES);
+        found.documents.extend(later.documents);
+        found.documents.truncate(EXAMPLES);
     }
 }

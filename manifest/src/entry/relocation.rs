@@ -1,12 +1,12 @@
 //! What a move of the whole bundle means to each reference. Planning a move, signing a mirror and
 //! verifying one all ask here.
 
+use refseal_bundle::host::{follows, place, uses_base};
+use refseal_bundle::{Location, container_root};
 use refseal_core::Reach;
-use refseal_readers::Format;
-
-use super::{Entry, Group, Move, Treatment};
-use crate::Location;
-use crate::host::{follows, place, uses_base};
+use refseal_readers::{Format, package_folder};
+use refseal_seal::Move;
+use refseal_seal::entry::Entry;
 
 /// What becomes of a reference when its bundle moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,44 @@ pub enum Fate {
     Undecided,
 }
 
-impl<'a> Entry<'a> {
-    /// Whether it is a document whose references the seal does not hold.
-    pub fn is_unread(&self) -> bool {
-        matches!(self.header.treatment, Treatment::BytesOnly | Treatment::Unread(_))
+/// What a move of its bundle does to an entry.
+pub trait Relocate {
+    /// The outermost base that it would have if the bundle moved. A member whose container states
+    /// its address, as a web archive does, keeps that one.
+    fn address_after_move(&self, from: &Location, to: &Location) -> Option<String>;
+
+    /// The same, if just its file moved from the address `old` to `new`.
+    fn address_with_file_at(&self, old: &str, new: &str) -> Option<String>;
+
+    /// Whether a move may retarget references of it that the seal does not have.
+    fn moves_unread(&self, from: &Location, to: &Location) -> bool;
+
+    /// Calls `each` for the bindings that a move of the bundle does not leave as they are, and gives
+    /// the number of those that [stay](Fate::Stays).
+    fn relocate(&self, from: &Location, to: &Location, each: impl FnMut(&Move, Fate)) -> u64;
+}
+
+impl Relocate for Entry<'_> {
+    fn address_after_move(&self, from: &Location, to: &Location) -> Option<String> {
+        self.address_with_file_at(&from.address(self.header.path), &to.address(self.header.path))
     }
 
-    /// Whether a move may retarget references of it that the seal does not hold.
-    pub fn moves_unread(&self, from: &Location, to: &Location) -> bool {
+    fn address_with_file_at(&self, old: &str, new: &str) -> Option<String> {
+        let (path, signed) = (self.header.path, self.groups.first()?.base);
+        // The parts and attachments of a document take their bases from the file's own address.
+        let is_document = matches!(
+            Format::from_path(path),
+            Some(Format::Office | Format::OpenDocument | Format::Pdf)
+        );
+        let moved = |root: fn(&str) -> String| Some(root(new) + signed.strip_prefix(&root(old))?);
+        if self.header.member.is_none() || is_document && signed == old {
+            return Some(new.to_owned());
+        }
+        let moved = moved(container_root).or_else(|| moved(package_folder).filter(|_| is_document));
+        Some(moved.unwrap_or_else(|| signed.to_owned()))
+    }
+
+    fn moves_unread(&self, from: &Location, to: &Location) -> bool {
         // A captured page keeps its own address, wherever its archive goes.
         let is_captured = || {
             use Format::{Mbox, Mime, Wacz, Warc};
@@ -40,59 +70,40 @@ impl<'a> Entry<'a> {
         self.is_unread() && from.uri() != to.uri() && !is_captured()
     }
 
-    /// The declarations that made the base of `group`, the innermost first.
-    pub fn declarations<'s>(&'s self, group: &'s Group<'a>) -> impl Iterator<Item = &'a str> + 's {
-        // A parent that is not an earlier group is a defect, and must not make this endless.
-        std::iter::successors(Some(group), |group| self.groups.get(group.parent?))
-            .take(self.groups.len())
-            .filter_map(|group| group.declared)
-    }
-
-    /// Calls `each` for the bindings that a move of the bundle does not leave as they are, and gives
-    /// the number of those that [stay](Fate::Stays).
-    pub fn relocate(
-        &self,
-        from: &Location,
-        to: &Location,
-        mut each: impl FnMut(&Move, Fate),
-    ) -> u64 {
+    fn relocate(&self, from: &Location, to: &Location, mut each: impl FnMut(&Move, Fate)) -> u64 {
         let address = self.address_after_move(from, to);
         let Some(address) = address.filter(|address| address != self.groups[0].base) else {
             return self.header.bindings;
         };
         let mut stay = 0;
-        self.replay_at(&address, |moved| match self.fate(&moved, from, to) {
+        self.replay_at(&address, |moved| match fate(self, &moved, from, to) {
             Fate::Stays => stay += 1,
             fate => each(&moved, fate),
         });
         stay
     }
+}
 
-    fn fate(&self, moved: &Move, from: &Location, to: &Location) -> Fate {
-        let (reference, group) = (moved.binding.reference, moved.binding.group);
-        let (old, new) = (moved.binding.target.uri(), moved.new_target);
-        // One that names its host means that place. One that does not meant the bundle, and loses it.
-        let names_its_host = || {
-            let mut texts = self.declarations(group).chain([reference]);
-            moved.new_base.is_some_and(|base| {
-                texts.any(|text| matches!(base.reach(text), Reach::Absolute | Reach::Network))
-            })
-        };
-        if old.or(new).is_none() {
-            let has_new_base = moved.new_base.is_none_or(|base| base.uri() != group.base);
-            if has_new_base && uses_base(reference, group.base) {
-                Fate::Undecided
-            } else {
-                Fate::Stays
-            }
-        } else if follows((from, old), (to, new), |_, _| false) {
-            if old == new { Fate::Stays } else { Fate::Follows }
-        } else if old == new && old.and_then(|old| place(from, old)).is_none() {
-            Fate::Stays
-        } else if old == new && names_its_host() {
-            Fate::LeftBehind
-        } else {
-            Fate::Retargeted
-        }
+fn fate(entry: &Entry, moved: &Move, from: &Location, to: &Location) -> Fate {
+    let (reference, group) = (moved.binding.reference, moved.binding.group);
+    let (old, new) = (moved.binding.target.uri(), moved.new_target);
+    // One that names its host means that place. One that does not meant the bundle, and loses it.
+    let names_its_host = || {
+        let mut texts = entry.declarations(group).chain([reference]);
+        moved.new_base.is_some_and(|base| {
+            texts.any(|text| matches!(base.reach(text), Reach::Absolute | Reach::Network))
+        })
+    };
+    if old.or(new).is_none() {
+        let has_new_base = moved.new_base.is_none_or(|base| base.uri() != group.base);
+        if has_new_base && uses_base(reference, group.base) { Fate::Undecided } else { Fate::Stays }
+    } else if follows((from, old), (to, new), |_, _| false) {
+        if old == new { Fate::Stays } else { Fate::Follows }
+    } else if old == new && old.and_then(|old| place(from, old)).is_none() {
+        Fate::Stays
+    } else if old == new && names_its_host() {
+        Fate::LeftBehind
+    } else {
+        Fate::Retargeted
     }
 }

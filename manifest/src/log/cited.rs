@@ -44,7 +44,6 @@ impl Cited {
     ) -> Result<Result<Self, Box<Report>>, Error> {
         let state = Mutex::new((Targets::default(), HashMap::<String, Targets>::new()));
         let each = |item: &Item| {
-            checks.observer.inspect(|observer| (observer.each)(item));
             let found = Targets { is_mail: !with_mail && is_mail(item), ..Targets::of(item, seal) };
             let (all, containers) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             if item.name.member.is_some() {
@@ -65,9 +64,9 @@ impl Cited {
                 }
             }
         };
-        let detail = checks.observer.is_some_and(|observer| observer.detail);
-        let checks = Checks { observer: Some(Observer { detail, each: &each }), ..*checks };
-        let verified = verify::verify(bundle, seal, &checks, progress)?.verified();
+        let observer = Some(Observer { detail: false, each: &each });
+        let verified =
+            verify::verify_observed(bundle, seal, checks, observer, progress)?.verified();
         let (targets, _) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(verified.map(|verified| Self::new(targets, verified.report().notes())))
     }

@@ -2,12 +2,14 @@
 
 mod allowance;
 mod binder;
+mod invented;
 mod settings;
 
 use std::io;
 
 use allowance::Allowance;
 pub(crate) use binder::Binder;
+pub(crate) use invented::invented;
 use refseal_common::MemoryLock;
 use refseal_core::Rules;
 use refseal_readers::archive::Span;
@@ -15,6 +17,7 @@ use refseal_readers::{
     Address, Document, Format, Found, Input, Part, ReadError, ReadOptions, Revision, SMALL_BYTES,
     read_parts,
 };
+use refseal_seal::OpenFile;
 pub use settings::Settings;
 
 use crate::FileError;
@@ -78,6 +81,16 @@ impl<'a> Item<'a> {
     }
 }
 
+impl Item<'_> {
+    /// The same file, which was not read because a host need not serve it.
+    pub(crate) fn unserved(self) -> Self {
+        match self.treatment {
+            Treatment::BytesOnly => Self { treatment: Treatment::Unserved, ..self },
+            _ => self,
+        }
+    }
+}
+
 /// Looks on while a bundle is read.
 #[derive(Clone, Copy)]
 pub struct Observer<'a> {
@@ -89,9 +102,6 @@ pub struct Observer<'a> {
 
 /// Takes the items of one file: a container's members in its own order, and the file itself last.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Item) -> Result<(), Error>;
-
-/// Opens the file that is being read, from its start, as often as it is called.
-pub(crate) type Open<'a> = &'a dyn Fn() -> io::Result<Opened<'a>>;
 
 /// Whether the signer asked that this member of the file, or else the file itself, not be read.
 pub(crate) type BytesOnly<'a> = &'a dyn Fn(Option<&str>) -> bool;
@@ -126,7 +136,7 @@ impl<'a> Pipeline<'a> {
     pub(crate) fn read(
         &mut self,
         file: &Listed,
-        open: Open,
+        open: OpenFile,
         bytes_only: BytesOnly,
         sink: Sink,
     ) -> Result<(), Error> {
@@ -148,7 +158,7 @@ impl<'a> Pipeline<'a> {
     fn file(
         &mut self,
         path: &str,
-        open: Open,
+        open: OpenFile,
         bytes_only: BytesOnly,
         sink: Sink,
     ) -> Result<(), Error> {
@@ -156,6 +166,8 @@ impl<'a> Pipeline<'a> {
         let unreadable = FileError::at("read", path);
         let mut opened = open().map_err(&unreadable)?;
         let (size, format) = (opened.size(), Format::from_path_at(path, self.options.revision));
+        let known_fixity = opened.known_fixity();
+        let fixity_of = |bytes: &[u8]| known_fixity.unwrap_or_else(|| Fixity::of(bytes));
         let is_older = self.options.revision < Revision::CURRENT;
         let is_skipped = bytes_only(None);
         let has_new_format = is_older && !is_skipped && format != Format::from_path(path);
@@ -164,7 +176,7 @@ impl<'a> Pipeline<'a> {
                 format.map_or(Found::Bytes, |it| Found::Skipped { has_reader: it.has_reader() });
             let (fixity, source) = if size <= SMALL_BYTES {
                 let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
-                (Fixity::of(bytes), bytes)
+                (fixity_of(bytes), bytes)
             } else {
                 (opened.fixity().map_err(unreadable)?, &[][..])
             };
@@ -208,7 +220,7 @@ impl<'a> Pipeline<'a> {
         let lock = self.memory.for_size(size);
         let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
         let mut emit = |found: Found, is_outdated: bool| {
-            let item = Item::new(name, Content::File(Fixity::of(bytes)), found, bytes);
+            let item = Item::new(name, Content::File(fixity_of(bytes)), found, bytes);
             sink(&Item { is_outdated: is_outdated || has_new_format, ..item })
         };
         let result = match self.document.read_another(format, bytes, self.options, address) {
@@ -250,13 +262,22 @@ impl Input for File<'_> {
         self.allowance
     }
 
+    fn known_fixity(&self) -> Option<Fixity> {
+        self.opened.known_fixity()
+    }
+
     fn memory(&self) -> MemoryLock {
         self.memory.clone()
     }
 }
 
 /// Hands on a file that the readers have refused, as unread.
-pub(crate) fn as_unread(path: &str, open: Open, refusal: &Error, sink: Sink) -> Result<(), Error> {
+pub(crate) fn as_unread(
+    path: &str,
+    open: OpenFile,
+    refusal: &Error,
+    sink: Sink,
+) -> Result<(), Error> {
     let fixity = open().and_then(Opened::fixity).map_err(FileError::at("read", path))?;
     let (name, why) = (Name { path, member: None }, ReadError::Unsupported(refusal.to_string()));
     sink(&Item::new(name, Content::File(fixity), Found::Unread(&why), &[]))

@@ -29,9 +29,9 @@ impl AddAssign for Later {
 
 /// What one file has at the seal's revision. Hashes are enough, as no verdict rests on the count.
 #[derive(Default)]
-pub(super) struct Known(HashSet<u64>);
+pub(super) struct SealedBindings(HashSet<u64>);
 
-impl Known {
+impl SealedBindings {
     pub(super) fn add(&mut self, entry: &Entry) {
         self.0.extend(bindings(entry).chain(unread(entry)));
     }
@@ -47,7 +47,9 @@ impl Known {
 }
 
 fn bindings(entry: &Entry) -> impl Iterator<Item = u64> {
-    entry.bindings().map(|it| hash((entry.header.member, it.reference, it.target.uri())))
+    entry
+        .bindings()
+        .map(|binding| hash((entry.header.member, binding.reference, binding.target.uri())))
 }
 
 fn unread(entry: &Entry) -> Option<u64> {

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Problem;
+use refseal_seal::Problem;
+
 use crate::limits::LISTED_CHANGES;
 
 /// What each list of a changed file keeps, once the report is past its limit.
@@ -10,11 +11,11 @@ const FEW: usize = 2;
 
 /// Counts the changed bases and references that all threads have found.
 #[derive(Default)]
-pub(super) struct ListLimit(AtomicUsize);
+pub struct ListLimit(AtomicUsize);
 
 impl ListLimit {
     /// Takes in the problems of one file, and cuts them short if there is no more room.
-    pub(crate) fn admit(&self, problems: &mut [Problem]) {
+    pub fn admit(&self, problems: &mut [Problem]) {
         for problem in &*problems {
             if let Problem::Changed {
                 bases, targets, references_added, references_removed, ..
@@ -29,7 +30,7 @@ impl ListLimit {
 
     /// Cuts `problems` short if the limit has been passed. Done to all of them at the end, it makes
     /// the report the same whichever files were met first.
-    pub(crate) fn settle(&self, problems: &mut [Problem]) {
+    pub fn settle(&self, problems: &mut [Problem]) {
         if LISTED_CHANGES.check(self.0.load(Ordering::Relaxed)).is_ok() {
             return;
         }

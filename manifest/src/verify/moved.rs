@@ -2,32 +2,38 @@
 
 use std::collections::HashSet;
 
-use super::{Problem, Retargeted};
-use crate::entry::AtMirror;
-use crate::seal::Manifest;
-use crate::{Location, host};
+use refseal_bundle::host;
+use refseal_seal::{AtMirror, Manifest, Problem, Retargeted};
+
+use crate::entry::Relocate;
+use crate::entry::mirror::MirrorCheck;
 
 /// `relocate` lists them all.
 const EXAMPLES: usize = 20;
 
 /// What the references come to at each signed mirror.
 pub(super) fn at_mirrors(manifest: &Manifest) -> impl Iterator<Item = AtMirror> {
-    let mut mirrors: Vec<_> =
-        manifest.statement().mirror_locations().map(|it| (AtMirror::new(&it), it)).collect();
+    let mut mirrors: Vec<_> = manifest
+        .statement()
+        .mirror_locations()
+        .map(|mirror| MirrorCheck::new(mirror, manifest.statement().reader_revision()))
+        .collect();
     let (mut cursor, entries) =
         (manifest.cursor(), if mirrors.is_empty() { 0..0 } else { manifest.entries() });
     for number in entries {
         // An entry that does not decode is reported when its file is checked.
         let Ok(entry) = cursor.entry(number) else { continue };
-        mirrors.iter_mut().for_each(|(sum, mirror)| sum.add(&entry, manifest.location(), mirror));
+        mirrors.iter_mut().for_each(|mirror| mirror.add(&entry, manifest.location()));
     }
-    mirrors.into_iter().map(|(sum, _)| sum)
+    mirrors.into_iter().map(|mirror| mirror.found)
 }
 
-/// The mismatch of a bundle that was `found` at no signed base.
-pub(super) fn explain(manifest: &Manifest, found: &Location) -> Problem {
+/// If `problem` is that the bundle was found at no signed base, adds the targets that move there.
+pub(super) fn explain(problem: &mut Problem, manifest: &Manifest) {
+    let Problem::BaseMismatch { path: None, found, moved, targets, .. } = problem else { return };
     let signed = manifest.location();
-    let (mut moved, mut retargeted, mut following) = (0, Vec::new(), Vec::new());
+    let Ok(found) = &signed.moved_to(found) else { return };
+    let (mut retargeted, mut following) = (Vec::new(), Vec::new());
     let mut shown = HashSet::new();
     let mut cursor = manifest.cursor();
     for number in manifest.entries() {
@@ -39,7 +45,7 @@ pub(super) fn explain(manifest: &Manifest, found: &Location) -> Problem {
             if old == new {
                 return;
             }
-            moved += 1;
+            *moved += 1;
             let follows = host::follows((signed, old), (found, new), |_, _| false);
             let examples = if follows { &mut following } else { &mut retargeted };
             if examples.len() < EXAMPLES && shown.insert(old.map(str::to_owned)) {
@@ -53,12 +59,5 @@ pub(super) fn explain(manifest: &Manifest, found: &Location) -> Problem {
             }
         });
     }
-    let targets = retargeted.into_iter().chain(following).take(EXAMPLES).collect();
-    Problem::BaseMismatch {
-        path: None,
-        signed: signed.uri().to_owned(),
-        found: found.uri().to_owned(),
-        moved,
-        targets,
-    }
+    *targets = retargeted.into_iter().chain(following).take(EXAMPLES).collect();
 }

@@ -1,28 +1,25 @@
-//! Files that only the seal or only the bundle has, and which of them are one file under two names.
+//! Which missing and added files are one file under two names.
 
 use std::collections::{HashMap, HashSet};
 
+use refseal_seal::{Cause, Problem};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Cause, Problem};
 use crate::Digest;
 use crate::bundle::{Bundle, Listed, ListedKind, Listing};
 use crate::entry::Content;
 use crate::host::fold;
 use crate::seal::{Manifest, SealedFile};
 
-pub(super) fn missing_and_added(
+/// Gives each missing file among `problems` its cause, where that can be told.
+pub(super) fn explain_missing(
+    problems: &mut [Problem],
     bundle: &Bundle,
     manifest: &Manifest,
     listing: &Listing,
-) -> Vec<Problem> {
-    if manifest
-        .files()
-        .iter()
-        .map(|file| &*file.path)
-        .eq(listing.files.iter().map(|file| &*file.path))
-    {
-        return Vec::new();
+) {
+    if !problems.iter().any(|problem| matches!(problem, Problem::Missing { .. })) {
+        return;
     }
     let missing: Vec<&SealedFile> =
         manifest.files().iter().filter(|file| listing.find(&file.path).is_none()).collect();
@@ -43,16 +40,19 @@ pub(super) fn missing_and_added(
         (None, Content::Link(_)) => None,
     };
     let lost: HashSet<String> = missing.iter().map(|file| fold(&file.path)).collect();
-    let kept =
-        manifest.files().iter().filter(|it| !lost.is_empty() && listing.find(&it.path).is_some());
-    let twins: HashMap<String, &str> =
-        kept.map(|it| (fold(&it.path), &*it.path)).filter(|it| lost.contains(&it.0)).collect();
-    let missing = missing.iter().map(|file| {
-        let twin = || Some(Cause::SameName((*twins.get(&fold(&file.path))?).to_owned()));
-        let cause = cause(file).or_else(twin).or_else(|| impossible_name(bundle, &file.path));
-        Problem::Missing { path: file.path.to_string(), cause }
-    });
-    missing.chain(added.iter().map(|file| Problem::Added { path: file.path.clone() })).collect()
+    let kept = manifest.files().iter().filter(|file| listing.find(&file.path).is_some());
+    let twins: HashMap<String, &str> = kept
+        .map(|file| (fold(&file.path), &*file.path))
+        .filter(|(name, _)| lost.contains(name))
+        .collect();
+    for problem in problems {
+        if let Problem::Missing { path, cause: explained } = problem
+            && let Some(file) = manifest.file(path)
+        {
+            let twin = || Some(Cause::SameName((*twins.get(&fold(path))?).to_owned()));
+            *explained = cause(file).or_else(twin).or_else(|| impossible_name(bundle, path));
+        }
+    }
 }
 
 #[cfg(feature = "system")]

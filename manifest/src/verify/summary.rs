@@ -1,15 +1,21 @@
 //! The part of a report that is particular to seals.
 
-use super::file::Findings;
-use super::{Checks, Later, Problem, Report, Verified, moved};
-use crate::seal::{Seal, Statement};
-use crate::{Digest, Error, Note};
+use refseal_common::Digest;
+use refseal_seal::{Problem, Seal, Statement};
+use refseal_signing::{Subject, Verified};
+
+use super::later::Later;
+use crate::{NotRead, Note};
+
+/// Everything that verification found.
+pub type Report<S = Summary> = refseal_signing::Report<S>;
 
 /// A bundle that is exactly as its trusted signers sealed it.
 pub type VerifiedBundle = Verified<Summary>;
 
 /// What a seal states of itself, and how many files of its bundle were passed over.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Summary {
     /// The seal's id.
     pub id: Digest,
@@ -29,7 +35,7 @@ pub struct Summary {
     pub left_behind: u64,
     /// Whether it is an excerpt.
     pub excerpt: bool,
-    /// The number of files that it holds: fewer than the statement's in an excerpt.
+    /// The number of files that it lists: fewer than the statement's in an excerpt.
     pub files: u64,
     /// The number of bindings in those files.
     pub bindings: u64,
@@ -37,6 +43,8 @@ pub struct Summary {
     pub excluded: u64,
     /// The number of AppleDouble files that an archive has as its packing. They are not checked.
     pub apple_double: u64,
+    /// The files in which no reference was looked for.
+    pub not_read: NotRead,
     /// What later revisions of the readers find in the files that were checked.
     pub later: Later,
 }
@@ -61,49 +69,13 @@ impl Summary {
             bindings: manifest.bindings(),
             excluded: 0,
             apple_double: 0,
+            not_read: NotRead::of(manifest),
             later: Later::default(),
         }
     }
 }
 
-impl Report {
-    /// Makes the checks that need no file: signers, id, wholeness and location.
-    pub(super) fn on_seal(seal: &Seal, checks: &Checks) -> Result<Self, Error> {
-        let (manifest, mut summary) = (seal.unverified_manifest(), Summary::unverified(seal));
-        let statement = manifest.statement();
-        let judgement = checks.policy.judge(seal.envelope());
-        let mut problems: Vec<_> = judgement.problems.into_iter().map(Problem::Trust).collect();
-        let mut notes = Vec::new();
-
-        if let Some(expected) = checks.id.filter(|expected| *expected != summary.id) {
-            problems.push(Problem::WrongSeal { expected, found: summary.id });
-        }
-        if summary.excerpt && !checks.excerpt {
-            problems.push(Problem::Excerpt { files: summary.files, of: statement.files });
-        }
-        match checks.found_at.map(|url| manifest.location().moved_to(url)).transpose()? {
-            None => notes.push(Note::UncheckedLocation { base: statement.base.clone() }),
-            Some(found) if found.uri() == statement.base => {}
-            Some(found) if statement.mirrors.iter().any(|mirror| mirror == found.uri()) => {
-                summary.found_at_mirror = Some(found.uri().to_owned());
-            }
-            Some(found) => problems.push(moved::explain(manifest, &found)),
-        }
-        for found in moved::at_mirrors(manifest) {
-            if summary.found_at_mirror.as_ref() == Some(&found.mirror) {
-                summary.left_behind = found.left_behind;
-            }
-            problems.extend((!found.holds()).then_some(Problem::BadMirror(found)));
-        }
-        notes.extend(judgement.notes.into_iter().map(Note::Trust));
-        notes.extend(statement.rules.map(|rules| Note::OverriddenRules { rules }));
-        Ok(Self { problems, notes, signers: judgement.signers, summary })
-    }
-
-    pub(super) fn add(&mut self, findings: Findings) {
-        self.problems.extend(findings.problems);
-        self.notes.extend(findings.notes);
-        self.summary.later += findings.later;
-        self.summary.unserved += findings.unserved;
-    }
+impl Subject for Summary {
+    type Problem = Problem;
+    type Note = Note;
 }

@@ -35,7 +35,7 @@ pub use gate::{Accepted, Allowed, Baseline, BaselineError, PatternError};
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::readers::loading::PageRequest;
 use refseal_manifest::seal::Seal;
-use refseal_manifest::verify::{Checks, Problem, verify};
+use refseal_manifest::verify::{Checks, Problem, verify_observed};
 use refseal_manifest::{Error, Location, Observer, Progress, Settings, Survey};
 pub(crate) use rows::Rows;
 pub use sarif::{Sarif, SarifPaths};
@@ -83,8 +83,9 @@ impl<'a> Audit<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         Self::read(Survey::as_sealed(bundle, seal)?, keep, |_, observer| {
-            let checks = Checks { observer: Some(observer), ..*checks };
-            Ok(Verification::Checked(verify(bundle, seal, &checks, progress)?.into()))
+            Ok(Verification::Checked(
+                verify_observed(bundle, seal, checks, Some(observer), progress)?.into(),
+            ))
         })
     }
 

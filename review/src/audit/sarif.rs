@@ -85,8 +85,7 @@ impl Sarif {
     pub fn finish(mut self, audited: &Audited) -> String {
         let [verification, undecided, left_out] = OTHER_RULES.map(|(name, _)| name);
         let problems = audited.verification.problems().iter().map(ToString::to_string);
-        let notes = audited.verification.notes().iter();
-        let notes = notes.filter(|note| audited.options.strict && note.is_avoidable());
+        let notes = audited.verification.failing_notes();
         let faults = problems.chain(notes.map(ToString::to_string)).map(|it| (verification, it));
         let unsure = audited.may_be_denied().map(words::undecided);
         let unsure = unsure.map(|what| (undecided, format!("{what} may hide denied findings")));

@@ -21,8 +21,6 @@ pub struct AuditOptions {
     pub baseline: Option<Baseline>,
     /// The files that are accepted although they are not read.
     pub bytes_only: Globs,
-    /// Whether a note from verification fails it.
-    pub strict: bool,
 }
 
 /// What became of verifying the bundle.
@@ -56,9 +54,14 @@ impl Verification {
         self.report().map_or(&[], Report::notes)
     }
 
-    /// Whether there is a problem, or a note if the check is `strict`.
-    pub fn fails(&self, strict: bool) -> bool {
-        !self.problems().is_empty() || (strict && self.notes().iter().any(Note::is_avoidable))
+    /// The notes that fail a strict check.
+    pub fn failing_notes(&self) -> impl Iterator<Item = &Note> {
+        self.report().into_iter().flat_map(Report::failing_notes)
+    }
+
+    /// Whether a check failed.
+    pub fn fails(&self) -> bool {
+        self.report().map_or(!self.problems().is_empty(), |report| !report.passed())
     }
 
     /// Whether the seal is an excerpt.
@@ -93,7 +96,7 @@ pub struct Audited {
 impl Audited {
     /// Whether verification found a problem, or a note in a strict audit.
     pub fn fails_verification(&self) -> bool {
-        self.verification.fails(self.options.strict)
+        self.verification.fails()
     }
 
     /// Whether the bundle is as trusted signers sealed it.

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use refseal_core::Base;
-use refseal_manifest::entry::{Entry, Members, SignedBinding, Treatment, changed_bindings};
+use refseal_manifest::entry::{
+    Entry, Members, Relocate, SignedBinding, Treatment, changed_bindings,
+};
 use refseal_manifest::host::uses_base;
 use refseal_manifest::host::{follows, place};
 use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile};

@@ -52,9 +52,9 @@ impl<'a> Page<'a> {
         Self { summary, detail: rows.map(|_| ("audit", words)), rows }
     }
 
-    /// The page of a verdict alone. If it is `strict`, a note fails it.
-    pub fn of_verification(verification: &Verification, strict: bool, about: &About) -> Self {
-        let summary = summary(verification, verification.fails(strict), about);
+    /// The page of a verdict alone.
+    pub fn of_verification(verification: &Verification, about: &About) -> Self {
+        let summary = summary(verification, verification.fails(), about);
         Self { summary, detail: None, rows: None }
     }
 }

@@ -63,9 +63,14 @@ pub const RECIPES: &[Recipe] = &[
         |s| {
             s.linking("/docs/notes.txt", "")
                 .mirrors(&["https://example.org/other/"])
+                .forge(|forgery| *forgery.statement.at("revision") = number(2))
                 .fails("bad-mirror");
         },
     ),
+    ("valid-mirror-from-root", "From revision 3, such a path may lead to the base.", |s| {
+        s.linking("/docs/notes.txt", "--mirror https://example.org/other/")
+            .at("https://example.org/other/");
+    }),
     ("mirror-no-target", "A relative reference has no target to compare at a mirror.", |s| {
         s.linking("a b", "").mirrors(&[MIRROR]).fails("bad-mirror");
     }),
@@ -88,6 +93,9 @@ pub const RECIPES: &[Recipe] = &[
     }),
     ("valid-unserved", "A file that a host need not serve.", |s| {
         s.seal("--unserved notes.txt");
+    }),
+    ("valid-unserved-document", "The links of an unserved document are not in the seal.", |s| {
+        s.linking("../hidden", &format!("--unserved *.xml --mirror {MIRROR}")).notes("bytes-only");
     }),
     ("unserved-missing", "In a folder, such a file must be there.", |s| {
         s.seal("--unserved notes.txt").shell("rm notes.txt");

@@ -220,6 +220,13 @@ const MISSTATED: &[Recipe] = &[
     ("statement-later-revision", "A reader revision from the future.", |s| {
         s.misstate(|it| *it.at("revision") = number(9999)).cannot_be_judged()
     }),
+    ("statement-later-field", "A later format has a field that is not known yet.", |s| {
+        s.misstate(|statement| {
+            let Value::Map(fields) = statement else { panic!("a statement is a map") };
+            fields.extend([(text("version"), number(9999)), (text("new field"), number(1))]);
+        })
+        .cannot_be_judged()
+    }),
     ("statement-not-canonical", "The statement is a map of indefinite length.", |s| {
         s.forge_whole(|forgery, key| {
             let body = forgery.settle();
@@ -334,7 +341,7 @@ const DISHONEST: &[Recipe] = &[
     ("dishonest-document-as-unread", "A document that parses is signed as unread.", |s| {
         s.forge(|forgery| {
             let [header, groups] = forgery.entry(LIST);
-            *header.at("treatment") = unread("it is not well-formed");
+            *header.at("treatment") = unread("damaged");
             groups.items().clear();
         })
         .fails_when_read("unbound-reference");

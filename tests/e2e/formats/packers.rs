@@ -89,7 +89,7 @@ fn anything_else_under_such_a_name_is_added() {
 fn apple_double_files_get_no_entries_but_one_that_has_an_entry_is_checked() {
     let real = apple_double();
     let subject = Subject::of("a.zip", zip(&[("a", "a"), ("._a", &real)]));
-    subject.seal().exits(0).says("1 AppleDouble file").says("sealed: 1 file");
+    subject.seal().exits(0).says("skipped 1 macOS metadata file").says("sealed: 1 file");
     assert_eq!(subject.verify().exits(0).json()["apple_double"], 1);
 
     let sandbox = Sandbox::with(&[("site/a", "a"), ("site/._a", &real)]);

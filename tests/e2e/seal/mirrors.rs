@@ -62,7 +62,6 @@ fn sealing_and_verifying_approve_the_mirrors_that_relocate_does() {
         ),
         ("a.html", links(&["../up"]), sibling, None),
         ("a.html", links(&["/docs/a.html"]), MIRROR, Some("1 reference would be retargeted")),
-        ("a.html", links(&["/docs/a.html"]), sibling, Some("`/docs/a.html`")),
         ("a.html", links(&["/docs/a.html"]), "https://mirror.example/docs/", None),
         (
             "a.html",
@@ -105,6 +104,19 @@ fn sealing_and_verifying_approve_the_mirrors_that_relocate_does() {
 }
 
 #[test]
+fn a_path_from_the_root_may_lead_from_a_mirror_to_the_base() {
+    let sandbox =
+        review::site(&[("404.html", "<link rel=stylesheet href=/2.0/a.css>"), ("a.css", "")]);
+    let (base, latest) = ("https://example.org/2.0/", "https://example.org/latest/");
+    sandbox.run(&format!("seal site --base {base} --mirror {latest}")).exits(0);
+    let verdict =
+        sandbox.run(&format!("verify site --base {latest} --strict --json")).exits(0).json();
+    assert_eq!(verdict["left_at_base"], 1);
+    // A move leaves nothing at the base.
+    sandbox.run(&format!("relocate site --to {latest}")).exits(1);
+}
+
+#[test]
 fn a_mirror_needs_a_base_and_is_checked_as_one() {
     let sandbox = review::site(&[("a.html", "<a href=#top>")]);
     let seal = |more: &str| sandbox.run(&format!("seal site {more}")).exits(2);
@@ -139,7 +151,7 @@ fn seal_prints_its_result_as_json() {
         assert!(!sealed[key].is_null() && sealed[key] == verified[key], "{key}");
     }
     assert_eq!((&sealed["seal"], &sealed["unresolved"]), (&json!("site/manifest.seal"), &json!(1)));
-    assert_eq!(run.kinds("notes"), ["unread"]);
+    assert_eq!(run.kinds("notes"), ["bytes-only"]);
     assert_eq!(sandbox.run(&line).exits(2).json()["ok"], false);
 }
 

@@ -1,6 +1,7 @@
 //! Sealing and verifying folders and single documents.
 
 mod bases;
+mod coverage;
 mod damage;
 mod explanations;
 mod files;

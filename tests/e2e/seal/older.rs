@@ -47,7 +47,7 @@ fn entries_must_be_those_of_the_revision_that_a_seal_claims() {
     for (made, claimed, kind) in [(1, 2, "unbound-reference"), (2, 1, "invented-reference")] {
         sandbox.seal_at_revision("site", made);
         claim(&sandbox, 2, claimed);
-        let run = verify(&sandbox, "--json --accept-drift").exits(1);
+        let run = verify(&sandbox, "--json").exits(1);
         assert_eq!(run.kinds("problems"), [kind; 2]);
     }
     sandbox.seal_at_revision("site", 2);
@@ -99,12 +99,12 @@ fn a_file_that_is_read_only_today_keeps_its_verdict() {
         let strict = verify(&sandbox, "--strict --json").exits((!note.is_empty()).into());
         assert_eq!(strict.kinds("notes").concat(), note, "{name}");
 
-        claim(&sandbox, 2, 2);
-        verify(&sandbox, "--accept-drift").exits(1);
+        claim(&sandbox, 2, 3);
+        verify(&sandbox, "").exits(1);
         sandbox.seal_at_revision("site", 2);
         verify(&sandbox, "--strict").exits(0);
         claim(&sandbox, 2, 1);
-        verify(&sandbox, "--accept-drift").exits(1);
+        verify(&sandbox, "").exits(1);
     }
 }
 

@@ -150,5 +150,5 @@ fn an_excerpt_has_all_its_folders_before_its_first_file_or_symlink() {
     let bundle = Bundle::of_folder(&sandbox.path("site"), BesideSymlink(sandbox.path("out")));
     let output = sandbox.path("out/part");
     let report = refseal_manifest::excerpt(&bundle, &seal, &[".".into()], &output, &policy, &());
-    assert!(report.unwrap().holds() && output.join("A").is_symlink());
+    assert!(report.unwrap().passed() && output.join("A").is_symlink());
 }

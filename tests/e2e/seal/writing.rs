@@ -137,14 +137,14 @@ fn a_seal_that_cannot_be_kept_is_not_replaced() {
 }
 
 #[test]
-fn a_bundle_that_holds_the_signing_key_is_refused() {
+fn a_bundle_that_contains_the_signing_key_is_refused() {
     let sandbox = site();
     sandbox.fixed_key("other", 2);
     sandbox.shell("cp other other.pub home/id_ed25519.pub site/").exits(0);
     sandbox.seal("site");
     let line = format!("seal site --base {BASE} --force");
-    sandbox.run(&format!("{line} --key site/other")).exits(2).says("other holds the private");
-    sandbox.run(&format!("{line} --key other")).exits(2).says("other holds the private");
+    sandbox.run(&format!("{line} --key site/other")).exits(2).says("other contains the private");
+    sandbox.run(&format!("{line} --key other")).exits(2).says("other contains the private");
     sandbox.run(&format!("{line} --key site/other --exclude other")).exits(0);
 
     let key = String::from_utf8(sandbox.read("home/id_ed25519")).unwrap();
@@ -160,13 +160,13 @@ fn a_bundle_that_holds_the_signing_key_is_refused() {
         ("keys.txt", format!("{another}{}{another}", key.replace('\n', "\r\n"))),
     ] {
         sandbox.write(&format!("site/{path}"), text);
-        sandbox.run(&line).exits(2).says(path).says("holds the private signing key");
+        sandbox.run(&line).exits(2).says(path).says("contains the private signing key");
         std::fs::remove_file(sandbox.path(&format!("site/{path}"))).unwrap();
     }
 
     sandbox.shell("tar -czf site.tgz -C site .").exits(0);
     let packed = format!("seal site.tgz --base {BASE} --key other --exclude other");
-    sandbox.run(&packed).exits(2).says("other holds the private");
+    sandbox.run(&packed).exits(2).says("other contains the private");
 
     sandbox.shell(&format!("REFSEAL_HOME=site/new \"$REFSEAL\" {line}")).exits(2).says("new/id_");
     assert!(!sandbox.path("site/new").exists());
@@ -176,7 +176,7 @@ fn a_bundle_that_holds_the_signing_key_is_refused() {
 fn a_bundle_with_no_file_is_refused() {
     let sandbox = Sandbox::with(&[("site/.DS_Store", ""), ("site/a.log", "")]);
     sandbox.shell("mkdir -p empty/folder").exits(0);
-    sandbox.run("seal empty").exits(2).says("empty holds no file to seal");
+    sandbox.run("seal empty").exits(2).says("empty has no file to seal");
     sandbox.run("seal site --exclude *.log").exits(2).says("all are excluded");
     assert!(!sandbox.path(SEAL).exists());
 }

@@ -7,9 +7,9 @@ mod sarif;
 use std::path::PathBuf;
 
 use refseal_core::BaseSource;
-use refseal_manifest::Error;
 use refseal_manifest::bundle::{Bundle, Globs};
-use refseal_manifest::verify::Problem;
+use refseal_manifest::seal::SealError;
+use refseal_manifest::verify::{Checks, Problem};
 use refseal_review::{Audit, AuditOptions, Audited, Finding, Keep, Page, Sarif};
 
 use self::gate::GateArgs;
@@ -103,9 +103,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             .hint("give --base URL; if the bundle has a seal, seal it with that base"));
     }
 
-    let strict = args.verdict.strict;
     let bytes_only = Globs::new(&args.reading.bytes_only)?;
-    let options = AuditOptions { strict, bytes_only, ..args.gate.options(audit.location())? };
+    let options = AuditOptions { bytes_only, ..args.gate.options(audit.location())? };
     let mut sarif = sarif.map(|it| SarifFile::new(it, &bundle, &options)).transpose()?;
     let mut hints = Vec::new();
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
@@ -171,10 +170,11 @@ fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
                     .hint("--exclude, --no-default-exclusions and --rules are for a bundle with no seal"));
             }
             let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
-            return Ok(Audit::sealed(bundle, &seal, &args.checks.of(&policy, base), keep, &bar)?);
+            let checks = Checks { strict: args.verdict.strict, ..args.checks.of(&policy, base) };
+            return Ok(Audit::sealed(bundle, &seal, &checks, keep, &bar)?);
         }
         // Deleting the seal must not turn a job that names its signer green.
-        Err(Error::NoSeal(_)) if !expects_seal => None,
+        Err(SealError::Missing(_)) if !expects_seal => None,
         Err(reason) => Some(Problem::of_error(reason)?),
     };
     let settings = args.reading.settings(bundle.location(base)?)?;

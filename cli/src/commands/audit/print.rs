@@ -68,7 +68,10 @@ pub fn text(
 /// Why verification fails, if it does.
 fn fault(audited: &Audited) -> Option<String> {
     audited.fails_verification().then(|| match audited.verification.problems().len() {
-        0 => format!("{} under --strict", Count::of(audited.verification.notes().len(), "note")),
+        0 => format!(
+            "{} under --strict",
+            Count::of(audited.verification.failing_notes().count(), "note")
+        ),
         problems => Count::of(problems, "problem"),
     })
 }

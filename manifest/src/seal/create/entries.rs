@@ -2,17 +2,18 @@
 
 use std::cell::Cell;
 
-use super::blocks::{BlockWriter, Salter, Spool, Spooled};
+use refseal_seal::write::{BlockWriter, Spool, Spooled, first_leaf};
+
 use super::canonical::CanonicalBases;
 use super::{Request, own_key};
 use crate::bundle::{Bundle, BundleError, Listed, Listing};
-use crate::entry::{AtMirror, Name};
+use crate::entry::mirror::MirrorCheck;
+use crate::entry::{Name, Treatment};
 use crate::limits::{self, Limit};
 use crate::note::Coverage;
-use crate::pipeline::{Binder, Pipeline};
-use crate::seal::{invented, leaf};
+use crate::pipeline::{Binder, Pipeline, invented};
 use crate::signing::KeyDetector;
-use crate::{Error, FileError, Invented, Location, Note, Progress, Settings, parallel};
+use crate::{Error, FileError, Invented, Location, NotRead, Note, Progress, Settings, parallel};
 
 /// Enough invented targets to show their kind; the remedy is the same for all.
 const INVENTED_SHOWN: usize = 5;
@@ -24,20 +25,21 @@ pub(super) struct Run {
     pub bindings: u64,
     pub unresolved: u64,
     pub notes: Vec<Note>,
+    pub not_read: NotRead,
     pub invented: u64,
     pub first_invented: Vec<Invented>,
     pub canonical: CanonicalBases,
-    pub mirrors: Vec<AtMirror>,
+    pub mirrors: Vec<MirrorCheck>,
     refusals: Vec<Error>,
 }
 
 impl Run {
     fn then(mut self, later: Self) -> Self {
-        self.spooled.leaves.extend(later.spooled.leaves);
-        self.spooled.blocks.extend(later.spooled.blocks);
+        self.spooled.append(later.spooled);
         self.bindings += later.bindings;
         self.unresolved += later.unresolved;
         self.notes.extend(later.notes);
+        self.not_read.merge(later.not_read);
         self.add_invented(later.invented, later.first_invented);
         self.refusals.extend(later.refusals);
         self.canonical.merge(later.canonical);
@@ -59,7 +61,6 @@ pub(super) struct Job<'a> {
     pub request: &'a Request<'a>,
     pub mirrors: Vec<Location>,
     pub spool: &'a Spool,
-    pub salter: Salter,
     pub key: KeyDetector,
     pub memory: refseal_common::MemoryLock,
 }
@@ -74,9 +75,9 @@ struct Worker<'a> {
 impl Job<'_> {
     pub(super) fn spool_leaves(&self, progress: &dyn Progress) -> Result<Run, Error> {
         let (settings, files) = (&self.request.settings, &self.listing.files);
-        let exclusions = leaf::encode_exclusions(&settings.exclusions, &self.request.unserved);
+        let exclusions = first_leaf(&settings.exclusions, &self.request.unserved);
         self.within(limits::EXCLUSION_BYTES, exclusions.len() as u64)?;
-        let mut blocks = BlockWriter::new(self.spool, &self.salter);
+        let mut blocks = BlockWriter::new(self.spool);
         let spooled = blocks
             .push(&exclusions)
             .and_then(|()| blocks.finish_run())
@@ -94,7 +95,7 @@ impl Job<'_> {
                 &self.memory,
             ),
             binder: Binder::new(&self.memory),
-            blocks: BlockWriter::new(self.spool, &self.salter),
+            blocks: BlockWriter::new(self.spool),
         };
         progress.start(files.len() as u64);
         let done = parallel::map(parallel::cores(), runs.len(), worker, |worker, index| {
@@ -104,11 +105,18 @@ impl Job<'_> {
         self.within(limits::SEAL_BYTES, self.spool.uncompressed())?;
         let mut whole = done.into_iter().fold(Run { spooled, ..self.empty_run() }, Run::then);
         Error::of_refusals(std::mem::take(&mut whole.refusals))?;
-        self.within(limits::SEAL_LEAVES, whole.spooled.leaves.len() as u64).map(|()| whole)
+        self.within(limits::SEAL_LEAVES, whole.spooled.leaves()).map(|()| whole)
     }
 
     fn empty_run(&self) -> Run {
-        Run { mirrors: self.mirrors.iter().map(AtMirror::new).collect(), ..Run::default() }
+        Run {
+            mirrors: self
+                .mirrors
+                .iter()
+                .map(|mirror| MirrorCheck::new(mirror.clone(), self.request.settings.revision))
+                .collect(),
+            ..Run::default()
+        }
     }
 
     fn spool_run(&self, worker: &mut Worker, files: &[Listed]) -> Result<Run, Error> {
@@ -117,15 +125,22 @@ impl Job<'_> {
         let unwritable = FileError::at("write", self.request.output);
         let mut run = self.empty_run();
         for file in files {
-            let holds_key = Cell::new(false);
+            let contains_key = Cell::new(false);
+            let is_unserved = self.request.settings.revision.has(3)
+                && self.request.unserved.matches(&file.path)
+                && !bytes_only.matches(&file.path);
             let read = worker.pipeline.read(
                 file,
-                &|| Ok(own_key::watch(self.listing.open(file)?, &self.key, &holds_key)),
-                &|member| bytes_only.matches_name(Name { path: &file.path, member }),
+                &|| Ok(own_key::watch(self.listing.open(file)?, &self.key, &contains_key)),
+                &|member| is_unserved || bytes_only.matches_name(Name { path: &file.path, member }),
                 &mut |item| {
+                    let item = &if is_unserved { item.unserved() } else { *item };
                     let in_member = item.name.member.is_some() && self.key.is_in(item.source);
-                    if holds_key.get() || in_member {
-                        return Err(Error::HoldsKey(file.path.clone()));
+                    if contains_key.get() || in_member {
+                        return Err(Error::ContainsKey(file.path.clone()));
+                    }
+                    if item.treatment == Treatment::Bytes && item.name.member.is_none() {
+                        run.not_read.add(&file.path, item.content);
                     }
                     let found = invented(location, item);
                     run.add_invented(found.len() as u64, found);
@@ -141,9 +156,7 @@ impl Job<'_> {
                             .filter(|binding| binding.target.uri().is_none())
                             .count() as u64;
                         coverage.note(entry, item, &mut run.notes);
-                        for (sum, mirror) in run.mirrors.iter_mut().zip(&self.mirrors) {
-                            sum.add(entry, location, mirror);
-                        }
+                        run.mirrors.iter_mut().for_each(|mirror| mirror.add(entry, location));
                         worker.blocks.push(encoded).map_err(&unwritable)?;
                         self.within(limits::SEAL_BYTES, self.spool.uncompressed())
                     })

@@ -1,6 +1,5 @@
 //! Seals a bundle.
 
-mod blocks;
 mod canonical;
 mod entries;
 mod own_key;
@@ -9,18 +8,18 @@ mod replaced;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use blocks::{Salter, Spool};
 use entries::Job;
 use refseal_core::BaseSource;
+use refseal_seal::write::Spool;
+use refseal_seal::{FORMAT_VERSION, Statement, list_without_seal, starts_as_seal};
 
-use super::statement::{FORMAT_VERSION, Statement};
-use super::{list, starts_as_seal};
 use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME};
 use crate::disk::{self, Lock};
 use crate::entry::AtMirror;
-use crate::merkle::Tree;
 use crate::signing::{Envelope, Head, KeyDetector, Kind, Signer};
-use crate::{Digest, Error, FileError, Hashing, Location, Note, Progress, Settings, cbor, limits};
+use crate::{
+    Digest, Error, FileError, Hashing, Location, NotRead, Note, Progress, Settings, cbor, limits,
+};
 
 /// What to write, and where.
 #[derive(Clone, Debug)]
@@ -122,6 +121,8 @@ pub struct Sealed {
     pub apple_double: u64,
     /// What it does not cover.
     pub notes: Vec<Note>,
+    /// The files in which no reference was looked for.
+    pub not_read: NotRead,
     /// The base that the pages' canonical links name, if none of them names the signed one.
     pub canonical_base: Option<String>,
     /// What the references come to at each mirror.
@@ -141,9 +142,10 @@ pub fn create(
     let Request { settings, output, created, supersedes, .. } = request;
     request.check(bundle)?;
     let unwritable = FileError::at("write", output);
-    let spool = Spool::new(disk::folder_of(output)).map_err(&unwritable)?;
+    let spool = Spool::new(output, signer, *created)?;
     let names = bundle.encoding_to_seal()?;
-    let listing = list(bundle, &settings.exclusions, bundle.name_within(output).as_deref(), None)?;
+    let listing =
+        list_without_seal(bundle, &settings.exclusions, bundle.name_within(output).as_deref())?;
     if listing.files.is_empty() {
         return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
     }
@@ -154,7 +156,6 @@ pub fn create(
         request,
         mirrors: request.mirrors_to_sign()?,
         spool: &spool,
-        salter: Salter::new(signer, *created)?,
         key: KeyDetector::new(signer.public_key()),
         memory: Default::default(),
     };
@@ -163,14 +164,13 @@ pub fn create(
     if whole.invented > 0 {
         return Err(Error::NeedsBase { first: whole.first_invented, total: whole.invented });
     }
-    if !whole.mirrors.iter().all(AtMirror::holds) {
-        return Err(Error::BadMirrors(
-            whole.mirrors.into_iter().filter(|it| !it.holds()).collect(),
-        ));
+    let mirrors: Vec<_> = whole.mirrors.into_iter().map(|mirror| mirror.found).collect();
+    if mirrors.iter().any(AtMirror::is_bad) {
+        return Err(Error::BadMirrors(mirrors.into_iter().filter(AtMirror::is_bad).collect()));
     }
 
     let mut body = Hashing::new(io::sink());
-    spool.copy(&whole.spooled.blocks, &mut body).map_err(&unwritable)?;
+    spool.copy(&whole.spooled, &mut body).map_err(&unwritable)?;
     let statement = Statement {
         version: FORMAT_VERSION,
         names: names.map(|encoding| encoding.to_string()),
@@ -185,10 +185,10 @@ pub fn create(
         supersedes: *supersedes,
         files: listing.files.len() as u64,
         bindings: whole.bindings,
-        leaves: whole.spooled.leaves.len() as u64,
+        leaves: whole.spooled.leaves(),
         size: spool.uncompressed(),
         blocks: body.fixity(),
-        root: Tree::new(whole.spooled.leaves.iter().map(|leaf| leaf.to_bytes())).root(),
+        root: whole.spooled.root(),
     };
     let envelope = Envelope::sign(Kind::Seal, cbor::encode(&statement), signer)?;
 
@@ -201,8 +201,7 @@ pub fn create(
     });
     let kept = kept.transpose()?.flatten();
     lock.replace(|out| {
-        out.write_all(&Head::encode(&envelope))
-            .and_then(|()| spool.copy(&whole.spooled.blocks, out))
+        out.write_all(&Head::encode(&envelope)).and_then(|()| spool.copy(&whole.spooled, out))
     })?;
 
     let mut notes: Vec<Note> =
@@ -218,8 +217,9 @@ pub fn create(
         excluded: listing.excluded,
         apple_double: listing.apple_double,
         notes,
+        not_read: whole.not_read,
         canonical_base,
-        mirrors: whole.mirrors,
+        mirrors,
         kept,
     })
 }

@@ -34,7 +34,7 @@ pub(super) fn check_excluded_members(
             let _ = file.and_then(|mut file| io::copy(&mut file, &mut io::sink()));
         }
         if found.get() {
-            return Err(Error::HoldsKey(node.path));
+            return Err(Error::ContainsKey(node.path));
         }
     }
     Ok(())

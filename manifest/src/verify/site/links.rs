@@ -4,6 +4,7 @@ use refseal_core::without_query;
 
 use super::purpose::Purposes;
 use crate::Location;
+use crate::entry::Relocate;
 use crate::readers::Destination;
 use crate::seal::{Cursor, Manifest, SealError, SealedFile};
 use crate::verify::{Problem, Retargeted};

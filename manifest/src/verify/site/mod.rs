@@ -24,14 +24,15 @@ pub use published::{Published, fetch_seal};
 use self::limits::{ADDRESSES, REQUESTS, UNFETCHED};
 use self::plan::{Reason, Visit};
 use self::server::Site;
-use super::file::Findings;
 use super::list_limit::ListLimit;
-use super::{Checks, Later, Problem, Report};
+use super::{Checks, Later, Problem, Report, Summary};
 use crate::FileError;
 use crate::bundle::{Listing, Unfollowed};
 use crate::entry::Content;
 use crate::note::Coverage;
 use crate::seal::Seal;
+use crate::signing::Draft;
+use crate::verify::Findings;
 use crate::{Count, Error, Note, Progress, http, parallel};
 
 /// Checks the site at `url` against `seal`, and lists every problem. `url` takes the place of
@@ -45,7 +46,7 @@ pub fn verify(
     web: &dyn Web,
     progress: &dyn Progress,
 ) -> Result<Report, Error> {
-    let report = Report::on_seal(seal, &Checks { found_at: Some(url), ..*checks })?;
+    let report = super::verify_statement(seal, &Checks { found_at: Some(url), ..*checks })?;
     check_files(report, url, seal, checks, web, progress)
 }
 
@@ -59,7 +60,7 @@ pub fn verify_staging(
     progress: &dyn Progress,
 ) -> Result<Report, Error> {
     let (mut report, base) =
-        (Report::on_seal(seal, checks)?, seal.unverified_manifest().location());
+        (super::verify_statement(seal, checks)?, seal.unverified_manifest().location());
     (report.summary.found_at_mirror, report.summary.left_behind) = (None, 0);
     report.notes.retain(|note| !matches!(note, Note::UncheckedLocation { .. }));
     report.notes.push(Note::Staging {
@@ -70,7 +71,7 @@ pub fn verify_staging(
 }
 
 fn check_files(
-    mut report: Report,
+    mut report: Draft<Summary>,
     url: &str,
     seal: &Seal,
     checks: &Checks,
@@ -79,7 +80,7 @@ fn check_files(
 ) -> Result<Report, Error> {
     let Ok(trusted) = seal.trusted_by(checks.policy) else {
         report.notes.push(Note::UnfetchedSite);
-        return Ok(report);
+        return Ok(report.finish(checks.strict));
     };
     let (manifest, files) = (trusted.manifest(), trusted.manifest().files());
     let listing = Listing::of_paths(files.iter().map(|file| &*file.path));
@@ -87,11 +88,11 @@ fn check_files(
     let coverage =
         Coverage { location: manifest.location(), exclusions: &exclusions, listing: &listing };
     let location = manifest.location().moved_to(url)?;
-    let site = Site::new(seal, &location, checks, &coverage, web);
+    let site = Site::new(seal, &location, &coverage, web);
 
     let (findings, first_failure) = visit_all(&site, url, progress)?;
-    report.add(findings);
-    if let Some(error) = first_failure.filter(|_| report.holds()) {
+    findings.add_to(&mut report);
+    if let Some(error) = first_failure.filter(|_| report.problems.is_empty()) {
         return Err(error.into());
     }
     let symlinks = files.iter().filter(|file| matches!(file.content, Content::Link(_)));
@@ -101,7 +102,7 @@ fn check_files(
     }));
     report.notes.push(Note::UnseenAdditions);
     report.notes.extend(manifest.statement().archive.map(|_| Note::UncheckedArchive));
-    Ok(report)
+    Ok(report.finish(checks.strict))
 }
 
 /// Visits each file's own address, and then the addresses that those lead to, until none is left.
@@ -124,7 +125,7 @@ fn visit_all(
                 let (place, reason) = &visits[index];
                 let is_up = failures.load(Relaxed) < UNFETCHED.most;
                 let mut result = is_up.then(|| visit::visit(site, place, *reason, cursor));
-                cursor.shed();
+                cursor.free_if_large();
                 progress.advance(1);
                 match &mut result {
                     Some(Ok(findings)) => list_limit.admit(&mut findings.problems),

@@ -11,12 +11,11 @@ use super::limits::{EXTRA_BYTES, FETCHED_SEAL_BYTES};
 use super::plan::{Plan, Visit};
 use super::purpose::Purposes;
 use crate::FileError;
-use crate::bundle::{Listed, ListedKind, SEAL_NAME};
+use crate::bundle::SEAL_NAME;
 use crate::entry::Content;
 use crate::note::Coverage;
 use crate::seal::{Manifest, Seal, SealedFile};
-use crate::verify::Checks;
-use crate::verify::file::{Checker, Findings};
+use crate::verify::{Findings, verify_file};
 use crate::{Digest, Error, Fixity, Item, Location, Observer};
 
 /// The endings of files whose own format is a content coding.
@@ -26,7 +25,6 @@ pub(super) struct Site<'a> {
     pub seal: &'a Seal,
     pub manifest: &'a Manifest,
     pub location: &'a Location,
-    checks: &'a Checks<'a>,
     coverage: &'a Coverage<'a>,
     web: &'a dyn Web,
     plan: Mutex<Plan<'a>>,
@@ -41,7 +39,6 @@ impl<'a> Site<'a> {
     pub(crate) fn new(
         seal: &'a Seal,
         location: &'a Location,
-        checks: &'a Checks<'a>,
         coverage: &'a Coverage<'a>,
         web: &'a dyn Web,
     ) -> Self {
@@ -59,7 +56,6 @@ impl<'a> Site<'a> {
             seal,
             manifest,
             location,
-            checks,
             coverage,
             web,
             plan,
@@ -127,16 +123,13 @@ impl<'a> Site<'a> {
     ) -> Result<(Findings, Purposes), Error> {
         let purposes = Mutex::new(Purposes::default());
         let each = |item: &Item| {
-            self.checks.observer.inspect(|observer| (observer.each)(item));
             item.document
                 .inspect(|it| purposes.lock().unwrap_or_else(PoisonError::into_inner).add(it));
         };
-        let detail = self.checks.observer.is_some_and(|observer| observer.detail);
-        let checks = Checks { observer: Some(Observer { detail, each: &each }), ..*self.checks };
-        let listed = Listed { path: file.path.to_string(), kind: ListedKind::File };
+        let (observer, open) =
+            (Observer { detail: false, each: &each }, || Ok(response.body.open()));
         let findings =
-            Checker::new(self.manifest, &checks, self.coverage)
-                .check(file, &listed, &|| Ok(response.body.open()))?;
+            verify_file(self.manifest, self.coverage.listing, file, &open, Some(observer))?;
         Ok((findings, purposes.into_inner().unwrap_or_else(PoisonError::into_inner).shrunk()))
     }
 }

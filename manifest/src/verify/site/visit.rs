@@ -12,7 +12,7 @@ use crate::entry::Content;
 use crate::host::candidates;
 use crate::seal::starts_as_seal;
 use crate::seal::{Cursor, SealedFile};
-use crate::verify::file::Findings;
+use crate::verify::Findings;
 use crate::verify::{Cause, Problem};
 use crate::{Error, Note};
 

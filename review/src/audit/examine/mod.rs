@@ -233,7 +233,9 @@ fn file_row(item: &Item) -> FileRow {
     let reading = match item.treatment {
         Treatment::Read { reader, rules } => Some(format!("read as {reader}, by {rules} rules")),
         Treatment::Container(kind) => Some(format!("opened as {kind}")),
-        Treatment::Unread(_) | Treatment::BytesOnly => Some("not read".to_owned()),
+        Treatment::Unread(_) | Treatment::BytesOnly | Treatment::Unserved => {
+            Some("not read".to_owned())
+        }
         Treatment::Bytes => None,
     };
     let address = item.address.map(str::to_owned);

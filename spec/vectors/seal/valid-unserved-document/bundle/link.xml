@@ -1,0 +1,1 @@
+<a xmlns:x='http://www.w3.org/1999/xlink' x:href='../hidden'/>
