@@ -1,6 +1,7 @@
 //! Every format that is read: a module each, and the table that says which one a file gets.
 
 pub(crate) mod css;
+pub(crate) mod changes;
 mod data;
 mod epub;
 mod formula;

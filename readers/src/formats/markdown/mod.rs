@@ -18,13 +18,13 @@ use anchors::Headings;
 pub(super) use dialect::Dialect;
 use work::Work;
 
-use super::html;
+use super::{changes, html};
 use crate::limits::{Exceeded, MARKDOWN_MARKS};
 use crate::reading::{Lines, Source};
 use crate::{Anchors, ReadError, ReadOptions, Reading, ScopeId};
 
 pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
-    let dialects: &[_] = match out.since(2) {
+    let dialects: &[_] = match out.since(changes::MARKDOWN_DIALECTS) {
         true => &[Dialect::GitHub, Dialect::Plain, Dialect::MkDocs],
         false => &[Dialect::CommonMark],
     };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use refseal_core::Rules;
 
 use crate::container::Member;
-use crate::formats::windows;
+use crate::formats::{changes, windows};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 
 pub(super) struct Links<'a> {
@@ -17,7 +17,10 @@ pub(super) struct Links<'a> {
 
 impl<'a> Links<'a> {
     pub(crate) fn begin(part: &Member<'a>, out: &'a mut Reading) -> Self {
-        out.begin("office", if out.since(2) { Rules::Whatwg } else { Rules::Rfc3986 });
+        out.begin(
+            "office",
+            if out.since(changes::BROWSER_RULES) { Rules::Whatwg } else { Rules::Rfc3986 },
+        );
         Self { out, base: part.declared, scope: ScopeId::DOCUMENT }
     }
 
@@ -31,6 +34,6 @@ impl<'a> Links<'a> {
     }
 
     fn url<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.out.since(2) { windows::as_url(text) } else { text.into() }
+        if self.out.since(changes::BROWSER_RULES) { windows::as_url(text) } else { text.into() }
     }
 }

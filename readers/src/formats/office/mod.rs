@@ -11,7 +11,7 @@ use std::io::Read;
 
 use links::Links;
 
-use super::{formula, xml};
+use super::{changes, formula, xml};
 use crate::container::Method::{Binary, Streamed};
 use crate::container::{Container, Member, Package, Reader, Table};
 use crate::limits::DOCUMENT_BYTES;
@@ -20,7 +20,7 @@ use crate::{ReadError, Reading, Revision, Role};
 const ROOT_RELATIONSHIPS: &str = "_rels/.rels";
 
 pub(super) fn read(office: &mut Container, package: &Package) -> Result<(), ReadError> {
-    let declared = hyperlink_base(package, office.revision)?;
+    let declared = hyperlink_base(package)?;
     package.files().try_for_each(|(path, data)| {
         let reader = reader_of(path, office.formats, office.revision);
         let part = Member::new(path, reader, office.own.base, office.own.source);
@@ -33,14 +33,15 @@ pub(super) fn read(office: &mut Container, package: &Package) -> Result<(), Read
 fn reader_of(path: &str, formats: Table, revision: Revision) -> Option<Reader> {
     let path = path.to_ascii_lowercase();
     let own = |method| Some(Reader { name: "office", method });
-    let (by_name, is_first) = (formats.by_path(&path), !revision.has(2));
+    let (by_name, has_fields_only) =
+        (formats.by_path(&path), !revision.has(changes::MORE_OFFICE_PARTS));
     match by_name.map(|reader| reader.name) {
         None if path.ends_with(".rels") => own(Binary(DOCUMENT_BYTES, relationships::read)),
-        Some("xml") if path.starts_with("word/") && is_first => {
+        Some("xml") if path.starts_with("word/") && has_fields_only => {
             own(Binary(DOCUMENT_BYTES, word::read_fields))
         }
         Some("html" | "mime" | "pdf" | "office") => by_name,
-        _ if is_first => None,
+        _ if has_fields_only => None,
         Some("xml") if path.starts_with("word/") => own(Streamed(word::read)),
         Some("xml") if path.starts_with("xl/worksheets/") => own(Streamed(read_sheet)),
         _ => by_name.filter(|reader| reader.is_embeddable()),
@@ -55,7 +56,7 @@ fn read_sheet(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<()
     })
 }
 
-fn hyperlink_base(package: &Package, revision: Revision) -> Result<Option<String>, ReadError> {
+fn hyperlink_base(package: &Package) -> Result<Option<String>, ReadError> {
     let part = |name: &str| package.find(name.trim_start_matches("./").trim_start_matches('/'));
     let missing = || ReadError::Damaged(format!("it has no `{ROOT_RELATIONSHIPS}`"));
     let named = package.read_file(part(ROOT_RELATIONSHIPS).ok_or_else(missing)?, |bytes| {
@@ -65,7 +66,7 @@ fn hyperlink_base(package: &Package, revision: Revision) -> Result<Option<String
             found.value("Target").filter(|_| is_properties).map(str::to_owned)
         })?);
         // Some writers have one for each of the two types.
-        if targets.len() > if revision.has(2) { 2 } else { 1 } {
+        if targets.len() > 2 {
             return Err(ReadError::damaged("it names too many parts for its properties"));
         }
         Ok(targets)

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::links::Links;
 use crate::container::{Budget, Member};
+use crate::formats::changes;
 use crate::formats::xml::{self, Element};
 use crate::{ReadError, Reading, Role};
 
@@ -26,8 +27,11 @@ pub(super) fn read(
         Some(External { id, target: found.value("Target")?.to_owned(), role })
     })?;
     let mut links = Links::begin(part, out);
-    let replaced =
-        if links.out.since(2) { with_fragments(&all, part, &mut links)? } else { HashSet::new() };
+    let replaced = if links.out.since(changes::OFFICE_FRAGMENTS) {
+        with_fragments(&all, part, &mut links)?
+    } else {
+        HashSet::new()
+    };
     let mut rest = all.iter().enumerate().filter(|(index, _)| !replaced.contains(index));
     rest.try_for_each(|(_, External { target, role, .. })| links.push(target, *role))
 }
@@ -78,7 +82,7 @@ fn with_fragments(
 fn source_of(path: &str) -> Option<String> {
     let (folder, name) = path.get(..path.len() - ".rels".len())?.rsplit_once("_rels/")?;
     let is_under =
-        |top: &str| folder.get(..top.len()).is_some_and(|it| it.eq_ignore_ascii_case(top));
+        |top: &str| folder.get(..top.len()).is_some_and(|start| start.eq_ignore_ascii_case(top));
     let is_xml = name.to_ascii_lowercase().ends_with(".xml");
     (is_xml && (is_under("word/") || is_under("xl/worksheets/"))).then(|| format!("{folder}{name}"))
 }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::links::Links;
 use crate::container::{Budget, Member};
+use crate::formats::changes;
 use crate::formats::xml::{self, Element};
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Reading, Role};
@@ -11,7 +12,8 @@ use crate::{ReadError, Reading, Role};
 const VML: &str = "urn:schemas-microsoft-com:vml";
 
 pub(super) fn read(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<(), ReadError> {
-    let (mut fields, mut held) = (Fields { open: Vec::new(), links: Links::begin(part, out) }, 0);
+    let (mut fields, mut open_bytes) =
+        (Fields { open: Vec::new(), links: Links::begin(part, out) }, 0);
     xml::stream_elements(xml, "instrText", |element| {
         // A picture or shape of the older kind has its link in place.
         let href = element.attribute(None, "href").filter(|_| &*element.namespace == VML);
@@ -20,8 +22,8 @@ pub(super) fn read(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Resu
         {
             fields.links.push(&href.value, Role::Link)?;
         }
-        held += if fields.open.is_empty() { 0 } else { element.leading_text().len() };
-        DOCUMENT_BYTES.check(held + fields.open.len() * size_of::<String>())?;
+        open_bytes += if fields.open.is_empty() { 0 } else { element.leading_text().len() };
+        DOCUMENT_BYTES.check(open_bytes + fields.open.len() * size_of::<String>())?;
         fields.take(element)
     })?;
     fields.finish()
@@ -84,7 +86,7 @@ fn reference(code: &str, out: &Reading) -> Option<(String, Role)> {
         "HYPERLINK" => Role::Link,
         "INCLUDEPICTURE" | "INCLUDETEXT" => Role::Resource,
         // What was pasted as a link. The program's name comes before the file's.
-        "LINK" if out.since(2) => words.next().map(|_| Role::Resource)?,
+        "LINK" if out.since(changes::MORE_OFFICE_PARTS) => words.next().map(|_| Role::Resource)?,
         _ => return None,
     };
     let (mut reference, mut fragment) = (None, None);

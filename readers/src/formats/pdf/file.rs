@@ -7,10 +7,10 @@ use super::object::{Dictionary, Object, Owner};
 use super::source::{Source, find};
 use super::stream::Stream;
 use super::syntax::{Parser, damaged};
+use crate::ReadError;
 use crate::archive::Span;
 use crate::container::Held;
 use crate::container::limits::{CODINGS, PDF_DEPTH, PDF_OBJECTS};
-use crate::{ReadError, Revision};
 
 const BYTES_SEARCHED_PER_STEP: u64 = 16;
 
@@ -32,7 +32,6 @@ pub(super) struct File<'a> {
     pub source: &'a Source<'a>,
     pub table: HashMap<u32, Entry>,
     pub ciphers: Ciphers,
-    pub revision: Revision,
     /// The decoded object streams, and where in its stream each of their objects is.
     streams: HashMap<u32, Held<'a>>,
     packed: HashMap<u32, u64>,
@@ -42,9 +41,9 @@ pub(super) struct File<'a> {
 
 impl<'a> File<'a> {
     /// It has no objects until its table is filled.
-    pub(crate) fn new(source: &'a Source<'a>, revision: Revision) -> Self {
+    pub(crate) fn new(source: &'a Source<'a>) -> Self {
         let (table, ciphers, streams, packed) = Default::default();
-        Self { source, table, ciphers, revision, streams, packed, loading: 0 }
+        Self { source, table, ciphers, streams, packed, loading: 0 }
     }
 
     /// The value of `key`, with references followed. It is null if there is none.
@@ -135,7 +134,7 @@ impl<'a> File<'a> {
         let (stored, _) = self.data_after(end, length)?.ok_or_else(damaged)?;
         // §7.4.10: a stream may name its own cipher, and by default that is none.
         let cipher = match filters.first() {
-            Some((name, _)) if name == b"Crypt" && self.revision.has(2) => {
+            Some((name, _)) if name == b"Crypt" => {
                 let (_, parameters) = filters.remove(0);
                 self.ciphers.named.get(parameters.get(b"Name").name()).unwrap_or(&Cipher::None)
             }
@@ -181,7 +180,7 @@ impl<'a> File<'a> {
             after.map(|after| after.trim_ascii_start().starts_with(b"endstream"))
         };
         // Viewers end a stream at its keyword if its `Length` is wrong.
-        if self.revision.has(2) && is_stream && !length.map_or(Ok(false), is_right)? {
+        if is_stream && !length.map_or(Ok(false), is_right)? {
             let found = find(rest, b"endstream")?;
             self.source.spend(found.unwrap_or(rest.size()) / BYTES_SEARCHED_PER_STEP)?;
             let Some(at) = found else { return Ok(None) };

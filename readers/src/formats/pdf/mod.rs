@@ -23,35 +23,30 @@ use repair::unless_damaged;
 use search::Search;
 use source::Source;
 
+use super::changes;
 use crate::archive::Span;
 use crate::container::Container;
 use crate::{ReadError, Reading};
 
 pub(super) fn read(pdf: &mut Container, bytes: Span, out: &mut Reading) -> Result<(), ReadError> {
     let source = Source::new(bytes, pdf.budget)?;
-    let mut file = File::new(&source, pdf.revision);
+    let mut file = File::new(&source);
+    out.begin(
+        "pdf",
+        if out.since(changes::BROWSER_RULES) { Rules::Whatwg } else { Rules::Rfc3986 },
+    );
     let mut search = Search::new(out);
-    if search.out.since(2) {
-        search.out.begin("pdf", Rules::Whatwg);
-        let stated = file.read_cross_references().and_then(|trailer| {
-            file.unlock(&trailer)?;
-            search.run(&mut file, &trailer)
-        });
-        // A viewer follows a damaged table as far as it goes, or builds a new one. Both ways count.
-        if unless_damaged(stated)?.is_none() {
-            file = File::new(&source, pdf.revision);
-            let trailer = file.rebuild_table()?;
-            search.run(&mut file, &trailer)?;
-        }
-        search.attachments.add_to(pdf)?;
-    } else {
-        search.out.begin("pdf", Rules::Rfc3986);
-        let trailer = file.read_cross_references()?;
-        if trailer.has(b"Encrypt") {
-            return Err(ReadError::Encrypted("it is encrypted".into()));
-        }
+    let stated = file.read_cross_references().and_then(|trailer| {
+        file.unlock(&trailer)?;
+        search.run(&mut file, &trailer)
+    });
+    // A viewer follows a damaged table as far as it goes, or builds a new one. Both ways count.
+    if unless_damaged(stated)?.is_none() {
+        file = File::new(&source);
+        let trailer = file.rebuild_table()?;
         search.run(&mut file, &trailer)?;
     }
+    search.attachments.add_to(pdf)?;
     // Many small PDFs in one archive must not each take the most steps.
     Ok(pdf.budget.spend_steps(source.steps.get())?)
 }

@@ -9,7 +9,7 @@ use super::attachments::Attachments;
 use super::file::File;
 use super::object::{Dictionary, Object};
 use super::text;
-use crate::formats::windows;
+use crate::formats::{changes, windows};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 
 /// What browsers leave in a path, but RFC 3986 does not allow there.
@@ -49,8 +49,7 @@ impl<'a, 'o> Search<'a, 'o> {
         };
         self.seen.clear();
         let mut result = self.value(file, &Object::Dictionary(catalog));
-        while (result.is_ok()
-            || file.revision.has(2) && matches!(result, Err(ReadError::Damaged(_))))
+        while matches!(result, Ok(()) | Err(ReadError::Damaged(_)))
             && let Some(id) = self.pending.pop()
         {
             let searched = file.load(id).and_then(|object| self.value(file, &object));
@@ -70,7 +69,7 @@ impl<'a, 'o> Search<'a, 'o> {
                 if [&b"URI"[..], b"F", b"Win"].iter().any(|key| dictionary.has(key)) {
                     self.action(file, dictionary)?;
                 }
-                if dictionary.has(b"EF") && self.out.since(2) {
+                if dictionary.has(b"EF") && self.out.since(changes::PDF_ATTACHMENTS) {
                     self.attachments.note(file, dictionary)?;
                 }
             }
@@ -92,8 +91,8 @@ impl<'a, 'o> Search<'a, 'o> {
             _ => return Ok(()),
         };
         let windows = file.get(dictionary, b"Win")?.into_dictionary();
-        for holder in [dictionary, &windows] {
-            let specification = file.get(holder, b"F")?;
+        for owner in [dictionary, &windows] {
+            let specification = file.get(owner, b"F")?;
             self.specification(file, specification, role)?;
         }
         Ok(())
@@ -126,7 +125,7 @@ impl<'a, 'o> Search<'a, 'o> {
 
     /// A file's name is a path and no URI, so it is percent-encoded, unless it is plainly a URL.
     fn file_reference(&self, name: &[u8]) -> String {
-        let knows_windows = self.out.since(2);
+        let knows_windows = self.out.since(changes::BROWSER_RULES);
         let name = text::file_name(name, knows_windows);
         if Components::split(&name).scheme.is_some_and(|scheme| scheme.len() > 1) {
             return name;

@@ -4,13 +4,13 @@ use refseal_core::Rules;
 
 use crate::container::header::{self, Header};
 use crate::container::{Budget, Member};
-use crate::formats::html;
+use crate::formats::{changes, html};
 use crate::http::Link;
 use crate::{ReadError, Reading, Revision, Role, ScopeId};
 
 pub(super) fn has_references(header: &Header, revision: Revision) -> bool {
     let has = |name| header.all(name).any(|value| !value.trim_ascii().is_empty());
-    if revision.has(2) {
+    if revision.has(changes::MORE_HTTP_HEADERS) {
         ["Location", "Link", "Refresh"].into_iter().any(has)
     } else {
         header.get("Location").is_some()
@@ -31,7 +31,7 @@ pub(super) fn read(
     let refreshes = values("Refresh")
         .filter_map(|value| Some((html::refresh(&value)?.1.to_owned(), Role::Link)));
     let others = Vec::from_iter(values("Link").flat_map(|value| links(&value)).chain(refreshes));
-    if !others.is_empty() && out.since(2) {
+    if !others.is_empty() && out.since(changes::MORE_HTTP_HEADERS) {
         found.extend(others);
     }
     out.begin("http", Rules::Whatwg);

@@ -7,6 +7,7 @@ use crate::coding::GzipMembers;
 use crate::container::header::{self, Header};
 use crate::container::limits::{CODINGS, HEADER_BYTES};
 use crate::container::{Budget, Container, Hashed, Member, Method, Reader};
+use crate::formats::changes;
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Revision, decode_content};
 
@@ -14,7 +15,7 @@ pub(super) fn truncated() -> ReadError {
     ReadError::Incomplete("only a part of it was captured".into())
 }
 
-/// Adds the response in `block`: its header if that holds a reference, and then its body.
+/// Adds the response in `block`: its header if that has a reference, and then its body.
 pub(super) fn response(
     warc: &mut Container,
     capture: Member,
@@ -115,15 +116,16 @@ pub(super) fn decode<'a>(
             content = Box::new(budget.spending(content));
         }
         let mut sample = Vec::new();
-        if revision.has(2) {
-            content.by_ref().take(stale::SAMPLE_BYTES).read_to_end(&mut sample)?;
-        }
-        let is_decoded = revision.has(2) && stale::is_decoded(coding, &sample, is_text);
+        content.by_ref().take(stale::SAMPLE_BYTES).read_to_end(&mut sample)?;
+        let is_decoded =
+            revision.has(changes::WARC_CODINGS) && stale::is_decoded(coding, &sample, is_text);
         let input = BufReader::new(Cursor::new(sample).chain(content));
         content = match &**coding {
             _ if is_decoded => Box::new(input),
             "chunked" => Box::new(Chunked { input, left: Some(0) }),
-            "gzip" | "x-gzip" if revision.has(2) => Box::new(GzipMembers::new(input)),
+            "gzip" | "x-gzip" if revision.has(changes::WARC_CODINGS) => {
+                Box::new(GzipMembers::new(input))
+            }
             _ => decode_content(coding, input)?,
         };
     }

@@ -15,6 +15,7 @@ use gzip::Inflated;
 pub use records::{WarcRecord, read_warc_records};
 use refseal_core::{Base, BaseSource, Rules};
 
+use super::changes;
 use crate::ReadError;
 use crate::archive::{CUT_SHORT, GZIP_MAGIC};
 use crate::container::header::{self, Header};
@@ -29,7 +30,7 @@ pub(super) fn read(warc: &mut Container, content: &mut dyn Read) -> Result<(), R
     }
     let budget = warc.budget;
     let mut records = Records::default();
-    if !warc.revision.has(2) {
+    if !warc.revision.has(changes::WARC_CODINGS) {
         let inflated = budget.spending(MultiGzDecoder::new(input));
         return records.read(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated));
     }

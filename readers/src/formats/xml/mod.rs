@@ -18,7 +18,7 @@ use refseal_core::Rules;
 
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
 use crate::reading::{Decoding, Source, decode, xml_encoding};
-use crate::{Anchors, ReadError, ReadOptions, Reading, Revision};
+use crate::{Anchors, ReadError, ReadOptions, Reading};
 use encoding_rs::Encoding;
 
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
@@ -52,14 +52,14 @@ fn read_as(
     out.anchors = options.detail.then(Anchors::default);
     let (source, start) = (Source::whole(&text, options.detail), out.checkpoint());
     // A `<base>` also governs what came before it, so reading starts again once one is known.
-    if let Some(base) = walk::walk(Parser::new(&text, options.revision), &source, None, out)? {
+    if let Some(base) = walk::walk(Parser::new(&text), &source, None, out)? {
         out.rewind(start);
-        walk::walk(Parser::new(&text, options.revision), &source, Some(base), out)?;
+        walk::walk(Parser::new(&text), &source, Some(base), out)?;
     }
     Ok(())
 }
 
-/// Reads XML that is too large to hold. It has no lines, and no `<base>`, which takes a second pass.
+/// Reads XML that is too large to keep in memory. It has no lines, and no `<base>`, which takes a second pass.
 pub(crate) fn read_large(
     content: &mut dyn Read,
     options: ReadOptions,
@@ -69,7 +69,7 @@ pub(crate) fn read_large(
     out.begin("xml", Rules::Whatwg);
     (out.detail, out.lossy) = (options.detail, true);
     out.scopes[0].encoding = text.query_encoding();
-    let parser = Parser::of_stream(text, options.revision);
+    let parser = Parser::of_stream(text);
     match walk::walk(parser, &Source::whole("", false), None, out)? {
         Some(_) => Err(Exceeded(DOCUMENT_BYTES).into()),
         None => Ok(()),
@@ -88,7 +88,7 @@ pub(crate) fn stream_elements(
     each: impl FnMut(&Element) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let text = Decoding::of_stream(content, None, xml_encoding)?;
-    elements(Parser::of_stream(text, Revision::CURRENT), with_text, each)
+    elements(Parser::of_stream(text), with_text, each)
 }
 
 fn elements(
@@ -109,7 +109,7 @@ pub(crate) fn for_each_element(
     mut each: impl FnMut(&Element),
 ) -> Result<(), ReadError> {
     let text = decode(bytes, None, xml_encoding)?.text;
-    elements(Parser::new(&text, Revision::new(1).unwrap()), with_text, |element| {
+    elements(Parser::new(&text), with_text, |element| {
         each(element);
         Ok(())
     })

@@ -17,9 +17,8 @@ use super::element::{
 };
 use super::input::{Input, Position};
 use super::tag::{has_repeat, is_declaration, written_attributes};
-use super::tolerance::Tolerance;
+use crate::ReadError;
 use crate::limits::{XML_DEPTH, XML_HELD_NODES, XML_NAMESPACES};
-use crate::{ReadError, Revision};
 
 const XMLNS_NAMESPACE: &str = "http://www.w3.org/2000/xmlns/";
 
@@ -42,7 +41,6 @@ pub(crate) struct Parser<'a> {
     has_begun: bool,
     /// Whether whitespace came before the XML declaration. That is for the caller to judge.
     pub(super) has_late_declaration: bool,
-    revision: Revision,
 }
 
 struct Open {
@@ -54,8 +52,8 @@ struct Open {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(text: &'a str, revision: Revision) -> Self {
-        let mut parser = Self::of_stream(text.as_bytes(), revision);
+    pub(super) fn new(text: &'a str) -> Self {
+        let mut parser = Self::of_stream(text.as_bytes());
         if let Some(length) = parser.doctype.tolerance.odd_declaration(text) {
             parser.reader.get_mut().consume(length);
         }
@@ -63,13 +61,12 @@ impl<'a> Parser<'a> {
     }
 
     /// `text` is in UTF-8.
-    pub(super) fn of_stream(text: impl BufRead + 'a, revision: Revision) -> Self {
+    pub(super) fn of_stream(text: impl BufRead + 'a) -> Self {
         let mut reader = Reader::from_reader(Input::new(text));
         reader.config_mut().check_comments = true;
         reader.config_mut().expand_empty_elements = true;
         let (buffer, stylesheets, open, held) = Default::default();
-        let mut doctype = Doctype::default();
-        doctype.tolerance = Tolerance::of(revision);
+        let doctype = Doctype::default();
         let prefixes = vec![("".into(), "".into())];
         Self {
             reader,
@@ -83,7 +80,6 @@ impl<'a> Parser<'a> {
             has_root: false,
             has_begun: false,
             has_late_declaration: false,
-            revision,
         }
     }
 
@@ -117,8 +113,9 @@ impl<'a> Parser<'a> {
         buffer.clear();
         let goes_on = self.event(&mut buffer, offset);
         self.buffer = buffer;
+        let place = |detail: &str| format!("{detail} at line {line}, column {column}");
+        self.doctype.tolerance.place_flaw(place);
         goes_on.map_err(|error| {
-            let place = |detail: &str| format!("{detail} at line {line}, column {column}");
             self.reader.get_mut().failure.take().unwrap_or_else(|| error.reworded(place))
         })
     }
@@ -141,7 +138,7 @@ impl<'a> Parser<'a> {
         }
         match &event {
             Event::DocType(_) => {}
-            Event::GeneralRef(name) => self.doctype.tolerance.check_entity_name(name)?,
+            Event::GeneralRef(name) => self.doctype.tolerance.check_entity_name(name),
             Event::Start(tag) => self.doctype.tolerance.check_text(tag)?,
             _ => check_characters(&event)?,
         }
@@ -168,9 +165,8 @@ impl<'a> Parser<'a> {
             Event::Comment(_) => {}
             Event::Decl(declaration) => {
                 self.has_late_declaration = at > 0;
-                require(at == 0 || (!had_begun && self.revision.has(2)), LATE_DECLARATION)?;
-                let is_spaced = declaration.starts_with("xml ") || self.revision.has(2);
-                require(is_spaced && is_declaration(&declaration), "a damaged XML declaration")?;
+                require(!had_begun, LATE_DECLARATION)?;
+                require(is_declaration(&declaration), "a damaged XML declaration")?;
             }
             Event::PI(instruction) => {
                 let target = instruction.split(|c| !continues_name(c)).next().unwrap_or_default();
@@ -257,8 +253,8 @@ impl<'a> Parser<'a> {
         self.held_nodes += 1 + attributes.len();
         XML_HELD_NODES.check(self.held_nodes)?;
         let (prefix, name) = split_name(name)?;
-        let is_built_in = prefix == "xml" && self.revision.has(2);
-        let namespace = if is_built_in { XML_NAMESPACE.into() } else { self.namespace(prefix)? };
+        let namespace =
+            if prefix == "xml" { XML_NAMESPACE.into() } else { self.namespace(prefix)? };
         self.held.push_back(Element {
             namespace,
             name: name.into(),

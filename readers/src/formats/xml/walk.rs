@@ -10,6 +10,7 @@ use super::doctype::{replace_references, unquoted, words};
 use super::element::{Element, XML_NAMESPACE, require};
 use super::parser::{LATE_DECLARATION, Parser};
 use super::vocabulary::{self, ATOM, ATOM_03, Content, MATHML, RSS_1, Root, SVG, XHTML, XLINK};
+use crate::formats::changes;
 use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
 use crate::limits::{BASE_OVERHEAD, BINDING_BYTES, Exceeded};
 use crate::reading::Source;
@@ -67,8 +68,10 @@ pub(super) fn walk(
         next = parser.next(|element| wants_text(element, &root))?;
     }
     require(!parser.has_late_declaration || is_feed(page.out.reader), LATE_DECLARATION)?;
-    if parser.doctype.tolerance.was_needed {
-        page.out.mark_outdated();
+    if let Some(flaw) = parser.doctype.tolerance.flaw.take()
+        && page.out.since(changes::STRICT_XML)
+    {
+        return Err(flaw);
     }
     // The standard allows these only before the root, but Chromium also follows one after it.
     page.own = ScopeId::DOCUMENT;
@@ -99,7 +102,7 @@ fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
         (ATOM | ATOM_03, ..) | ("", "feed", _) => "atom",
         (_, "rss", _) => "rss",
         (namespace, "urlset" | "sitemapindex", _)
-            if vocabulary::is_sitemap(namespace) && out.since(2) =>
+            if vocabulary::is_sitemap(namespace) && out.since(changes::SITEMAPS) =>
         {
             "sitemap"
         }
@@ -118,7 +121,11 @@ fn is_feed(reader: &str) -> bool {
 }
 
 fn rules(out: &Reading) -> Rules {
-    if is_feed(out.reader) && out.since(2) { Rules::Whatwg } else { Rules::Rfc3986 }
+    if is_feed(out.reader) && out.since(changes::BROWSER_RULES) {
+        Rules::Whatwg
+    } else {
+        Rules::Rfc3986
+    }
 }
 
 fn wants_text(element: &Element, root: &Root) -> bool {
