@@ -30,6 +30,13 @@ impl<'a> Package<'a> {
         let package =
             Self { span, members: read_container(span)?, by_name: OnceCell::new(), budget };
         for member in package.members.all() {
+            if member.path.contains('\\') {
+                let flaw = "has a backslash, which only some programs take for a slash";
+                let path = &member.path;
+                return Err(ReadError::Ambiguous(format!(
+                    "the path of its member `{path}` {flaw}"
+                )));
+            }
             let reason = match member.body {
                 Body::File(_) | Body::Folder => continue,
                 Body::Link(_) => "it is a symlink",

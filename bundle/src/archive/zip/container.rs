@@ -1,39 +1,42 @@
-//! The ZIP of an EPUB, a WACZ or an Office file, which the zip crate parses. What is read here is
-//! signed, so these rules change only with the reader revision. They allow more than a bundle's:
-//! a container's own digest covers all its bytes.
+//! The ZIP of an EPUB, a WACZ or an Office file. What is read here is signed, so these rules change
+//! only with the reader revision. They allow more than a bundle's: a container's own digest covers
+//! all its bytes. But every way to find its members, by their local headers or by the directory,
+//! must give the same ones.
 
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
+use std::ops::Range;
 
-use zip::read::{Config, ZipFileEntry};
-use zip::result::ZipError;
-use zip::unstable::read::ZipIterable;
-use zip::{CompressionMethod, HeaderConsistencyMode, ZipReadOptions};
-
-use super::container_layout::{LOCAL_HEADER_BYTES, Layout};
-use crate::archive::data::Packing;
-use crate::archive::{Body, Data, Members, Span, limits};
 use refseal_common::ReadError;
 
-/// Lists the members. `ZipArchive` would merge those of one name, and load any number of them.
+use super::end::{Directory, wrong_length};
+use super::header::{DIRECTORY_HEADER, ENCRYPTED, LOCAL_HEADER, LOCAL_HEADER_BYTES, ZipHeader};
+use super::names::NameEncoding;
+use crate::archive::data::Packing;
+use crate::archive::{Body, Data, Members, Span, limits};
+
+/// An end record with the longest comment.
+const END_WINDOW: u64 = 66 << 10;
+
+const DIGITAL_SIGNATURE: &[u8; 4] = b"PK\x05\x05";
+
+/// Lists the members. A backslash in a name is left for the caller to judge.
 pub fn read_container(archive: Span) -> Result<Members, ReadError> {
-    let unlisted = words("it is not a ZIP archive, or is cut short");
-    let mut directory =
-        ZipIterable::try_new(seekable(archive), Config::default()).map_err(&unlisted)?;
-    limits::MEMBERS.check(directory.len())?;
-    let (mut members, mut headers) = (Members::default(), seekable(archive));
-    let (mut layout, mut disagreement) = (Layout::default(), None);
-    for entry in directory.files().map_err(&unlisted)? {
-        let entry = entry.map_err(words("its central directory is damaged"))?;
-        let name = entry.name().map_err(&unlisted)?.into_owned();
-        if name.contains('\\') {
-            let flaw = "has a backslash, which only some programs take for a slash";
-            return Err(ReadError::Ambiguous(format!("the path of its member `{name}` {flaw}")));
-        }
-        let (start, listed_at) = (entry.header_start(), entry.central_header_start());
-        match body(entry, archive, &mut headers).map_err(ReadError::in_member(&name)) {
+    let directory = Directory::find(archive, END_WINDOW)?;
+    limits::MEMBERS.check(directory.count)?;
+    let mut input = BufReader::new(archive.part(directory.range.clone()));
+    let (mut members, mut extents, mut disagreement) = (Members::default(), Vec::new(), None);
+    for _ in 0..directory.count {
+        let mut listed =
+            ZipHeader::read(&mut input, DIRECTORY_HEADER).map_err(|error| match error {
+                ReadError::Damaged(_) => ReadError::damaged("its central directory is damaged"),
+                other => other,
+            })?;
+        listed.offset = listed.offset.saturating_add(directory.shift);
+        let name = name(&listed);
+        match body(&listed, archive).map_err(ReadError::in_member(&name)) {
             Ok((body, end)) => {
-                layout.add(&name, start..end, listed_at);
                 members.add(name.as_bytes(), body)?;
+                extents.push((listed.offset..end, format!("`{name}`")));
             }
             // A bad name says more than the damage that comes with it.
             Err(fault @ ReadError::Damaged(_)) => {
@@ -44,73 +47,72 @@ pub fn read_container(archive: Span) -> Result<Members, ReadError> {
         }
     }
     let members = members.index()?;
-    disagreement.map_or_else(|| layout.check(archive), Err)?;
+    disagreement.map_or(Ok(()), Err)?;
+    check_is_ended(input)?;
+    extents.sort_by_key(|(extent, _)| extent.start);
+    extents.push((directory.range, "the central directory".to_owned()));
+    check_layout(&extents, archive)?;
     Ok(members)
 }
 
-/// For `map_err`: our words for whatever the library finds wrong with the bytes.
-fn words(reason: &str) -> impl Fn(ZipError) -> ReadError {
-    move |error| match error {
-        ZipError::Io(error) => match ReadError::from(error) {
-            fault @ ReadError::Io(_) => fault,
-            _ => ReadError::damaged(reason),
-        },
-        _ => ReadError::damaged(reason),
-    }
+fn name(header: &ZipHeader) -> String {
+    let mut names = header.unicode_name.iter().chain([&header.name]);
+    let utf8 = names.find_map(|name| String::from_utf8(name.clone()).ok());
+    utf8.or_else(|| NameEncoding::CP437.decode(&header.name)).unwrap_or_default()
 }
 
 /// What a member is, and where its data ends.
-fn body(
-    entry: ZipFileEntry,
-    archive: Span,
-    headers: &mut (impl Read + Seek),
-) -> Result<(Body, u64), ReadError> {
-    let (size, stored_size, crc) = (entry.size(), entry.compressed_size(), Some(entry.crc32()));
-    let least_end = entry.header_start().saturating_add(LOCAL_HEADER_BYTES);
-    let special = |reason| Ok((Body::Special(reason), least_end.saturating_add(stored_size)));
-    let packing = match entry.compression() {
-        _ if entry.encrypted() => return special("it is encrypted"),
-        CompressionMethod::Stored => Packing::Plain,
-        CompressionMethod::Deflated => Packing::Deflated,
+fn body(listed: &ZipHeader, archive: Span) -> Result<(Body, u64), ReadError> {
+    let least_end = listed.offset.saturating_add(LOCAL_HEADER_BYTES);
+    let special =
+        |reason| Ok((Body::Special(reason), least_end.saturating_add(listed.stored_size)));
+    let packing = match listed.method {
+        _ if listed.flags & ENCRYPTED != 0 => return special("it is encrypted"),
+        0 => Packing::Plain,
+        8 => Packing::Deflated,
         _ => return special("it is compressed by a method other than deflate"),
     };
-    let (is_link, is_folder) = (entry.is_symlink(), entry.is_dir() && size == 0);
-    let options = ZipReadOptions::new().header_consistency_mode(Some(HeaderConsistencyMode::Full));
-    let disagree = "its local header and the central directory disagree";
-    let start = entry.with_reader(headers, options).map_err(words(disagree))?.data_start();
-    let start = start.ok_or_else(|| ReadError::damaged(disagree))?;
-    let end = start.saturating_add(stored_size);
-    let data = Data { crc, ..Data::new(start..end, size, packing) };
-    if is_link {
+    let local = listed.local_header(archive)?;
+    listed.check_agrees(&local)?;
+    let start = listed.offset + local.length;
+    let end = start.saturating_add(listed.stored_size);
+    let data = Data { crc: Some(listed.crc as u32), ..Data::new(start..end, listed.size, packing) };
+    // The attributes of DOS, which is system 0, have no Unix mode.
+    if listed.system != 0 && listed.attributes >> 28 & 0o12 == 0o12 {
         return Ok((Body::Link(data.link_text(archive)?), end));
     }
-    Ok((if is_folder { Body::Folder } else { Body::File(data) }, end))
+    Ok((Body::File(data), end))
 }
 
-/// The zip crate reads headers through this. They are small and scattered, so the buffer is small.
-fn seekable(whole: Span) -> impl Read + Seek {
-    BufReader::with_capacity(512, Cursor { whole, at: 0 })
-}
-
-struct Cursor<'a> {
-    whole: Span<'a>,
-    at: u64,
-}
-
-impl Read for Cursor<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.whole.part(self.at..u64::MAX).read(buffer).inspect(|count| self.at += *count as u64)
+/// Only a signature may follow as many headers as the directory counts.
+fn check_is_ended(directory: impl Read) -> Result<(), ReadError> {
+    let mut rest = Vec::new();
+    directory.take(END_WINDOW).read_to_end(&mut rest)?;
+    match rest.strip_prefix(DIGITAL_SIGNATURE) {
+        None if rest.is_empty() => Ok(()),
+        Some([low, high, data @ ..])
+            if data.len() == usize::from(u16::from_le_bytes([*low, *high])) =>
+        {
+            Ok(())
+        }
+        _ => Err(wrong_length()),
     }
 }
 
-impl Seek for Cursor<'_> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let at = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => self.whole.size().checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.at.checked_add_signed(offset),
-        };
-        self.at = at.ok_or(io::ErrorKind::UnexpectedEof)?;
-        Ok(self.at)
+/// Members may share no bytes, and none may hide between those that are listed.
+fn check_layout(extents: &[(Range<u64>, String)], archive: Span) -> Result<(), ReadError> {
+    let (mut end, mut earlier) = (0, "");
+    for (extent, name) in extents {
+        if extent.start < end {
+            return Err(ReadError::Damaged(format!("its member {earlier} overlaps {name}")));
+        }
+        // A data descriptor is shorter than any local header.
+        let gap = archive.part(end..extent.start);
+        if gap.size() > LOCAL_HEADER_BYTES && gap.contains(LOCAL_HEADER)? {
+            let reason = format!("before {name} lies a member that its directory does not list");
+            return Err(ReadError::Damaged(reason));
+        }
+        (end, earlier) = (extent.end, name);
     }
+    Ok(())
 }

@@ -1,7 +1,6 @@
-//! The headers and end records of a ZIP. Their fields are those of PKWARE's APPNOTE, §4.3.
+//! The headers of a ZIP. Their fields are those of PKWARE's APPNOTE, §4.3.
 
-use std::io::{self, Read};
-use std::ops::Range;
+use std::io::{self, BufReader, Read};
 
 use crate::archive::Span;
 use refseal_common::ReadError;
@@ -9,9 +8,9 @@ use refseal_common::ReadError;
 pub(super) const LOCAL_HEADER: &[u8; 4] = b"PK\x03\x04";
 pub(super) const DIRECTORY_HEADER: &[u8; 4] = b"PK\x01\x02";
 pub(crate) const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
-pub(super) const END: &[u8; 4] = b"PK\x05\x06";
-pub(super) const ZIP64_END: &[u8; 4] = b"PK\x06\x06";
-const ZIP64_LOCATOR: &[u8; 4] = b"PK\x06\x07";
+
+/// Without its name and its extra fields.
+pub(super) const LOCAL_HEADER_BYTES: u64 = 30;
 
 pub(super) const ENCRYPTED: u64 = 1;
 pub(super) const HAS_DESCRIPTOR: u64 = 1 << 3;
@@ -31,7 +30,7 @@ const HARMLESS: &[u64] = &[
 
 /// A local header, or one of the central directory.
 #[derive(Default)]
-pub(super) struct Header {
+pub(super) struct ZipHeader {
     pub version_needed: u64,
     pub flags: u64,
     pub method: u64,
@@ -48,9 +47,11 @@ pub(super) struct Header {
     pub system: u64,
     pub attributes: u64,
     pub offset: u64,
+    /// The first thing in it that usual packers do not write.
+    oddity: Option<ReadError>,
 }
 
-impl Header {
+impl ZipHeader {
     pub(super) fn read(input: &mut impl Read, signature: &[u8; 4]) -> Result<Self, ReadError> {
         if bytes(input, 4)? != signature {
             return Err(ReadError::damaged("a header is not where the archive states"));
@@ -65,22 +66,53 @@ impl Header {
         let [name, extra, comment, disk, _] =
             numbers(input, [2, 2, listed(2), listed(2), listed(2)])?;
         [header.attributes, header.offset] = numbers(input, [listed(4); 2])?;
-        header.length = 30 + name + extra;
+        header.length = LOCAL_HEADER_BYTES + name + extra;
         header.name = bytes(input, name)?;
         if disk != 0 {
-            return Err(ReadError::unusual("a member on another disk"));
+            header.note(ReadError::unusual("a member on another disk"));
         }
         if listed(1) == 0 && (header.size == IN_ZIP64) != (header.stored_size == IN_ZIP64) {
-            return Err(ReadError::unusual("a local header with only one size in ZIP64 form"));
+            header.note(ReadError::unusual("a local header with only one size in ZIP64 form"));
         }
         header.take_in(&bytes(input, extra)?)?;
         Ok(bytes(input, comment).map(|_| header)?)
     }
 
+    /// Refuses a header that usual packers do not write.
+    pub(super) fn usual(mut self) -> Result<Self, ReadError> {
+        self.oddity.take().map_or(Ok(self), Err)
+    }
+
+    /// The local header of a member in the directory.
+    pub(super) fn local_header(&self, archive: Span) -> Result<Self, ReadError> {
+        let mut input = BufReader::with_capacity(256, archive.part(self.offset..u64::MAX));
+        Self::read(&mut input, LOCAL_HEADER)
+    }
+
+    /// A member's two headers must agree, but for times and owners.
+    pub(super) fn check_agrees(&self, local: &Self) -> Result<(), ReadError> {
+        let is_put_off = |stated| self.flags & HAS_DESCRIPTOR != 0 && stated == 0;
+        let mut sums = local.sums().into_iter().zip(self.sums());
+        let agrees = sums.all(|(stated, listed)| stated == listed || is_put_off(stated))
+            && (local.flags ^ self.flags) & (ENCRYPTED | HAS_DESCRIPTOR) == 0
+            && (local.method, &local.name) == (self.method, &self.name)
+            && local.unicode_name == self.unicode_name;
+        if agrees { Ok(()) } else { Err(disagreement()) }
+    }
+
+    /// What a data descriptor states.
+    pub(super) fn sums(&self) -> [u64; 3] {
+        [self.crc, self.stored_size, self.size]
+    }
+
+    fn note(&mut self, oddity: ReadError) {
+        self.oddity.get_or_insert(oddity);
+    }
+
     fn take_in(&mut self, mut extra: &[u8]) -> Result<(), ReadError> {
-        let damaged = |_| ReadError::damaged("it has a damaged extra field");
-        // Android's zipalign pads with any number of zeros.
-        while extra.len() >= 4 || extra.iter().any(|&byte| byte != 0) {
+        const DAMAGED: &str = "it has a damaged extra field";
+        let damaged = |_| ReadError::damaged(DAMAGED);
+        while extra.len() >= 4 {
             let [id, length] = numbers(&mut extra, [2, 2]).map_err(damaged)?;
             let mut data = &bytes(&mut extra, length).map_err(damaged)?[..];
             match id {
@@ -92,62 +124,33 @@ impl Header {
                     }
                 }
                 0x7075 if self.unicode_name.is_none() => {
-                    let of_name = [1, crc32fast::hash(&self.name).into()];
-                    if numbers(&mut data, [1, 4]).map_err(damaged)? != of_name {
-                        return Err(ReadError::unusual("the Unicode path of another name"));
+                    let [version, crc] = numbers(&mut data, [1, 4]).map_err(damaged)?;
+                    let is_of_name = crc == u64::from(crc32fast::hash(&self.name));
+                    if version != 1 || !is_of_name {
+                        self.note(ReadError::unusual("the Unicode path of another name"));
                     }
                     // An empty one says that the name itself is UTF-8.
-                    self.unicode_name =
-                        Some(if data.is_empty() { &self.name } else { data }.to_vec());
+                    let name = if data.is_empty() { &self.name } else { data };
+                    self.unicode_name = is_of_name.then(|| name.to_vec());
                 }
                 0x0001 | 0x7075 => {
                     return Err(ReadError::unusual("two names or sizes for one member"));
                 }
                 _ if HARMLESS.contains(&id) => {}
-                _ => return Err(ReadError::unusual(format!("the extra field {id:#06x}"))),
+                _ if self.oddity.is_some() => {}
+                _ => self.note(ReadError::unusual(format!("the extra field {id:#06x}"))),
             }
+        }
+        // Android's zipalign pads with any number of zeros.
+        if extra.iter().any(|&byte| byte != 0) {
+            self.note(ReadError::damaged(DAMAGED));
         }
         Ok(())
     }
 }
 
-/// Where the central directory lies, and how many headers it has. The end records must follow it
-/// at once and agree, since programs go by different ones, and by different fields of them.
-pub(super) fn find_directory(archive: Span) -> Result<(Range<u64>, u64), ReadError> {
-    // bsdtar looks no further for the end record, and without it unpacks the ZIP as a stream.
-    let tail_at = archive.size().saturating_sub(16_000);
-    let tail = archive.bytes_in(tail_at..u64::MAX)?;
-    let found = memchr::memmem::rfind(&tail, END);
-    let found =
-        found.ok_or_else(|| ReadError::damaged("it is not a ZIP archive, or is cut short"))?;
-    let (mut end, mut rest) = (tail_at + found as u64, &tail[found + 4..]);
-    let mut fields = numbers(&mut rest, [2, 2, 2, 2, 4, 4])?;
-    let [comment] = numbers(&mut rest, [2])?;
-    if bytes(&mut rest, comment).map(|_| rest.iter().any(|&byte| byte != 0))? {
-        return Err(ReadError::unusual("bytes after its end record"));
-    }
-    let mut agrees = true;
-    if end >= 76 && archive.bytes_in(end - 20..end - 16)? == ZIP64_LOCATOR {
-        end -= 76;
-        let mut record = &archive.bytes_in(end..end + 76)?[..];
-        let [signature, length, _] = numbers(&mut record, [4, 8, 4])?;
-        let wide = numbers(&mut record, [4, 4, 8, 8, 8, 8])?;
-        let [_, disk, record_at, disks] = numbers(&mut record, [4, 4, 8, 4])?;
-        let full = [0xffff, 0xffff, 0xffff, 0xffff, IN_ZIP64, IN_ZIP64];
-        agrees = [signature, length] == [u64::from(u32::from_le_bytes(*ZIP64_END)), 44]
-            && (disk, record_at, disks) == (0, end, 1)
-            && (0..6).all(|index| [wide[index], full[index]].contains(&fields[index]));
-        fields = wide;
-    }
-    match fields {
-        [0, 0, here, count, size, start] if agrees && here == count => {
-            match start.checked_add(size) == Some(end) {
-                true => Ok((start..end, count)),
-                false => Err(ReadError::unusual("bytes before its first member or its end record")),
-            }
-        }
-        _ => Err(ReadError::unusual("end records that disagree, or that name other disks")),
-    }
+pub(super) fn disagreement() -> ReadError {
+    ReadError::damaged("its local header and the central directory disagree")
 }
 
 /// Reads little-endian numbers of these widths.

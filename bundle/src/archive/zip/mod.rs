@@ -5,13 +5,14 @@
 //! that must be compared so that both get the same files.
 
 mod container;
-mod container_layout;
+mod end;
 mod header;
 mod names;
 
 use std::io::{BufReader, Read};
 
 pub use container::read_container;
+use end::{Directory, wrong_length};
 pub(super) use header::DESCRIPTOR;
 use header::*;
 use names::Names;
@@ -23,13 +24,19 @@ use super::{Body, Data, Members, Span, limits, tar};
 use refseal_common::READ_STEP;
 use refseal_common::ReadError;
 
+/// bsdtar looks no further for the end record, and without it unpacks the ZIP as a stream.
+const END_WINDOW: u64 = 16_000;
+
 /// Lists the members. If any name is not UTF-8, all that are not marked as such are in `encoding`.
 pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members, ReadError> {
-    let (directory, count) = find_directory(archive)?;
+    let Directory { range: directory, count, oddity, .. } = Directory::find(archive, END_WINDOW)?;
+    if let Some(oddity) = oddity {
+        return Err(ReadError::unusual(oddity));
+    }
     limits::MEMBERS.check(count)?;
     let headers = || BufReader::new(archive.part(directory.clone()));
     let mut input = headers();
-    let legacy = (0..count).map_while(|_| Header::read(&mut input, DIRECTORY_HEADER).ok());
+    let legacy = (0..count).map_while(|_| ZipHeader::read(&mut input, DIRECTORY_HEADER).ok());
     let legacy_name =
         { legacy }.find(names::is_legacy).map(|it| it.name.escape_ascii().to_string());
     let mut names = Names::new(encoding.filter(|_| legacy_name.is_some()));
@@ -37,7 +44,7 @@ pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members
     let (mut members, mut extents, mut input) = (Members::default(), Vec::new(), headers());
     let mut respelled = Vec::new();
     for _ in 0..count {
-        let listed = Header::read(&mut input, DIRECTORY_HEADER)?;
+        let listed = ZipHeader::read(&mut input, DIRECTORY_HEADER)?.usual()?;
         let name = names.decode(&listed);
         let name = name.map_err(ReadError::in_member(&String::from_utf8_lossy(&listed.name)))?;
         let (start, end) = locate(&listed, archive).map_err(ReadError::in_member(&name))?;
@@ -48,7 +55,7 @@ pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members
         respelled.extend(names::in_unzip(&listed));
     }
     if input.read(&mut [0])? > 0 {
-        return Err(ReadError::damaged("its central directory is not as long as it states"));
+        return Err(wrong_length());
     }
     members.legacy_name = legacy_name;
     let members = members.index()?;
@@ -72,17 +79,11 @@ pub fn read_zip(archive: Span, encoding: Option<NameEncoding>) -> Result<Members
 
 /// Where the data of a member starts, and where the next member must. Its local header and its
 /// descriptor must say what the directory does, but for times and owners.
-fn locate(listed: &Header, archive: Span) -> Result<(u64, u64), ReadError> {
-    let mut input = BufReader::with_capacity(256, archive.part(listed.offset..u64::MAX));
-    let local = Header::read(&mut input, LOCAL_HEADER)?;
-    let has_descriptor = listed.flags & HAS_DESCRIPTOR != 0;
-    let [stated, expected] = [&local, listed].map(|it| [it.crc, it.stored_size, it.size]);
-    let agrees = (0..3).all(|at| stated[at] == expected[at] || has_descriptor && stated[at] == 0)
-        && (local.flags ^ listed.flags) & (ENCRYPTED | HAS_DESCRIPTOR | UTF8) == 0
-        && (local.method, &local.name) == (listed.method, &listed.name)
-        && local.unicode_name == listed.unicode_name;
-    if !agrees {
-        return Err(ReadError::damaged("its local header and the central directory disagree"));
+fn locate(listed: &ZipHeader, archive: Span) -> Result<(u64, u64), ReadError> {
+    let local = listed.local_header(archive)?.usual()?;
+    listed.check_agrees(&local)?;
+    if (local.flags ^ listed.flags) & UTF8 != 0 {
+        return Err(disagreement());
     }
     // Bits 1 and 2 say how hard the packer tried, and bit 6 how a member is encrypted.
     let known = ENCRYPTED | 0b110 | HAS_DESCRIPTOR | UTF8 | (listed.flags & ENCRYPTED) << 6;
@@ -91,21 +92,21 @@ fn locate(listed: &Header, archive: Span) -> Result<(u64, u64), ReadError> {
     }
     let start = listed.offset + local.length;
     let end = start.saturating_add(listed.stored_size);
-    if !has_descriptor {
+    if listed.flags & HAS_DESCRIPTOR == 0 {
         return Ok((start, end));
     }
     let width =
         if local.is_zip64 || listed.size.max(listed.stored_size) >= IN_ZIP64 { 8 } else { 4 };
     let mut descriptor = &archive.bytes_in(end..end.saturating_add(24))?[..];
     let [signature, stated @ ..] = numbers(&mut descriptor, [4, 4, width, width])?;
-    match signature == u64::from(u32::from_le_bytes(*DESCRIPTOR)) && stated == expected {
+    match signature == u64::from(u32::from_le_bytes(*DESCRIPTOR)) && stated == listed.sums() {
         true => Ok((start, end + 8 + 2 * width as u64)),
         false => Err(ReadError::damaged("its data descriptor and the central directory disagree")),
     }
 }
 
 /// What the member is whose data is at `start`.
-fn body(listed: &Header, name: &str, start: u64, archive: Span) -> Result<Body, ReadError> {
+fn body(listed: &ZipHeader, name: &str, start: u64, archive: Span) -> Result<Body, ReadError> {
     let range = start..start.saturating_add(listed.stored_size);
     let (stored, kind) = (archive.part(range.clone()), kind(listed, name)?);
     let unreadable = |reason| match stored.contains(LOCAL_HEADER)? {
@@ -154,7 +155,7 @@ enum Kind {
 }
 
 /// Some programs go by the final slash of a name, and others by the attributes.
-fn kind(listed: &Header, name: &str) -> Result<Kind, ReadError> {
+fn kind(listed: &ZipHeader, name: &str) -> Result<Kind, ReadError> {
     // DOS, Unix, two numbers for NTFS, VFAT and macOS.
     if ![0, 3, 10, 11, 14, 19].contains(&listed.system) {
         return Err(ReadError::unusual(format!("the attributes of system {}", listed.system)));

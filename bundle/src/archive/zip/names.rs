@@ -6,7 +6,7 @@ use std::str::FromStr;
 use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS};
 use oem_cp::code_table::DECODING_TABLE_CP_MAP as DOS_PAGES;
 
-use super::header::{Header, UTF8};
+use super::header::{UTF8, ZipHeader};
 use crate::archive::members::{check_padding, path_of};
 use crate::archive::{Members, limits};
 use refseal_common::ReadError;
@@ -31,7 +31,7 @@ impl NameEncoding {
     /// What the ZIP standard says that such names are in.
     pub const CP437: Self = Self(Table::Dos(437));
 
-    fn decode(self, name: &[u8]) -> Option<String> {
+    pub(super) fn decode(self, name: &[u8]) -> Option<String> {
         match self.0 {
             Table::Dos(page) => DOS_PAGES.get(&page)?.decode_string_checked(name),
             Table::Web(encoding) => {
@@ -87,7 +87,7 @@ impl Names {
     }
 
     /// The name in `header`, with slashes between its segments.
-    pub(super) fn decode(&mut self, header: &Header) -> Result<String, ReadError> {
+    pub(super) fn decode(&mut self, header: &ZipHeader) -> Result<String, ReadError> {
         let (name, is_marked) = (&header.name, header.flags & UTF8 != 0);
         let utf8 = |name: &Vec<u8>| String::from_utf8(name.clone()).ok();
         let text = match (&header.unicode_name, self.encoding) {
@@ -119,7 +119,7 @@ impl Names {
 }
 
 /// Whether the name in `header` is in an encoding that the archive does not state.
-pub(super) fn is_legacy(header: &Header) -> bool {
+pub(super) fn is_legacy(header: &ZipHeader) -> bool {
     header.unicode_name.is_none() && str::from_utf8(&header.name).is_err()
 }
 
@@ -128,7 +128,7 @@ const ICONS: [&str; 2] = ["Icon\r", "._Icon\r"];
 
 /// Refuses a name that unzip changes: it cuts a long one short, and drops control characters and
 /// the version number of VMS. `name` is the decoded one.
-pub(super) fn check_spelling(header: &Header, name: &str) -> Result<(), ReadError> {
+pub(super) fn check_spelling(header: &ZipHeader, name: &str) -> Result<(), ReadError> {
     let unicode = header.unicode_name.as_ref().map_or(0, Vec::len);
     limits::ZIP_NAME_BYTES.check(header.name.len().max(unicode))?;
     check_padding(name.as_bytes())?;
@@ -145,7 +145,7 @@ pub(super) fn check_spelling(header: &Header, name: &str) -> Result<(), ReadErro
 
 /// The name that unzip may write for `header`, if that is another. It takes the names of DOS for
 /// code page 850, and writes ASCII or nothing for some of its letters.
-pub(super) fn in_unzip(header: &Header) -> Option<Vec<u8>> {
+pub(super) fn in_unzip(header: &ZipHeader) -> Option<Vec<u8>> {
     let written = |&byte: &u8| match byte {
         b'\r' | 152 | 255 => None,
         187 | 188 | 191 | 192 | 195 | 197 | 200 | 201 | 206 | 217 | 218 => Some(b'+'),

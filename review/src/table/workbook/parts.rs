@@ -38,7 +38,9 @@ impl<'a> Parts<'a> {
                     // No member gives more bytes than it states.
                     total = total.saturating_add(data.size);
                     WORKBOOK_BYTES.check(total)?;
-                    if files.insert(member.path.to_ascii_lowercase(), data.clone()).is_some() {
+                    // Some writers on Windows use its separator, and Excel accepts that.
+                    let name = member.path.to_ascii_lowercase().replace('\\', "/");
+                    if files.insert(name, data.clone()).is_some() {
                         return Err(damaged(format!("it has two parts `{}`", member.path)));
                     }
                 }
