@@ -57,9 +57,7 @@ fn of_manifest(error: &Error) -> Failure {
     match error {
         Error::Seal(error) => of_seal(error),
         Error::Location(error) => of_location(error),
-        Error::Document { .. } | Error::Ambiguous { .. } => {
-            bytes_only(refusal, slice::from_ref(error))
-        }
+        Error::Document { .. } => bytes_only(refusal, slice::from_ref(error)),
         Error::Documents(all) => bytes_only(all.iter().fold(refusal, Failure::detail), all),
         Error::Bundle(error) => of_bundle(error),
         Error::NeedsBase { first, total } => {
@@ -131,7 +129,7 @@ fn bytes_only(failure: Failure, refusals: &[Error]) -> Failure {
             {
                 Some(format!("{path}!/{member}"))
             }
-            Error::Document { path, .. } | Error::Ambiguous { path, .. } => Some(path.clone()),
+            Error::Document { path, .. } => Some(path.clone()),
             _ => None,
         });
         let option = |name: String| format!(" --bytes-only {}", quoted(&Globs::exactly(&name)));

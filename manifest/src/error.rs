@@ -24,20 +24,12 @@ pub enum Error {
         /// The limit.
         exceeded: Exceeded,
     },
-    /// Several files are each a [`Document`](Self::Document) or [`Ambiguous`](Self::Ambiguous).
+    /// Several files are each a [`Document`](Self::Document).
     #[error("cannot read {}: {}", Count::of(.0.len() as u64, "file"), paths(.0))]
     Documents(Vec<Error>),
     /// The bundle cannot be listed.
     #[error(transparent)]
     Bundle(BundleError),
-    /// A container's members differ by the program that opens it; it can still be sealed as bytes.
-    #[error("cannot read {path}: {reason}")]
-    Ambiguous {
-        /// The file of the bundle.
-        path: String,
-        /// The member, and what is wrong with its name.
-        reason: String,
-    },
     /// The base is not usable.
     #[error(transparent)]
     Location(#[from] LocationError),
@@ -124,7 +116,7 @@ impl Error {
     /// The file that the readers refuse, if that is the error. It can still be sealed as bytes.
     pub(crate) fn refused_file(&self) -> Option<&str> {
         match self {
-            Self::Document { path, .. } | Self::Ambiguous { path, .. } => Some(path),
+            Self::Document { path, .. } => Some(path),
             _ => None,
         }
     }

@@ -76,7 +76,7 @@ impl Document {
             Method::Text(read) | Method::LargeText(read, _) => {
                 self.read_text(read, bytes, options, address)
             }
-            Method::TextIf(may_be, read) if may_be(bytes) => {
+            Method::TextIf(may_be, read) if may_be(bytes, options.revision) => {
                 self.read_text(read, bytes, options, address)
             }
             Method::TextIf(..) => Err(ReadError::OtherFormat),
@@ -244,7 +244,7 @@ fn derive<'a>(scope: &'a Scope, parent: &Base, broken: bool) -> (Base, Option<&'
             declare(text).filter(|(base, ..)| !is_barred(base)).unwrap_or_else(|| unchanged(broken))
         }
         Declaration::Strict(text) => declare(text).unwrap_or_else(|| unchanged(true)),
-        Declaration::Undecodable => unchanged(true),
+        Declaration::Unknown => unchanged(true),
     }
 }
 

@@ -37,11 +37,11 @@ pub use document::{Address, Document, DocumentBase, Reference};
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
 pub use formats::warc::{WarcRecord, read_link_header, read_warc_records};
-pub use formats::{Format, package_folder};
+pub use formats::{Format, JsonPointers, json_pointers, package_folder};
 use reading::Declaration;
 pub use reading::{
     Ambiguity, AmbiguityCause, Anchors, Destination, HashFunction, Integrity, Occurrence,
-    ReadOptions, Reading, Role, Scope, ScopeId, xml_encoding,
+    ReadOptions, Reading, Remapping, Role, Scope, ScopeId, xml_encoding,
 };
 pub use refseal_bundle::archive;
 use refseal_common::MemoryLock;

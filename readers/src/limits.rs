@@ -116,3 +116,14 @@ pub(crate) const DATA_URL_DEPTH: Limit = Limit { what: "levels of `data:` URLs",
 /// Room for about half a million. Past this, what a page loads is undecided.
 pub(crate) const LOAD_BYTES: Limit =
     Limit { what: "bytes of loads from one document", most: 128 << 20 };
+
+/// A larger graph is `unread`: it is data, and its bindings would be as large as it is.
+pub const LINKED_DATA_REFERENCES: Limit =
+    Limit { what: "references in a file of linked data", most: 1_000_000 };
+
+/// A term's own context is processed again at each use. This is a few seconds.
+pub const CONTEXT_STEPS: Limit =
+    Limit { what: "steps to apply JSON-LD contexts", most: 100_000_000 };
+
+/// Each is searched for every key. Real documents have fewer than ten at once.
+pub const CONTEXT_LAYERS: Limit = Limit { what: "JSON-LD contexts in force at once", most: 500 };

@@ -11,7 +11,7 @@ use crate::container::limits::{HELD_BYTES, MEMBERS, NESTING};
 use crate::container::{
     Budget, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink, Table,
 };
-use crate::formats::ROWS;
+use crate::formats::{ROWS, changes};
 use crate::limits::{DOCUMENT_BYTES, Exceeded, XML_BYTES};
 use crate::{
     Address, Declaration, Document, Format, MemoryLock, ReadError, ReadOptions, Reading, Scope,
@@ -205,7 +205,9 @@ impl<'a> Walk<'a> {
 
     /// Whether the open member is not to be read.
     fn is_skipped(&self) -> bool {
-        self.depth > 0 && self.options.revision.has(2) && (self.skips)(&self.member)
+        self.depth > 0
+            && self.options.revision.has(changes::BYTES_ONLY_MEMBERS)
+            && (self.skips)(&self.member)
     }
 
     /// Runs the reader of `member`, which fills `self.document` or adds members.
@@ -219,7 +221,7 @@ impl<'a> Walk<'a> {
         let options = ReadOptions { charset: member.charset, ..self.options };
         let mut hold = |limit| budget.hold(&mut *content, member.size, limit);
         match reader.method {
-            Method::LargeText(read, read_large) if options.revision.has(2) => {
+            Method::LargeText(read, read_large) => {
                 XML_BYTES.check(member.size.unwrap_or(0))?;
                 let (start, is_whole) = hold_start(budget, content, member.size)?;
                 if is_whole {
@@ -233,7 +235,7 @@ impl<'a> Walk<'a> {
                 XML_BYTES.check(XML_BYTES.most + 1 - all.limit())?;
                 outcome?;
             }
-            Method::Text(read) | Method::LargeText(read, _) => {
+            Method::Text(read) => {
                 let text = hold(DOCUMENT_BYTES)?;
                 self.document.read_text(read, &text.bytes, options, address)?;
                 return Ok(Some(text));
@@ -241,7 +243,7 @@ impl<'a> Walk<'a> {
             Method::TextIf(may_be, read) => {
                 let (text, is_whole) = hold_start(budget, content, member.size)?;
                 let searched = text.bytes.get(..START_BYTES).filter(|_| !is_whole);
-                if !may_be(searched.unwrap_or(&text.bytes)) {
+                if !may_be(searched.unwrap_or(&text.bytes), options.revision) {
                     return Err(ReadError::OtherFormat);
                 } else if !is_whole {
                     // Most files with such names are plain data, which must not stop a seal.
@@ -313,8 +315,6 @@ impl<'a> Walk<'a> {
     ) -> Result<(), ReadError> {
         let (text, failure) = match outcome {
             Ok(text) => (text, None),
-            // The signer can mend a file of the bundle, but not what others put in a capture or a message.
-            Err(error @ ReadError::Ambiguous(_)) if self.depth == 0 => return Err(error),
             Err(error @ ReadError::OtherFormat) => (None, Some(error)),
             Err(error) if error.code().is_some() => (None, Some(error)),
             Err(error) => return Err(error),

@@ -5,7 +5,7 @@ mod binder;
 mod invented;
 mod settings;
 
-use std::io;
+use std::io::{self, Read};
 
 use allowance::Allowance;
 pub(crate) use binder::Binder;
@@ -165,26 +165,41 @@ impl<'a> Pipeline<'a> {
         let name = Name { path, member: None };
         let unreadable = FileError::at("read", path);
         let mut opened = open().map_err(&unreadable)?;
-        let (size, format) = (opened.size(), Format::from_path_at(path, self.options.revision));
+        let (size, mut format) = (opened.size(), Format::from_path_at(path, self.options.revision));
         let known_fixity = opened.known_fixity();
         let fixity_of = |bytes: &[u8]| known_fixity.unwrap_or_else(|| Fixity::of(bytes));
         let is_older = self.options.revision < Revision::CURRENT;
         let is_skipped = bytes_only(None);
-        let has_new_format = is_older && !is_skipped && format != Format::from_path(path);
+        let mut has_new_format = is_older && !is_skipped && format != Format::from_path(path);
+        // A small file that is not read is in memory anyway, so looking at its start costs nothing.
+        let mut small = None;
+        if size <= SMALL_BYTES && (format.is_none() || is_skipped) {
+            small = Some(opened.read_all(&mut self.buffer).map_err(&unreadable)?);
+        }
+        if format.is_none() {
+            let start = match small {
+                Some(bytes) => bytes,
+                None => &start_of(&opened, open).map_err(&unreadable)?,
+            };
+            format = Format::from_start(start, self.options.revision);
+            has_new_format |=
+                is_older && !is_skipped && Format::from_start(start, Revision::CURRENT).is_some();
+        }
         let Some(format) = format.filter(|_| !is_skipped) else {
-            let found =
-                format.map_or(Found::Bytes, |it| Found::Skipped { has_reader: it.has_reader() });
-            let (fixity, source) = if size <= SMALL_BYTES {
-                let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
-                (fixity_of(bytes), bytes)
-            } else {
-                (opened.fixity().map_err(unreadable)?, &[][..])
+            let found = format
+                .map_or(Found::Bytes, |format| Found::Skipped { has_reader: format.has_reader() });
+            let (fixity, source) = match small {
+                Some(bytes) => (fixity_of(bytes), bytes),
+                None => (opened.fixity().map_err(unreadable)?, &[][..]),
             };
             return sink(&Item {
                 is_outdated: has_new_format,
                 ..Item::new(name, Content::File(fixity), found, source)
             });
         };
+        if small.is_some() {
+            opened = open().map_err(&unreadable)?;
+        }
         let address = Address {
             uri: &self.location.address(path),
             source: self.location.source(),
@@ -236,6 +251,15 @@ impl<'a> Pipeline<'a> {
     }
 }
 
+/// The first bytes of a file that is open, and that is still to be read from its start.
+fn start_of(opened: &Opened, open: OpenFile) -> io::Result<Vec<u8>> {
+    let (count, mut start) = (Format::START_BYTES as u64, Vec::new());
+    match opened.span() {
+        Some(span) => span.bytes_in(0..count),
+        None => open()?.take(count).read_to_end(&mut start).map(|_| start),
+    }
+}
+
 /// A file as the readers take it.
 struct File<'a> {
     opened: Opened<'a>,
@@ -243,7 +267,7 @@ struct File<'a> {
     memory: &'a MemoryLock,
 }
 
-impl io::Read for File<'_> {
+impl Read for File<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.opened.read(buffer)
     }
@@ -290,7 +314,6 @@ fn refusal(path: &str) -> impl Fn(ReadError) -> Error {
         ReadError::LimitInMember(member, exceeded) => {
             past(Name { path, member: Some(&member) })(exceeded)
         }
-        ReadError::Ambiguous(reason) => Error::Ambiguous { path: path.to_owned(), reason },
         ReadError::Stop(error) => *error.downcast().expect("only a sink stops the work"),
         ReadError::Io(error) => FileError::at("read", path)(error).into(),
         error => FileError::at("read", path)(error.into()).into(),

@@ -34,8 +34,8 @@ pub(crate) enum Method {
     Text(ReadText),
     /// The same, if its content says so: the first function is a quick search for the words that
     /// would. A file that fails it, or whose reader finds [`ReadError::OtherFormat`], is only bytes.
-    TextIf(fn(&[u8]) -> bool, ReadText),
-    /// A text that, from revision 2 on, the second function reads if it is too large to hold.
+    TextIf(fn(&[u8], Revision) -> bool, ReadText),
+    /// A text that the second function reads if it is too large to keep in memory.
     LargeText(ReadText, fn(&mut dyn Read, ReadOptions, &mut Reading) -> Result<(), ReadError>),
     /// Any other document, up to this size.
     Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),

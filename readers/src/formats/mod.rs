@@ -1,11 +1,13 @@
 //! Every format that is read: a module each, and the table that says which one a file gets.
 
-pub(crate) mod css;
 pub(crate) mod changes;
+pub(crate) mod css;
 mod data;
+mod data_package;
 mod epub;
 mod formula;
 pub(crate) mod html;
+mod linked_data;
 mod markdown;
 mod mbox;
 mod mime;
@@ -20,9 +22,12 @@ mod wacz;
 pub(crate) mod warc;
 mod web_manifest;
 mod windows;
+mod xbrl;
 mod xml;
 
+pub use data::JsonPointers;
 pub use opendocument::package_folder;
+pub use schema::json_pointers;
 
 use crate::Revision;
 use crate::container::Method::*;
@@ -30,7 +35,7 @@ use crate::container::{Reader, Row, Table};
 
 macro_rules! formats {
     ($($(#[$doc:meta])* $format:ident: $since:literal, $name:literal, $extensions:literal, $types:literal, $method:expr;)*) => {
-        /// A format that holds references, or members that may.
+        /// A format that contains references, or members that may.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Format { $($(#[$doc])* $format),* }
@@ -50,7 +55,7 @@ macro_rules! formats {
 // row that matches counts.
 formats! {
     /// HTML, in its own syntax.
-    Html: 1, "html", "html htm shtml", "text/html", Text(html::read);
+    Html: 1, "html", "html htm shtml", "text/html", Text(xbrl::read_page);
     /// HTML, in XML syntax.
     Xhtml: 1, "xhtml", "xhtml xht", "application/xhtml+xml", Text(xml::read_xhtml);
     /// SVG.
@@ -64,16 +69,26 @@ formats! {
     /// Markdown with JavaScript in it.
     Mdx: 2, "markdown", "mdx", "text/mdx", Text(markdown::read_mdx);
     /// A Jupyter notebook.
-    Notebook: 2, "notebook", "ipynb", "application/x-ipynb+json", TextIf(|_| true, notebook::read);
+    Notebook: 2, "notebook", "ipynb", "application/x-ipynb+json", TextIf(|_, _| true, notebook::read);
     /// JavaScript.
     Script: 2, "script", "js mjs cjs",
         "text/javascript application/javascript application/x-javascript text/ecmascript application/ecmascript",
-        TextIf(|_| true, script::read);
+        TextIf(|_, _| true, script::read);
     /// A web application's manifest.
     WebManifest: 2, "web-manifest", "webmanifest", "application/manifest+json", Text(web_manifest::read);
     /// The same, or other JSON, under the name that a manifest usually has.
     ManifestJson: 2, "web-manifest", "/manifest.json", "", TextIf(schema::may_be_manifest, schema::read_manifest);
-    /// JSON, which is read if it is JSON Schema or OpenAPI.
+    /// A Frictionless data package.
+    DataPackage: 3, "data-package", "/datapackage.json /datapackage.yaml /datapackage.yml", "",
+        TextIf(|_, _| true, schema::read_package);
+    /// JSON-LD.
+    JsonLd: 3, "json-ld", "jsonld", "application/ld+json", TextIf(|_, _| true, linked_data::read_json_ld);
+    /// Turtle, TriG, N-Triples or N-Quads.
+    Turtle: 3, "turtle", "ttl trig nt nq", "text/turtle application/trig application/n-triples application/n-quads",
+        TextIf(|_, _| true, linked_data::read_turtle);
+    /// An ontology, in XML or in Turtle.
+    Owl: 3, "owl", "owl", "", TextIf(|_, _| true, linked_data::read_owl);
+    /// JSON, which is read if it is JSON Schema, OpenAPI or JSON-LD.
     Json: 2, "json-schema", "json", "application/json application/schema+json application/*openapi+json",
         TextIf(schema::may_be, schema::read_json);
     /// YAML, likewise.
@@ -83,6 +98,11 @@ formats! {
     /// Any other XML, Atom and RSS included.
     Xml: 1, "xml", "xml atom rss rdf xsl xslt", "text/xml application/xml *+xml",
         LargeText(xml::read, xml::read_large);
+    /// XML, under the name of one of its vocabularies.
+    NamedXml: 3, "xml", "xsd wsdl rng xbrl dbk docbook dita ditamap bookmap kml opml", "",
+        LargeText(xml::read, xml::read_large);
+    /// An XBRL report package.
+    ReportPackage: 3, "report-package", "xbri xbr", "", Zip(xbrl::read_package);
     /// PDF.
     Pdf: 1, "pdf", "pdf", "application/pdf", RandomAccess(pdf::read);
     /// A file of Word, Excel or PowerPoint.
@@ -108,7 +128,9 @@ formats! {
     Warc: 1, "warc", "warc warc.gz", "application/warc", Stream(warc::read);
     /// A ZIP of web archives.
     Wacz: 1, "wacz", "wacz", "application/wacz", Zip(wacz::read);
-    /// Any format that is known to hold references and has no reader. An extension that plain data
+    /// An archive inside a bundle. It may have documents, and they are not read.
+    Archive: 3, "unsupported", "zip tar tgz tbz2 txz tar.gz tar.bz2 tar.xz tar.zst 7z rar", "", NoReader;
+    /// Any format that is known to contain references and has no reader. An extension that plain data
     /// has as often, such as `dot`, `pot`, `pub` or `key`, is not listed.
     Unsupported: 2, "unsupported",
         "doc xls xlt xlsb xlam ppt pps ppsm potm rtf vsd vsdx one xps oxps wpd sxw sxc sxi pages numbers \
@@ -131,6 +153,14 @@ impl Format {
     /// As [`from_path`](Self::from_path), among the formats that `revision` has.
     pub fn from_path_at(path: &str, revision: Revision) -> Option<Self> {
         Table(ROWS, revision).row_of_path(path).map(|row| ALL[row])
+    }
+
+    /// How many bytes [`from_start`](Self::from_start) needs.
+    pub const START_BYTES: usize = xml::DECLARATION_BYTES;
+
+    /// The format that a file's first bytes show, for one whose name says nothing.
+    pub fn from_start(start: &[u8], revision: Revision) -> Option<Self> {
+        (revision.has(changes::XML_BY_CONTENT) && xml::is_declared(start)).then_some(Self::Xml)
     }
 
     /// The format of a media type, which may carry parameters.

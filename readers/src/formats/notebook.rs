@@ -1,13 +1,11 @@
 //! Jupyter notebooks, in nbformat 3 and 4: their Markdown cells, and what their code displayed.
 
-use std::slice;
-
 use encoding_rs::UTF_8;
 
 use super::data::{self, Node};
-use super::html;
 use super::markdown::{self, Dialect, Renderer};
 use super::script::{self, Host};
+use super::{changes, html};
 use crate::reading::{Lines, Source};
 use crate::{Anchors, ReadError, ReadOptions, Reading, ScopeId};
 
@@ -27,9 +25,15 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
             let (text, lines) = joined(cell.get("source"), &file);
             renderer.read(&Source::new(&text, lines), DIALECTS, out)?;
         }
+        if is_raw_html(cell) && out.since(changes::RAW_CELLS) {
+            let (text, lines) = joined(cell.get("source"), &file);
+            html::read_fragment(&Source::new(&text, lines), ScopeId::DOCUMENT, out)?;
+        }
         let outputs = cell.get("outputs").items().iter();
         // Version 3 has short names in the output itself.
-        for (kind, value) in outputs.flat_map(|it| it.get("data").members().chain(it.members())) {
+        for (kind, value) in
+            outputs.flat_map(|output| output.get("data").members().chain(output.members()))
+        {
             if let "text/html"
             | "html"
             | "text/markdown"
@@ -46,16 +50,23 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
             }
         }
     }
-    // Like a `data:` URL, an attachment is content that the cell itself holds.
+    // Like a `data:` URL, an attachment is content that the cell itself contains.
     out.retain_from(0, |reference| !reference.starts_with("attachment:"));
     Ok(())
+}
+
+/// nbconvert copies a raw cell into a page if its format is HTML, or is not given.
+fn is_raw_html(cell: &Node) -> bool {
+    let formats = ["raw_mimetype", "format"].map(|key| cell.get("metadata").get(key).as_str());
+    cell.get("cell_type").as_str() == "raw"
+        && (formats == ["", ""]
+            || formats.iter().any(|format| format.eq_ignore_ascii_case("text/html")))
 }
 
 /// A text that is stored as one string, or as a list of its lines.
 fn joined(value: &Node, file: &Source) -> (String, Lines) {
     let (mut text, mut lines) = (String::new(), Lines::default());
-    let pieces = if let Node::List(pieces) = value { pieces } else { slice::from_ref(value) };
-    for (piece, at) in pieces.iter().filter_map(Node::text) {
+    for (piece, at) in value.one_or_more().iter().filter_map(Node::text) {
         if let Some(line) = file.line(at) {
             lines.mark(text.len(), line);
         }

@@ -1,5 +1,5 @@
 //! OpenDocument (ODF 1.3). A package counts as a folder (part 2, "Usage of IRIs Within Packages"), so
-//! its first `..` leads to the folder that holds the file.
+//! its first `..` leads to the folder that contains the file.
 
 use std::io::Read;
 
@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use refseal_core::{BaseSource, Rules, encode_path, without_query};
 
 use super::xml::{self, Element};
-use super::{formula, windows};
+use super::{changes, formula, windows};
 use crate::container::{Container, Member, Method, Package, Reader};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 
@@ -67,6 +67,13 @@ pub(super) fn read_xml(
                 out.push(&windows::as_url(reference), ScopeId::DOCUMENT, role, None)?;
             }
         }
+        if let Some(formula) =
+            element.value("formula").filter(|_| out.since(changes::OTHER_WORKBOOKS))
+        {
+            for book in formula::workbooks(formula) {
+                out.push(&windows::as_url(&book), ScopeId::DOCUMENT, Role::Resource, None)?;
+            }
+        }
         for link in element.value("formula").map(formula::links).unwrap_or_default() {
             // A formula is evaluated at the address of the file, and not inside the package.
             let scope = match formula_scope {
@@ -96,6 +103,10 @@ fn references(element: &Element) -> impl Iterator<Item = (&str, Role)> {
     let role = match &*element.name {
         // Its `href` says whether the data is its own or that of the document around it.
         "chart" => None,
+        // Word writes the name of a template, such as `Normal.dotm`, and finds it among its own.
+        "template" if element.value("href").is_some_and(|href| !href.contains('/')) => {
+            Some(Role::Name)
+        }
         "form" => Some(Role::FormAction),
         "a" | "area-rectangle" | "area-circle" | "area-polygon" | "event-listener" | "button"
         | "template" | "auto-reload" | "bibliography-mark" => Some(Role::Link),

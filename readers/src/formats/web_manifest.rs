@@ -7,7 +7,7 @@ use crate::limits::Exceeded;
 use crate::reading::Source;
 use crate::{ReadError, ReadOptions, Reading, Role, ScopeId};
 
-/// The way to each URL. `*` stands for every item or member.
+/// The way to each URL.
 const URLS: &[(&str, Role)] = &[
     ("start_url", Role::Link),
     ("scope", Role::Name),
@@ -43,14 +43,8 @@ pub(super) fn is_one(root: &Node) -> bool {
 pub(super) fn references(root: &Node, source: &Source, out: &mut Reading) -> Result<(), Exceeded> {
     (out.reader, out.scopes[0].encoding) = (NAME, UTF_8);
     for (path, role) in URLS {
-        let nodes = path.split('/').fold(vec![root], |nodes, step| match step {
-            "*" => nodes.iter().flat_map(|node| node.values().chain(node.items())).collect(),
-            name => nodes.iter().map(|node| node.get(name)).collect(),
-        });
-        for (url, at) in nodes.into_iter().filter_map(Node::text) {
-            if !url.is_empty() {
-                out.push(url, ScopeId::DOCUMENT, *role, source.line(at))?;
-            }
+        for (url, at) in root.texts_at(path) {
+            out.push(url, ScopeId::DOCUMENT, *role, source.line(at))?;
         }
     }
     Ok(())

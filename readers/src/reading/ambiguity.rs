@@ -30,4 +30,9 @@ pub enum AmbiguityCause {
     /// A relative resource comes before the `<base>`, and keeps the earlier base.
     #[error("browsers load an earlier resource without this <base>, and other tools apply it")]
     ResourceBeforeBase,
+    /// A JSON-LD context at another address, whose terms are not known.
+    #[error(
+        "this context is not fetched, and it may make references of values that are read as text"
+    )]
+    RemoteContext,
 }

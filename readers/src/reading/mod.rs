@@ -77,8 +77,8 @@ pub(crate) enum Declaration {
     Html(String),
     /// `xml:base` and its like: under one that does not resolve, no relative reference does.
     Strict(String),
-    /// A declaration that holds undecodable bytes: no relative reference under it resolves.
-    Undecodable,
+    /// A declaration with undecodable bytes, or `@base: null`: no relative reference under it resolves.
+    Unknown,
 }
 
 /// What a reader of the document does with a reference.
@@ -88,6 +88,9 @@ pub enum Role {
     Link,
     /// It is loaded as a part of the document: a script, style, image, font, medium or frame.
     Resource,
+    /// A program that validates or interprets the document loads it, and no browser does: a schema,
+    /// a DTD, a taxonomy or a JSON-LD context.
+    Schema,
     /// A form is submitted to it.
     FormAction,
     /// It is notified when a link is followed.
@@ -101,7 +104,7 @@ pub enum Role {
 impl Role {
     /// Whether it stands for a file that can be asked for.
     pub fn is_fetched(self) -> bool {
-        matches!(self, Self::Link | Self::Resource)
+        matches!(self, Self::Link | Self::Resource | Self::Schema)
     }
 }
 
@@ -155,10 +158,23 @@ pub struct Occurrence {
     pub destination: Destination,
     /// Whether it holds bytes that the document's encoding does not define.
     pub undecodable: bool,
+    /// With detail, whether it is a JSON Pointer into its own document at which nothing is.
+    pub names_nothing: bool,
     /// Its line, from 1, where the reader was asked for detail and the format has lines.
     pub line: Option<u32>,
     /// Whether an import map applies to it.
     pub(crate) is_specifier: bool,
+}
+
+/// An entry of an XML catalog, which sends the programs that use it to another address.
+#[derive(Clone, Debug)]
+pub struct Remapping {
+    /// The address that is asked for.
+    pub from: String,
+    /// Whether it is the start of many addresses, whose rest is kept.
+    pub is_prefix: bool,
+    /// The position among the catalog's references of the one that takes its place.
+    pub position: usize,
 }
 
 /// The references and bases of one document. One value serves many documents in turn, so that
@@ -185,6 +201,10 @@ pub struct Reading {
     pub(crate) runs_scripts: bool,
     /// The encoding of its text, which its scripts and styles inherit.
     pub(crate) encoding: Option<&'static Encoding>,
+    /// With detail, the entries of an XML catalog.
+    pub remappings: Vec<Remapping>,
+    /// What processing its JSON-LD contexts has taken.
+    pub(crate) context_steps: u64,
     /// Whether lines, anchors and ambiguities are wanted.
     pub(crate) detail: bool,
     /// Whether the text may hold [`UNDECODED`].
@@ -259,6 +279,8 @@ impl Reading {
         (self.reader, self.rules) = (reader, rules);
         (self.anchors, self.detail, self.lossy) = (None, false, false);
         self.html_work = HtmlWork::default();
+        self.context_steps = 0;
+        self.remappings.clear();
         self.inline_documents.clear();
         (self.runs_scripts, self.encoding) = (false, None);
         self.rewind(Checkpoint::default());
@@ -302,7 +324,7 @@ impl Reading {
     ) -> Result<ScopeId, Exceeded> {
         self.admit(text)?;
         let undecodable = self.lossy && text.contains(UNDECODED);
-        let declaration = if undecodable { Declaration::Undecodable } else { kind(text.into()) };
+        let declaration = if undecodable { Declaration::Unknown } else { kind(text.into()) };
         let encoding = self.scopes[parent.0 as usize].encoding;
         let scope = self.declare(Scope { parent, declaration, encoding });
         self.declared_on.extend(line.map(|line| (scope, line)));
@@ -356,6 +378,7 @@ impl Reading {
             undecodable,
             line,
             is_specifier: false,
+            names_nothing: false,
         });
         Ok(())
     }

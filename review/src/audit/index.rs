@@ -12,6 +12,7 @@ use refseal_manifest::readers::{Destination, Format};
 use refseal_manifest::{Fixity, Item};
 
 use super::Finding;
+use super::catalogs::Catalog;
 use super::fragment::Anchors;
 
 /// The files of the bundle, in the order of their paths.
@@ -25,6 +26,8 @@ pub(super) struct File {
     /// Roughly the memory that its findings would take if every reference and base had one.
     pub weight: usize,
     pub anchors: Anchors,
+    /// Itself or its members, until the audit takes them.
+    pub catalogs: Vec<Catalog>,
     members: Option<Box<Members>>,
 }
 
@@ -53,7 +56,7 @@ struct Members {
     anchors: HashMap<String, Anchors>,
     /// By the same addresses, the destinations for which nothing in a member was missed.
     read_as: HashMap<String, Vec<Destination>>,
-    /// The names of those that are EPUBs themselves.
+    /// The names of those that are EPUBs or report packages themselves.
     books: HashSet<String>,
 }
 
@@ -77,6 +80,7 @@ impl File {
     /// Takes in the file itself, or one of its members.
     pub(super) fn add(&mut self, item: &Item, anchors: Anchors) {
         self.weight += 2 * size_of::<Finding>() + item.document.map_or(0, weight);
+        self.catalogs.extend(Catalog::of(item));
         let Some(member) = item.name.member else {
             self.state = State::of(item);
             self.has_references = item.treatment != Treatment::Bytes;
@@ -84,7 +88,7 @@ impl File {
             return;
         };
         let members = self.members.get_or_insert_default();
-        if item.treatment == Treatment::Container("epub") {
+        if matches!(item.treatment, Treatment::Container("epub" | "report-package")) {
             members.books.insert(member.to_owned());
         }
         let read_as = covered_destinations(item, member);

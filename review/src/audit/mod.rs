@@ -7,6 +7,7 @@
 
 mod assumptions;
 mod batches;
+mod catalogs;
 mod counts;
 mod digests;
 mod early;
@@ -18,6 +19,7 @@ mod index;
 mod loading;
 mod lookup;
 mod names;
+mod pointers;
 mod policy;
 mod purpose;
 mod rows;
@@ -43,11 +45,13 @@ pub use snippet::{Snippet, cut};
 pub use verdict::{AuditOptions, Audited, Verification};
 pub(crate) use words::why_base_won;
 
+use self::catalogs::{Catalog, Catalogs};
 use self::digests::Digests;
 use self::early::FirstReading;
 use self::examine::Examined;
 use self::index::Index;
 use self::names::Names;
+use self::pointers::PointerTargets;
 
 /// What an audit keeps beside its findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +70,8 @@ pub struct Audit<'a> {
     index: Index,
     names: Names,
     digests: Digests,
+    pointers: PointerTargets,
+    catalogs: Catalogs,
     /// For each file, what the first reading has settled.
     settled: Vec<Option<Box<Examined>>>,
     /// What its files load that can load more.
@@ -114,11 +120,14 @@ impl<'a> Audit<'a> {
         keep: Keep,
         read_all: impl FnOnce(&Survey, Observer) -> Result<Verification, Error>,
     ) -> Result<Self, Error> {
+        let catalogs = Catalogs::pending(survey.paths().any(Catalog::is_at));
         let assumed = Self {
             names: Names::new(survey.paths().map(str::to_owned).collect()),
             index: Index::as_listed(survey.links()),
             verification: Verification::Unsealed,
             digests: Digests::default(),
+            pointers: PointerTargets::default(),
+            catalogs,
             settled: Vec::new(),
             requests: HashSet::new(),
             survey,
@@ -128,8 +137,9 @@ impl<'a> Audit<'a> {
         let observer = Observer { detail: true, each: &|item| first.add(item) };
         let verification = read_all(&assumed.survey, observer)?;
         let requests = first.take_requests();
-        let (index, settled) = first.finish(&verification);
-        Ok(Self { verification, index, settled, requests, ..assumed })
+        let (mut index, settled) = first.finish(&verification);
+        let catalogs = Catalogs::new(index.0.iter_mut().flat_map(|file| file.catalogs.drain(..)));
+        Ok(Self { verification, index, settled, requests, catalogs, ..assumed })
     }
 }
 

@@ -69,6 +69,7 @@ impl PolicySources {
             "script" | "scripts" | "transform" => &["script-src"],
             "style" => &["style-src"],
             "frame" => &["frame-src", "object-src"],
+            "schema" => &[],
             _ => &["default-src"],
         };
         self.loads.extend(directives.iter().map(|directive| (*directive, source.clone())));

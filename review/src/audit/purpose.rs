@@ -8,6 +8,7 @@ pub(super) fn of(occurrence: &Occurrence) -> &'static str {
         (Role::Link, _) => "link",
         (Role::FormAction, _) => "form",
         (Role::Ping, _) => "ping",
+        (Role::Schema, _) => "schema",
         (Role::Prefix, _) => "scripts",
         (Role::Resource, destination) => of_resource(destination),
         _ => "name",

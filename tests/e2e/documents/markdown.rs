@@ -212,3 +212,15 @@ fn a_plain_string_in_braces_is_an_attribute_of_mdx() {
 fn markdown_is_read_under_its_rarer_names() {
     assert_targets("mdown", &[("[a](x)", "x")]);
 }
+
+#[test]
+fn a_raw_cell_is_read_if_it_goes_into_a_page() {
+    let cell = |metadata: &str| {
+        format!(
+            r#"{{"cells": [{{"cell_type": "raw", "metadata": {{{metadata}}}, "source": "<img src=a>"}}]}}"#
+        )
+    };
+    let formats =
+        [("", "a"), (r#""format": "text/html""#, "a"), (r#""raw_mimetype": "text/latex""#, "")];
+    super::assert_targets("ipynb", &formats.map(|(metadata, targets)| (cell(metadata), targets)));
+}

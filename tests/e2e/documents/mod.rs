@@ -7,16 +7,19 @@ mod encodings;
 mod feeds;
 mod html;
 mod limits;
+mod linked_data;
 mod markdown;
 mod peers;
 mod revision;
 mod schemas;
 mod scripts;
 mod unread;
+mod vocabularies;
 mod xml;
 
 use std::collections::BTreeSet;
 
+use crate::review;
 use crate::support::{BASE, Sandbox};
 
 /// Seals each document as a file with this extension, and checks the set of its targets. They are
@@ -45,4 +48,18 @@ fn assert_targets(extension: &str, cases: &[(impl AsRef<[u8]>, &str)]) {
     });
     let report: String = wrong.collect();
     assert!(report.is_empty(), "\n{report}");
+}
+
+/// Audits a folder of these files, and gives each finding as `kind reference`.
+#[track_caller]
+fn findings(files: review::Files) -> Vec<String> {
+    review::found(&review::site(files), "site")
+}
+
+#[track_caller]
+fn assert_unread(name: &str, text: &str, cause: &str) {
+    let sandbox = review::site(&[(name, text)]);
+    sandbox.seal("site").says(cause);
+    let verdict = sandbox.run(&format!("verify site --base {BASE} --json")).exits(0);
+    assert_eq!(verdict.kinds("notes"), ["unread"]);
 }

@@ -50,3 +50,11 @@ fn built_sites_have_every_link_that_chromium_follows() {
         assert_agrees("browse.py", tool, &[]);
     }
 }
+
+#[test]
+#[ignore = "needs REFSEAL_PYTHON"]
+fn research_data_has_the_references_that_its_own_programs_find() {
+    for program in ["rdflib", "ro-crate", "arelle", "lxml", "openpyxl"] {
+        assert_agrees("research.py", program, &[]);
+    }
+}

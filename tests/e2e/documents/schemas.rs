@@ -149,3 +149,31 @@ fn a_lone_reference_counts_wherever_a_bundler_follows_it() {
         ],
     );
 }
+
+#[test]
+fn a_part_has_links_with_no_ref_and_a_server_ignores_self() {
+    reading::check("openapi-parts");
+}
+
+#[test]
+fn a_pointer_to_nothing_is_a_missing_fragment() {
+    let good =
+        ["#/$defs/a~1b", "#/allOf/0", "#anchor", "d.json#/x%20y/0", "d.json#/n/1", "d.yaml#/x"];
+    let bad = ["#/$defs/lost", "d.json#/x%20y/1", "d.json#/lost", "d.yaml#/x/y"];
+    let references =
+        Vec::from_iter(good.iter().chain(&bad).map(|text| serde_json::json!({"$ref": text})));
+    let schema = serde_json::json!({"$defs": {"a/b": {}}, "allOf": references});
+    let inner = r##"{"$id": "own.json", "type": "array", "items": {"$id": "in.json", "not": {"$ref": "#/type"}}}"##;
+    let mut found = super::findings(&[
+        ("a.json", &schema.to_string()),
+        ("b.json", inner),
+        ("d.json", r#"{"x y": [{}], "n": [true, {}]}"#),
+        ("d.yaml", "x: 1"),
+    ]);
+    let mut expected = Vec::from_iter(
+        bad.iter().chain(&["#/type"]).map(|text| format!("missing-fragment {text}")),
+    );
+    found.sort();
+    expected.sort();
+    assert_eq!(found, expected);
+}

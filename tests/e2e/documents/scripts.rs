@@ -7,6 +7,7 @@ use crate::support::{BASE, Sandbox, reading};
 fn the_shared_cases_pass() {
     reading::check("script-modules");
     reading::check("web-metadata");
+    reading::check("module-specifiers");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn so_is_one_inside_an_office_file_or_a_capture() {
     let sandbox = Sandbox::new();
     let parts = [("_rels/.rels", "<Relationships/>"), ("word/embeddings/a.xls", "x")];
     sandbox.write("site/a.docx", zip(&parts));
-    let head = "200 OK\nContent-Type: application/ld+json";
+    let head = "200 OK\nContent-Type: text/n3";
     sandbox.write("site/a.warc", response("http://a.test/", head, "{}"));
     sandbox.seal("site").says("a.docx!/word/embeddings/a.xls: unread").says("a.test/: unread");
 }

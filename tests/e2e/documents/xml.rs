@@ -104,7 +104,7 @@ fn feeds_have_urls_in_attributes_text_and_escaped_html() {
                 "<rss CONTENT><description>&lt;img src=x></description><c:encoded><![CDATA[<a href=y>]]></c:encoded></rss>",
                 "x y",
             ),
-            ("<r:RDF RSS1><item r:about='1'><link>x</link></item></r:RDF>", "x"),
+            ("<r:RDF RSS1><item r:about='y'><link>x</link></item></r:RDF>", "x y"),
             (
                 "<list><link>1</link><a href='2'/><description>&lt;a href=3></description></list>",
                 "",
@@ -204,7 +204,7 @@ fn nothing_external_is_read() {
          <rss><title>&e;&other;</title><link>a&e;</link><docs>x</docs></rss>",
         url = server.url("/entity")
     );
-    assert_targets("rss", &[(feed, "!a\u{FFFD} x")]);
+    assert_targets("rss", &[(feed, &format!("!a\u{FFFD} x {}", server.url("/entity")))]);
     assert!(!FETCHED.load(Ordering::SeqCst));
 }
 
@@ -269,19 +269,18 @@ fn sitemaps_name_pages_images_videos_and_other_sitemaps() {
 }
 
 #[test]
-fn each_revision_has_its_own_idea_of_well_formed_xml() {
-    for (text, read_at) in [
-        ("<?xml\nversion='1.0'?><rss><link>x</link></rss>", 2),
-        ("<rss><xml:a/><link>x</link></rss>", 2),
-        ("\n<?xml version='1.0'?><rss><link>x</link></rss>", 2),
-        ("<?xml version='1?>0'?><rss><link>x</link></rss>", 1),
-        ("<rss><:a>y</a><b></:b><link>x</link></rss>", 1),
-        ("<!DOCTYPE rss [<!ENTITY e\x01 'x'>]><rss a='&e\x01;'><link>&e\x01;</link></rss>", 1),
+fn revision_1_reads_some_xml_that_is_not_well_formed() {
+    for (text, is_well_formed) in [
+        ("<?xml\nversion='1.0'?><rss><link>x</link></rss>", true),
+        ("<rss><xml:a/><link>x</link></rss>", true),
+        ("<?xml version='1?>0'?><rss><link>x</link></rss>", false),
+        ("<rss><:a>y</a><b></:b><link>x</link></rss>", false),
+        ("<!DOCTYPE rss [<!ENTITY e\x01 'x'>]><rss a='&e\x01;'><link>&e\x01;</link></rss>", false),
     ] {
         let sandbox = Sandbox::with(&[("site/a.xml", text)]);
         for revision in [1, 2] {
             sandbox.seal_at_revision("site", revision);
-            let is_read = revision == read_at;
+            let is_read = is_well_formed || revision == 1;
             assert_eq!(
                 sandbox.bindings("site/manifest.seal").len(),
                 usize::from(is_read),

@@ -2,6 +2,7 @@
 
 use super::build::{rezip, zip};
 use super::{Subject, fixture};
+use crate::support::BASE;
 use crate::support::reading::check;
 
 #[test]
@@ -146,5 +147,33 @@ fn two_parts_for_properties_must_agree() {
     assert_eq!(
         unread("<HyperlinkBase>b/</HyperlinkBase>"),
         ["a.pptx: its two parts for properties differ on the hyperlink base"]
+    );
+}
+
+#[test]
+fn a_formula_may_name_another_workbook() {
+    let formulas = [
+        r"[a.xlsx]Sheet1!A1+'..\in\[b c.xlsx]It''s'!A1:B2",
+        r"SUM('C:\data\[d.xlsx]S'!A:A,'e.xlsx'!Total)",
+        r#"[1]Sheet1!A1+'[2]A b'!A1+Table[no]+Table[[no],[no]]+[@no]+'No sheet'!A1&amp;"[no]S!A1""#,
+    ];
+    let elements = formulas.map(|formula| format!("<f>{formula}</f>")).concat();
+    let mut found = targets("xl/worksheets/sheet1.xml", &elements, &[]);
+    found.sort();
+    assert_eq!(
+        found,
+        ["file:///C:/data/d.xlsx", "https://example.org/in/b%20c.xlsx", "~/a.xlsx", "~/e.xlsx"]
+    );
+}
+
+#[test]
+fn a_workbook_with_a_backslash_in_a_name_is_unread_and_the_rest_is_sealed() {
+    let sandbox = crate::review::site(&[("a.html", "<a href=b.xlsx>")]);
+    sandbox.write("site/b.xlsx", zip(&[("_rels/.rels", "<a/>"), (r"xl\workbook.xml", "<a/>")]));
+    sandbox.seal("site").says("b.xlsx: unread").says("backslash");
+    assert_eq!(sandbox.bindings("site/manifest.seal").len(), 1);
+    assert_eq!(
+        sandbox.run(&format!("verify site --base {BASE} --json")).exits(0).kinds("notes"),
+        ["unread"]
     );
 }

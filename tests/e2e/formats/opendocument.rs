@@ -92,3 +92,12 @@ fn its_links_and_those_of_an_attachment_lead_into_the_bundle_and_move_with_it() 
         .exits(0)
         .says("3 would follow the bundle");
 }
+
+#[test]
+fn another_workbook_is_a_file_and_the_name_of_a_template_is_none() {
+    let content = part(r#"<cell formula="of:=['../lost.ods'#$S.A1]+[$'S 2'.A1]"/>"#);
+    let meta = part("<template x:href='Normal.dotm'/>");
+    let sandbox = Sandbox::new();
+    sandbox.write("site/a.ods", zip(&[MANIFEST, ("content.xml", &content), ("meta.xml", &meta)]));
+    assert_eq!(crate::review::found(&sandbox, "site"), ["dangling ../lost.ods"]);
+}

@@ -4,7 +4,6 @@ use zip::CompressionMethod::Stored;
 
 use super::Subject;
 use super::build::{epub, find, gzip, replace, response, tar, zip, zip_with};
-use crate::support::BASE;
 
 #[track_caller]
 fn refused(name: &str, bytes: impl AsRef<[u8]>, reason: &str) {
@@ -117,11 +116,9 @@ fn a_member_that_cannot_be_read_is_named_and_can_be_excluded() {
 }
 
 #[test]
-fn an_ambiguous_container_is_refused_unless_it_is_bytes_only_or_came_in_a_capture() {
+fn an_ambiguous_container_is_unread() {
     let bytes = replace(&epub("", &[("one.css", "1"), ("two.css", "2")]), "two.css", "one.css");
-    let subject = Subject::of("a.epub", &bytes);
-    subject.seal().exits(2).says("a.epub: it holds `one.css` twice").says("--bytes-only");
-    subject.sandbox.run(&format!("seal a.epub --base {BASE} --bytes-only a.epub")).exits(0);
+    assert_eq!(Subject::sealed("a.epub", &bytes).unread(), ["a.epub: it holds `one.css` twice"]);
 
     let capture = response("http://a.test/b", "200 OK\nContent-Type: application/epub+zip", bytes);
     assert_eq!(

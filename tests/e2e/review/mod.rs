@@ -47,7 +47,7 @@ pub fn listed(items: &Value, keys: &[&str]) -> Vec<String> {
 
 /// Audits `bundle` at [`BASE`], and gives each finding as `kind reference`.
 #[track_caller]
-fn found(sandbox: &Sandbox, bundle: &str) -> Vec<String> {
+pub fn found(sandbox: &Sandbox, bundle: &str) -> Vec<String> {
     let run = sandbox.run(&format!("audit {bundle} --base {BASE} --json")).exits(0);
     listed(&run.json()["findings"], &["kind", "reference"])
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::formats::build::{gzip, pdf, replace, response, zip};
+use crate::formats::build::{gzip, response, zip};
 use crate::review::listed;
 use crate::support::forge::{At, Forgery, number};
 use crate::support::{BASE, Run, Sandbox, repository};
@@ -77,13 +77,11 @@ fn an_excerpt_is_checked_under_the_default_exclusions_of_its_revision() {
 }
 
 /// Files that revision 1 has as unread or as bytes, and that each have the link `../x` today.
-fn newly_read() -> [(&'static str, Vec<u8>, &'static str); 4] {
-    let action = pdf(&["<< /A << /S /URI /URI (../x) >> >>"]);
+fn newly_read() -> [(&'static str, Vec<u8>, &'static str); 3] {
     let head = "200 OK\nContent-Type: text/html\nContent-Encoding: gzip";
     let content = "<a xmlns:x='http://www.w3.org/1999/xlink' x:href='../../x'/>";
     [
-        ("a.xml", b"\n<?xml version='1.0'?><rss><link>../x</link></rss>".to_vec(), "unread"),
-        ("a.pdf", replace(&action, "1 0 obj", "% moved along\n1 0 obj"), "unread"),
+        ("a.ttl", b"<../x> <../x> 1 .".to_vec(), ""),
         ("a.warc.gz", gzip(response("http://a.test/", head, "<a href=../x>")), "unread"),
         ("a.odt", zip(&[("META-INF/manifest.xml", "<m/>"), ("content.xml", content)]), ""),
     ]
@@ -101,10 +99,27 @@ fn a_file_that_is_read_only_today_keeps_its_verdict() {
 
         claim(&sandbox, 2, 3);
         verify(&sandbox, "").exits(1);
-        sandbox.seal_at_revision("site", 2);
+        sandbox.seal_at_revision("site", 3);
         verify(&sandbox, "--strict").exits(0);
         claim(&sandbox, 2, 1);
         verify(&sandbox, "").exits(1);
+    }
+}
+
+#[test]
+fn what_a_release_left_unread_stays_noted_although_it_is_read_today() {
+    let sandbox = Sandbox::new();
+    for name in ["pdf-permissions", "feed-loose-urls"] {
+        let line =
+            ["verify", name, "--base", BASE, "--trust", "../allowed_signers", "--strict", "--json"];
+        let run = Run::of(
+            sandbox.command(&line).current_dir(repository("tests/released/format-1/bundles")),
+        )
+        .exits(1);
+        assert_eq!(
+            (run.kinds("problems"), run.kinds("notes")),
+            (vec![], vec!["unread".to_owned()])
+        );
     }
 }
 

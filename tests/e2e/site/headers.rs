@@ -11,7 +11,7 @@ fn served(name: &'static str, text: impl AsRef<[u8]>, headers: &'static str) -> 
         headers.fold(usual, |response, (name, value)| response.header(name, value))
     });
     site.sandbox.write(&format!("site/{name}"), text);
-    site.seal("--bytes-only *.{kml,opml,svgz}");
+    site.seal("--bytes-only *.{zip,svgz}");
     site.verify("--strict")
 }
 

@@ -68,8 +68,8 @@ impl<'de> Visitor<'de> for &mut Values<'_> {
         self.build(|tree| tree.add(Node::Other))
     }
 
-    fn visit_bool<E: de::Error>(self, _: bool) -> Result<(), E> {
-        self.visit_unit()
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<(), E> {
+        self.build(|tree| tree.add(Node::Flag(flag)))
     }
 
     fn visit_i64<E: de::Error>(self, _: i64) -> Result<(), E> {

@@ -1,6 +1,7 @@
 //! The tree, and how a parser builds it.
 
 use std::rc::Rc;
+use std::slice;
 
 use crate::ReadError;
 use crate::limits::{DATA_DEPTH, DATA_VALUES, Exceeded};
@@ -13,6 +14,7 @@ pub(crate) enum Node {
     List(Rc<[Node]>),
     /// Keys and values in turn.
     Map(Rc<[Node]>),
+    Flag(bool),
     /// Anything else, or nothing.
     Other,
 }
@@ -29,6 +31,25 @@ impl Node {
 
     pub(crate) fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The items of a list, or else the value itself.
+    pub(crate) fn one_or_more(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { slice::from_ref(self) }
+    }
+
+    pub(crate) fn flag(&self) -> Option<bool> {
+        if let Self::Flag(flag) = self { Some(*flag) } else { None }
+    }
+
+    /// The strings that are not empty at the end of a way such as `icons/*/src`, with their offsets.
+    /// `*` stands for every item or member.
+    pub(crate) fn texts_at(&self, way: &str) -> impl Iterator<Item = (&str, usize)> {
+        let nodes = way.split('/').fold(vec![self], |nodes, step| match step {
+            "*" => nodes.iter().flat_map(|node| node.values().chain(node.items())).collect(),
+            name => nodes.iter().map(|node| node.get(name)).collect(),
+        });
+        nodes.into_iter().filter_map(Self::text).filter(|(text, _)| !text.is_empty())
     }
 
     pub(crate) fn members(&self) -> impl DoubleEndedIterator<Item = (&str, &Self)> {
@@ -60,6 +81,15 @@ impl Parsed {
     pub(crate) fn whole(self) -> Result<Node, ReadError> {
         self.error.map_or(Ok(self.root), Err)
     }
+
+    /// For a text that is ignored if it is damaged.
+    pub(crate) fn or_nothing(self) -> Result<Node, Exceeded> {
+        match self.error {
+            None => Ok(self.root),
+            Some(ReadError::Limit(exceeded)) => Err(exceeded),
+            Some(_) => Ok(Node::Other),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -80,8 +110,11 @@ impl Builder {
     }
 
     pub(super) fn add(&mut self, node: Node) -> Result<(), Exceeded> {
-        // Long lists of numbers are usual, and nothing needs them.
-        if matches!((&node, self.open.last()), (Node::Other, Some((false, _)))) {
+        // Long lists of numbers are usual, and nothing needs them. One node stands for a run of them.
+        if let (Node::Other | Node::Flag(_), Some(&(false, start))) = (&node, self.open.last()) {
+            if !matches!(self.nodes[start..].last(), Some(Node::Other)) {
+                self.nodes.push(Node::Other);
+            }
             return Ok(());
         }
         self.nodes.push(node);

@@ -18,6 +18,8 @@ pub(crate) enum Script {
     Code,
     ImportMap,
     SpeculationRules,
+    /// Data, which no browser acts on.
+    JsonLd,
     /// Chromium's way to load many resources from one file.
     WebBundle,
 }
@@ -86,6 +88,7 @@ impl Element<'_> {
             ("" | "module", _) => Some(Script::Code),
             ("importmap", _) => Some(Script::ImportMap),
             ("speculationrules", _) => Some(Script::SpeculationRules),
+            (other, _) if other.starts_with("application/ld+json") => Some(Script::JsonLd),
             ("webbundle", _) => Some(Script::WebBundle),
             (_, Some(("text" | "application", subtype))) => {
                 is_javascript(subtype).then_some(Script::Code)

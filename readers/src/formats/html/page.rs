@@ -6,7 +6,9 @@ use super::attributes::{self, Syntax, Timing, Usage};
 use super::element::{Attribute, Element, Script, Space};
 use super::name::Name;
 use super::{unbound, values};
+use crate::formats::changes;
 use crate::formats::css::{self, Context};
+use crate::formats::linked_data::json_ld;
 use crate::formats::script::{self, Host, tables};
 use crate::limits::Exceeded;
 use crate::reading::{Source, UnboundKind, UnknownCause};
@@ -151,9 +153,16 @@ impl<'a> Page<'a> {
             Script::ImportMap if !element.inert => {
                 self.out.note(UnboundKind::ImportMap, text, scope, line);
             }
+            // Its IRIs are resolved once the page has been parsed.
+            Script::JsonLd if self.out.since(changes::JSON_LD) => {
+                let (source, scope) =
+                    (&self.source.part(at, text), self.under_bases(self.bases.len()));
+                return self.in_utf8(scope, |scope, out| json_ld::read_script(source, scope, out));
+            }
+            Script::JsonLd => return Ok(()),
             Script::ImportMap | Script::SpeculationRules => {}
         }
-        if !self.out.since(2) {
+        if !self.out.since(changes::INLINE_SCRIPTS) {
             return Ok(());
         }
         let source = &self.source.part(at, text);
@@ -229,7 +238,7 @@ impl<'a> Page<'a> {
         if usage.syntax == Syntax::Css && !css::may_refer(value) {
             return Ok(());
         }
-        if usage.syntax == Syntax::Preview && !self.out.since(2) {
+        if usage.syntax == Syntax::Preview && !self.out.since(changes::PAGE_PREVIEWS) {
             return Ok(());
         }
         let source = self.source.part(attribute.at, value);

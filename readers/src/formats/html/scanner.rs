@@ -17,6 +17,7 @@ use super::page::Page;
 use super::skip::skip_plain_markup;
 use super::tags::{self, Effect};
 use super::unescape;
+use crate::formats::changes;
 use crate::limits::{ATTRIBUTES, Exceeded, HTML_DEPTH};
 
 /// Why a scan ended early.
@@ -250,7 +251,7 @@ impl<'a> Scanner<'a> {
                 (text, after) if after.starts_with("</script>") => {
                     page.text(element, text, start)?
                 }
-                _ => require(!page.out.since(2))?,
+                _ => require(!page.out.since(changes::INLINE_SCRIPTS))?,
             },
             _ => {}
         }

@@ -52,7 +52,13 @@ fn read_sheet(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<()
     let mut links = Links::begin(part, out);
     xml::stream_elements(xml, "f", |element| {
         let formula = if &*element.name == "f" { element.leading_text() } else { "" };
-        formula::links(formula).iter().try_for_each(|link| links.push(link, Role::Link))
+        formula::links(formula).iter().try_for_each(|link| links.push(link, Role::Link))?;
+        if links.out.since(changes::OTHER_WORKBOOKS) {
+            formula::workbooks(formula)
+                .iter()
+                .try_for_each(|book| links.push(book, Role::Resource))?;
+        }
+        Ok(())
     })
 }
 

@@ -1,5 +1,5 @@
-//! JSON and YAML files. They are read if they are JSON Schema, OpenAPI or a web manifest, and are
-//! only bytes otherwise.
+//! JSON and YAML files. They are read if they are JSON Schema, OpenAPI, JSON-LD, a data package or a
+//! web manifest, and are only bytes otherwise.
 
 mod vocabulary;
 mod walk;
@@ -9,20 +9,34 @@ use refseal_core::Rules;
 use vocabulary::{Draft, Place};
 use walk::{Context, Walk};
 
-use super::data::{self, Node, Parsed};
+use super::data::{self, JsonPointers, Keywords, Node, Parsed};
+use super::linked_data::{self, json_ld};
 use super::markdown::Renderer;
-use super::web_manifest;
-use crate::reading::Source;
-use crate::{ReadError, ReadOptions, Reading, Role, ScopeId};
+use super::{changes, data_package, web_manifest};
+use crate::reading::{Source, decode};
+use crate::{ReadError, ReadOptions, Reading, Revision, Role, ScopeId};
 
 const NAME: &str = "json-schema";
 
-pub(super) fn may_be(bytes: &[u8]) -> bool {
-    data::may_have(bytes, &["$schema", "$ref", "$id", "openapi", "swagger"])
+pub(super) fn may_be(bytes: &[u8], revision: Revision) -> bool {
+    static KEYWORDS: Keywords = Keywords::new(&[
+        ("$schema", 2),
+        ("$ref", 2),
+        ("$id", 2),
+        ("openapi", 2),
+        ("swagger", 2),
+        ("\"@context\"", changes::JSON_LD),
+        ("operationRef", changes::API_PARTS),
+        ("discriminator", changes::API_PARTS),
+        ("externalDocs", changes::API_PARTS),
+        ("externalValue", changes::API_PARTS),
+    ]);
+    KEYWORDS.may_be_in(bytes, revision)
 }
 
-pub(super) fn may_be_manifest(bytes: &[u8]) -> bool {
-    data::may_have(bytes, &["start_url", "icons"]) || may_be(bytes)
+pub(super) fn may_be_manifest(bytes: &[u8], revision: Revision) -> bool {
+    static KEYWORDS: Keywords = Keywords::new(&[("start_url", 2), ("icons", 2)]);
+    KEYWORDS.may_be_in(bytes, revision) || may_be(bytes, revision)
 }
 
 pub(super) fn read_json(
@@ -31,8 +45,48 @@ pub(super) fn read_json(
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let text = out.begin_text(NAME, bytes, options, |_| None)?;
-    let Parsed { root, error } = data::json(&text);
-    read(&[root], error, &Source::whole(&text, options.detail), out)
+    read_any_json(data::json(&text), &Source::whole(&text, options.detail), out)
+}
+
+fn read_any_json(parsed: Parsed, source: &Source, out: &mut Reading) -> Result<(), ReadError> {
+    // A schema may show a context as an example, or carry one for its instances.
+    let is_described =
+        || matches!(kind(&parsed.root, out), Some(JsonKind::OpenApi | JsonKind::Schema));
+    if json_ld::is_one(&parsed.root) && !is_described() && out.since(changes::JSON_LD) {
+        let outcome = parsed.whole().and_then(|root| json_ld::read_file(&root, source, out));
+        return linked_data::finish(outcome, out);
+    }
+    read(&[parsed.root], parsed.error, source, out)
+}
+
+/// Reads a file with the name of a data package, in JSON or in YAML.
+pub(super) fn read_package(
+    bytes: &[u8],
+    options: ReadOptions,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let text = out.begin_text(NAME, bytes, options, |_| None)?;
+    let root = match text.trim_start().starts_with('{') {
+        true => data::json(&text).whole()?,
+        false => data::yaml(&text).whole()?.items().first().cloned().unwrap_or(Node::Other),
+    };
+    let source = Source::whole(&text, options.detail);
+    if data_package::is_one(&root) {
+        return Ok(data_package::references(&root, &source, out)?);
+    }
+    read_any_json(Parsed { root, error: None }, &source, out)
+}
+
+/// What the pointers into a file of JSON or YAML can name, if it is one document of that format.
+pub fn json_pointers(path: &str, bytes: &[u8]) -> Option<JsonPointers> {
+    let text = decode(bytes, None, |_| None).ok()?.text;
+    if path.to_ascii_lowercase().ends_with(".json") {
+        return Some(JsonPointers::of(&data::json(&text).whole().ok()?));
+    }
+    match data::yaml(&text).whole().ok()?.items() {
+        [root @ Node::Map(_)] => Some(JsonPointers::of(root)),
+        _ => None,
+    }
 }
 
 pub(super) fn read_yaml(
@@ -59,13 +113,13 @@ pub(super) fn read_manifest(
     if web_manifest::is_one(&parsed.root) || parsed.error.is_some() && may_be_one() {
         Ok(web_manifest::references(&parsed.whole()?, &source, out)?)
     } else {
-        read(&[parsed.root], parsed.error, &source, out)
+        read_any_json(parsed, &source, out)
     }
 }
 
 /// What a document says, or shows, that it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum JsonKind {
     OpenApi,
     Schema,
     /// A file that was split from one of those.
@@ -80,36 +134,46 @@ fn read(
     source: &Source,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
-    let documents: Vec<_> = roots.iter().filter_map(|root| Some((root, kind(root)?))).collect();
+    let documents: Vec<_> =
+        roots.iter().filter_map(|root| Some((root, kind(root, out)?))).collect();
     // Many programs allow comments in their settings, which are then no JSON.
-    let is_data = |(_, kind): &(_, Kind)| error.is_some() && *kind == Kind::Instance;
+    let is_data = |(_, kind): &(_, JsonKind)| error.is_some() && *kind == JsonKind::Instance;
     if documents.iter().all(is_data) && !(error.is_some() && mentions_reference(source.text)) {
         return Err(ReadError::OtherFormat);
     }
     error.map_or(Ok(()), Err)?;
     (out.rules, out.scopes[0].encoding) = (Rules::Rfc3986, UTF_8);
-    let mut walk = Walk { source, out, markdown: Renderer::default() };
+    let mut walk = Walk { source, out, markdown: Renderer::default(), pointers: None };
     for (root, kind) in documents {
+        walk.pointers = walk.out.detail.then(|| JsonPointers::of(root));
         let is_old = root.has("swagger") || root.get("openapi").as_str().starts_with("3.0");
-        let draft = if kind == Kind::OpenApi && is_old { Draft::OpenApi3 } else { Draft::Current };
-        let is_api = kind == Kind::OpenApi;
+        let draft =
+            if kind == JsonKind::OpenApi && is_old { Draft::OpenApi3 } else { Draft::Current };
+        let is_api = kind == JsonKind::OpenApi;
         let is_bundled = is_api || !root.has("$schema") && !root.has("$id");
-        let context = Context { scope: ScopeId::DOCUMENT, draft, is_api, is_bundled, depth: 0 };
+        let context = Context {
+            scope: ScopeId::DOCUMENT,
+            resource: root.id(),
+            draft,
+            is_api,
+            is_bundled,
+            depth: 0,
+        };
         match kind {
-            Kind::OpenApi => {
+            JsonKind::OpenApi => {
                 walk.out.reader = "openapi";
                 let scope = walk.declare(root.get("$self"), context.scope)?;
                 walk.node(root, Place::Object, Context { scope, ..context })?;
             }
-            Kind::Schema => walk.node(root, Place::Schema, context)?,
-            Kind::Part => walk.node(root, Place::Object, context)?,
-            Kind::Instance => walk.push(root.get("$schema"), Role::Link, context)?,
+            JsonKind::Schema => walk.node(root, Place::Schema, context)?,
+            JsonKind::Part => walk.node(root, Place::Object, context)?,
+            JsonKind::Instance => walk.push(root.get("$schema"), Role::Link, context)?,
         }
     }
     Ok(())
 }
 
-fn kind(root: &Node) -> Option<Kind> {
+fn kind(root: &Node, out: &Reading) -> Option<JsonKind> {
     let is_version =
         |key| root.get(key).as_str().starts_with(['2', '3']) || root.has(key) && root.has("info");
     let is_schema =
@@ -120,14 +184,16 @@ fn kind(root: &Node) -> Option<Kind> {
     let has_id = root.get("$id").as_str().contains(|c: char| !c.is_ascii_digit());
     let dialect = root.get("$schema").text().map(|(dialect, _)| dialect);
     if is_version("openapi") || is_version("swagger") {
-        Some(Kind::OpenApi)
+        Some(JsonKind::OpenApi)
     } else if dialect.and_then(Draft::named).is_some() || has_id && (is_schema || root.has("$ref"))
     {
-        Some(Kind::Schema)
+        Some(JsonKind::Schema)
     } else if has_json_reference(root) {
-        Some(if is_schema || dialect.is_some() { Kind::Schema } else { Kind::Part })
+        Some(if is_schema || dialect.is_some() { JsonKind::Schema } else { JsonKind::Part })
+    } else if has_api_link(root) && out.since(changes::API_PARTS) {
+        Some(if is_schema { JsonKind::Schema } else { JsonKind::Part })
     } else {
-        dialect.map(|_| Kind::Instance)
+        dialect.map(|_| JsonKind::Instance)
     }
 }
 
@@ -143,9 +209,27 @@ fn mentions_reference(text: &str) -> bool {
 
 /// Whether some `$ref` looks like one of JSON Schema's. Databases use the name too.
 fn has_json_reference(root: &Node) -> bool {
+    has_node(root, |node| vocabulary::is_address(node.get("$ref").as_str()))
+}
+
+/// Whether it has a link that only OpenAPI writes in that way.
+fn has_api_link(root: &Node) -> bool {
+    has_node(root, |node| {
+        let mut mapped = node.get("discriminator").get("mapping").values();
+        let links = [
+            node.get("operationRef"),
+            node.get("externalValue"),
+            node.get("externalDocs").get("url"),
+        ];
+        links.iter().any(|link| link.text().is_some())
+            || mapped.any(|schema| vocabulary::is_address(schema.as_str()))
+    })
+}
+
+fn has_node(root: &Node, is_wanted: impl Fn(&Node) -> bool) -> bool {
     let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
-        if vocabulary::is_address(node.get("$ref").as_str()) {
+        if is_wanted(node) {
             return true;
         }
         waiting.extend(node.values().chain(node.items()));

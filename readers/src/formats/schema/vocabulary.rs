@@ -1,4 +1,4 @@
-//! What the members of JSON Schema and OpenAPI hold.
+//! What the members of JSON Schema and OpenAPI contain.
 
 use crate::Role;
 use crate::formats::data::Node;

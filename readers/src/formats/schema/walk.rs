@@ -4,7 +4,8 @@ use percent_encoding::percent_encode_byte;
 use refseal_core::Components;
 
 use super::vocabulary::{self, Draft, Place};
-use crate::formats::data::Node;
+use crate::formats::changes;
+use crate::formats::data::{JsonPointers, Node, NodeId};
 use crate::formats::markdown::{self, Dialect, Renderer};
 use crate::limits::{DATA_DEPTH, Exceeded};
 use crate::reading::Source;
@@ -14,6 +15,8 @@ use crate::{Declaration, Reading, Role, ScopeId};
 #[derive(Clone, Copy)]
 pub(super) struct Context {
     pub scope: ScopeId,
+    /// The schema or the description in which a lone fragment is looked up.
+    pub resource: NodeId,
     pub draft: Draft,
     pub is_api: bool,
     /// Whether it is for bundlers, which replace a lone `$ref` wherever it stands.
@@ -26,6 +29,8 @@ pub(super) struct Walk<'a> {
     pub source: &'a Source<'a>,
     pub out: &'a mut Reading,
     pub markdown: Renderer,
+    /// With detail, those of the document that is being read.
+    pub pointers: Option<JsonPointers>,
 }
 
 impl Walk<'_> {
@@ -42,11 +47,19 @@ impl Walk<'_> {
             (Place::Data, _) if vocabulary::is_lone_reference(node) => {
                 self.node(node.get("$ref"), Place::Reference(Role::Resource), context)
             }
-            (Place::Data, _) => {
-                node.values().chain(node.items()).try_for_each(|it| self.node(it, place, context))
-            }
+            (Place::Data, _) => node
+                .values()
+                .chain(node.items())
+                .try_for_each(|inner| self.node(inner, place, context)),
             (Place::Reference(role), _) => self.push(node, role, context),
             (Place::Url { role, is_own }, _) => {
+                // OpenAPI 3.2 §4.5.2: a server is at the API, wherever its description says that it is.
+                if is_own
+                    && context.scope != ScopeId::DOCUMENT
+                    && self.out.since(changes::SERVERS_IGNORE_SELF)
+                {
+                    context.scope = ScopeId::DOCUMENT;
+                }
                 // From 3.1 on, links for people are relative to the document. No template is a URL.
                 let is_own = is_own || role == Role::Link && context.draft != Draft::OpenApi3;
                 let is_known =
@@ -63,7 +76,10 @@ impl Walk<'_> {
                 if place == Place::Schema {
                     context.draft =
                         Draft::named(node.get("$schema").as_str()).unwrap_or(context.draft);
-                    context.scope = self.declare(context.draft.id(node), context.scope)?;
+                    let scope = self.declare(context.draft.id(node), context.scope)?;
+                    if scope != context.scope {
+                        (context.scope, context.resource) = (scope, node.id());
+                    }
                 }
                 node.members().try_for_each(|(name, value)| {
                     self.node(
@@ -93,7 +109,14 @@ impl Walk<'_> {
         context: Context,
     ) -> Result<(), Exceeded> {
         let Some((text, at)) = node.text() else { return Ok(()) };
-        self.out.push(&as_uri(text), context.scope, role, self.source.line(at))
+        let uri = as_uri(text);
+        self.out.push(&uri, context.scope, role, self.source.line(at))?;
+        if let Some((pointers, fragment)) = self.pointers.as_ref().zip(uri.strip_prefix('#'))
+            && pointers.lacks_under(context.resource, fragment)
+        {
+            self.out.occurrences.last_mut().expect("it was just added").names_nothing = true;
+        }
+        Ok(())
     }
 
     /// The base of a relative link is whatever page shows the description, so it is unknown.
@@ -111,7 +134,8 @@ impl Walk<'_> {
 /// tools take them so. This encodes what no URI may have after its host.
 fn as_uri(text: &str) -> String {
     let Components { scheme, authority, .. } = Components::split(text);
-    let host_end = scheme.map_or(0, |it| it.len() + 1) + authority.map_or(0, |it| it.len() + 2);
+    let host_end =
+        scheme.map_or(0, |part| part.len() + 1) + authority.map_or(0, |part| part.len() + 2);
     let (start, rest) = text.split_at(host_end);
     let (mut uri, mut in_fragment) = (start.to_owned(), false);
     for (at, character) in rest.char_indices() {

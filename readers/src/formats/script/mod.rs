@@ -17,6 +17,7 @@ use lexer::{Flaw, Tokens};
 use memchr::memmem::Finder;
 use specifier::{is_address, role, without_base};
 
+use super::changes;
 use crate::limits::Exceeded;
 use crate::reading::{Source, UnboundKind, UnknownCause};
 use crate::{Destination, ReadError, ReadOptions, Reading, ScopeId};
@@ -141,7 +142,8 @@ pub(super) fn references(
     out: &mut Reading,
 ) -> Result<Option<Flaw>, Exceeded> {
     let (mut tokens, mut latest) = (Tokens::new(source.text), Vec::new());
-    tokens.ends_numbers = has_number_before_word(source.text) && out.since(3);
+    tokens.ends_numbers =
+        has_number_before_word(source.text) && out.since(changes::NUMBERS_IN_SCRIPTS);
     // The depth of the arguments of `importScripts`, while they last.
     let mut arguments = None;
     // How many occurrences and unbound references there were before the latest literal.
@@ -181,7 +183,7 @@ pub(super) fn references(
         };
         if is_bound {
             let (role, url) = (role(&text), is_specifier.then(|| without_base(&text)).flatten());
-            let url = url.filter(|_| out.since(3));
+            let url = url.filter(|_| out.since(changes::SPECIFIERS_WITHOUT_BASE));
             out.push_as(url.as_deref().unwrap_or(&text), scope, (role, destination), line)?;
             if let Some(added) = out.occurrences.get_mut(before.0) {
                 added.is_specifier = is_specifier;

@@ -10,16 +10,21 @@ use quick_xml::events::BytesRef;
 
 use super::element::{check_characters, malformed, require};
 use super::tolerance::Tolerance;
-use crate::ReadError;
 use crate::formats::html::named_characters;
 use crate::limits::{ATTRIBUTES, Exceeded, XML_DECLARATIONS, XML_ENTITY_BYTES, XML_ENTITY_DEPTH};
 use crate::reading::UNDECODED;
+use crate::{ReadError, Role};
 
 /// The default stands for a document with no doctype.
 #[derive(Default)]
 pub(super) struct Doctype {
     pub is_present: bool,
     pub tolerance: Tolerance,
+    /// Where it starts in the document.
+    pub at: usize,
+    pub public_id: String,
+    /// The system identifiers of its external subset and its external entities.
+    pub files: Vec<(String, Role)>,
     /// For each element, the attributes that it has by default, with their values as written.
     pub defaults: HashMap<String, Rc<BTreeMap<String, String>>>,
     /// Whether [`UNDECODED`] has been put for an entity that is defined in another file.
@@ -43,6 +48,10 @@ impl Doctype {
     pub(super) fn parse(&mut self, text: &str) -> Result<(), ReadError> {
         let (head, mut rest) = text.split_at(markup_length(text));
         (self.is_present, self.has_external_part) = (true, words(head).nth(2).is_some());
+        if words(head).nth(2) == Some("PUBLIC") {
+            self.public_id = words(head).nth(3).and_then(unquoted).unwrap_or_default().to_owned();
+        }
+        self.note_file(words(head).skip(2), Role::Schema);
         while head.ends_with('[') {
             rest = rest.trim_ascii_start();
             match rest.strip_prefix(']') {
@@ -73,7 +82,13 @@ impl Doctype {
         match words.next() {
             _ if ["<!--", "<?"].iter().any(|opener| item.starts_with(opener)) => {}
             _ if !item.starts_with("<!") => return Err(damaged()),
-            Some("!ENTITY") => self.entity(words).ok_or_else(damaged)?,
+            Some("!ENTITY") => {
+                self.entity(words).ok_or_else(damaged)?;
+                match self::words(item).nth(1) {
+                    Some("%") => self.note_file(self::words(item).skip(3), Role::Schema),
+                    _ => self.note_file(self::words(item).skip(2), Role::Resource),
+                }
+            }
             Some("!ATTLIST") => self.attribute_list(words)?,
             Some("!ELEMENT" | "!NOTATION") => {}
             _ => return Err(damaged()),
@@ -81,7 +96,17 @@ impl Doctype {
         Ok(item.len())
     }
 
-    /// XML §4.2: the first declaration of a name holds.
+    /// XML §4.2.2: notes the system identifier, if `words` start with an external identifier.
+    fn note_file<'a>(&mut self, mut words: impl Iterator<Item = &'a str>, role: Role) {
+        let literal = match words.next() {
+            Some("SYSTEM") => words.next(),
+            Some("PUBLIC") => words.nth(1),
+            _ => None,
+        };
+        self.files.extend(literal.and_then(unquoted).map(|file| (file.to_owned(), role)));
+    }
+
+    /// XML §4.2: the first declaration of a name counts.
     fn entity<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) -> Option<()> {
         match words.next()? {
             "%" => {

@@ -3,6 +3,7 @@
 mod doctype;
 mod element;
 mod input;
+mod namespaces;
 mod parser;
 mod tag;
 mod tolerance;
@@ -13,13 +14,16 @@ use std::io::Read;
 
 pub(crate) use element::Element;
 use element::require;
+use encoding_rs::{Encoding, UTF_8};
 use parser::{LATE_DECLARATION, Parser};
 use refseal_core::Rules;
 
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
 use crate::reading::{Decoding, Source, decode, xml_encoding};
-use crate::{Anchors, ReadError, ReadOptions, Reading};
-use encoding_rs::Encoding;
+use crate::{Anchors, ReadError, ReadOptions, Reading, Role, ScopeId};
+
+/// How much of a file shows whether it starts with an XML declaration.
+pub(crate) const DECLARATION_BYTES: usize = 14;
 
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     read_as("xml", bytes, options, out)
@@ -74,6 +78,36 @@ pub(crate) fn read_large(
         Some(_) => Err(Exceeded(DOCUMENT_BYTES).into()),
         None => Ok(()),
     }
+}
+
+/// Whether a file starts with an XML declaration, in UTF-8 or UTF-16.
+pub(crate) fn is_declared(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(DECLARATION_BYTES)];
+    if !matches!(start.first(), Some(b'<' | 0 | 0xef | 0xfe | 0xff)) {
+        return false;
+    }
+    let (text, ..) = xml_encoding(start).unwrap_or(UTF_8).decode(start);
+    text.strip_prefix("<?xml").is_some_and(|rest| rest.starts_with([' ', '\t', '\r', '\n']))
+}
+
+/// Adds the schemas that a document loads to a reading of it as something else.
+pub(crate) fn add_schemas(
+    bytes: &[u8],
+    options: ReadOptions,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let text = decode(bytes, options.charset, declared)?;
+    out.lossy |= text.lossy;
+    let source = Source::whole(&text.text, options.detail);
+    elements(Parser::new(&text.text), "", |element| {
+        for (attribute, reference, role) in vocabulary::references(&element.namespace, element, out)
+        {
+            if role == Role::Schema {
+                out.push(&reference, ScopeId::DOCUMENT, role, source.line(attribute.at))?;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Feeds may have whitespace before their declaration.

@@ -184,6 +184,7 @@ impl<'a> Parser<'a> {
                     is_first && buffer.starts_with(b"<!DOCTYPE"),
                     "a misplaced or misspelt doctype",
                 )?;
+                self.doctype.at = at;
                 self.doctype.parse(&String::from_utf8_lossy(buffer))?;
             }
             Event::Eof => {

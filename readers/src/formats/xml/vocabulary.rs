@@ -1,74 +1,155 @@
-//! Where XML vocabularies other than XHTML and SVG keep their references.
-
-use std::rc::Rc;
+//! Where XML vocabularies other than XHTML and SVG keep their references. A new kind is one row.
 
 use super::element::{Attribute, Element};
-use crate::Role;
+use super::namespaces::*;
+use crate::Reading;
+use crate::Role::{self, FormAction, Link, Name, Resource, Schema};
 
-pub(crate) const XHTML: &str = "http://www.w3.org/1999/xhtml";
-pub(crate) const SVG: &str = "http://www.w3.org/2000/svg";
-pub(crate) const MATHML: &str = "http://www.w3.org/1998/Math/MathML";
-pub(crate) const ATOM: &str = "http://www.w3.org/2005/Atom";
-pub(crate) const ATOM_03: &str = "http://purl.org/atom/ns#";
-pub(crate) const RSS_1: &str = "http://purl.org/rss/1.0/";
-pub(crate) const XLINK: &str = "http://www.w3.org/1999/xlink";
-const RSS_CONTENT: &str = "http://purl.org/rss/1.0/modules/content/";
-const COMMENT_API: &str = "http://wellformedweb.org/CommentAPI/";
-const MEDIA_RSS: &str = "http://search.yahoo.com/mrss/";
-const ITUNES: &str = "http://www.itunes.com/dtds/podcast-1.0.dtd";
-const XINCLUDE: &str = "http://www.w3.org/2001/XInclude";
-const XSLT: &str = "http://www.w3.org/1999/XSL/Transform";
-const EPUB: &str = "http://www.idpf.org/2007/ops";
-const EPUB_PACKAGE: &str = "http://www.idpf.org/2007/opf";
-const EPUB_CONTAINER: &str = "urn:oasis:names:tc:opendocument:xmlns:container";
-const NCX: &str = "http://www.daisy.org/z3986/2005/ncx/";
-const SMIL: &str = "http://www.w3.org/ns/SMIL";
-const ENCRYPTION: &str = "http://www.w3.org/2001/04/xmlenc#";
-const SIGNATURE: &str = "http://www.w3.org/2000/09/xmldsig#";
+use XmlPlace::*;
 
-/// RSS 2.0 has no namespace. Its elements are looked up under this one, which some feeds give it.
-const RSS_2: &str = "http://backend.userland.com/rss2";
-
-/// The elements of a sitemap are looked up under this, which no document can name as a namespace.
-const SITEMAP: &str = "\0sitemap";
-
-/// The name of a document's root element.
-pub(crate) struct Root {
-    pub namespace: Rc<str>,
-    pub name: Box<str>,
-    /// Whether the document is read as a sitemap.
-    pub is_sitemap: bool,
+/// Where on an element a reference is.
+#[derive(Clone, Copy)]
+pub(super) enum XmlPlace {
+    /// In the attribute of this name, which has no namespace.
+    Plain(&'static str, Role),
+    /// In the attribute with this namespace and name.
+    Qualified(&'static str, &'static str, Role),
+    /// The same, where it is every second word.
+    Pairs(&'static str, &'static str, Role),
+    /// The same, where it is a fragment without its `#`.
+    Fragment(&'static str, &'static str),
+    /// Its text is a URL.
+    Text(Role),
+    /// The same, unless its `isPermaLink` is false.
+    Permalink,
+    /// Its text is escaped HTML, and elements in it are meant as HTML.
+    Html,
+    /// Its `type` says whether it has HTML, as in Atom.
+    Typed,
 }
 
-impl Root {
-    pub(crate) fn of(element: &Element) -> Self {
-        Self { namespace: element.namespace.clone(), name: element.name.clone(), is_sitemap: false }
-    }
+/// The revision that brought it, the names of the elements, and the place. No names stand for any
+/// element. Of several rows for one attribute, the first counts.
+type VocabularyRow = (u64, &'static [&'static str], XmlPlace);
 
-    /// The namespace whose vocabulary `element` has under this root. Feed readers allow for these
-    /// older and misspelt ones.
-    pub(crate) fn vocabulary<'a>(&self, element: &'a Element) -> &'a str {
-        match (&*element.namespace, &*self.name) {
-            (own, "rss") if own.is_empty() || Rc::ptr_eq(&element.namespace, &self.namespace) => {
-                RSS_2
-            }
-            (own, _) if self.is_sitemap && is_sitemap(own) => SITEMAP,
-            ("", "feed") => ATOM,
-            ("http://my.netscape.com/rdf/simple/0.9/", _) => RSS_1,
-            ("http://search.yahoo.com/mrss", _) => MEDIA_RSS,
-            (own, _) if own.eq_ignore_ascii_case(ITUNES) => ITUNES,
-            (own, _) => own,
-        }
-    }
-}
+#[rustfmt::skip]
+const VOCABULARIES: &[(&[&str], &[VocabularyRow])] = &[
+    // Feeds and sitemaps
+    (&[ATOM], &[
+        (1, &["link"], Plain("href", Link)),
+        (1, &["content"], Plain("src", Resource)),
+        (1, &["generator"], Plain("uri", Link)),
+        (1, &["icon", "logo"], Text(Resource)),
+        (1, &["uri"], Text(Link)),
+        (1, &["title", "subtitle", "summary", "content", "rights"], Typed),
+    ]),
+    (&[ATOM_03], &[
+        (1, &["link"], Plain("href", Link)),
+        (1, &["generator"], Plain("url", Link)),
+        (1, &["url"], Text(Link)),
+        (1, &["title", "tagline", "summary", "content", "copyright", "info"], Typed),
+    ]),
+    (&[RSS_1, RSS_2], &[
+        (1, &["url"], Text(Resource)),
+        (1, &["link"], Text(Link)),
+        (1, &["description"], Html),
+    ]),
+    (&[RSS_2], &[
+        (1, &["enclosure", "source"], Plain("url", Link)),
+        (1, &["comments", "docs"], Text(Link)),
+        (1, &["guid"], Permalink),
+    ]),
+    (&["http://purl.org/rss/1.0/modules/content/"], &[(1, &["encoded"], Html)]),
+    (&["http://wellformedweb.org/CommentAPI/"], &[(1, &["comment", "commentRss"], Text(Link))]),
+    (&[MEDIA_RSS], &[
+        (1, &["content", "player"], Plain("url", Link)),
+        (1, &["thumbnail"], Plain("url", Resource)),
+    ]),
+    (&[ITUNES], &[(1, &["image"], Plain("href", Resource))]),
+    (&[SITEMAP], &[(2, &["loc", "thumbnail_loc", "content_loc", "player_loc"], Text(Link))]),
+    (&[OPML], &[
+        (3, &["outline"], Plain("xmlUrl", Link)),
+        (3, &["outline"], Plain("htmlUrl", Link)),
+        (3, &["outline"], Plain("url", Link)),
+    ]),
+    // XML's own tools
+    (&["http://www.w3.org/2001/XInclude"], &[(1, &["include"], Plain("href", Resource))]),
+    (&["http://www.w3.org/1999/XSL/Transform"], &[(1, &["import", "include"], Plain("href", Resource))]),
+    (&["http://www.w3.org/2001/04/xmlenc#"], &[(1, &["CipherReference"], Plain("URI", Resource))]),
+    (&["http://www.w3.org/2000/09/xmldsig#"], &[(1, &["Reference"], Plain("URI", Link))]),
+    (&[CATALOG], &[
+        (3, &["public", "system", "uri", "systemSuffix", "uriSuffix"], Plain("uri", Schema)),
+        (3, &["nextCatalog", "delegatePublic", "delegateSystem", "delegateURI"], Plain("catalog", Schema)),
+        (3, &["rewriteSystem", "rewriteURI"], Plain("rewritePrefix", Name)),
+    ]),
+    // Schemas
+    (&["http://www.w3.org/2001/XMLSchema"], &[
+        (3, &["import", "include", "redefine", "override"], Plain("schemaLocation", Schema)),
+    ]),
+    (&["http://relaxng.org/ns/structure/1.0"], &[(3, &["include", "externalRef"], Plain("href", Schema))]),
+    (&["http://schemas.xmlsoap.org/wsdl/", "http://www.w3.org/ns/wsdl"], &[
+        (3, &["import", "include"], Plain("location", Schema)),
+        (3, &["endpoint"], Plain("address", FormAction)),
+    ]),
+    (&["http://schemas.xmlsoap.org/wsdl/soap/", "http://schemas.xmlsoap.org/wsdl/soap12/", "http://schemas.xmlsoap.org/wsdl/http/"], &[
+        (3, &["address"], Plain("location", FormAction)),
+    ]),
+    // XBRL 2.1 §3.2: these discover a taxonomy. Any XLink has been bound since revision 1.
+    (&["http://www.xbrl.org/2003/linkbase"], &[
+        (1, &["schemaRef", "linkbaseRef", "roleRef", "arcroleRef", "loc"], Qualified(XLINK, "href", Schema)),
+    ]),
+    (&["http://xbrl.org/2016/taxonomy-package"], &[(3, &["entryPointDocument"], Plain("href", Schema))]),
+    // Books and maps. DocBook 4 has no namespace.
+    (&["http://docbook.org/ns/docbook", ""], &[
+        (3, &["ulink"], Plain("url", Link)),
+        (3, &["imagedata", "videodata", "audiodata", "textdata", "graphic", "inlinegraphic"], Plain("fileref", Resource)),
+    ]),
+    (&[DITA], &[
+        (3, &["image"], Plain("href", Resource)),
+        (3, &["object"], Plain("data", Resource)),
+        (3, &[], Plain("href", Link)),
+        (3, &[], Plain("conref", Resource)),
+        (3, &[], Plain("conrefend", Resource)),
+    ]),
+    (&[KML], &[
+        (3, &["href", "styleUrl", "targetHref"], Text(Resource)),
+        (3, &["SchemaData"], Plain("schemaUrl", Schema)),
+        (3, &["description"], Html),
+    ]),
+    // EPUB
+    (&["http://www.idpf.org/2007/opf"], &[
+        (1, &["item"], Plain("href", Resource)),
+        (1, &["link", "reference", "site"], Plain("href", Link)),
+    ]),
+    (&["urn:oasis:names:tc:opendocument:xmlns:container"], &[
+        (1, &["link"], Plain("href", Link)),
+        (1, &["rootfile"], Plain("full-path", Resource)),
+    ]),
+    (&["http://www.daisy.org/z3986/2005/ncx/"], &[
+        (1, &["content"], Plain("src", Link)),
+        (1, &["audio", "img"], Plain("src", Resource)),
+    ]),
+    (&["http://www.w3.org/ns/SMIL"], &[
+        (1, &["text"], Plain("src", Link)),
+        (1, &["audio"], Plain("src", Resource)),
+    ]),
+];
 
-/// Sitemaps have had several namespaces, and their images and videos have their own.
-pub(crate) fn is_sitemap(namespace: &str) -> bool {
-    namespace.is_empty() || namespace.contains("/schemas/sitemap")
-}
+/// The attributes that are references on an element of any of those vocabularies, or of another.
+const ANYWHERE: &[VocabularyRow] = &[
+    (1, &[], Qualified(XLINK, "href", Link)),
+    (1, &[], Qualified("http://www.idpf.org/2007/ops", "textref", Link)),
+    (3, &[], Pairs(SCHEMA_INSTANCE, "schemaLocation", Schema)),
+    (3, &[], Qualified(SCHEMA_INSTANCE, "noNamespaceSchemaLocation", Schema)),
+    (3, &[], Qualified(RDF, "about", Name)),
+    (3, &[], Qualified(RDF, "resource", Name)),
+    (3, &[], Qualified(RDF, "datatype", Name)),
+    (3, &[], Fragment(RDF, "ID")),
+];
 
-/// What an element holds.
-pub(crate) enum Content {
+/// What the content of an element is, if it has references.
+#[derive(Clone, Copy)]
+pub(super) enum ElementContent {
     Url(Role),
     /// Escaped HTML, or elements that are meant as HTML.
     Html,
@@ -76,69 +157,73 @@ pub(crate) enum Content {
     Xhtml,
 }
 
-/// The attributes of this element that are references.
-pub(crate) fn references<'a>(
+fn rows<'a>(
+    namespace: &'a str,
+    element: &'a Element,
+) -> impl Iterator<Item = &'static VocabularyRow> + Clone {
+    let own = VOCABULARIES.iter().filter(move |(namespaces, _)| namespaces.contains(&namespace));
+    own.flat_map(|(_, rows)| *rows)
+        .filter(|(_, names, _)| names.is_empty() || names.contains(&&*element.name))
+}
+
+/// The references in the attributes of an element of the vocabulary `namespace`.
+pub(super) fn references<'a>(
     namespace: &str,
     element: &'a Element,
-) -> impl Iterator<Item = (&'a Attribute, Role)> {
-    let is_link = element.attribute(Some(XLINK), "type").is_none_or(|kind| kind.value != "none");
-    let xlink = element.attribute(Some(XLINK), "href").filter(|_| is_link);
-    let links = xlink.into_iter().chain(element.attribute(Some(EPUB), "textref"));
-    let own = own_attribute(namespace, &element.name)
-        .and_then(|(name, role)| Some((element.attribute(None, name)?, role)));
-    links.map(|link| (link, Role::Link)).chain(own)
+    out: &Reading,
+) -> Vec<(&'a Attribute, String, Role)> {
+    let mut found = Vec::new();
+    for attribute in &element.attributes {
+        let is_here = |(_, _, place): &&VocabularyRow| {
+            let wanted = match *place {
+                Plain(name, _) => (name, None),
+                Qualified(namespace, name, _)
+                | Pairs(namespace, name, _)
+                | Fragment(namespace, name) => (name, Some(namespace)),
+                Text(_) | Permalink | Html | Typed => return false,
+            };
+            wanted == (&*attribute.name, attribute.namespace.as_deref())
+        };
+        let row = rows(namespace, element).chain(ANYWHERE).find(is_here);
+        let Some((_, _, place)) = row.filter(|(since, ..)| out.since(*since)) else { continue };
+        let value = &attribute.value;
+        match *place {
+            Qualified(XLINK, ..)
+                if element
+                    .attribute(Some(XLINK), "type")
+                    .is_some_and(|kind| kind.value == "none") => {}
+            // XML Schema part 2 §3.2.17: whitespace around an `anyURI` is no part of it.
+            Plain(_, Schema) | Qualified(SCHEMA_INSTANCE, ..) => {
+                found.push((attribute, value.trim_ascii().to_owned(), Schema))
+            }
+            Plain(_, role) | Qualified(.., role) => found.push((attribute, value.clone(), role)),
+            Pairs(.., role) => {
+                let locations = value.split_ascii_whitespace().skip(1).step_by(2);
+                found.extend(locations.map(|location| (attribute, location.to_owned(), role)));
+            }
+            Fragment(..) => found.push((attribute, format!("#{value}"), Name)),
+            Text(_) | Permalink | Html | Typed => {}
+        }
+    }
+    found
 }
 
-fn own_attribute(namespace: &str, name: &str) -> Option<(&'static str, Role)> {
-    Some(match (namespace, name) {
-        (XINCLUDE, "include") | (XSLT, "import" | "include") | (ITUNES, "image") => {
-            ("href", Role::Resource)
-        }
-        (ATOM | ATOM_03, "link") => ("href", Role::Link),
-        (ATOM, "content") => ("src", Role::Resource),
-        (ATOM, "generator") => ("uri", Role::Link),
-        (ATOM_03, "generator") => ("url", Role::Link),
-        (RSS_2, "enclosure" | "source") | (MEDIA_RSS, "content" | "player") => ("url", Role::Link),
-        (MEDIA_RSS, "thumbnail") => ("url", Role::Resource),
-        (EPUB_PACKAGE, "item") => ("href", Role::Resource),
-        (EPUB_PACKAGE, "link" | "reference" | "site") | (EPUB_CONTAINER, "link") => {
-            ("href", Role::Link)
-        }
-        (EPUB_CONTAINER, "rootfile") => ("full-path", Role::Resource),
-        (NCX, "content") | (SMIL, "text") => ("src", Role::Link),
-        (NCX, "audio" | "img") | (SMIL, "audio") => ("src", Role::Resource),
-        (ENCRYPTION, "CipherReference") => ("URI", Role::Resource),
-        (SIGNATURE, "Reference") => ("URI", Role::Link),
-        _ => return None,
-    })
-}
-
-/// What this element holds, if there are references in that.
-pub(crate) fn content(namespace: &str, element: &Element) -> Option<Content> {
+pub(super) fn content(namespace: &str, element: &Element, out: &Reading) -> Option<ElementContent> {
     let is = |name, values: &[&str]| {
         let mut plain = element.attributes.iter().filter(|found| found.namespace.is_none());
         let found = plain.find(|found| found.name.eq_ignore_ascii_case(name));
         let word = found.and_then(|found| found.value.split(';').next());
         word.is_some_and(|word| values.iter().any(|one| one.eq_ignore_ascii_case(word.trim())))
     };
-    Some(match (namespace, &*element.name) {
-        (ATOM, "icon" | "logo") | (RSS_1 | RSS_2, "url") => Content::Url(Role::Resource),
-        (ATOM, "uri") | (RSS_1 | RSS_2, "link") | (RSS_2, "comments" | "docs") => {
-            Content::Url(Role::Link)
-        }
-        (SITEMAP, "loc" | "thumbnail_loc" | "content_loc" | "player_loc") => {
-            Content::Url(Role::Link)
-        }
-        (RSS_2, "guid") if !is("isPermaLink", &["false"]) => Content::Url(Role::Link),
-        (ATOM_03, "url") | (COMMENT_API, "comment" | "commentRss") => Content::Url(Role::Link),
-        (ATOM | ATOM_03, "title" | "summary" | "content")
-        | (ATOM, "subtitle" | "rights")
-        | (ATOM_03, "tagline" | "copyright" | "info") => {
-            let xhtml =
-                || is("type", &["xhtml", "application/xhtml+xml"]).then_some(Content::Xhtml);
-            is("type", &["html", "text/html"]).then_some(Content::Html).or_else(xhtml)?
-        }
-        (RSS_1 | RSS_2, "description") | (RSS_CONTENT, "encoded") => Content::Html,
-        _ => return None,
+    rows(namespace, element).find_map(|(since, _, place)| {
+        let content = match *place {
+            Text(role) => ElementContent::Url(role),
+            Permalink if !is("isPermaLink", &["false"]) => ElementContent::Url(Link),
+            Html => ElementContent::Html,
+            Typed if is("type", &["html", "text/html"]) => ElementContent::Html,
+            Typed if is("type", &["xhtml", "application/xhtml+xml"]) => ElementContent::Xhtml,
+            _ => return None,
+        };
+        out.since(*since).then_some(content)
     })
 }

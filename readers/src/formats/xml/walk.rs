@@ -8,13 +8,16 @@ use refseal_core::Rules;
 
 use super::doctype::{replace_references, unquoted, words};
 use super::element::{Element, XML_NAMESPACE, require};
+use super::namespaces::{
+    self, ATOM, ATOM_03, CATALOG, MATHML, RSS_1, SCHEMA_INSTANCE, SVG, XHTML, XLINK, XmlRoot,
+};
 use super::parser::{LATE_DECLARATION, Parser};
-use super::vocabulary::{self, ATOM, ATOM_03, Content, MATHML, RSS_1, Root, SVG, XHTML, XLINK};
+use super::vocabulary::{self, ElementContent};
 use crate::formats::changes;
 use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
 use crate::limits::{BASE_OVERHEAD, BINDING_BYTES, Exceeded};
 use crate::reading::Source;
-use crate::{AmbiguityCause, Declaration, ReadError, Reading, ScopeId};
+use crate::{AmbiguityCause, Declaration, ReadError, Reading, Remapping, Role, ScopeId};
 
 /// What an element hands down to its children.
 #[derive(Clone)]
@@ -34,8 +37,9 @@ pub(super) fn walk(
     base: Option<Attribute<'static>>,
     out: &mut Reading,
 ) -> Result<Option<Attribute<'static>>, ReadError> {
-    let mut next = parser.next(|first| wants_text(first, &Root::of(first)))?;
-    let Some(mut root) = next.as_ref().map(Root::of) else { return Ok(None) };
+    let mut next = parser.next(|first| wants_text(first, &XmlRoot::of(first, ""), out))?;
+    let Some(first) = &next else { return Ok(None) };
+    let mut root = XmlRoot::of(first, &parser.doctype.public_id);
     let kind = choose_reader(&root, out)?;
     root.is_sitemap = out.reader == "sitemap";
     let mut page = html::page(source, ScopeId::DOCUMENT, kind, out);
@@ -65,13 +69,19 @@ pub(super) fn walk(
                 return Err(exceeded.into());
             }
         }
-        next = parser.next(|element| wants_text(element, &root))?;
+        next = parser.next(|element| wants_text(element, &root, page.out))?;
     }
     require(!parser.has_late_declaration || is_feed(page.out.reader), LATE_DECLARATION)?;
     if let Some(flaw) = parser.doctype.tolerance.flaw.take()
         && page.out.since(changes::STRICT_XML)
     {
         return Err(flaw);
+    }
+    for (file, role) in &parser.doctype.files {
+        if page.out.since(changes::DOCTYPE_FILES) {
+            let role = if is_for_xml_tools(page.out.reader) { *role } else { Role::Name };
+            page.out.push(file, ScopeId::DOCUMENT, role, source.line(parser.doctype.at))?;
+        }
     }
     // The standard allows these only before the root, but Chromium also follows one after it.
     page.own = ScopeId::DOCUMENT;
@@ -88,9 +98,9 @@ pub(super) fn walk(
     Ok(None)
 }
 
-/// Browsers read a [`Kind::Document`], so `<base>` holds in it and `xml:base` does not. In any other
+/// Browsers read a [`Kind::Document`], so `<base>` applies in it and `xml:base` does not. In any other
 /// it is the other way round.
-fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
+fn choose_reader(root: &XmlRoot, out: &mut Reading) -> Result<Kind, ReadError> {
     out.reader = match (&*root.namespace, &*root.name, out.reader) {
         (XHTML, ..) => "xhtml",
         (SVG, ..) => "svg",
@@ -102,9 +112,15 @@ fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
         (ATOM | ATOM_03, ..) | ("", "feed", _) => "atom",
         (_, "rss", _) => "rss",
         (namespace, "urlset" | "sitemapindex", _)
-            if vocabulary::is_sitemap(namespace) && out.since(changes::SITEMAPS) =>
+            if namespaces::is_sitemap(namespace) && out.since(changes::SITEMAPS) =>
         {
             "sitemap"
+        }
+        ("", "opml", _) if out.since(changes::KML_AND_OPML) => "opml",
+        (namespace, "kml", _)
+            if namespaces::is_kml(namespace) && out.since(changes::KML_AND_OPML) =>
+        {
+            "kml"
         }
         _ => "xml",
     };
@@ -117,7 +133,12 @@ fn choose_reader(root: &Root, out: &mut Reading) -> Result<Kind, ReadError> {
 
 /// Whether its links are opened by a browser or a crawler, and not by XML tools.
 fn is_feed(reader: &str) -> bool {
-    matches!(reader, "atom" | "rss" | "sitemap")
+    matches!(reader, "atom" | "rss" | "sitemap" | "opml" | "kml")
+}
+
+/// Whether its readers load the DTD or the schema that it names. Browsers and feed readers do not.
+fn is_for_xml_tools(reader: &str) -> bool {
+    reader == "xml"
 }
 
 fn rules(out: &Reading) -> Rules {
@@ -128,14 +149,14 @@ fn rules(out: &Reading) -> Rules {
     }
 }
 
-fn wants_text(element: &Element, root: &Root) -> bool {
+fn wants_text(element: &Element, root: &XmlRoot, out: &Reading) -> bool {
     matches!(&*element.name, "style" | "script")
-        || vocabulary::content(root.vocabulary(element), element).is_some()
+        || vocabulary::content(root.vocabulary(element), element, out).is_some()
 }
 
 fn read_element(
     element: &Element,
-    root: &Root,
+    root: &XmlRoot,
     outer: &Context,
     page: &mut Page,
 ) -> Result<Context, Exceeded> {
@@ -153,8 +174,8 @@ fn read_element(
         MATHML => web_element(element, Space::MathMl, outer.inert, page)?,
         own if own == XHTML || is_html => web_element(element, Space::Html, outer.inert, page)?,
         _ => {
-            let content = vocabulary::content(namespace, element);
-            if matches!(content, Some(Content::Html | Content::Xhtml)) {
+            let content = vocabulary::content(namespace, element, page.out);
+            if matches!(content, Some(ElementContent::Html | ElementContent::Xhtml)) {
                 inner.meant_as_html = Some(namespace.into());
             }
             other_element(element, namespace, content, page)?;
@@ -174,7 +195,7 @@ fn xml_base(element: &Element, outer: ScopeId, page: &mut Page) -> Result<ScopeI
         page.out.ambiguous(AmbiguityCause::XmlBaseIgnored, &base.value, line);
         return Ok(outer);
     }
-    // The limit on bases would be met when they are resolved, but a large file has too many to hold.
+    // The limit on bases would be met when they are resolved, but a large file has too many to keep.
     BINDING_BYTES.check(page.out.scopes.len() * BASE_OVERHEAD)?;
     page.out.declare_base(outer, Declaration::Strict, &base.value, line)
 }
@@ -202,11 +223,13 @@ fn web_element(
 fn other_element(
     element: &Element,
     namespace: &str,
-    content: Option<Content>,
+    content: Option<ElementContent>,
     page: &mut Page,
 ) -> Result<(), Exceeded> {
-    for (attribute, role) in vocabulary::references(namespace, element) {
-        page.out.push(&attribute.value, page.own, role, page.source.line(attribute.at))?;
+    let first = page.out.occurrences.len();
+    attribute_references(element, namespace, page)?;
+    if namespace == CATALOG && page.out.detail && page.out.occurrences.len() > first {
+        note_remapping(element, first, page.out);
     }
     if let Some(id) = element.attribute(None, "id") {
         page.out.anchor(&id.value);
@@ -214,13 +237,39 @@ fn other_element(
     let Some((content, text)) = content.zip(element.text.as_ref()) else { return Ok(()) };
     let (source, text) = (page.source.part(text.at, &text.all), &text.all);
     match content {
-        Content::Html => html::read_fragment(&source, page.own, page.out),
-        Content::Xhtml => Ok(()),
-        Content::Url(_) if text.trim_ascii().is_empty() => Ok(()),
+        ElementContent::Html => html::read_fragment(&source, page.own, page.out),
+        ElementContent::Xhtml => Ok(()),
+        ElementContent::Url(_) if text.trim_ascii().is_empty() => Ok(()),
         // The whitespace around a URL in element text is layout, as in `xs:anyURI`.
-        Content::Url(role) => {
+        ElementContent::Url(role) => {
             let line = source.line(text.len() - text.trim_ascii_start().len());
             page.out.push(text.trim_ascii(), page.own, role, line)
         }
     }
+}
+
+fn attribute_references(
+    element: &Element,
+    namespace: &str,
+    page: &mut Page,
+) -> Result<(), Exceeded> {
+    for (attribute, reference, role) in vocabulary::references(namespace, element, page.out) {
+        let is_hint = attribute.namespace.as_deref() == Some(SCHEMA_INSTANCE);
+        let role = if is_hint && !is_for_xml_tools(page.out.reader) { Role::Name } else { role };
+        page.out.push(&reference, page.own, role, page.source.line(attribute.at))?;
+    }
+    Ok(())
+}
+
+/// XML Catalogs §6.5: notes which addresses an entry sends to the reference at `position`.
+fn note_remapping(entry: &Element, position: usize, out: &mut Reading) {
+    let (attribute, is_prefix) = match &*entry.name {
+        "rewriteURI" => ("uriStartString", true),
+        "rewriteSystem" => ("systemIdStartString", true),
+        "uri" => ("name", false),
+        "system" => ("systemId", false),
+        _ => return,
+    };
+    let from = entry.value(attribute).map(str::to_owned);
+    out.remappings.extend(from.map(|from| Remapping { from, is_prefix, position }));
 }

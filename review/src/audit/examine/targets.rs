@@ -4,6 +4,7 @@ use refseal_core::{Reach, Rules, Unresolvable, without_fragment};
 use refseal_manifest::document::Reference;
 use refseal_manifest::host::browser_base;
 use refseal_manifest::host::candidates;
+use refseal_manifest::readers::Role;
 
 use super::uses::Uses;
 use super::{Examiner, Written, other_rules};
@@ -26,13 +27,14 @@ impl Examiner<'_> {
         let address = without_fragment(target);
         let is_schema_id = self.schema_ids.contains(address);
         let is_own = is_schema_id || address == self.base(0).uri() && !unknown;
+        let remapped = self.apply_catalog(uses, address);
         let found = match self.itself {
             _ if is_schema_id => Found::Unknown,
             _ if unknown => Found::Outside,
             // A part of a message may have no address of its own, and still refer to itself.
             Found::Outside | Found::NoMember(_) if is_own => Found::Unknown,
             _ if is_own => self.itself.clone(),
-            _ => self.audit.look_up(&self.boundary, address),
+            _ => self.audit.look_up(&self.boundary, remapped.as_deref().unwrap_or(address)),
         };
         let outside = matches!(found, Found::Outside);
 
@@ -48,6 +50,7 @@ impl Examiner<'_> {
             self.judge_found(at(fetched), &found, target);
         }
         if matches!(found, Found::Sealed(_) | Found::Expected(_) | Found::Unknown) {
+            self.judge_pointer(uses, written, &found, target);
             self.judge_integrity(uses, written, target);
         }
         if outside {
@@ -59,6 +62,36 @@ impl Examiner<'_> {
             (zone, Some(destination))
         } else {
             (if is_own { Zone::SameDocument } else { Zone::Inside }, None)
+        }
+    }
+
+    /// Where the catalog of the document's package sends `address`, if only schemas are loaded from it.
+    fn apply_catalog(&mut self, uses: &Uses, address: &str) -> Option<String> {
+        if uses.all.iter().any(|reference| reference.occurrence.role != Role::Schema) {
+            return None;
+        }
+        self.examined.assumed.falls_short |= self.audit.catalogs.is_pending;
+        self.audit.catalogs.apply(self.base(0).uri(), address)
+    }
+
+    fn judge_pointer(&mut self, uses: &Uses, written: Written, found: &Found, target: &str) {
+        if !matches!(self.document.reading().reader, "json-schema" | "openapi") {
+            return;
+        }
+        let Some((_, pointer)) = target.split_once('#').filter(|(_, rest)| rest.starts_with('/'))
+        else {
+            return;
+        };
+        let is_missing = match found {
+            _ if written.text.starts_with('#') => uses.first().occurrence.names_nothing,
+            Found::Expected(_) => return self.examined.assumed.falls_short = true,
+            Found::Sealed(_) => (self.audit.file_at(&self.boundary, target))
+                .is_some_and(|path| self.audit.lacks_pointer(path, pointer)),
+            _ => false,
+        };
+        if is_missing {
+            let message = format!("the target's document has nothing at `{pointer}`");
+            self.report(Kind::MissingFragment, written, message).subject += target;
         }
     }
 
@@ -145,7 +178,8 @@ impl Examiner<'_> {
     }
 
     fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
-        let is_markdown = self.document.reading().reader == "markdown";
+        let reader = self.document.reading().reader;
+        let is_markdown = reader == "markdown";
         match (found, target.get(without_fragment(target).len() + 1..)) {
             (Found::Expected(file), Some(fragment)) => {
                 self.examined.assumed.add_fragment(*file, fragment);
@@ -161,8 +195,9 @@ impl Examiner<'_> {
                 let message = format!("{} has no member {path}", self.name.path);
                 self.report(Kind::Dangling, written, message);
             }
-            // Where Markdown is read as it is, a folder is shown as a list of its files.
-            (Found::Folder(path), _) if !is_markdown => {
+            // Where Markdown is read as it is, a folder is shown as a list of its files. In a
+            // crate, it is a dataset.
+            (Found::Folder(path), _) if !is_markdown && reader != "json-ld" => {
                 let folder = if path.is_empty() { "the bundle" } else { path };
                 self.report(Kind::Dangling, written, format!("{folder} has no index page"));
             }

@@ -96,5 +96,5 @@ impl<'a> Uses<'a> {
 }
 
 fn is_loaded(occurrence: &Occurrence) -> bool {
-    matches!(occurrence.role, Role::Resource | Role::Prefix)
+    matches!(occurrence.role, Role::Resource | Role::Prefix | Role::Schema)
 }
