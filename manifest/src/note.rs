@@ -29,57 +29,6 @@ pub enum Note {
         /// The made-up base.
         base: String,
     },
-    /// A copy of a site was checked at another address than a signed one, as was asked.
-    #[error(
-        "the location was not checked: {found} was taken as a staging copy, and its targets are those at {base}"
-    )]
-    #[serde(rename = "unchecked-location")]
-    Staging {
-        /// The signed base.
-        base: String,
-        /// Where the copy is.
-        found: String,
-    },
-    /// A site was checked, and a site has no listing.
-    #[error(
-        "files that were added to the site cannot be seen over HTTP unless a sealed file leads to them; error pages, and what other visitors get, were not checked"
-    )]
-    UnseenAdditions,
-    /// A site has nothing at an address that stands for a sealed file, such as its folder's.
-    #[error(
-        "{path}: the server answers with status {status} at {address}, so visitors do not get it there"
-    )]
-    UnservedAddress {
-        /// The file.
-        path: String,
-        /// The address.
-        address: String,
-        /// The server's status.
-        status: u16,
-    },
-    /// A reference leads to no sealed file, and a site shows its page for unknown paths there.
-    #[error("{path}: the server shows its page for unknown paths here, which is not sealed")]
-    FallbackPage {
-        /// Where the reference leads.
-        path: String,
-    },
-    /// A site sends a header that may change what visitors get.
-    #[error("the server sends the header `{header}`, whose effect was not checked")]
-    UncheckedHeader {
-        /// The header's name, with the part of its value that matters.
-        header: String,
-    },
-    /// A site's seal has no trusted signer, and so does not get to say what is fetched.
-    #[error("no file was fetched, because the seal's signers do not meet the policy")]
-    UnfetchedSite,
-    /// A site gave no answer for a file, in a verdict that fails on others.
-    #[error("{path}: not checked: {reason}")]
-    Unfetched {
-        /// The file.
-        path: String,
-        /// Why it could not be fetched.
-        reason: String,
-    },
     /// The seal is of an archive, and its files were checked without it.
     #[error("the seal is of an archive, whose own bytes were not checked")]
     UncheckedArchive,
@@ -169,17 +118,10 @@ impl Note {
 }
 
 impl Gap for Note {
-    /// No site can be listed, a staging copy passes only if it was asked for, no signer can supply a
-    /// reader, visitors do not get an unserved document, and the links of a bundle with no base are the same at any address.
+    /// No signer can supply a reader, visitors do not get an unserved document, and the links of a
+    /// bundle with no base are the same at any address.
     fn is_avoidable(&self) -> bool {
-        !matches!(
-            self,
-            Self::UnseenAdditions
-                | Self::Staging { .. }
-                | Self::NoReader { .. }
-                | Self::Unserved { .. }
-                | Self::NoLocation { .. }
-        )
+        !matches!(self, Self::NoReader { .. } | Self::Unserved { .. } | Self::NoLocation { .. })
     }
 }
 

@@ -22,27 +22,6 @@ pub enum Cause {
     /// What is there now is refused as a document, for this reason.
     #[error("its references were not compared: {0}")]
     Refused(String),
-    /// A server sends far more bytes than were signed; the rest were not fetched.
-    #[error("it is much longer than the sealed file")]
-    Longer,
-    /// A server answers with this status, and not with the file.
-    #[error("the server refuses it with status {0}")]
-    Withheld(u16),
-    /// A server redirects to this address, and sends other bytes from there.
-    #[error("the server redirects it to {0}, which has other bytes")]
-    Redirected(String),
-    /// A server sends other bytes at this address, which visitors use for the file.
-    #[error("other bytes are served at {0}")]
-    OtherAddress(String),
-    /// A server sends an error at this address, which visitors use for the file.
-    #[error("the server answers with an error at {0}")]
-    NotAt(String),
-    /// A server sends other bytes to clients that accept this content coding.
-    #[error("other bytes are served in the content coding {0}")]
-    Coding(String),
-    /// A server sends the file with a header that has this effect.
-    #[error("{0}")]
-    Header(String),
     /// An archive has the sealed files, in other bytes.
     #[error("its files are as sealed, but the archive's own bytes differ")]
     Repacked,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use refseal_manifest::verify::site::limits::REQUESTS;
+use refseal_site::limits::REQUESTS;
 
 use crate::bundles::write_pages;
 use crate::measure::{Cost, cost, scratch};

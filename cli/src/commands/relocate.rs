@@ -54,7 +54,13 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let bundle = args.bundle.open_bundle()?;
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
-        Err(reason) => return Ok(verdict.print_damage(&name, &Problem::of_error(reason)?, out)?),
+        Err(reason) => {
+            return Ok(verdict.print_damage::<refseal_manifest::verify::Summary>(
+                &name,
+                &Problem::of_error(reason)?,
+                out,
+            )?);
+        }
     };
     let from = seal.unverified_manifest().location();
     let to = from.moved_to(&args.to).map_err(|error| {

@@ -71,7 +71,11 @@ pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     let seal = match args.bundle.find_seal(&bundle) {
         Ok(seal) => seal,
         Err(reason) => {
-            return Ok(args.verdict.print_damage(&name, &Problem::of_error(reason)?, out)?);
+            return Ok(args.verdict.print_damage::<verify::Summary>(
+                &name,
+                &Problem::of_error(reason)?,
+                out,
+            )?);
         }
     };
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;

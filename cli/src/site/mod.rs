@@ -1,6 +1,7 @@
 //! Fetches a published seal, and checks a published site against it, over HTTP.
 
 mod headers;
+mod hints;
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,11 +9,11 @@ use std::time::Duration;
 use refseal_manifest::bundle::SEAL_NAME;
 use refseal_manifest::readers::Format;
 use refseal_manifest::seal::Seal;
-use refseal_manifest::verify::site::{self, Published};
 use refseal_manifest::verify::{Checks, Problem};
 use refseal_manifest::{Error, Location, LocationError, with_scheme};
 use refseal_net::site::{SiteClient, limits};
 use refseal_net::{SetupError, have_one_origin, is_url};
+use refseal_site::{Published, SiteProblem, SiteSummary};
 
 use self::headers::HeaderArgs;
 use crate::outcome::{Failure, Outcome};
@@ -40,7 +41,7 @@ pub fn as_url(typed: &Path) -> Result<Option<&str>, Failure> {
     let first = text.split('/').next().unwrap_or_default();
     let is_file_name = || {
         let endings = [".seal", ".zip", ".tar", ".gz", ".tgz", ".txt"];
-        Format::from_path(first).is_some() || endings.iter().any(|it| first.ends_with(it))
+        Format::from_path(first).is_some() || endings.iter().any(|ending| first.ends_with(ending))
     };
     match with_scheme(text) {
         Some(url) if !first.is_empty() && !Path::new(first).exists() && !is_file_name() => {
@@ -67,7 +68,7 @@ impl SiteArgs {
 
     /// Refuses to send one site's credentials to another.
     pub fn check_one_origin(&self, typed: [&Path; 2]) -> Result<(), Failure> {
-        match have_one_origin(typed.map(|it| it.to_str().unwrap_or_default())) {
+        match have_one_origin(typed.map(|path| path.to_str().unwrap_or_default())) {
             Some(false) if self.headers.is_given() => {
                 Err(Failure::refused("headers go to one origin alone, and the URLs have two")
                     .hint("download one of the seals, and give its file"))
@@ -79,7 +80,10 @@ impl SiteArgs {
     /// The seal at a path or a URL, or that of the bundle there; else the check that fails instead.
     pub fn find_seal(&self, typed: &Path) -> Result<Result<Seal, Problem>, Failure> {
         match as_url(typed)? {
-            Some(url) => Ok(self.published_seal(url, &self.client(url)?)?.0),
+            Some(url) => Ok(self
+                .published_seal(url, false, &self.client(url)?)?
+                .0
+                .map_err(|found| found.problem)),
             None => Ok(or_problem(Seal::find(typed))?),
         }
     }
@@ -87,7 +91,9 @@ impl SiteArgs {
     /// The same, for a command that has no verdict in which to put a failed check.
     pub fn open_seal(&self, typed: &Path) -> Result<Seal, Failure> {
         match as_url(typed)? {
-            Some(url) => self.find_seal(typed)?.map_err(|it| Failure::check_failed(it).about(url)),
+            Some(url) => {
+                self.find_seal(typed)?.map_err(|problem| Failure::check_failed(problem).about(url))
+            }
             None => Ok(Seal::find(typed)?),
         }
     }
@@ -113,22 +119,22 @@ impl SiteArgs {
         }
         let client = self.client(url)?;
         let (seal, beside) = match seal {
-            Some(path) => (or_problem(Seal::find(path))?, false),
-            None => self.published_seal(url, &client)?,
+            Some(path) => (or_problem(Seal::find(path))?.map_err(Into::into), false),
+            None => self.published_seal(url, checks.id.is_some(), &client)?,
         };
         let seal = match seal {
             Ok(seal) => seal,
-            Err(problem) => return Ok(verdict.print_damage(url, &problem, out)?),
+            Err(problem) => return Ok(verdict.print_damage::<SiteSummary>(url, &problem, out)?),
         };
         if beside && seal.unverified_manifest().statement().archive.is_some() {
             return Err(Failure::refused(format_args!("{url} is an archive, not a site"))
                 .hint("download it with the seal beside it, and verify the file"));
         }
-        let check = if is_staging { site::verify_staging } else { site::verify };
+        let check = if is_staging { refseal_site::verify_staging } else { refseal_site::verify };
         let report = check(url, &seal, checks, &client, &Bar::new("fetching", "addresses"))?;
         let outcome = verdict.print(url, &report, out)?;
         verdict::give_hints(
-            report.problems().iter().filter_map(|it| verdict::site_hint(it, is_staging)),
+            report.problems().iter().flat_map(|found| hints::for_problem(found, is_staging)),
         );
         Ok(outcome)
     }
@@ -137,8 +143,9 @@ impl SiteArgs {
     fn published_seal(
         &self,
         url: &str,
+        is_demanded: bool,
         client: &SiteClient,
-    ) -> Result<(Result<Seal, Problem>, bool), Failure> {
+    ) -> Result<(Result<Seal, SiteProblem>, bool), Failure> {
         let advised = |error: Error| match &error {
             Error::File(file) if file.cause.kind() == std::io::ErrorKind::PermissionDenied => {
                 let sent = "the headers were sent; check that the site accepts them";
@@ -146,19 +153,18 @@ impl SiteArgs {
             }
             _ => error.into(),
         };
-        match site::fetch_seal(url, client).map_err(advised)? {
+        match refseal_site::fetch_seal(url, is_demanded, client).map_err(advised)? {
             Published::Seal { bytes, beside } => {
                 let seal = Seal::from_bytes(bytes).map_err(|error| error.at(url));
-                Ok((or_problem(seal)?, beside))
+                Ok((or_problem(seal)?.map_err(Into::into), beside))
             }
             Published::Other(problem) => Ok((Err(problem), false)),
-            Published::Absent(places) => {
-                Err(Failure::refused(format_args!("there is no seal at {}", places.join(" or ")))
-                    .hint(
-                        "for a sealed folder, give the folder's address, not that of a page in it",
-                    )
-                    .hint("`verify --seal FILE` names a copy that you hold"))
-            }
+            Published::Absent { addresses, server } => Err(Failure::refused(format_args!(
+                "there is no seal at {}",
+                addresses.join(" or ")
+            ))
+            .hint(hints::for_absent_seal(server.as_deref()))
+            .hint("`verify --seal FILE` names a copy of your own")),
         }
     }
 }
@@ -166,7 +172,7 @@ impl SiteArgs {
 fn spelled(url: &str) -> Result<Location, Failure> {
     Location::new(Some(url), Some("")).map_err(|error| match error {
         LocationError::Password => {
-            Failure::refused("the URL holds a password, and none is sent").hint(PRIVATE_HINT)
+            Failure::refused("the URL contains a password, and none is sent").hint(PRIVATE_HINT)
         }
         other => other.into(),
     })

@@ -34,25 +34,6 @@ pub fn hints(problem: &Problem) -> Vec<String> {
     vec![hint.to_owned()]
 }
 
-/// What else the user could do about a problem of a live site.
-pub fn site_hint(problem: &Problem, is_staging: bool) -> Option<String> {
-    let is_for_host =
-        |path: &str| path.rsplit('/').next().is_some_and(|it| it.starts_with(['_', '.']));
-    let hint = match problem {
-        Problem::Missing { path, cause }
-            if matches!(cause, Some(Cause::Withheld(_)))
-                || (cause.is_none() && is_for_host(path)) =>
-        {
-            "if the host is not meant to serve a file, seal with --unserved GLOB"
-        }
-        Problem::BaseMismatch { path: None, .. } if !is_staging => {
-            "`seal --mirror URL` signs another address; --staging checks a copy that is not published yet"
-        }
-        _ => return None,
-    };
-    Some(hint.to_owned())
-}
-
 /// What the user could do about a note. Most are worth saying only if the note makes the check fail.
 pub fn note_hint(note: &Note, strict: bool) -> Option<String> {
     let hint = match note {

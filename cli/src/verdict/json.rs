@@ -4,9 +4,11 @@ use std::fmt::Display;
 
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::trust::SignerReport;
-use refseal_manifest::verify::{Later, Problem, Report};
-use refseal_manifest::{Digest, NotRead, Note};
+use refseal_manifest::verify::{Later, Report};
+use refseal_manifest::{Digest, NotRead};
 use serde::Serialize;
+
+use super::checked::Checked;
 
 /// A problem or a note, with its sentence beside its fields.
 #[derive(Serialize)]
@@ -22,12 +24,19 @@ impl<'a, T: Display> Worded<'a, T> {
     }
 }
 
+#[derive(Serialize)]
+#[serde(bound = "")]
+pub struct Json<'a, S: Checked> {
+    ok: bool,
+    problems: Vec<Worded<'a, S::Problem>>,
+    notes: Vec<Worded<'a, S::Note>>,
+    #[serde(flatten)]
+    stated: Stated<'a>,
+}
+
 /// What the seal states is null if the seal did not open.
 #[derive(Default, Serialize)]
-pub struct Json<'a> {
-    ok: bool,
-    problems: Vec<Worded<'a, Problem>>,
-    notes: Vec<Worded<'a, Note>>,
+struct Stated<'a> {
     base: Option<&'a str>,
     base_source: Option<BaseSource>,
     mirrors: Option<&'a [String]>,
@@ -57,14 +66,27 @@ struct Excerpt {
     of: u64,
 }
 
-impl<'a> Json<'a> {
-    pub fn of(report: &'a Report, ok: bool) -> Self {
-        let summary = report.unverified_summary();
+impl<'a, S: Checked> Json<'a, S> {
+    pub fn of(report: &'a Report<S>, ok: bool) -> Self {
+        let (problems, notes) = (Worded::all(report.problems()), Worded::all(report.notes()));
+        Self { ok, problems, notes, stated: Stated::of(report) }
+    }
+
+    pub fn of_damage(damage: &'a S::Problem) -> Self {
+        Self { problems: Worded::all(std::slice::from_ref(damage)), ..Self::unchecked() }
+    }
+
+    /// The same keys, for a bundle that has no seal.
+    pub fn unchecked() -> Self {
+        Self { ok: false, problems: Vec::new(), notes: Vec::new(), stated: Stated::default() }
+    }
+}
+
+impl<'a> Stated<'a> {
+    fn of(report: &'a Report<impl Checked>) -> Self {
+        let summary = report.unverified_summary().seal();
         let statement = &summary.statement;
         Self {
-            ok,
-            problems: Worded::all(report.problems()),
-            notes: Worded::all(report.notes()),
             base: Some(&statement.base),
             base_source: Some(statement.source),
             mirrors: Some(&statement.mirrors),
@@ -80,7 +102,7 @@ impl<'a> Json<'a> {
             exclusions: summary.exclusions.as_deref(),
             excluded: Some(summary.excluded),
             unserved_patterns: Some(&summary.unserved_patterns),
-            unserved: Some(summary.unserved),
+            unserved: Some(report.unverified_summary().unserved()),
             apple_double: Some(summary.apple_double),
             not_read: Some(&summary.not_read),
             revision: Some(statement.revision),
@@ -89,9 +111,5 @@ impl<'a> Json<'a> {
                 .excerpt
                 .then_some(Excerpt { files: summary.files, of: statement.files }),
         }
-    }
-
-    pub fn of_damage(damage: &'a Problem) -> Self {
-        Self { problems: Worded::all(std::slice::from_ref(damage)), ..Self::default() }
     }
 }

@@ -1,5 +1,6 @@
 //! Words the outcome of verifying a bundle, for people and for scripts.
 
+mod checked;
 mod checks;
 mod conclusion;
 mod hints;
@@ -7,15 +8,17 @@ mod json;
 mod text;
 
 pub use checks::CheckArgs;
-pub use hints::{give_hints, hints, site_hint};
+pub use hints::{give_hints, hints};
 pub use json::{Json, Worded};
 pub use text::{at_mirror, exclusions, facts, kind, not_read, notes, problem, readers};
 
 use std::io::{self, Write};
 
-use refseal_manifest::verify::{Problem, Report};
+use refseal_manifest::verify::Report;
 
+use self::checked::Checked;
 use self::conclusion::conclusion;
+use self::text::{notes_of, problem_of};
 use crate::outcome::Verdict;
 use crate::terminal::{BAD, CAUTION, GOOD, Out};
 
@@ -33,33 +36,43 @@ pub struct VerdictArgs {
 
 impl VerdictArgs {
     /// Prints `report` on the bundle or site called `name`.
-    pub fn print(self, name: &str, report: &Report, out: &mut Out) -> io::Result<Verdict> {
+    pub fn print<S: Checked>(
+        self,
+        name: &str,
+        report: &Report<S>,
+        out: &mut Out,
+    ) -> io::Result<Verdict> {
         let (passed, strict) = (report.passed(), report.is_strict());
         if self.json {
             out.json(&Json::of(report, passed))?;
         } else {
-            let summary = report.unverified_summary();
+            let summary = report.unverified_summary().seal();
             // A site has no listing in which to meet excluded files.
             let met = (!refseal_net::is_url(name)).then_some(summary.excluded);
             facts(summary, report.signers(), met, out)?;
-            notes(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
-            report.problems().iter().try_for_each(|found| problem(found, out))?;
+            notes_of::<S>(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
+            report.problems().iter().try_for_each(|found| problem_of::<S>(found, out))?;
             let (style, label) = if passed { (GOOD, "ok") } else { (BAD, "failed") };
             out.labelled(style, label, conclusion(name, report))?;
         }
         out.flush()?;
-        let noted = report.notes().iter().filter(|_| strict || passed);
+        let noted = report.notes().iter().filter(|_| strict || passed).filter_map(S::bundle_note);
         let note_hints = noted.filter_map(|note| hints::note_hint(note, strict));
-        give_hints(report.problems().iter().flat_map(hints).chain(note_hints));
+        give_hints(report.problems().iter().map(S::failure).flat_map(hints).chain(note_hints));
         Ok(Verdict::of(passed))
     }
 
     /// Prints the verdict on a bundle whose seal did not open.
-    pub fn print_damage(self, name: &str, damage: &Problem, out: &mut Out) -> io::Result<Verdict> {
+    pub fn print_damage<S: Checked>(
+        self,
+        name: &str,
+        damage: &S::Problem,
+        out: &mut Out,
+    ) -> io::Result<Verdict> {
         if self.json {
-            out.json(&Json::of_damage(damage))?;
+            out.json(&Json::<S>::of_damage(damage))?;
         } else {
-            problem(damage, out)?;
+            problem_of::<S>(damage, out)?;
             out.labelled(BAD, "failed", format_args!("{name}: no file was checked"))?;
         }
         Ok(Verdict::Fails)

@@ -1,6 +1,5 @@
 //! The parts of a verdict as lines of text.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::io;
 
@@ -9,6 +8,7 @@ use refseal_manifest::entry::AtMirror;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
 use refseal_manifest::{Count, NotRead, Note};
 
+use super::checked::Checked;
 use crate::terminal::{BAD, LABEL, Out};
 
 /// How many lines of one sort are printed before the rest are counted. JSON has them all.
@@ -88,19 +88,23 @@ pub fn exclusions(all: &[String], met: Option<u64>, out: &mut Out) -> io::Result
 
 /// Hands `print` a line for each note. Those that say a whole file is not covered are all named;
 /// those about single references are cut short.
-pub fn notes(
-    notes: &[Note],
+pub fn notes(notes: &[Note], print: impl FnMut(&dyn Display) -> io::Result<()>) -> io::Result<()> {
+    notes_of::<Summary>(notes, print)
+}
+
+pub(super) fn notes_of<S: Checked>(
+    notes: &[S::Note],
     mut print: impl FnMut(&dyn Display) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut seen = HashMap::<_, usize>::new();
+    let mut about_references = 0;
     for note in notes {
-        let count = seen.entry(std::mem::discriminant(note)).or_default();
-        *count += usize::from(matches!(note, Note::ExcludedTarget { .. }));
-        if *count <= SHOWN {
+        let is_about_reference = matches!(S::bundle_note(note), Some(Note::ExcludedTarget { .. }));
+        about_references += usize::from(is_about_reference);
+        if !is_about_reference || about_references <= SHOWN {
             print(note)?;
         }
     }
-    match seen.values().map(|count| count.saturating_sub(SHOWN)).sum::<usize>() {
+    match about_references.saturating_sub(SHOWN) {
         0 => Ok(()),
         more => print(&format_args!(
             "{} more of these kinds, which `verify --json` lists",
@@ -111,8 +115,12 @@ pub fn notes(
 
 /// Prints a problem under its kind, and its evidence below.
 pub fn problem(problem: &Problem, out: &mut Out) -> io::Result<()> {
+    problem_of::<Summary>(problem, out)
+}
+
+pub(super) fn problem_of<S: Checked>(problem: &S::Problem, out: &mut Out) -> io::Result<()> {
     out.labelled(BAD, &kind(problem), problem)?;
-    evidence(problem).iter().try_for_each(|line| out.line(format_args!("  {line}")))
+    evidence(S::failure(problem)).iter().try_for_each(|line| out.line(format_args!("  {line}")))
 }
 
 /// The `kind` that JSON gives a problem.

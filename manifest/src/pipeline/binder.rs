@@ -57,6 +57,18 @@ impl<'a> Key<'a> {
     }
 }
 
+impl Item<'_> {
+    /// Its entry, encoded as a seal signs it.
+    pub fn encoded_entry(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        Binder::new(&MemoryLock::default()).bind(self, |_, encoded| {
+            bytes = encoded.to_vec();
+            Ok(())
+        })?;
+        Ok(bytes)
+    }
+}
+
 impl Binder {
     pub(crate) fn new(memory: &MemoryLock) -> Self {
         Self { memory: memory.clone(), targets: Targets::default(), encoded: Vec::new() }

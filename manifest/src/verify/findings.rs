@@ -16,8 +16,6 @@ pub struct Findings {
     pub notes: Vec<Note>,
     /// What today's readers find beyond an older seal.
     pub later: Later,
-    /// The files that a site does not serve, as the seal allows.
-    pub unserved: u64,
 }
 
 impl Findings {
@@ -26,18 +24,16 @@ impl Findings {
     }
 
     /// Takes in those of further files.
-    pub fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         self.problems.extend(other.problems);
         self.notes.extend(other.notes);
         self.later += other.later;
-        self.unserved += other.unserved;
     }
 
     /// Puts them into a report.
-    pub fn add_to(self, draft: &mut Draft<Summary>) {
+    pub(super) fn add_to(self, draft: &mut Draft<Summary>) {
         draft.problems.extend(self.problems);
         draft.notes.extend(self.notes);
         draft.summary.later += self.later;
-        draft.summary.unserved += self.unserved;
     }
 }

@@ -16,8 +16,6 @@ mod names;
 mod old_unread;
 mod one_file;
 mod reread;
-#[cfg(feature = "system")]
-pub mod site;
 mod steps;
 mod summary;
 

@@ -27,8 +27,6 @@ pub struct Summary {
     pub passed_over: Vec<String>,
     /// The patterns of the files that a host need not serve.
     pub unserved_patterns: Vec<String>,
-    /// The number of those files that a site does not serve, and that were thus not checked.
-    pub unserved: u64,
     /// The signed mirror at which the bundle was found, if it was found at one.
     pub found_at_mirror: Option<String>,
     /// How many references lead from that mirror to the base, where nothing was checked.
@@ -61,7 +59,6 @@ impl Summary {
                 .map(|exclusions| exclusions.all().map(str::to_owned).collect()),
             passed_over: manifest.exclusions_in_force().all().map(str::to_owned).collect(),
             unserved_patterns: manifest.unserved().patterns().to_vec(),
-            unserved: 0,
             found_at_mirror: None,
             left_behind: 0,
             excerpt: manifest.is_excerpt(),

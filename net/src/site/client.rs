@@ -4,9 +4,9 @@ use std::io::{self, ErrorKind, Read};
 use std::time::{Duration, SystemTime};
 
 use refseal_manifest::Count;
-use refseal_manifest::verify::site::Web;
-use refseal_manifest::verify::site::limits::REQUESTS;
 use refseal_readers::http::Head;
+use refseal_site::Web;
+use refseal_site::limits::REQUESTS;
 use ureq::http::Uri;
 use ureq::{Agent, Error};
 

@@ -74,6 +74,16 @@ impl PageRequest {
         Self { page_folder: None, ..self.clone() }
     }
 
+    /// For a script, the same request from a page at `address`. Any other request stays as it is.
+    #[must_use]
+    pub fn on_page_at(&self, address: &str) -> Self {
+        if !matches!(self.destination, Destination::Script | Destination::Module) {
+            return self.clone();
+        }
+        let page = Base::located(address, BaseSource::Retrieval, Rules::Whatwg);
+        Self { page_folder: page.ok().and_then(|page| page.resolve(".").ok()), ..self.clone() }
+    }
+
     pub(super) fn page_base(&self) -> Option<Base> {
         Base::located(self.page_folder.as_deref()?, BaseSource::Retrieval, Rules::Whatwg).ok()
     }

@@ -119,7 +119,7 @@ fn a_password_in_the_url_is_refused_and_not_repeated() {
     let site = Site::new(&[("a", "1")], |_| None);
     let url = site.server.url("/docs/").replace("://", "://user:hunter2@");
     let run = site.sandbox.run(&format!("verify {url} --json")).exits(2);
-    let run = run.says("the URL holds a password, and none is sent").says("--header");
+    let run = run.says("the URL contains a password, and none is sent").says("--header");
     assert!(!(run.stdout + &run.stderr).contains("hunter2"));
 }
 

@@ -1,6 +1,6 @@
 //! Response headers that change what a browser shows or loads.
 
-use super::Site;
+use super::{NONE, Site};
 use crate::support::{Response, Run};
 
 /// Verifies a site of one file, which is served with `headers`, one a line.
@@ -198,4 +198,55 @@ fn a_file_of_any_size_may_be_served_in_its_own_encoding() {
         served("a.xml", latin, "Content-Type: text/xml; charset=utf-8"),
         "changes its text",
     );
+}
+
+#[test]
+fn speculation_rules_may_only_fetch_ahead() {
+    let with_rules = |status, rules: &'static str| {
+        let site = Site::serving(&[("a.html", "")], move |path, _, usual| match path {
+            "a.html" => usual.header("Speculation-Rules", "\"/rules\""),
+            "/rules" => Response::new(status, rules),
+            _ => usual,
+        });
+        site.problems()
+    };
+    assert_eq!(
+        with_rules(200, r#"{"tag": "cf", "prefetch": [{"where": {"href_matches": "/*"}}]}"#),
+        NONE
+    );
+    for rules in [r#"{"prerender": [{"urls": ["/other"]}]}"#, r#"{"prefetch": [], "new": []}"#, "{"]
+    {
+        assert_eq!(with_rules(200, rules), ["changed a.html"], "{rules}");
+    }
+    assert_eq!(with_rules(403, "{}"), ["changed a.html"]);
+}
+
+#[test]
+fn a_link_header_may_repeat_a_stylesheet_that_the_page_always_applies() {
+    const LINK: &str = "Link: <https://cdn.example/s.css?a&b>; rel=stylesheet";
+    let page = |more: &str| {
+        format!("<link rel=stylesheet href='https://cdn.example/s.css?a&amp;b' {more}>")
+    };
+    served("a.html", page(""), LINK).exits(0);
+    served("a.html", page("media=all"), LINK).exits(0);
+    for page in [page("media=print"), page("disabled"), page("").replace("stylesheet", "help")] {
+        assert_fails(served("a.html", page, LINK), "the header `link");
+    }
+}
+
+#[test]
+fn only_an_alternative_service_on_another_host_is_noted() {
+    served("a.html", "", "Alt-Svc: h3=\":443\"; ma=86400, h2=\":443\"\nAlt-Svc: clear").exits(0);
+    served("a.html", "", "Alt-Svc: h3=\":443\", h2=\"b.example:443\"").exits(1).says("b.example");
+    served("a.html", "", "Cross-Origin-New: 1").exits(1).says("`cross-origin-new`");
+}
+
+#[test]
+fn an_inner_extension_may_give_a_type_that_shows_nothing() {
+    served("a.css.map", "{}", "Content-Type: text/css").exits(0);
+    served("a.pdf.sig", "signature", "Content-Type: application/pdf").exits(0);
+    served("a.svg.sig", "signature", "Content-Type: image/svg+xml").exits(0);
+    assert_fails(served("a.pdf.sig", "%PDF-1.7", "Content-Type: application/pdf"), "is served as");
+    assert_fails(served("a.svg.sig", "<svg/>", "Content-Type: image/svg+xml"), "is served as");
+    assert_fails(served("a.html.sig", "signature", "Content-Type: text/html"), "is served as");
 }

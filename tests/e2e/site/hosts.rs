@@ -65,6 +65,22 @@ impl Host {
         })
     }
 
+    /// With the modules and the types that Debian turns on.
+    fn apache() -> Self {
+        Self::start("/usr/sbin/apache2 -X -d . -f config", |address, root| {
+            let modules =
+                ["mpm_event", "authz_core", "dir", "mime", "filter", "deflate", "negotiation"];
+            let modules = modules
+                .map(|name| format!("IncludeOptional /etc/apache2/mods-available/{name}.load\n"));
+            let settings = ["dir", "mime", "deflate"]
+                .map(|name| format!("Include /etc/apache2/mods-available/{name}.conf\n"));
+            let (modules, settings) = (modules.concat(), settings.concat());
+            format!(
+                "{modules}{settings}ServerName {address}\nListen {address}\nDocumentRoot {root}\nPidFile pid\nErrorLog errors\nDefaultRuntimeDir .\n"
+            )
+        })
+    }
+
     fn caddy(rules: &str) -> Self {
         Self::start("caddy run --adapter caddyfile --config config", |address, root| {
             format!(
@@ -160,4 +176,22 @@ fn caddy_passes_until_it_serves_something_else() {
     assert_eq!(host.with_stale_gzip().problems(), ["changed about.html"]);
     let styled = Host::caddy("header /about.html Link \"</x.css>; rel=stylesheet\"");
     assert_eq!(styled.problems(), ["changed about.html"]);
+}
+
+#[test]
+#[ignore = "needs apache2 and brotli"]
+fn a_stock_apache_passes() {
+    let host = Host::apache();
+    // Started as root, it serves as another user.
+    host.sandbox.shell("chmod a+x .").exits(0);
+    host.sandbox.write("site/s.css.map", "{\"version\": 3}");
+    host.sandbox.write("site/dir/r.pdf", crate::formats::build::pdf(&["<</Type/Catalog>>"]));
+    let root = format!("http://{}", host.address);
+    host.sandbox.run(&format!("seal site/dir/r.pdf --base {root}/dir/r.pdf")).exits(0);
+    host.sandbox.run(&format!("verify {root}/dir/r.pdf --strict")).exits(0);
+    host.sandbox.shell("rm site/about.html.*").exits(0);
+    host.sandbox.run(&format!("seal site --force --base {root}/")).exits(0);
+    assert_eq!(host.problems(), NONE);
+    host.sandbox.write("site/s.css.map", "p { display: none }");
+    assert_eq!(host.problems(), ["changed s.css.map"]);
 }

@@ -1,11 +1,13 @@
 //! `verify URL`.
 
 mod addresses;
+mod base_uri;
 mod codings;
 mod files;
 mod headers;
 mod hosts;
 mod jobs;
+mod loads;
 mod private;
 mod proxy;
 mod releases;

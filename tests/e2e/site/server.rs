@@ -182,3 +182,42 @@ fn status_429_slows_all_requests_down_until_the_host_answers() {
     let (site, _) = flaky(|_| Some(Response::new(429, "")));
     site.verify("--timeout 1").exits(2).says("status 429");
 }
+
+#[test]
+fn a_bot_challenge_gives_no_verdict() {
+    for (status, name) in
+        [(403, "cf-mitigated"), (429, "x-vercel-mitigated"), (202, "x-amzn-waf-action")]
+    {
+        for challenged in ["a", "manifest.seal"] {
+            let site = Site::new(&[("a", "1")], move |path| {
+                (path == challenged)
+                    .then(|| Response::new(status, "wait").header(name, "challenge"))
+            });
+            site.verify("").exits(2).says("bot challenge");
+        }
+    }
+}
+
+#[test]
+fn a_seal_that_has_vanished_fails_if_its_id_was_demanded() {
+    for status in [403, 404, 410] {
+        let site = Site::new(&[("a", "1")], move |path| {
+            (path == "manifest.seal").then(|| Response::new(status, ""))
+        });
+        site.verify("").exits(2);
+        let run = site.verify(&format!("--json --id {}", "0".repeat(64)));
+        assert_eq!(super::problems(run), ["missing manifest.seal"]);
+    }
+}
+
+#[test]
+fn hosts_that_hide_files_get_hints() {
+    let jekyll = Site::new(&[("_static/a.css", "")], |path| {
+        path.starts_with('_').then(|| Response::new(404, ""))
+    });
+    jekyll.verify("").exits(1).says(".nojekyll");
+    let iis = Site::new(&[("a", "")], |_| {
+        Some(Response::new(404, "").header("Server", "Microsoft-IIS/10.0"))
+    });
+    iis.verify("").exits(2).says("<mimeMap fileExtension=\".seal\"");
+}

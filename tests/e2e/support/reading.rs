@@ -48,11 +48,15 @@ impl Sandbox {
     /// Seals `bundle` at [`BASE`] with the readers of `revision`. The signer is `old.pub`.
     #[track_caller]
     pub fn seal_at_revision(&self, bundle: &str, revision: u64) {
+        self.seal_at_revision_and_base(bundle, revision, BASE);
+    }
+
+    pub fn seal_at_revision_and_base(&self, bundle: &str, revision: u64, base: &str) {
         self.fixed_key("old", 9);
         let bundle = Bundle::open(self.path(bundle)).unwrap();
         let settings = Settings {
             revision: Revision::new(revision).unwrap(),
-            ..Settings::at(bundle.location(Some(BASE)).unwrap())
+            ..Settings::at(bundle.location(Some(base)).unwrap())
         };
         let path = bundle.seal_path();
         let request = Request { replace: true, ..Request::new(settings, &path) };

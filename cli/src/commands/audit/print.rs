@@ -81,8 +81,8 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
     let Audited { location, verification, counts, findings, .. } = audited;
     let mut fields = serde_json::to_value(match verification {
         Verification::Checked(report) => Json::of(report, false),
-        Verification::Damaged(problem) => Json::of_damage(problem),
-        Verification::Unsealed => Json::default(),
+        Verification::Damaged(problem) => Json::of_damage(&**problem),
+        Verification::Unsealed => Json::unchecked(),
     })?;
     let kinds: Map<_, _> =
         findings.iter().map(|(kind, groups)| (kind.name().into(), groups.count().into())).collect();

@@ -1,8 +1,8 @@
 //! Limits on what is asked of a server.
 
-use crate::limits::Limit;
+use refseal_common::Limit;
 
-/// A fetched seal is held in memory before its signatures are checked. This is over ten times the
+/// A fetched seal is kept in memory before its signatures are checked. This is over ten times the
 /// seal of the Rust documentation.
 pub const FETCHED_SEAL_BYTES: Limit =
     Limit { what: "bytes in a seal that is fetched", most: 256 << 20 };

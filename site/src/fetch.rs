@@ -2,17 +2,20 @@
 
 use std::io::{self, Read};
 
+use refseal_common::Fixity;
 use refseal_core::{Components, without_fragment};
+use refseal_readers::Destination;
+use refseal_readers::http::{self, Head};
 
-use super::body::Body;
-use super::limits::EXTRA_BYTES;
-use super::purpose::accept;
-use crate::Fixity;
-use crate::http::{self, Head};
-use crate::readers::Destination;
+use crate::body::Body;
+use crate::limits::EXTRA_BYTES;
+use crate::purpose::accept;
 
 /// The content codings that browsers ask for.
-pub(super) const CODINGS: [&str; 4] = ["gzip", "deflate", "br", "zstd"];
+pub(crate) const CODINGS: [&str; 4] = ["gzip", "deflate", "br", "zstd"];
+
+const BOT_CHALLENGE: &str = "a firewall answers with a bot challenge in the site's place; give it \
+    a rule that lets this check through, such as one for a secret header";
 
 /// A way to make HTTP requests, which this crate does not have itself.
 pub trait Web: Sync {
@@ -31,7 +34,7 @@ pub trait Web: Sync {
 }
 
 /// Where a request ended, after redirects.
-pub(super) struct Response {
+pub(crate) struct Response {
     pub address: String,
     pub answer: Answer,
     pub head: Head,
@@ -44,7 +47,7 @@ pub(super) struct Response {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Content,
     /// A status from 400 to 499.
     Error(u16),
@@ -56,7 +59,7 @@ pub(super) enum Answer {
 ///
 /// Servers label a file such as `a.tar.gz` with the coding that is its own format. So a body is left
 /// as it was sent if `is_sealed_archive` says that it is such a file.
-pub(super) fn fetch(
+pub(crate) fn fetch(
     web: &dyn Web,
     (url, destination): (&str, Destination),
     codings: &[&str],
@@ -84,6 +87,9 @@ pub(super) fn fetch(
         }
         Ok::<_, io::Error>(response)
     })?;
+    if head.is_bot_challenge() {
+        return Err(io::Error::other(BOT_CHALLENGE));
+    }
     let answer = match head.status {
         _ if origin(&address) != origin(url) => Answer::OtherOrigin,
         200 | 203 | 204 => Answer::Content,
@@ -104,7 +110,7 @@ pub(super) fn fetch(
     Ok(Response { address, answer, head, coding, is_cut_off: body.fixity.size > most, body })
 }
 
-pub(super) fn unexpected(status: u16) -> io::Error {
+pub(crate) fn unexpected(status: u16) -> io::Error {
     let kind = match status {
         401 | 403 => io::ErrorKind::PermissionDenied,
         _ => io::ErrorKind::Other,
@@ -113,12 +119,12 @@ pub(super) fn unexpected(status: u16) -> io::Error {
 }
 
 /// `url` with each `+` in its path escaped. S3 reads a bare one as a space.
-pub(super) fn escape_plus(url: &str) -> String {
+pub(crate) fn escape_plus(url: &str) -> String {
     let parts = Components::split(url);
     Components { path: &parts.path.replace('+', "%2B"), ..parts }.to_string()
 }
 
-pub(super) fn origin(url: &str) -> (Option<&str>, Option<&str>) {
+pub(crate) fn origin(url: &str) -> (Option<&str>, Option<&str>) {
     let parts = Components::split(url);
     (parts.scheme, parts.authority.and_then(|authority| authority.rsplit('@').next()))
 }

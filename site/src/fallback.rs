@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use refseal_common::Digest;
 use refseal_core::Components;
 
-use super::fetch::{Answer, CODINGS, Response, Web, fetch};
-use super::limits::EXTRA_BYTES;
-use super::plan::Visit;
-use super::purpose::accept;
-use crate::Digest;
+use crate::fetch::{Answer, CODINGS, Response, Web, fetch};
+use crate::limits::EXTRA_BYTES;
+use crate::plan::Visit;
+use crate::purpose::accept;
 
 type Outline = (Answer, Digest);
 type Fetched = Arc<OnceLock<Option<Outline>>>;
 
 /// The answers so far, by address and `Accept`.
 #[derive(Default)]
-pub(super) struct Fallbacks(Mutex<HashMap<(String, &'static str), Fetched>>);
+pub(crate) struct Fallbacks(Mutex<HashMap<(String, &'static str), Fetched>>);
 
 impl Fallbacks {
     /// Whether the address `unknown` gives the same `response` as `visit` did.
@@ -27,16 +27,16 @@ impl Fallbacks {
         visit: &Visit,
         response: &Response,
     ) -> bool {
-        let key = (unknown.clone(), accept(visit.destination));
+        let key = (unknown.clone(), accept(visit.destination()));
         let fetched =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let fallback = fetched.get_or_init(|| {
-            let request = (&*unknown, visit.destination);
+            let request = (&*unknown, visit.destination());
             let response = fetch(web, request, &CODINGS, EXTRA_BYTES.most, |_| false).ok()?;
             Some(outline(&unknown, &response))
         });
         response.body.fixity.size < EXTRA_BYTES.most
-            && (*fallback == Some(outline(&visit.address, response))
+            && (*fallback == Some(outline(visit.address(), response))
                 || *fallback == Some(outline("", response)))
     }
 }

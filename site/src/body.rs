@@ -2,14 +2,14 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::bundle::Opened;
-use crate::disk::DiskFile;
-use crate::{Fixity, Hashing};
+use refseal_common::disk::DiskFile;
+use refseal_common::{Fixity, Hashing};
+use refseal_manifest::bundle::Opened;
 
 /// Larger bodies wait in a temporary file.
 const IN_MEMORY: u64 = 4 << 20;
 
-pub(super) struct Body {
+pub(crate) struct Body {
     pub fixity: Fixity,
     /// All of it, or its first [`IN_MEMORY`] bytes.
     pub start: Vec<u8>,
@@ -44,6 +44,11 @@ impl Body {
             return Err(io::Error::other("more bytes follow its end"));
         }
         Ok(body)
+    }
+
+    /// Whether [`start`](Self::start) is all of it.
+    pub(crate) fn is_in_memory(&self) -> bool {
+        self.rest.is_none()
     }
 
     pub(crate) fn open(&self) -> Opened<'_> {

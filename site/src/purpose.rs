@@ -3,15 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use refseal_core::Components;
-
-use crate::document::Document;
-use crate::readers::Destination::{self, Image, Module, Other, Script, Style};
-use crate::readers::Role;
+use refseal_readers::Destination::{self, Image, Module, Other, Script, Style};
+use refseal_readers::{Document, Role};
 
 /// One for each `Accept` that browsers send.
-pub(super) const EACH_ACCEPT: [Destination; 4] = [Destination::Document, Style, Image, Other];
+pub(crate) const EACH_ACCEPT: [Destination; 4] = [Destination::Document, Style, Image, Other];
 
-pub(super) fn accept(destination: Destination) -> &'static str {
+pub(crate) fn accept(destination: Destination) -> &'static str {
     match destination {
         Destination::Document => "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
         Style => "text/css,*/*;q=0.1",
@@ -21,7 +19,7 @@ pub(super) fn accept(destination: Destination) -> &'static str {
 }
 
 /// What the file at `url` is most likely requested for, by its name.
-pub(super) fn of_name(url: &str) -> Destination {
+pub(crate) fn of_name(url: &str) -> Destination {
     let path = Components::split(url).path;
     let essence = mime_guess::from_path(path).first_raw().unwrap_or_default();
     match essence.split_once('/').unwrap_or_default() {
@@ -36,7 +34,7 @@ pub(super) fn of_name(url: &str) -> Destination {
 
 /// What each reference of one file is requested for. A form's or a ping's is not requested.
 #[derive(Default)]
-pub(super) struct Purposes(HashMap<Box<str>, BTreeSet<Destination>>);
+pub(crate) struct Purposes(HashMap<Box<str>, BTreeSet<Destination>>);
 
 impl Purposes {
     pub(crate) fn add(&mut self, document: &Document) {
