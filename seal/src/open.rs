@@ -29,6 +29,7 @@ impl Seal {
 
     /// Opens the seal with these `bytes`. Entries stay there until they are asked for.
     pub fn read(bytes: SharedBytes) -> Result<Self, SealError> {
+        // Reading the head checks every signature in it.
         let Head { envelope, length } = Head::read(&[Kind::Seal], Span::new(&*bytes))?;
         let (statement, location) = Statement::decode(envelope.payload())?;
         let manifest = Manifest::read(bytes, length, statement, location)?;

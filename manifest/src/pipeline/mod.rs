@@ -81,16 +81,6 @@ impl<'a> Item<'a> {
     }
 }
 
-impl Item<'_> {
-    /// The same file, which was not read because a host need not serve it.
-    pub(crate) fn unserved(self) -> Self {
-        match self.treatment {
-            Treatment::BytesOnly => Self { treatment: Treatment::Unserved, ..self },
-            _ => self,
-        }
-    }
-}
-
 /// Looks on while a bundle is read.
 #[derive(Clone, Copy)]
 pub struct Observer<'a> {

@@ -12,14 +12,14 @@ use refseal_signing::Judgement;
 use super::compare_entries::compare_entries;
 use super::findings::Findings;
 use super::reread::{FoundFile, Rereader};
-use crate::{Error, Invented, Observer};
+use crate::{Error, Invented, Note, Observer};
 
 /// The step for a whole bundle. It collects what its threads find.
 pub(super) struct LinkStep<'a> {
     manifest: &'a Manifest,
     observer: Option<Observer<'a>>,
-    /// By the number of the file's first entry, so that the order does not depend on the threads.
-    found: Mutex<BTreeMap<usize, Result<Findings, Error>>>,
+    /// By path, so that the order does not depend on the threads.
+    found: Mutex<BTreeMap<Box<str>, Result<Findings, Error>>>,
 }
 
 impl<'a> LinkStep<'a> {
@@ -40,12 +40,17 @@ impl<'a> LinkStep<'a> {
         Some(Box::new(LinkThread { step: self, reader }))
     }
 
-    pub(super) fn finish(self) -> Result<Findings, Error> {
+    /// A file whose links could not be checked leaves no verdict, unless step 1 `has_failed` anyway.
+    pub(super) fn finish(self, has_failed: bool) -> Result<Findings, Error> {
         let mut all = Findings::default();
-        for findings in
-            self.found.into_inner().unwrap_or_else(PoisonError::into_inner).into_values()
-        {
-            all.add(findings?);
+        for (path, result) in self.found.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            match result {
+                Ok(findings) => all.add(findings),
+                Err(error) if has_failed => {
+                    all.notes.push(Note::Unread { path: path.into(), reason: error.to_string() })
+                }
+                Err(error) => return Err(error),
+            }
         }
         Ok(all)
     }
@@ -66,7 +71,7 @@ impl LinkCheck for LinkThread<'_> {
         let result = check_links(&mut self.reader, file, listing);
         if !result.as_ref().is_ok_and(Findings::is_empty) {
             let mut found = self.step.found.lock().unwrap_or_else(PoisonError::into_inner);
-            found.insert(file.sealed().entries.start, result);
+            found.insert(file.sealed().path.clone(), result);
         }
     }
 }
@@ -89,6 +94,7 @@ pub(super) fn check_links(
     };
     let mut findings = reread.findings;
     findings.problems.extend(reread.invented.into_iter().map(leaves_bundle));
+    findings.problems.extend(reread.bad_mirrors.into_iter().map(Problem::BadMirror));
     let signed = sealed.entries.clone().map(|number| manifest.entry_digest(number));
     if signed.eq(reread.digests.iter().copied()) {
         return Ok(findings);

@@ -7,7 +7,7 @@ use super::explain::explain_change;
 use super::findings::Findings;
 use super::links::check_links;
 use super::reread::{FoundFile, Rereader};
-use crate::{Error, Note, Observer};
+use crate::{Error, Observer};
 
 /// Checks what `open` gives against the file `sealed`. `listing` has the paths of `manifest`.
 /// `observer` is shown what today's readers find in it.
@@ -21,16 +21,7 @@ pub fn verify_file(
     let listed = &Listed { path: sealed.path.to_string(), kind: ListedKind::File };
     let (mut reader, open) = (Rereader::new(manifest, listing, observer), &|| open());
     match check_file(sealed, listed, open, None)? {
-        Ok(file) => {
-            let mut findings = check_links(&mut reader, &file, listing)?;
-            // Visitors get this document after all, so the signer could have signed its references.
-            for note in &mut findings.notes {
-                if let Note::Unserved { path } = note {
-                    *note = Note::BytesOnly { path: std::mem::take(path) };
-                }
-            }
-            Ok(findings)
-        }
+        Ok(file) => check_links(&mut reader, &file, listing),
         Err(Problem::Changed { cause: None, .. }) => {
             let (problem, findings) =
                 explain_change(&mut reader, FoundFile { sealed, listed, open }, listing);

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use refseal_bundle::{Exclusions, Listed, Listing};
 use refseal_common::{Digest, Revision};
 use refseal_seal::entry::{Entry, Treatment};
-use refseal_seal::{Cursor, Manifest, OpenFile, SealedFile};
+use refseal_seal::{AtMirror, Cursor, Manifest, OpenFile, SealedFile};
 
 use super::findings::Findings;
 use super::later::{Later, SealedBindings};
 use super::old_unread::OldUnread;
 use crate::entry::Members;
+use crate::entry::mirror::MirrorCheck;
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Item, Pipeline, as_unread, invented};
 use crate::{Error, Invented, Observer};
@@ -32,6 +33,8 @@ pub(super) struct Reread {
     pub findings: Findings,
     /// The references that leave a bundle with no base.
     pub invented: Vec<Invented>,
+    /// The mirrors that retarget its references, if it is unserved.
+    pub bad_mirrors: Vec<AtMirror>,
 }
 
 /// One thread's readers.
@@ -52,20 +55,28 @@ struct EntryBuilder<'a> {
 }
 
 impl EntryBuilder<'_> {
-    /// Calls `each` with every entry of `file`, and the digest of that entry.
+    /// Calls `each` with every entry of `file`. It also gets the form that a seal has for that entry,
+    /// with its digest. The two differ only in an unserved file.
     fn build(
         &mut self,
         file: FoundFile,
-        mut each: impl FnMut(&Item, &Entry, Digest) -> Result<(), Error>,
+        mut each: impl FnMut(&Item, &Entry, Option<(&Entry, Digest)>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         // An excerpt does not have the patterns.
         let is_unserved = file.sealed.is_unserved
             && self.manifest.statement().reader_revision().has(3)
             && (self.manifest.is_excerpt() || self.manifest.unserved().matches(&file.sealed.path));
-        let bytes_only = |member: Option<&str>| is_unserved || file.sealed.is_bytes_only(member);
+        let bytes_only = |member: Option<&str>| file.sealed.is_bytes_only(member);
         self.pipeline.read(file.listed, file.open, &bytes_only, &mut |item| {
-            let item = &if is_unserved { item.unserved() } else { *item };
-            self.binder.bind(item, |entry, encoded| each(item, entry, Digest::of(encoded)))
+            self.binder.bind(item, |entry, encoded| {
+                if !is_unserved {
+                    return each(item, entry, Some((entry, Digest::of(encoded))));
+                }
+                let Some(unserved) = entry.as_unserved() else { return each(item, entry, None) };
+                let mut encoded = Vec::new();
+                unserved.encode(&mut encoded);
+                each(item, entry, Some((&unserved, Digest::of(&encoded))))
+            })
         })
     }
 }
@@ -105,8 +116,14 @@ impl<'a> Rereader<'a> {
     ) -> Result<Reread, Error> {
         let location = self.manifest.location();
         let coverage = Coverage { location, exclusions: &self.exclusions, listing };
+        // The seal's own entries show what a mirror does to every other file.
+        let statement = self.manifest.statement();
+        let mirrors =
+            statement.mirror_locations().take(if file.sealed.is_unserved { usize::MAX } else { 0 });
+        let mut mirrors: Vec<_> =
+            mirrors.map(|mirror| MirrorCheck::new(mirror, statement.reader_revision())).collect();
         let (mut reread, mut outdated) = (Reread::default(), None::<SealedBindings>);
-        self.builder.build(file, |item, entry, digest| {
+        self.builder.build(file, |item, entry, as_sealed| {
             let is_unread_too = matches!(item.treatment, Treatment::Unread(_));
             let is_in_seal = is_unread_too || !unread.covers(item.name.member);
             if item.is_outdated || !unread.is_empty() {
@@ -114,24 +131,22 @@ impl<'a> Rereader<'a> {
                 if is_in_seal {
                     sealed.add(entry);
                 }
-            } else if let Some(observer) = self.observer
-                && !file.sealed.is_unserved
-            {
+            } else if let Some(observer) = self.observer {
                 (observer.each)(item);
             }
             if is_in_seal {
                 coverage.note(entry, item, &mut reread.findings.notes);
                 reread.invented.extend(invented(location, item));
             }
-            reread.digests.push(digest);
+            mirrors.iter_mut().for_each(|mirror| mirror.add(entry, location));
+            reread.digests.extend(as_sealed.map(|(_, digest)| digest));
             Ok(())
         })?;
+        reread.bad_mirrors =
+            mirrors.into_iter().map(|mirror| mirror.found).filter(AtMirror::is_bad).collect();
         if let Some(sealed) = outdated {
             unread.add_notes(&mut reread.findings.notes);
             reread.findings.later = self.read_as_today(file, &sealed)?;
-        } else if file.sealed.is_unserved && self.observer.is_some() {
-            // Whoever has the file may see its references.
-            self.read_as_today(file, &SealedBindings::default())?;
         }
         Ok(reread)
     }
@@ -184,8 +199,10 @@ impl<'a> Rereader<'a> {
                 unmatched.add(&self.cursor.entry_with_defects(number)?, number);
             }
         }
-        self.builder.build(file, |_, entry, digest| {
-            if !shared.contains(&digest) {
+        self.builder.build(file, |_, _, as_sealed| {
+            if let Some((entry, digest)) = as_sealed
+                && !shared.contains(&digest)
+            {
                 let signed =
                     unmatched.take(entry).map(|number| self.cursor.entry_with_defects(number));
                 each(signed.transpose()?.as_ref(), Some(entry));

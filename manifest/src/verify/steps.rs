@@ -37,7 +37,7 @@ pub fn verify_observed(
     let found = authenticate(bundle, seal, checks, &start_links, progress)?;
 
     // 2. Check the links, at the base and at each mirror.
-    let mut findings = links.finish()?;
+    let mut findings = links.finish(found.result.is_err())?;
     let mut draft = draft_of(seal, found.statement);
 
     // 3. Explain. That gets the problems as a slice, so it cannot take one away.

@@ -29,7 +29,9 @@ pub(super) fn location_found_at(manifest: &Manifest, url: &str) -> Result<Locati
 fn folders_with_page_at(manifest: &Manifest, url: &str) -> Vec<Location> {
     let Ok(page) = Location::new(Some(url), Some("")) else { return Vec::new() };
     let page = without_query(page.uri());
-    if !PAGES.iter().any(|ending| page.to_ascii_lowercase().ends_with(ending)) {
+    // A host may decode `%2F`, but a browser does not, and resolves the page's links one folder up.
+    let lower_case = page.to_ascii_lowercase();
+    if lower_case.contains("%2f") || !PAGES.iter().any(|ending| lower_case.ends_with(ending)) {
         return Vec::new();
     }
     // The first two slashes come before the host.

@@ -27,7 +27,7 @@ pub enum Treatment<'a> {
     /// The signer asked that it not be read.
     BytesOnly,
     /// It is a document that a host need not serve. Its references would be public in the seal, so
-    /// they are left out. Revision 3.
+    /// they are left out, and checked in the document alone. Revision 3.
     Unserved,
     /// It could not be parsed, for this reason.
     Unread(#[serde(borrow)] Reason<'a>),
@@ -194,6 +194,21 @@ impl<'a> Entry<'a> {
     /// Whether it is a document whose references the seal does not have.
     pub fn is_unread(&self) -> bool {
         matches!(self.header.treatment, Treatment::BytesOnly | Treatment::Unread(_))
+    }
+
+    /// What a seal has for this entry if its file is unserved: no references, and no members.
+    pub fn as_unserved(&self) -> Option<Self> {
+        if self.header.member.is_some() {
+            return None;
+        }
+        let treatment = match self.header.treatment {
+            Treatment::Read { .. } | Treatment::Container(_) | Treatment::Unread(_) => {
+                Treatment::Unserved
+            }
+            other => other,
+        };
+        let header = Header { treatment, bindings: 0, ..self.header.clone() };
+        Some(Self { header, groups: Vec::new() })
     }
 
     /// The declarations that made the base of `group`, the innermost first.

@@ -95,7 +95,7 @@ pub const RECIPES: &[Recipe] = &[
         s.seal("--unserved notes.txt");
     }),
     ("valid-unserved-document", "The links of an unserved document are not in the seal.", |s| {
-        s.linking("../hidden", &format!("--unserved *.xml --mirror {MIRROR}")).notes("bytes-only");
+        s.linking("../hidden", "--unserved *.xml");
     }),
     ("unserved-missing", "In a folder, such a file must be there.", |s| {
         s.seal("--unserved notes.txt").shell("rm notes.txt");

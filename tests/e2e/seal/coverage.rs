@@ -31,10 +31,7 @@ fn an_unserved_document_keeps_its_links_out_of_the_seal() {
     assert!(!shown.stdout.contains("merger-plan"));
     let verify = format!("verify site --base {BASE} --trust key.pub --strict --json");
     let run = sandbox.run(&verify).exits(0);
-    assert_eq!(
-        (run.kinds("notes").concat(), &run.json()["bindings"]),
-        ("bytes-only".into(), &json!(0))
-    );
+    assert_eq!((&run.json()["notes"], &run.json()["bindings"]), (&json!([]), &json!(0)));
     sandbox.run("excerpt site _draft.html --output part --trust key.pub").exits(0);
     // Whoever has the file can still audit it.
     sandbox.run("audit site --trust key.pub --deny unsealed-resource").exits(1).says(secret);
@@ -45,6 +42,39 @@ fn an_unserved_document_keeps_its_links_out_of_the_seal() {
     let body = seal.settle();
     sandbox.write("site/manifest.seal", seal.sign(&body, &key));
     assert_eq!(sandbox.run(&verify).exits(1).kinds("problems"), ["unbound-reference"]);
+}
+
+#[test]
+fn the_links_of_an_unserved_document_are_still_checked() {
+    let sandbox = Sandbox::with(&[("site/a.html", "<a href=../up>")]);
+    let (key, mirror) = (sandbox.fixed_key("key", 1), "https://example.net/a/b/");
+    let seal = |more: &str| sandbox.run(&format!("seal site --key key --unserved *.html {more}"));
+    seal("").exits(2).says("../up");
+    seal(&format!("--base {BASE} --mirror {mirror}")).exits(2).says("../up");
+    seal(&format!("--base {BASE}")).exits(0);
+
+    let mut forgery = Forgery::of(&sandbox.read("site/manifest.seal"));
+    *forgery.statement.at("mirrors") = vec![text(mirror)].into();
+    let body = forgery.settle();
+    sandbox.write("site/manifest.seal", forgery.sign(&body, &key));
+    let run = sandbox.run(&format!("verify site --base {mirror} --trust key.pub --json")).exits(1);
+    assert_eq!(run.kinds("problems"), ["bad-mirror"]);
+}
+
+#[test]
+fn a_document_past_a_limit_does_not_hide_a_changed_file() {
+    let long_link = format!("<a href={}>", "a".repeat(3 << 20));
+    let sandbox = Sandbox::with(&[("site/a.txt", "one"), ("site/b.html", &long_link)]);
+    let key = sandbox.fixed_key("key", 1);
+    sandbox.run(&format!("seal site --base {BASE} --key key --bytes-only b.html")).exits(0);
+    let mut forgery = Forgery::of(&sandbox.read("site/manifest.seal"));
+    *forgery.entry("b.html")[0].at("treatment") = text("bytes");
+    let body = forgery.settle();
+    sandbox.write("site/manifest.seal", forgery.sign(&body, &key));
+    let verify = || sandbox.run("verify site --trust key.pub --json");
+    verify().exits(2);
+    sandbox.write("site/a.txt", "two");
+    assert_eq!(verify().exits(1).kinds("problems"), ["changed"]);
 }
 
 #[test]
@@ -62,7 +92,7 @@ fn the_address_of_a_page_says_where_its_bundle_was_found() {
     let moved = at("https://example.org/new/docs/index.html").exits(1).json();
     assert_eq!(moved["problems"][0]["found"], "https://example.org/new/docs/");
     assert_eq!(moved["problems"][0]["targets"][0]["new_target"], "https://example.org/new/source");
-    for other in ["other.html", "index.html/", "b/index.html"] {
+    for other in ["other.html", "index.html/", "a%2Fmy%20page.html", "b/index.html"] {
         assert_eq!(at(&format!("{BASE}{other}")).exits(1).kinds("problems"), ["base-mismatch"]);
     }
     // This may be the top page of a bundle that was moved one folder down.

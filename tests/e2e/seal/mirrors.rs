@@ -151,7 +151,7 @@ fn seal_prints_its_result_as_json() {
         assert!(!sealed[key].is_null() && sealed[key] == verified[key], "{key}");
     }
     assert_eq!((&sealed["seal"], &sealed["unresolved"]), (&json!("site/manifest.seal"), &json!(1)));
-    assert_eq!(run.kinds("notes"), ["bytes-only"]);
+    assert_eq!(run.kinds("notes"), ["unread"]);
     assert_eq!(sandbox.run(&line).exits(2).json()["ok"], false);
 }
 

@@ -8,7 +8,7 @@ use super::canonical::CanonicalBases;
 use super::{Request, own_key};
 use crate::bundle::{Bundle, BundleError, Listed, Listing};
 use crate::entry::mirror::MirrorCheck;
-use crate::entry::{Name, Treatment};
+use crate::entry::{Entry, Name, Treatment};
 use crate::limits::{self, Limit};
 use crate::note::Coverage;
 use crate::pipeline::{Binder, Pipeline, invented};
@@ -45,6 +45,12 @@ impl Run {
         self.canonical.merge(later.canonical);
         self.mirrors.iter_mut().zip(later.mirrors).for_each(|(sum, later)| sum.merge(later));
         self
+    }
+
+    fn count_bindings(&mut self, entry: &Entry) {
+        let unresolved = entry.bindings().filter(|binding| binding.target.uri().is_none());
+        self.unresolved += unresolved.count() as u64;
+        self.bindings += entry.header.bindings;
     }
 
     fn add_invented(&mut self, count: u64, first: Vec<Invented>) {
@@ -126,15 +132,17 @@ impl Job<'_> {
         let mut run = self.empty_run();
         for file in files {
             let contains_key = Cell::new(false);
-            let is_unserved = self.request.settings.revision.has(3)
-                && self.request.unserved.matches(&file.path)
-                && !bytes_only.matches(&file.path);
+            let is_unserved =
+                self.request.settings.revision.has(3) && self.request.unserved.matches(&file.path);
             let read = worker.pipeline.read(
                 file,
                 &|| Ok(own_key::watch(self.listing.open(file)?, &self.key, &contains_key)),
-                &|member| is_unserved || bytes_only.matches_name(Name { path: &file.path, member }),
+                &|member| {
+                    // The seal does not list the members of an unserved file, so it cannot mark one.
+                    (member.is_none() || !is_unserved)
+                        && bytes_only.matches_name(Name { path: &file.path, member })
+                },
                 &mut |item| {
-                    let item = &if is_unserved { item.unserved() } else { *item };
                     let in_member = item.name.member.is_some() && self.key.is_in(item.source);
                     if contains_key.get() || in_member {
                         return Err(Error::ContainsKey(file.path.clone()));
@@ -150,14 +158,16 @@ impl Job<'_> {
                         run.canonical.add(location, item.name.path, &target);
                     }
                     worker.binder.bind(item, |entry, encoded| {
-                        run.bindings += entry.header.bindings;
-                        run.unresolved += entry
-                            .bindings()
-                            .filter(|binding| binding.target.uri().is_none())
-                            .count() as u64;
                         coverage.note(entry, item, &mut run.notes);
                         run.mirrors.iter_mut().for_each(|mirror| mirror.add(entry, location));
-                        worker.blocks.push(encoded).map_err(&unwritable)?;
+                        if !is_unserved {
+                            run.count_bindings(entry);
+                            worker.blocks.push(encoded).map_err(&unwritable)?;
+                        } else if let Some(entry) = entry.as_unserved() {
+                            let mut encoded = Vec::new();
+                            entry.encode(&mut encoded);
+                            worker.blocks.push(&encoded).map_err(&unwritable)?;
+                        }
                         self.within(limits::SEAL_BYTES, self.spool.uncompressed())
                     })
                 },
