@@ -17,11 +17,16 @@ pub(super) struct Autolinks<'a> {
     open_brackets: usize,
     /// The end of the latest address, which may reach over several events.
     taken: usize,
+    /// Where each `://` and `www.` that is still ahead starts, the nearest last.
+    hints: Vec<usize>,
 }
 
 impl<'a> Autolinks<'a> {
     pub(super) fn new(markdown: &'a str) -> Self {
-        Self { markdown, is_excluded: false, cell_end: None, open_brackets: 0, taken: 0 }
+        let find = |hint| memchr::memmem::find_iter(markdown.as_bytes(), hint);
+        let mut hints: Vec<_> = find("://").chain(find("www.")).collect();
+        hints.sort_unstable_by(|a, b| b.cmp(a));
+        Self { markdown, is_excluded: false, cell_end: None, open_brackets: 0, taken: 0, hints }
     }
 
     /// Calls `link` with the destination of each address that starts in `event`.
@@ -41,12 +46,25 @@ impl<'a> Autolinks<'a> {
         }
     }
 
+    /// The first offset in `range` that has a bracket or may start an address, or else its end.
+    fn next_candidate(&mut self, range: Range<usize>) -> usize {
+        while self.hints.pop_if(|hint| *hint < range.start).is_some() {}
+        let address =
+            self.hints.last().map_or(range.end, |hint| hint.saturating_sub("https".len()));
+        let before = &self.markdown.as_bytes()[range.start..address.clamp(range.start, range.end)];
+        range.start + memchr::memchr2(b'[', b']', before).unwrap_or(before.len())
+    }
+
     /// A web address is taken as it is written, with any `_`, `*` and `&amp;` in it. A mail address
     /// is taken from what is left, once that is unescaped.
     fn text(&mut self, text: &str, range: Range<usize>, link: &mut impl FnMut(&str)) {
         let (bytes, end) = (self.markdown.as_bytes(), self.cell_end.unwrap_or(self.markdown.len()));
         let (mut plain, mut at) = (range.start.max(self.taken), range.start.max(self.taken));
         while at < range.end {
+            at = self.next_candidate(at..range.end);
+            if at == range.end {
+                break;
+            }
             let before = bytes[..at].last().copied().unwrap_or(b' ');
             match bytes[at] {
                 b'[' if before != b'\\' => self.open_brackets += 1,
@@ -116,7 +134,7 @@ fn without_punctuation(mut url: &str) -> &str {
 
 fn mail_addresses(text: &str, link: &mut impl FnMut(&str)) {
     let is_local = |c: char| c.is_ascii_alphanumeric() || ".+-_".contains(c);
-    for (at, _) in text.match_indices('@') {
+    for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         let (before, after) = (text[..at].trim_end_matches(is_local), &text[at + 1..]);
         let is_xmpp = before.ends_with("xmpp:");
         let is_domain = |(index, byte): &(usize, u8)| match byte {

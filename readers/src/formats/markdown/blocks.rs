@@ -5,8 +5,10 @@ const TITLED: [&str; 8] = ["!!!", "???+", "???", "===!+ ", "===+! ", "===! ", "=
 
 /// Whether `text` has an admonition or a tab, which shows that it is written for MkDocs.
 pub(super) fn has_titled_block(text: &str) -> bool {
-    let mut lines = text.lines().map(|line| line.trim_start_matches([' ', '\t', '>']));
-    lines.any(|line| TITLED.iter().any(|marker| line.starts_with(marker)))
+    let mut lines = super::work::lines(text).map(|line| line.trim_start_matches([' ', '\t', '>']));
+    lines.any(|line| {
+        line.starts_with(['!', '?', '=']) && TITLED.iter().any(|marker| line.starts_with(marker))
+    })
 }
 
 /// What holds other blocks.

@@ -11,7 +11,7 @@ pub(super) fn flatten(source: &Source, dialect: Dialect) -> (String, Lines) {
         source,
         is_mdx: dialect == Dialect::Mdx,
         allows_spaces: dialect == Dialect::MkDocs && blocks::has_titled_block(source.text),
-        text: String::new(),
+        text: String::with_capacity(source.text.len()),
         lines: Lines::default(),
         open: Vec::new(),
         block: Block::None,
@@ -69,7 +69,7 @@ impl<'a> Flat<'a> {
         if is_outermost && let Some(end) = self.raw_html(at + indent) {
             return end;
         }
-        let line = all.split('\n').next().unwrap_or_default();
+        let line = &all[..memchr::memchr(b'\n', all.as_bytes()).unwrap_or(all.len())];
         let next = at + line.len() + 1;
         let Some(mut rest) = self.within_containers(line) else { return next };
         let is_indented = |text| !self.is_mdx && Container::Indented.continued(text).is_some();
@@ -178,12 +178,12 @@ impl<'a> Flat<'a> {
         let is_row = self.block == Block::Table || text.starts_with('|') || is_table_rule(text);
         // An entity keeps a tag or a fence from opening a block.
         let guard = if text.starts_with(['<', '`', '~']) { "&#32;" } else { "" };
-        let text = if self.allows_spaces { with_bracketed_destinations(text) } else { text.into() };
+        let text = if self.allows_spaces { &with_bracketed_destinations(text) } else { text };
         if is_row {
             self.write(&["\n", guard, &text.replace('|', " | "), "\n"], at);
             self.block = Block::Table;
         } else {
-            self.write(&[guard, &text, "\n"], at);
+            self.write(&[guard, text, "\n"], at);
             self.block = if text.starts_with('#') { Block::None } else { Block::Paragraph };
         }
     }

@@ -12,10 +12,10 @@ mod render;
 mod work;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use anchors::Headings;
 pub(super) use dialect::Dialect;
+use foldhash::{HashSet, HashSetExt};
 use work::Work;
 
 use super::{changes, html};
@@ -51,7 +51,9 @@ fn read_file(
     // It is rendered to a page of UTF-8.
     out.scopes[0].encoding = encoding_rs::UTF_8;
     // Before it grows: each NUL becomes three bytes.
-    MARKDOWN_MARKS.check(work::marks(&text))?;
+    if MARKDOWN_MARKS.check(text.len()).is_err() {
+        MARKDOWN_MARKS.check(work::marks(&text))?;
+    }
     let text = normalized(text);
     let (front_matter, body) = text.split_at(front_matter_length(&text));
     let mut lines = Lines::default();
@@ -59,7 +61,7 @@ fn read_file(
         lines.copy(0, front_matter.matches('\n').count() as u32 + 1, body);
         out.anchors = anchors::can_be_known(body).then(Anchors::default);
     }
-    Ok(Renderer::default().read(&Source::new(body, lines), dialects, out)?)
+    Ok(Renderer::default().read_counted(&Source::new(body, lines), dialects, out)?)
 }
 
 /// CommonMark §2.1 and §2.3, which the parser leaves in part to its caller.
@@ -88,8 +90,22 @@ impl Renderer {
     ) -> Result<(), Exceeded> {
         self.marks += work::marks(source.text);
         MARKDOWN_MARKS.check(self.marks)?;
+        self.read_counted(source, dialects, out)
+    }
+
+    /// The same, for a text whose marks are known to be within the limit.
+    fn read_counted(
+        &mut self,
+        source: &Source,
+        dialects: &[Dialect],
+        out: &mut Reading,
+    ) -> Result<(), Exceeded> {
+        let mut github_has_all_of_plain = false;
         let (first, ambiguities) = (out.occurrences.len(), out.ambiguities.len());
         for (&dialect, (work, headings)) in dialects.iter().zip(&mut self.passes) {
+            if dialect == Dialect::Plain && github_has_all_of_plain {
+                continue;
+            }
             let before = out.occurrences.len();
             let flat = match dialect {
                 Dialect::MkDocs => Some(flatten::flatten(source, dialect)),
@@ -100,6 +116,9 @@ impl Renderer {
             let source = flat.as_ref().unwrap_or(source);
             work.admit(source.text, dialect.options())?;
             let page = render::render(source, dialect, work)?;
+            // Only a table, or raw HTML that GitHub filters, can hide a link there.
+            github_has_all_of_plain =
+                dialect == Dialect::GitHub && page.is_ordinary && !work.has_table();
             html::read_fragment(&Source::new(&page.html, page.lines), ScopeId::DOCUMENT, out)?;
             if out.anchors.is_some() {
                 headings.add(&page.headings, out);
@@ -117,6 +136,9 @@ impl Renderer {
 
 /// Drops the occurrences from `later` on that one from `first` to there already stands for.
 fn drop_repeats(first: usize, later: usize, out: &mut Reading) {
+    if first == later {
+        return;
+    }
     let earlier = out.occurrences[first..later].iter();
     let known: HashSet<_> =
         earlier.map(|it| (out.reference(it), it.scope, it.role, it.undecodable)).collect();

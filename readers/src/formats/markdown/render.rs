@@ -11,6 +11,7 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd, TextMergeWithOffset};
 use super::autolinks::Autolinks;
 use super::dialect::Dialect;
 use super::work::{LEAST_ALLOWANCE, Work};
+use crate::formats::html::is_ordinary;
 use crate::limits::Exceeded;
 use crate::reading::{Lines, Source};
 
@@ -20,6 +21,8 @@ pub(super) struct Rendered {
     pub lines: Lines,
     /// The text of each heading.
     pub headings: Vec<String>,
+    /// Whether its raw HTML is all [ordinary](is_ordinary). Its text is then left out.
+    pub is_ordinary: bool,
     /// The bytes that links took from definitions.
     expanded: usize,
 }
@@ -41,7 +44,10 @@ pub(super) fn render(
     let mut text = Cow::Borrowed(source.text);
     loop {
         let allowance = text.len().max(LEAST_ALLOWANCE);
-        let page = render_once(&text, source, dialect);
+        let mut page = render_once(&text, source, dialect, false);
+        if !page.is_ordinary {
+            page = render_once(&text, source, dialect, true);
+        }
         if page.expanded < allowance {
             work.expanded += page.expanded;
             return Ok(page);
@@ -50,11 +56,21 @@ pub(super) fn render(
     }
 }
 
-fn render_once(markdown: &str, source: &Source, dialect: Dialect) -> Rendered {
-    let page = RefCell::new(Rendered::default());
+/// Without `keeps_text`, it stops at raw HTML that is not ordinary.
+fn render_once(markdown: &str, source: &Source, dialect: Dialect, keeps_text: bool) -> Rendered {
+    let page = RefCell::new(Rendered { is_ordinary: !keeps_text, ..Rendered::default() });
+    let mut raw_block = None;
     let (mut open_images, mut in_heading) = (0, false);
     let mut autolinks = dialect.links_bare_addresses().then(|| Autolinks::new(markdown));
     let parsed = Parser::new_ext(markdown, dialect.options()).into_offset_iter();
+    let parsed = parsed.take_while(|(event, _)| {
+        let goes_on = keeps_text || stays_ordinary(event, &mut raw_block);
+        if !goes_on {
+            page.borrow_mut().is_ordinary = false;
+        }
+        goes_on
+    });
+    let mut in_raw_block = false;
     let events = TextMergeWithOffset::new(parsed).filter_map(|(event, range)| {
         let page = &mut *page.borrow_mut();
         page.expanded += taken_from_definition(&event);
@@ -70,10 +86,16 @@ fn render_once(markdown: &str, source: &Source, dialect: Dialect) -> Rendered {
         if let Some(autolinks) = &mut autolinks {
             autolinks.take(&event, range, |url| page.html += &(tag(LINK, url) + "</a>"));
         }
+        if let Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock) = event {
+            in_raw_block = !in_raw_block;
+        }
         match event {
+            Event::Text(_) | Event::Code(_) if !keeps_text && !in_raw_block => None,
             // Each renderer makes up its own anchors for these.
             Event::FootnoteReference(_) => None,
-            Event::Html(raw) | Event::InlineHtml(raw) if dialect == Dialect::GitHub => {
+            Event::Html(raw) | Event::InlineHtml(raw)
+                if keeps_text && dialect == Dialect::GitHub =>
+            {
                 Some(Event::Html(without_raw_text_tags(&raw).into()))
             }
             event => Some(with_destination_as_written(event)),
@@ -81,6 +103,21 @@ fn render_once(markdown: &str, source: &Source, dialect: Dialect) -> Rendered {
     });
     write_html_fmt(Writer(&page), events).expect("writing to a string cannot fail");
     page.into_inner()
+}
+
+/// Whether the raw HTML is still ordinary after `event`. A block of it comes line by line, and is
+/// gathered in `block`.
+fn stays_ordinary(event: &Event, block: &mut Option<String>) -> bool {
+    match (event, &mut *block) {
+        (Event::InlineHtml(raw), _) => return is_ordinary(raw),
+        (Event::Start(Tag::HtmlBlock), _) => *block = Some(String::new()),
+        (Event::Html(line) | Event::Text(line), Some(block)) => *block += line,
+        (Event::End(TagEnd::HtmlBlock), _) => {
+            return block.take().is_some_and(|raw| is_ordinary(&raw));
+        }
+        _ => {}
+    }
+    true
 }
 
 impl Rendered {
@@ -127,7 +164,7 @@ fn without_raw_text_tags(html: &str) -> String {
     pieces.fold(first, |kept, piece| {
         let mut name = piece.strip_prefix('/').unwrap_or(piece).split([' ', '\t', '\n', '/', '>']);
         let is_shown =
-            name.next().is_some_and(|name| TAGS.iter().any(|it| it.eq_ignore_ascii_case(name)));
+            name.next().is_some_and(|name| TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(name)));
         kept + if is_shown { "&lt;" } else { "<" } + piece
     })
 }
@@ -164,12 +201,13 @@ fn with_destination_as_written(event: Event) -> Event {
 }
 
 fn tag(opening: &str, destination: &str) -> String {
-    let mut tag = String::from(opening);
-    for character in destination.chars() {
-        match character {
-            '&' | '"' | '<' | '>' | '\r' => _ = write!(tag, "&#{};", u32::from(character)),
-            _ => tag.push(character),
-        }
+    let mut tag = String::with_capacity(opening.len() + destination.len() + 8) + opening;
+    let mut rest = destination;
+    while let Some(at) =
+        rest.bytes().position(|byte| matches!(byte, b'&' | b'"' | b'<' | b'>' | b'\r'))
+    {
+        _ = write!(tag, "{}&#{};", &rest[..at], rest.as_bytes()[at]);
+        rest = &rest[at + 1..];
     }
-    tag + "\">"
+    tag + rest + "\">"
 }

@@ -25,6 +25,11 @@ impl Work {
         MARKDOWN_CELLS.check(self.cells)
     }
 
+    /// Whether any text so far may have a table.
+    pub(super) fn has_table(&self) -> bool {
+        self.cells > 0
+    }
+
     /// A last line of spaces means nothing, but raises what the parser lets reference links expand to.
     pub(super) fn widen_allowance(
         &self,
@@ -55,21 +60,28 @@ fn is_mark(byte: u8) -> bool {
 /// that is around it. Counting ends where none is open: at an unindented line after a blank one.
 fn container_steps(text: &str, has_footnotes: bool) -> u64 {
     let (mut open, mut after_blank) = (0, false);
-    let steps = text.lines().map(|line| {
+    let has_footnotes = has_footnotes && memchr::memmem::find(text.as_bytes(), b"[^").is_some();
+    let steps = lines(text).map(|line| {
         if after_blank && line.starts_with(|c| c > ' ') {
             open = 0;
         }
         after_blank = line.bytes().all(|byte| matches!(byte, b' ' | b'\t'));
         // More may open after the label of a footnote.
-        let starts = line.split("]:").take(if has_footnotes && line.contains("[^") {
-            usize::MAX
+        open = open.max(if has_footnotes && line.contains("[^") {
+            line.split("]:").map(|start| columns_to_last_marker(start.as_bytes())).sum()
         } else {
-            1
+            columns_to_last_marker(line.as_bytes())
         });
-        open = open.max(starts.map(|start| columns_to_last_marker(start.as_bytes())).sum());
         open
     });
     steps.sum()
+}
+
+/// As [`str::lines`] for a normalized text, and faster.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain(last);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
 }
 
 /// The width of a line up to the last of the list and quote markers that it may start with.
@@ -98,8 +110,11 @@ pub(super) fn is_table_rule(line: &str) -> bool {
 
 /// The parser fills each short row up to the width of its table.
 fn table_cells(text: &str) -> usize {
+    if memchr::memchr(b'|', text.as_bytes()).is_none() {
+        return 0;
+    }
     let mut width = 0;
-    let rows = text.lines().map(|line| {
+    let rows = lines(text).map(|line| {
         if line.bytes().all(|byte| matches!(byte, b' ' | b'\t')) {
             width = 0;
         } else if is_table_rule(line) {
