@@ -62,6 +62,15 @@ impl Failure {
         self
     }
 
+    /// Replaces each hint that names `option`, for a command that does not take it.
+    #[must_use]
+    pub fn without_option(mut self, option: &str, advice: &str) -> Self {
+        for hint in self.hints.iter_mut().filter(|hint| hint.contains(option)) {
+            advice.clone_into(hint);
+        }
+        self
+    }
+
     /// The cause, in words.
     pub fn message(&self) -> &str {
         &self.message

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use crate::bundle::{Bundle, Exclusions, ListedKind, Listing, Opened, SEAL_NAME};
@@ -13,8 +12,7 @@ use crate::seal::{Seal, SealedFile};
 use crate::{Error, Location, Progress, host, parallel};
 
 /// A bundle's files, listed once and read as often as needed. Nothing is checked against any seal.
-pub struct Survey<'a> {
-    bundle: PhantomData<&'a Bundle>,
+pub struct Survey {
     settings: Settings,
     listing: Listing,
     /// If a seal says how to read it, those of its files that are bytes only, or have such members.
@@ -24,18 +22,18 @@ pub struct Survey<'a> {
     folded_exclusions: OnceLock<Exclusions>,
 }
 
-impl<'a> Survey<'a> {
+impl Survey {
     /// Lists `bundle` as sealing would.
-    pub fn new(bundle: &'a Bundle, settings: Settings) -> Result<Self, Error> {
+    pub fn new(bundle: &Bundle, settings: Settings) -> Result<Self, Error> {
         settings.check_for(bundle)?;
         let listing = refseal_seal::list_without_seal(bundle, &settings.exclusions, None)?;
         let (sealed, seal_path, folded_exclusions) = Default::default();
-        Ok(Self { bundle: PhantomData, settings, listing, sealed, seal_path, folded_exclusions })
+        Ok(Self { settings, listing, sealed, seal_path, folded_exclusions })
     }
 
     /// Lists `bundle`, to be read as it was for `seal`, but by today's readers. A file that they
     /// refuse is unread, since an older seal may list it.
-    pub fn as_sealed(bundle: &'a Bundle, seal: &Seal) -> Result<Self, Error> {
+    pub fn as_sealed(bundle: &Bundle, seal: &Seal) -> Result<Self, Error> {
         let manifest = seal.unverified_manifest();
         let settings = Settings {
             exclusions: manifest.exclusions_in_force(),
@@ -48,7 +46,6 @@ impl<'a> Survey<'a> {
             sealed: Some(skipping.map(|file| (file.path.clone(), file.clone())).collect()),
             seal_path: seal.path_in(bundle),
             folded_exclusions: OnceLock::new(),
-            bundle: PhantomData,
             settings,
         })
     }

@@ -3,47 +3,21 @@
 use std::collections::BTreeMap;
 
 use refseal_core::{Base, Reach, without_fragment};
-use refseal_manifest::entry::{Entry, Group};
+use refseal_manifest::bundle::Globs;
+use refseal_manifest::entry::{Effect, Entry, Group, Name};
 use refseal_manifest::verify::Retargeted;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::Groups;
-
-/// What a change means to a reader who follows the reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Effect {
-    /// Only the new seal has it.
-    Added,
-    /// Only the old seal has it.
-    Removed,
-    /// It no longer names what it did.
-    Retargeted,
-    /// The seals do not show whether it is retargeted.
-    Undecided,
-    /// The same, for all the references of a document that was not read.
-    Unread,
-    /// It spells out the bundle's old place, and still points there.
-    LeftBehind,
-    /// Both targets are the same place in the bundle.
-    Follows,
-    /// A move changes neither its target nor its meaning.
-    Stays,
-}
-
-impl Effect {
-    /// Whether it fails the review.
-    pub fn fails(self) -> bool {
-        matches!(self, Self::Retargeted | Self::Undecided | Self::Unread)
-    }
-}
+use crate::bytes_only::is_bytes_only;
 
 /// Why a change has its effect. The first five say what fixes a target, from the least of it to the
 /// most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+#[non_exhaustive]
+pub enum ChangeCause {
     /// It is relative to its document's address, and goes outside the bundle.
     Relative,
     /// It, or its document's declared base, starts at the root of the host.
@@ -64,11 +38,36 @@ pub enum Reason {
     NoTarget,
     /// Its text had another target in a document that is gone, and that may be this one.
     MaybeMoved,
+    /// An import map sends it elsewhere.
+    ImportMap,
+    /// An older revision of the readers may have missed references, and the file is not at hand.
+    OlderRevision,
     /// It is added or removed, and does not lead into the bundle.
     Outside,
 }
 
-impl Reason {
+impl ChangeCause {
+    /// The words that follow a number of references or documents with this cause.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Relative => "by a relative path that leaves the bundle",
+            Self::RootRelative => "by a path from the root of the host",
+            Self::SchemeRelative => "with a host but no scheme",
+            Self::AbsoluteBase => "under a declared base that is absolute",
+            Self::Absolute => "by an absolute URL into the old place",
+            Self::DeclaredBase => "under a base declaration that changed",
+            Self::DocumentMoved => "whose document moved",
+            Self::Rules => "under other rules or another encoding",
+            Self::NoTarget => "with no target to compare, under a base that changes",
+            Self::MaybeMoved => "whose text had another target in a document that may have moved",
+            Self::ImportMap => "by an import map",
+            Self::OlderRevision => {
+                "in which an older refseal may have missed references; give the bundle, or seal it again"
+            }
+            Self::Outside => "outside the bundle",
+        }
+    }
+
     /// What fixes the target of `reference`, which is in `group` and has `base`.
     pub(crate) fn of<'a>(
         base: &Base,
@@ -97,7 +96,9 @@ pub struct Change {
     /// What that means.
     pub effect: Effect,
     /// Why, where the effect does not say it all.
-    pub cause: Option<Reason>,
+    pub cause: Option<ChangeCause>,
+    /// The length of the file's path in the document's name.
+    path_bytes: usize,
 }
 
 /// A base and the target under it.
@@ -107,24 +108,35 @@ pub(crate) const ABSENT: Side = ("", None);
 
 impl Change {
     pub(crate) fn new(
-        entry: &Entry,
+        document: Name,
         reference: &str,
         [old, new]: [Side; 2],
-        (effect, cause): (Effect, Option<Reason>),
+        (effect, cause): (Effect, Option<ChangeCause>),
     ) -> Self {
         let binding = Retargeted {
-            document: entry.name().to_string(),
+            document: document.to_string(),
             reference: reference.to_owned(),
             old_base: old.0.to_owned(),
             new_base: new.0.to_owned(),
             old_target: old.1.map(str::to_owned),
             new_target: new.1.map(str::to_owned),
         };
-        Self { binding, effect, cause }
+        Self { binding, effect, cause, path_bytes: document.path.len() }
     }
 
-    pub(crate) fn unread(entry: &Entry) -> Self {
-        Self::new(entry, "", [ABSENT; 2], (Effect::Unread, None))
+    pub(crate) fn unread(document: Name) -> Self {
+        Self::new(document, "", [ABSENT; 2], (Effect::Unread, None))
+    }
+
+    pub(crate) fn of_older_revision(path: &str) -> Self {
+        let verdict = (Effect::Undecided, Some(ChangeCause::OlderRevision));
+        Self::new(Name { path, member: None }, "", [ABSENT; 2], verdict)
+    }
+
+    /// Whether it is about all the references of a document, which are not known.
+    pub fn is_of_document(&self) -> bool {
+        matches!(self.effect, Effect::Unread | Effect::BytesOnly)
+            || self.cause == Some(ChangeCause::OlderRevision)
     }
 
     /// Whether its target stays in the bundle's old place.
@@ -136,10 +148,10 @@ impl Change {
 /// Every change has the same keys, with null for what it lacks.
 impl Serialize for Change {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { binding, effect, cause } = self;
-        let [old_base, new_base] =
-            [&binding.old_base, &binding.new_base].map(|it| Some(it).filter(|it| !it.is_empty()));
-        let reference = Some(&binding.reference).filter(|_| *effect != Effect::Unread);
+        let Self { binding, effect, cause, .. } = self;
+        let [old_base, new_base] = [&binding.old_base, &binding.new_base]
+            .map(|base| Some(base).filter(|base| !base.is_empty()));
+        let reference = Some(&binding.reference).filter(|_| !self.is_of_document());
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("document", &binding.document)?;
         map.serialize_entry("reference", &reference)?;
@@ -158,22 +170,39 @@ impl Serialize for Change {
 pub struct Changes {
     pub(crate) counts: BTreeMap<Effect, u64>,
     /// Those that neither follow nor stay, by effect and cause, and then by their targets.
-    pub groups: BTreeMap<(Effect, Option<Reason>), Groups<Change>>,
+    pub groups: BTreeMap<(Effect, Option<ChangeCause>), Groups<Change>>,
 }
 
 impl Changes {
-    pub(crate) fn add(&mut self, change: &Change) {
+    /// Counts `change`, and hands it to `each`. A document that is `bytes_only` need not be read.
+    pub(crate) fn report(
+        &mut self,
+        mut change: Change,
+        bytes_only: &Globs,
+        each: &mut dyn FnMut(&Change),
+    ) {
+        let document = &change.binding.document;
+        if change.is_of_document()
+            && is_bytes_only(bytes_only, document, &document[..change.path_bytes])
+        {
+            (change.effect, change.cause) = (Effect::BytesOnly, None);
+        }
+        self.add(&change);
+        each(&change);
+    }
+
+    fn add(&mut self, change: &Change) {
         *self.counts.entry(change.effect).or_default() += 1;
         if change.effect == Effect::Follows {
             return;
         }
         let Retargeted { document, reference, old_base, new_base, .. } = &change.binding;
         let targets = [&change.binding.old_target, &change.binding.new_target];
-        let [old, new] = targets.map(|it| it.as_deref().map(without_fragment));
-        let subject = match (change.effect, old.or(new)) {
-            (Effect::Unread, _) => document.clone(),
-            (_, None) => reference.clone(),
-            _ => [old.unwrap_or_default(), new.unwrap_or_default()].join("#"),
+        let [old, new] = targets.map(|target| target.as_deref().map(without_fragment));
+        let subject = match old.or(new) {
+            _ if change.is_of_document() => document.clone(),
+            None => reference.clone(),
+            Some(_) => [old.unwrap_or_default(), new.unwrap_or_default()].join("#"),
         };
         let texts = targets.into_iter().flatten().chain([document, reference, old_base, new_base]);
         let groups = self.groups.entry((change.effect, change.cause)).or_default();
@@ -183,6 +212,15 @@ impl Changes {
     /// The number of changes with this effect.
     pub fn count(&self, effect: Effect) -> u64 {
         self.counts.get(&effect).copied().unwrap_or_default()
+    }
+
+    /// The number of references, which leaves out the documents that were not read.
+    pub fn references(&self) -> u64 {
+        let older = self.groups.get(&(Effect::Undecided, Some(ChangeCause::OlderRevision)));
+        let documents = self.count(Effect::Unread)
+            + self.count(Effect::BytesOnly)
+            + older.map_or(0, Groups::count);
+        self.counts.values().sum::<u64>() - documents
     }
 
     /// Whether no reference is retargeted, and none may be.

@@ -1,6 +1,6 @@
 //! Tables of millions of rows, in a form that a browser takes in without parsing them.
 //!
-//! Every cell is a 32-bit number. A text is stored once, and its cells hold its position.
+//! Every cell is a 32-bit number. A text is stored once, and its cells have its position.
 
 use std::collections::HashMap;
 use std::io::{self, Write};

@@ -4,8 +4,9 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 
+use refseal_manifest::readers::Destination;
 use refseal_manifest::readers::limits::DOCUMENT_BYTES;
-use refseal_manifest::readers::loading::{Load, Loaded, PageRequest, UnknownCause};
+use refseal_manifest::readers::loading::{Load, Loaded, PLAYLIST_START, PageRequest, UnknownCause};
 use refseal_manifest::{FileError, Fixity, Survey};
 
 use crate::limits::CRAWL_BYTES;
@@ -31,7 +32,7 @@ struct ReadFile {
 }
 
 pub(crate) struct Crawl<'a> {
-    survey: &'a Survey<'a>,
+    survey: &'a Survey,
     file_at: FileAt<'a>,
     /// By the request from any page.
     read: HashMap<PageRequest, Option<ReadFile>>,
@@ -41,7 +42,7 @@ pub(crate) struct Crawl<'a> {
 }
 
 impl<'a> Crawl<'a> {
-    pub(crate) fn new(survey: &'a Survey<'a>, file_at: FileAt<'a>) -> Self {
+    pub(crate) fn new(survey: &'a Survey, file_at: FileAt<'a>) -> Self {
         Self { survey, file_at, read: HashMap::new(), finished: HashSet::new(), cost: 0 }
     }
 
@@ -84,6 +85,34 @@ impl<'a> Crawl<'a> {
         Ok(())
     }
 
+    /// Calls `each` with the path and each import of the scripts that `requests` lead to. Gives
+    /// false if not all of them could be read.
+    pub(crate) fn imports(
+        &mut self,
+        requests: &[PageRequest],
+        each: &mut dyn FnMut(&str, &Load),
+    ) -> bool {
+        for request in requests {
+            if self.follow(request.clone(), &mut |_, _| ()).is_err() {
+                return false;
+            }
+        }
+        let mut waiting: Vec<_> = requests.iter().map(PageRequest::from_any_page).collect();
+        let mut visited = HashSet::new();
+        while let Some(request) = waiting.pop() {
+            let Some(Some(file)) = self.read.get(&request) else { continue };
+            if !visited.insert(request) {
+                continue;
+            }
+            self.cost += REQUEST_BYTES * file.loads.len() as u64;
+            for load in file.loads.iter().filter(|load| load.is_import) {
+                each(&file.path, load);
+                waiting.push(load.request.from_any_page());
+            }
+        }
+        CRAWL_BYTES.check(self.cost).is_ok()
+    }
+
     fn read_file(
         &mut self,
         request: &PageRequest,
@@ -100,6 +129,12 @@ impl<'a> Crawl<'a> {
             body =
                 verified_bytes(self.survey, &path, fixity).map_err(FileError::at("read", &path))?;
         }
+        if request.destination() == Destination::Media {
+            let length = PLAYLIST_START.len() as u64;
+            let read =
+                self.survey.open(&path).and_then(|file| file.take(length).read_to_end(&mut body));
+            read.map_err(FileError::at("read", &path))?;
+        }
         let Loaded { mut loads, unknown, .. } = request.read_file(&path, &body);
         for unknown in unknown {
             each(&path, Crawled::Unknown(unknown.cause, unknown.line));
@@ -107,9 +142,14 @@ impl<'a> Crawl<'a> {
         for load in loads.iter().filter(|load| !load.depends_on_page) {
             each(&path, Crawled::Load(load));
         }
-        loads.retain(|load| load.request.may_load_more());
+        loads.retain(|load| is_followed(&load.request) || load.is_import);
         Ok(Some(ReadFile { path, loads }))
     }
+}
+
+/// Whether the file that answers `request` may load more.
+pub(crate) fn is_followed(request: &PageRequest) -> bool {
+    request.may_load_more() || request.destination() == Destination::Media
 }
 
 /// What is found must be about the very bytes that were verified.

@@ -9,7 +9,7 @@ const GROUP_OVERHEAD: usize = 1024;
 
 /// The results that share a subject, such as a target.
 #[derive(Clone, Debug)]
-pub struct Group<T> {
+pub struct ResultGroup<T> {
     /// The first of them.
     pub first: T,
     /// How many there are.
@@ -22,7 +22,7 @@ pub struct Group<T> {
 /// Results by subject. Past 16 MiB, those with a new subject are only counted.
 #[derive(Clone, Debug)]
 pub struct Groups<T> {
-    groups: Vec<Group<T>>,
+    groups: Vec<ResultGroup<T>>,
     by_subject: HashMap<String, usize>,
     bytes: usize,
     count: u64,
@@ -63,7 +63,12 @@ impl<T> Groups<T> {
         GROUP_BYTES.check(self.bytes).ok()?;
         self.bytes += subject.len() + bytes + GROUP_OVERHEAD;
         self.by_subject.insert(subject.to_owned(), self.groups.len());
-        self.groups.push(Group { first: first(), count: 0, documents: 0, latest: String::new() });
+        self.groups.push(ResultGroup {
+            first: first(),
+            count: 0,
+            documents: 0,
+            latest: String::new(),
+        });
         Some(self.groups.len() - 1)
     }
 
@@ -73,7 +78,7 @@ impl<T> Groups<T> {
     }
 
     /// Up to `most` groups, the largest first, and the number of results that are in none of them.
-    pub fn largest(&self, most: usize) -> (Vec<&Group<T>>, u64) {
+    pub fn largest(&self, most: usize) -> (Vec<&ResultGroup<T>>, u64) {
         let mut groups: Vec<_> = self.groups.iter().collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.count));
         groups.truncate(most);

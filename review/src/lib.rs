@@ -15,13 +15,13 @@
 //! ```
 //! use refseal_manifest::Settings;
 //! use refseal_manifest::bundle::Bundle;
-//! use refseal_review::{Audit, AuditOptions, Keep, Kind};
+//! use refseal_review::{Audit, AuditOptions, Keep, FindingKind};
 //!
 //! # let site = tempfile::tempdir()?;
 //! std::fs::write(site.path().join("index.html"), r#"<a href="../source">source</a>"#)?;
 //! let bundle = Bundle::open(site.path())?;
 //! let settings = Settings::at(bundle.location(Some("https://example.org/2026/report/"))?);
-//! let options = AuditOptions { deny: vec![Kind::Escapes], ..AuditOptions::default() };
+//! let options = AuditOptions { deny: vec![FindingKind::Escapes], ..AuditOptions::default() };
 //!
 //! let mut targets = Vec::new();
 //! let audited = Audit::unsealed(&bundle, settings, None, Keep::Counts, &())?
@@ -41,22 +41,29 @@ mod crawl;
 mod diff;
 mod groups;
 mod limits;
-mod lines;
+mod older;
 mod page;
+mod release;
 mod relocate;
 mod table;
 
+use audit::Zone;
 pub use audit::{
-    Accepted, Allowed, Audit, AuditOptions, Audited, Baseline, BaselineError, Counts, Finding,
-    Keep, Kind, PatternError, Sarif, SarifPaths, Snippet, Undecided, Verification, Zone, cut,
+    Allowed, Audit, AuditCounts, AuditOptions, Audited, Baseline, Finding, FindingKind, GateError,
+    Keep, Sarif, Snippet, Verification, cut,
 };
-pub use change::{Change, Changes, Effect, Reason};
-pub use diff::{Diff, Load, Loads, Order, Renamed, diff, loads};
-pub use groups::{Group, Groups};
-pub use lines::Lines;
+pub use change::{Change, ChangeCause, Changes};
+pub use diff::{Diff, LoadChanges, SealOrder, diff};
+pub use groups::{Groups, ResultGroup};
 pub use page::{About, Checker, Page};
+pub use refseal_manifest::entry::Effect;
+pub use release::Release;
 pub use relocate::relocate;
 pub use table::{
     Cause, Column, Fault, LeftOutRow, Row, Table, TableError, TableImport, TableOptions,
     TextEncoding, Verdict,
 };
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

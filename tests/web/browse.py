@@ -42,8 +42,13 @@ CHROMIUM = """chromium --headless --disable-gpu --disable-quic --no-first-run --
     --user-data-dir=profile --log-net-log=net.json --virtual-time-budget=3000 --dump-dom"""
 
 
-# The other hosts that the sites load from.
-ALLOWED = ["https://cdn.example/"]
+# The other hosts that the sites load from, and the path that MkDocs gives its 404 page.
+ALLOWED = [
+    "https://cdn.example/",
+    "https://fonts.googleapis.com/",
+    "https://cdn.jsdelivr.net/npm/",
+    "/survey/",
+]
 POLICY = Path("policy.txt")
 
 
@@ -58,7 +63,7 @@ class Host(SimpleHTTPRequestHandler):
 
 def pass_gate(base: str) -> None:
     command = [os.environ["REFSEAL"], "audit", "site", "--base", base, "--csp", str(POLICY)]
-    command += ["--deny", "unsealed-resource,unread,foreign-base"]
+    command += ["--deny", "all"]
     subprocess.run([*command, *(f"--allow={pattern}" for pattern in ALLOWED)], check=True)
 
 

@@ -1,18 +1,17 @@
 //! `refseal relocate`.
 
-use refseal_manifest::bundle::Bundle;
-use refseal_manifest::seal::VerifiedSeal;
+use refseal_manifest::bundle::Globs;
 use refseal_manifest::verify::Problem;
-use refseal_manifest::verify::{self, Later, Report};
+use refseal_manifest::verify::{self, Report};
 use refseal_manifest::{Count, Location};
-use refseal_review::{Change, Changes, Effect, Lines, relocate};
+use refseal_review::{Change, Changes, Effect, Release, relocate};
 use serde_json::json;
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
-use crate::report::{self, LimitArgs, changes, excerpt};
+use crate::report::{self, BytesOnlyArgs, LimitArgs, changes, excerpt};
 use crate::sealed::BundleArgs;
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
 use crate::verdict::{self, CheckArgs, Json, VerdictArgs};
@@ -39,6 +38,9 @@ pub struct Args {
 
     #[command(flatten)]
     checks: CheckArgs,
+
+    #[command(flatten)]
+    bytes_only: BytesOnlyArgs,
 
     #[command(flatten)]
     shown: LimitArgs,
@@ -71,49 +73,51 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     // The move starts from the signed base, wherever the files are now.
     let checks = args.checks.of(&policy, Some(from.uri()));
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
-    match seal.trusted_by(&policy) {
-        Ok(seal) if report.passed() && args.json => print_json(&seal, &to, &report, out),
-        Ok(seal) if report.passed() => print_text(&bundle, &seal, &to, &report, args.shown, out),
-        _ => Ok(verdict.print(&name, &report, out)?),
+    let seal = match seal.trusted_by(&policy) {
+        Ok(seal) if report.passed() => seal,
+        _ => return Ok(verdict.print(&name, &report, out)?),
+    };
+    let (release, bytes_only) = (Release::new(&seal, Some(&bundle)), args.bytes_only.patterns()?);
+    if args.json {
+        print_json(&release, &to, &bytes_only, &report, out)
+    } else {
+        print_text(&release, &to, &bytes_only, &report, args.shown, out)
     }
 }
 
 fn print_text(
-    bundle: &Bundle,
-    seal: &VerifiedSeal,
+    release: &Release,
     to: &Location,
+    bytes_only: &Globs,
     report: &Report,
     shown: LimitArgs,
     out: &mut Out,
 ) -> Outcome {
-    let changes = relocate(seal, to, |_| ())?;
-    out.labelled(LABEL, "from", seal.manifest().location().uri())?;
+    let changes = relocate(release, to, bytes_only, |_| ())?;
+    out.labelled(LABEL, "from", release.seal().manifest().location().uri())?;
     out.labelled(LABEL, "to", to.uri())?;
     report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
     verdict::readers(report.unverified_summary(), out)?;
-    if report.unverified_summary().later != Later::default() {
-        let text = "only what the seal binds is moved here; seal the bundle again to see the rest";
-        out.labelled(CAUTION, "note", text)?;
-    }
     if let Some(excerpt) = excerpt(report) {
         let text = format!("{excerpt}; the references of the other files are not known");
         out.labelled(CAUTION, "note", text)?;
     }
     verdict::notes(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
-    changes::print(&changes, Some(&Lines::new(bundle, seal.seal())?), shown, out)?;
+    changes::print(&changes, Some(release), shown, out)?;
 
     let (style, label) = if changes.passes() { (GOOD, "ok") } else { (BAD, "failed") };
-    out.labelled(style, label, conclusion(&changes, seal.manifest().bindings()))?;
+    out.labelled(style, label, conclusion(&changes))?;
     Ok(Verdict::of(changes.passes()))
 }
 
-fn conclusion(changes: &Changes, total: u64) -> String {
-    let [retargeted, behind] = [Effect::Retargeted, Effect::LeftBehind].map(|it| changes.count(it));
+fn conclusion(changes: &Changes) -> String {
+    let [retargeted, behind] =
+        [Effect::Retargeted, Effect::LeftBehind].map(|effect| changes.count(effect));
     let behind =
         if behind > 0 { format!(", {} left behind", Count(behind)) } else { String::new() };
     format!(
         "of {}, {} would be retargeted{behind}{}; {} would follow the bundle, {} stay as before",
-        Count::of(total, "reference"),
+        Count::of(changes.references(), "reference"),
         Count(retargeted),
         changes::undecided(changes),
         Count(changes.count(Effect::Follows)),
@@ -121,17 +125,26 @@ fn conclusion(changes: &Changes, total: u64) -> String {
     )
 }
 
-fn print_json(seal: &VerifiedSeal, to: &Location, report: &Report, out: &mut Out) -> Outcome {
+fn print_json(
+    release: &Release,
+    to: &Location,
+    bytes_only: &Globs,
+    report: &Report,
+    out: &mut Out,
+) -> Outcome {
     JsonList::fill("changes", out, |list, out| {
-        // The seal is replayed once for each list, so that neither is held in memory.
+        // The seal is replayed once for each list, so that neither is kept in memory.
         let is_change = |change: &Change| change.effect != Effect::LeftBehind;
-        let changes = report::list((list, out), is_change, |each| relocate(seal, to, each))?;
+        let changes =
+            report::list((list, out), is_change, |each| relocate(release, to, bytes_only, each))?;
         list.next("left_behind", out)?;
         if !changes.groups.is_empty() {
-            report::list((list, out), Change::is_left_behind, |each| relocate(seal, to, each))?;
+            report::list((list, out), Change::is_left_behind, |each| {
+                relocate(release, to, bytes_only, each)
+            })?;
         }
         let mut fields = serde_json::to_value(Json::of(report, changes.passes()))?;
-        fields["from"] = json!(seal.manifest().location().uri());
+        fields["from"] = json!(release.seal().manifest().location().uri());
         fields["to"] = json!(to.uri());
         let effects = [Effect::Follows, Effect::Stays, Effect::LeftBehind];
         fields["counts"] = changes::counts(&changes, &effects);

@@ -4,25 +4,28 @@ use std::collections::BTreeMap;
 
 use refseal_manifest::Count;
 use refseal_manifest::verify::Retargeted;
-use refseal_review::{Change, Changes, Effect, Lines, Reason, cut};
+use refseal_review::{Change, ChangeCause, Changes, Effect, Release, cut};
 use serde_json::{Value, json};
 
 use super::{LimitArgs, extent, place};
 use crate::outcome::Failure;
 use crate::terminal::{BAD, CAUTION, Out};
 
-/// Prints the largest groups of each effect and cause. Only a move that is planned has `lines`.
+/// Prints the largest groups of each effect and cause. The `lines` of a planned move come from its release.
 pub fn print(
     changes: &Changes,
-    lines: Option<&Lines>,
+    lines: Option<&Release>,
     shown: LimitArgs,
     out: &mut Out,
 ) -> Result<(), Failure> {
     for (&(effect, reason), groups) in &changes.groups {
-        let noun = if effect == Effect::Unread { "document" } else { "reference" };
+        let is_of_documents = matches!(effect, Effect::Unread | Effect::BytesOnly)
+            || reason == Some(ChangeCause::OlderRevision);
+        let noun = if is_of_documents { "document" } else { "reference" };
         let why = match reason {
-            Some(reason) => cause(reason),
+            Some(reason) => reason.words(),
             None if effect == Effect::Unread => "whose references could not be compared",
+            None if effect == Effect::BytesOnly => "whose references were not compared, on request",
             None => "inside the bundle",
         };
         let (style, label) = (if effect.fails() { BAD } else { CAUTION }, json!(effect));
@@ -30,7 +33,7 @@ pub fn print(
         out.labelled(style, label.as_str().unwrap_or_default(), heading)?;
         // Any one of these may be a new script from a third party, and a seal does not say which.
         let limit = match (effect, reason) {
-            (Effect::Added, Some(Reason::Outside)) => shown.limit.unwrap_or(usize::MAX),
+            (Effect::Added, Some(ChangeCause::Outside)) => shown.limit.unwrap_or(usize::MAX),
             _ => shown.limit(),
         };
         let (largest, rest) = groups.largest(limit);
@@ -38,7 +41,7 @@ pub fn print(
         for group in largest {
             let binding = &group.first.binding;
             let extent = extent(group).map(|extent| format!(" ({extent})")).unwrap_or_default();
-            let line = lines.map(|lines| lines.find(binding)).transpose()?.flatten();
+            let line = lines.map(|lines| lines.line_of(binding)).transpose()?.flatten();
             let sentence = sentence(&group.first, lines.is_some());
             out.line(format_args!("  {}{sentence}{extent}", place(&binding.document, line)))?;
             // In a move, the two addresses above the list say it all.
@@ -61,41 +64,32 @@ pub fn print(
 /// For JSON: the counts of the effects that fail, and of `others`.
 pub fn counts(changes: &Changes, others: &[Effect]) -> Value {
     let effects = [Effect::Retargeted, Effect::Undecided, Effect::Unread].iter().chain(others);
+    let effects = effects
+        .chain([&Effect::BytesOnly].into_iter().filter(|effect| changes.count(**effect) > 0));
     json!(effects.map(|effect| (effect, changes.count(*effect))).collect::<BTreeMap<_, _>>())
 }
 
 /// The part of a last line that counts what could not be decided.
 pub fn undecided(changes: &Changes) -> String {
-    let [references, documents] = [Effect::Undecided, Effect::Unread].map(|it| changes.count(it));
+    let [references, documents] =
+        [Effect::Undecided, Effect::Unread].map(|effect| changes.count(effect));
+    let accepted = changes.count(Effect::BytesOnly);
     let parts = [
         (references > 0).then(|| format!(", {} undecided", Count(references))),
         (documents > 0).then(|| format!(", {}", Count::of(documents, "unread document"))),
+        (accepted > 0)
+            .then(|| format!(", {} taken as bytes only", Count::of(accepted, "document"))),
     ];
     parts.into_iter().flatten().collect()
-}
-
-fn cause(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Relative => "by a relative path that leaves the bundle",
-        Reason::RootRelative => "by a path from the root of the host",
-        Reason::SchemeRelative => "with a host but no scheme",
-        Reason::AbsoluteBase => "under a declared base that is absolute",
-        Reason::Absolute => "by an absolute URL into the old place",
-        Reason::DeclaredBase => "under a base declaration that changed",
-        Reason::DocumentMoved => "whose document moved",
-        Reason::Rules => "under other rules or another encoding",
-        Reason::NoTarget => "with no target to compare, under a base that changes",
-        Reason::MaybeMoved => "whose text had another target in a document that may have moved",
-        Reason::Outside => "outside the bundle",
-    }
 }
 
 fn sentence(change: &Change, is_planned: bool) -> String {
     let Retargeted { reference, old_target, new_target, .. } = &change.binding;
     let reference = cut(reference);
-    let [old, new] = [old_target, new_target].map(|it| cut(it.as_deref().unwrap_or("no target")));
+    let [old, new] =
+        [old_target, new_target].map(|target| cut(target.as_deref().unwrap_or("no target")));
     let clause = match change.effect {
-        Effect::Unread => return String::new(),
+        _ if change.is_of_document() => return String::new(),
         _ if old_target.is_none() && new_target.is_none() => " has no target".to_owned(),
         Effect::Added | Effect::Removed if reference == old || reference == new => String::new(),
         Effect::Added => format!(" means {new}"),

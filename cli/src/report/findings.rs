@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use refseal_core::BaseSource;
 use refseal_manifest::Count;
-use refseal_review::{Audited, Counts, Finding, Group, Snippet, Zone, cut};
+use refseal_review::{Audited, Finding, ResultGroup, Snippet, cut};
 use unicode_width::UnicodeWidthStr;
 
 use super::{extent, place};
@@ -28,7 +28,7 @@ pub fn print(audited: &Audited, limit: usize, out: &mut Out) -> io::Result<()> {
     if audited.findings.is_empty() || limit == 0 { Ok(()) } else { writeln!(out) }
 }
 
-fn print_group(group: &Group<Finding>, out: &mut Out) -> io::Result<()> {
+fn print_group(group: &ResultGroup<Finding>, out: &mut Out) -> io::Result<()> {
     let finding = &group.first;
     let extent = extent(group).map(|extent| format!(" ({extent})")).unwrap_or_default();
     let place = place(&finding.document, finding.line);
@@ -65,16 +65,8 @@ fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
 fn why(source: BaseSource) -> &'static str {
     match source {
         BaseSource::Embedded => "embedded: declared",
-        BaseSource::Encapsulating => "encapsulating: given by what holds it",
+        BaseSource::Encapsulating => "encapsulating: given by what contains it",
         BaseSource::Retrieval => "retrieval: the document's address",
         BaseSource::Default => "default: none was given",
     }
-}
-
-/// Where the references go, in one line.
-pub fn zones(counts: &Counts) -> String {
-    let used = Zone::ALL.iter().filter(|(zone, _)| counts.of(*zone) > 0);
-    let parts: Vec<_> =
-        used.map(|(zone, place)| format!("{} {place}", Count(counts.of(*zone)))).collect();
-    if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }

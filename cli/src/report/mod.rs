@@ -5,8 +5,9 @@ pub mod findings;
 pub mod page;
 
 use refseal_manifest::Count;
+use refseal_manifest::bundle::Globs;
 use refseal_manifest::verify::Report;
-use refseal_review::Group;
+use refseal_review::ResultGroup;
 
 use crate::json_list::JsonList;
 use crate::outcome::Failure;
@@ -23,6 +24,20 @@ pub struct LimitArgs {
 impl LimitArgs {
     pub fn limit(self) -> usize {
         self.limit.unwrap_or(5)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct BytesOnlyArgs {
+    /// Accept that the references of these documents are not read, and count them; `FILE!/MEMBER`
+    /// names a member of a container; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = crate::sealed::inside)]
+    bytes_only: Vec<String>,
+}
+
+impl BytesOnlyArgs {
+    pub fn patterns(&self) -> Result<Globs, Failure> {
+        Ok(Globs::new(&self.bytes_only)?)
     }
 }
 
@@ -45,8 +60,8 @@ pub fn list<T: serde::Serialize, R, E: Into<Failure>>(
 /// Says that a review is of an excerpt, if it is.
 pub fn excerpt(report: &Report) -> Option<String> {
     let summary = report.unverified_summary();
-    let (held, all) = (Count(summary.files), Count::of(summary.statement.files, "file"));
-    summary.excerpt.then(|| format!("this is an excerpt, {held} of {all}"))
+    let (listed, all) = (Count(summary.files), Count::of(summary.statement.files, "file"));
+    summary.excerpt.then(|| format!("this is an excerpt, {listed} of {all}"))
 }
 
 /// `document:line`, or the document alone where its format has no lines.
@@ -55,7 +70,7 @@ fn place(document: &str, line: Option<u32>) -> String {
 }
 
 /// The size of a group that has more than its first member.
-fn extent<T>(group: &Group<T>) -> Option<String> {
+fn extent<T>(group: &ResultGroup<T>) -> Option<String> {
     let documents = Count::of(group.documents, "document");
     (group.count > 1).then(|| format!("first of {} in {documents}", Count(group.count)))
 }

@@ -5,7 +5,7 @@ use refseal_common::Revision;
 use refseal_seal::entry::Entry;
 use refseal_seal::{AtMirror, Retargeted};
 
-use super::relocation::{Fate, Relocate};
+use super::relocation::{Effect, Relocate};
 
 /// Enough to show their kinds; planning the move lists them all.
 const EXAMPLES: usize = 20;
@@ -32,17 +32,17 @@ impl MirrorCheck {
             found.documents.push(entry.name().to_string());
             found.documents.truncate(EXAMPLES);
         }
-        entry.relocate(base, mirror, |moved, fate| {
-            match fate {
-                Fate::Stays | Fate::Follows => return,
-                Fate::LeftBehind => return found.left_behind += 1,
+        entry.relocate(base, mirror, |moved, effect| {
+            match effect {
+                Effect::Stays | Effect::Follows => return,
+                Effect::LeftBehind => return found.left_behind += 1,
                 // The bundle is still at its base too, so a target there is the sealed one.
-                Fate::Retargeted
+                Effect::Retargeted
                     if revision.has(3) && moved.binding.target.uri() == moved.new_target =>
                 {
                     return found.left_behind += 1;
                 }
-                Fate::Undecided => found.undecided += 1,
+                Effect::Undecided => found.undecided += 1,
                 _ => found.retargeted += 1,
             }
             if found.targets.len() < EXAMPLES {

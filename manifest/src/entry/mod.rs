@@ -9,4 +9,4 @@ pub(crate) use difference::differences;
 pub use difference::{Members, changed_bindings};
 pub use refseal_seal::entry::*;
 pub use refseal_seal::{AtMirror, Move, Retargeted};
-pub use relocation::{Fate, Relocate};
+pub use relocation::{Effect, Relocate};

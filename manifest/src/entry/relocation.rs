@@ -8,19 +8,36 @@ use refseal_readers::{Format, package_folder};
 use refseal_seal::Move;
 use refseal_seal::entry::Entry;
 
-/// What becomes of a reference when its bundle moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    /// Neither its target nor its meaning changes.
-    Stays,
-    /// Both targets are the same place in the bundle.
-    Follows,
-    /// It spells out the bundle's old place, and still points there.
-    LeftBehind,
+/// What a move of the bundle, or a new release, means to a reader who follows a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Only the new release has it.
+    Added,
+    /// Only the old release has it.
+    Removed,
     /// It no longer names what it did.
     Retargeted,
-    /// It has no target to compare, and its base changes.
+    /// It may be retargeted, as when it has no target to compare and its base changes.
     Undecided,
+    /// The same, for all the references of a document that was not read.
+    Unread,
+    /// The same, and the reviewer accepts that.
+    BytesOnly,
+    /// It spells out the bundle's old place, and still points there.
+    LeftBehind,
+    /// Both targets are the same place in the bundle.
+    Follows,
+    /// Neither its target nor its meaning changes.
+    Stays,
+}
+
+impl Effect {
+    /// Whether it fails a review.
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Retargeted | Self::Undecided | Self::Unread)
+    }
 }
 
 /// What a move of its bundle does to an entry.
@@ -36,8 +53,8 @@ pub trait Relocate {
     fn moves_unread(&self, from: &Location, to: &Location) -> bool;
 
     /// Calls `each` for the bindings that a move of the bundle does not leave as they are, and gives
-    /// the number of those that [stay](Fate::Stays).
-    fn relocate(&self, from: &Location, to: &Location, each: impl FnMut(&Move, Fate)) -> u64;
+    /// the number of those that [stay](Effect::Stays).
+    fn relocate(&self, from: &Location, to: &Location, each: impl FnMut(&Move, Effect)) -> u64;
 }
 
 impl Relocate for Entry<'_> {
@@ -70,21 +87,21 @@ impl Relocate for Entry<'_> {
         self.is_unread() && from.uri() != to.uri() && !is_captured()
     }
 
-    fn relocate(&self, from: &Location, to: &Location, mut each: impl FnMut(&Move, Fate)) -> u64 {
+    fn relocate(&self, from: &Location, to: &Location, mut each: impl FnMut(&Move, Effect)) -> u64 {
         let address = self.address_after_move(from, to);
         let Some(address) = address.filter(|address| address != self.groups[0].base) else {
             return self.header.bindings;
         };
         let mut stay = 0;
-        self.replay_at(&address, |moved| match fate(self, &moved, from, to) {
-            Fate::Stays => stay += 1,
-            fate => each(&moved, fate),
+        self.replay_at(&address, |moved| match effect(self, &moved, from, to) {
+            Effect::Stays => stay += 1,
+            effect => each(&moved, effect),
         });
         stay
     }
 }
 
-fn fate(entry: &Entry, moved: &Move, from: &Location, to: &Location) -> Fate {
+fn effect(entry: &Entry, moved: &Move, from: &Location, to: &Location) -> Effect {
     let (reference, group) = (moved.binding.reference, moved.binding.group);
     let (old, new) = (moved.binding.target.uri(), moved.new_target);
     // One that names its host means that place. One that does not meant the bundle, and loses it.
@@ -96,14 +113,18 @@ fn fate(entry: &Entry, moved: &Move, from: &Location, to: &Location) -> Fate {
     };
     if old.or(new).is_none() {
         let has_new_base = moved.new_base.is_none_or(|base| base.uri() != group.base);
-        if has_new_base && uses_base(reference, group.base) { Fate::Undecided } else { Fate::Stays }
+        if has_new_base && uses_base(reference, group.base) {
+            Effect::Undecided
+        } else {
+            Effect::Stays
+        }
     } else if follows((from, old), (to, new), |_, _| false) {
-        if old == new { Fate::Stays } else { Fate::Follows }
+        if old == new { Effect::Stays } else { Effect::Follows }
     } else if old == new && old.and_then(|old| place(from, old)).is_none() {
-        Fate::Stays
+        Effect::Stays
     } else if old == new && names_its_host() {
-        Fate::LeftBehind
+        Effect::LeftBehind
     } else {
-        Fate::Retargeted
+        Effect::Retargeted
     }
 }

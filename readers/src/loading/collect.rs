@@ -6,10 +6,10 @@ use refseal_core::{Base, BaseSource, without_fragment};
 use super::frames::Frames;
 use super::inline::{InlineContent, frame_content};
 use super::request::{Load, Loaded, PageRequest, Served, UnknownLoad};
-use super::role::{self, ReadAs};
+use super::role::{self, PLAYLIST_START, ReadAs};
 use crate::formats::css;
 use crate::formats::script::{self, ImportMap};
-use crate::limits::{DATA_URL_DEPTH, DOCUMENT_BYTES, LOAD_BYTES};
+use crate::limits::{DATA_URL_DEPTH, LOAD_BYTES};
 use crate::reading::{Unbound, UnboundKind, UnknownCause, is_inline_content};
 use crate::{
     Address, Destination, Document, Format, Integrity, Occurrence, ReadError, ReadOptions,
@@ -72,7 +72,11 @@ impl Collector<'_> {
     ) -> Option<Document> {
         let format = match role {
             ReadAs::Format(format) => format,
-            ReadAs::Nothing => return None,
+            ReadAs::Media if body.starts_with(PLAYLIST_START) => {
+                self.unknown(UnknownCause::Playlist, None);
+                return None;
+            }
+            ReadAs::Media | ReadAs::Nothing => return None,
             ReadAs::Unknown(cause) => {
                 self.unknown(cause, None);
                 return None;
@@ -92,7 +96,9 @@ impl Collector<'_> {
         let is_known = self.omits_plain_bindings && self.depth == 0;
         for (position, reference) in document.references().enumerate() {
             let occurrence = reference.occurrence;
-            let is_plain = !occurrence.destination.may_load_more() && !occurrence.is_specifier;
+            let is_plain =
+                matches!(occurrence.destination, Destination::Image | Destination::Other)
+                    && !occurrence.is_specifier;
             if is_load(occurrence) && !(is_known && is_plain) && self.admits(&reference.base.base) {
                 self.bound(position, reference, document, frames.around(occurrence.scope));
             }
@@ -329,10 +335,7 @@ fn parse(
     if format != Format::Script {
         return Document::read(format, body, options, address);
     }
-    DOCUMENT_BYTES.check(body.len())?;
     let mut document = Document::default();
-    let has_map = request.has_import_map();
-    document
-        .fill(options, address, |reading| script::read_loaded(body, options, has_map, reading))?;
+    document.read_text(script::read_loaded, body, options, address)?;
     Ok(document)
 }

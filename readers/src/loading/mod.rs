@@ -24,7 +24,7 @@ mod request;
 mod role;
 
 pub use request::{Load, Loaded, PageRequest, Served, UnknownLoad};
-pub use role::is_passive_in_frame;
+pub use role::{PLAYLIST_START, is_passive_in_frame};
 
 pub use crate::formats::script::ImportMap;
 pub use crate::reading::UnknownCause;
@@ -42,7 +42,8 @@ impl PageRequest {
         collect::read(self, role::of_file(self, path), self.url(), None, body)
     }
 
-    /// Whether [`read_file`](Self::read_file) looks at the bytes of the file at `path`.
+    /// Whether [`read_file`](Self::read_file) needs all the bytes of the file at `path`. Of
+    /// [media](Destination::Media) it needs only as many as [`PLAYLIST_START`] has.
     pub fn needs_body_of(&self, path: &str) -> bool {
         matches!(role::of_file(self, path), role::ReadAs::Format(_))
     }

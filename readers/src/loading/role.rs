@@ -10,10 +10,15 @@ use crate::{Destination, Format};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ReadAs {
     Format(Format),
+    /// It loads nothing, unless it starts as a playlist does.
+    Media,
     /// It is known to load nothing.
     Nothing,
     Unknown(UnknownCause),
 }
+
+/// Browsers know an HLS playlist (RFC 8216) by this, whatever its name and type.
+pub const PLAYLIST_START: &[u8] = b"#EXTM3U";
 
 const PASSIVE_EXTENSIONS: &str = "txt csv json md css js mjs pdf png jpg jpeg gif webp avif bmp ico \
     mp3 mp4 m4a ogg ogv wav webm zip";
@@ -61,6 +66,7 @@ fn of_destination(destination: Destination) -> Option<ReadAs> {
         Destination::Style => ReadAs::Format(Format::Css),
         Destination::Manifest => ReadAs::Format(Format::WebManifest),
         Destination::Transform => ReadAs::Unknown(UnknownCause::Transform),
+        Destination::Media => ReadAs::Media,
         // An SVG that is used as an image runs no script and loads nothing.
         Destination::Image | Destination::Other => ReadAs::Nothing,
     })

@@ -20,7 +20,7 @@ pub use integrity::{HashFunction, Integrity};
 use refseal_core::{Rules, idna_bytes};
 pub(crate) use source::{Lines, Source};
 pub use unbound::UnknownCause;
-pub(crate) use unbound::{Unbound, UnboundKind};
+pub(crate) use unbound::{Unbound, UnboundKind, has_loading_word};
 
 use crate::limits::{self, BASE_STEPS, Exceeded, HOST_BYTES, HOST_STEPS, REFERENCES};
 use crate::{ReadError, Revision};
@@ -129,6 +129,8 @@ pub enum Destination {
     Manifest,
     /// An XSLT stylesheet, which makes the page that is shown.
     Transform,
+    /// Sound or video. Only its first bytes matter here, which show whether it is a playlist.
+    Media,
     /// Something else, or the document does not say.
     #[default]
     Other,
@@ -137,7 +139,7 @@ pub enum Destination {
 impl Destination {
     /// Whether what is loaded as this can make a browser load something else.
     pub fn may_load_more(self) -> bool {
-        !matches!(self, Self::Image | Self::Other)
+        !matches!(self, Self::Image | Self::Media | Self::Other)
     }
 
     /// Whether it is run as JavaScript.

@@ -20,6 +20,10 @@ pub enum UnknownCause {
     Undecodable,
     #[error("a script could not be split into tokens with certainty")]
     ScriptSyntax,
+    #[error("browsers disagree on whether the type of this script is one that they run")]
+    ScriptType,
+    #[error("it is loaded as sound or video, and is a playlist")]
+    Playlist,
     #[error("an import map or a list of speculation rules could not be read as JSON")]
     NotJson,
     #[error("speculation rules choose by a pattern which links are loaded")]
@@ -68,6 +72,11 @@ pub(crate) enum UnboundKind {
     Unknown(UnknownCause),
 }
 
+/// Whether `code` has a word without which no script has a reference.
+pub(crate) fn has_loading_word(code: &str) -> bool {
+    ["import", "export", "Worker"].iter().any(|word| code.contains(word))
+}
+
 impl Reading {
     /// Notes something that may load, if detail is wanted.
     pub(crate) fn note(
@@ -92,7 +101,7 @@ impl Reading {
     /// Notes a script whose references are not bound.
     pub(crate) fn note_code(&mut self, code: &str, scope: ScopeId, line: Option<u32>) {
         self.runs_scripts = true;
-        if self.detail && (code.contains("port") || code.contains("Worker")) {
+        if self.detail && has_loading_word(code) {
             self.note(UnboundKind::Code, code, scope, line);
         }
     }

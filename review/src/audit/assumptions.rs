@@ -1,7 +1,7 @@
 //! What the examination of one document takes for granted about files that have not been read yet.
 
-use super::fragment::Anchors;
-use super::index::Index;
+use super::fragment::KnownAnchors;
+use super::index::FileIndex;
 
 #[derive(Default)]
 pub(super) struct Assumptions {
@@ -9,7 +9,7 @@ pub(super) struct Assumptions {
     text: String,
     /// For each, the position of its file and its length.
     fragments: Vec<(u32, u32)>,
-    /// Whether something was needed for which no assumption will do.
+    /// Whether the document must be read again in any case.
     pub falls_short: bool,
 }
 
@@ -19,8 +19,8 @@ impl Assumptions {
         self.fragments.push((file as u32, fragment.len() as u32));
     }
 
-    /// Checks and forgets those about the document itself. Says whether the rest may still hold.
-    pub(super) fn settle_own(&mut self, own: usize, anchors: &Anchors) -> bool {
+    /// Checks and forgets those about the document itself. Says whether the rest may still be true.
+    pub(super) fn settle_own(&mut self, own: usize, anchors: &KnownAnchors) -> bool {
         let mut others = Self { falls_short: self.falls_short, ..Self::default() };
         for (file, fragment) in self.fragments() {
             match file == own {
@@ -34,7 +34,7 @@ impl Assumptions {
         !self.falls_short
     }
 
-    pub(super) fn hold(&self, index: &Index) -> bool {
+    pub(super) fn are_true(&self, index: &FileIndex) -> bool {
         !self.falls_short
             && self.fragments().all(|(file, name)| !index.0[file].anchors.is_missing(name))
     }

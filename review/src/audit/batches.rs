@@ -6,14 +6,15 @@ use std::io;
 use std::sync::Mutex;
 
 use refseal_manifest::FileError;
+use refseal_manifest::entry::Content;
 use refseal_manifest::{Error, Item, Progress};
 
 use super::examine::{Examined, examine};
-use super::index::State;
+use super::index::FileState;
 use super::loading::merge;
 use super::policy::PolicySources;
 use super::rows::{FileRow, Rows};
-use super::{Accepted, Audit, AuditOptions, Audited, Counts, Finding, Keep, Undecided, lock};
+use super::{Accepted, Audit, AuditCounts, AuditOptions, Audited, Finding, Keep, Undecided, lock};
 
 /// The weight of the files whose findings wait for those of earlier files.
 const BATCH_WEIGHT: usize = 64 << 20;
@@ -26,7 +27,7 @@ struct Turn<'a> {
     settled: Option<Box<Examined>>,
 }
 
-impl Audit<'_> {
+impl Audit {
     /// Judges every reference, and calls `each` with every finding, by path and line.
     pub fn examine(
         mut self,
@@ -34,7 +35,7 @@ impl Audit<'_> {
         progress: &dyn Progress,
         mut each: impl FnMut(&Finding) + Send,
     ) -> Result<Audited, Error> {
-        let (mut findings, mut counts) = (BTreeMap::new(), Counts::default());
+        let (mut findings, mut counts) = (BTreeMap::new(), AuditCounts::default());
         let wants_rows = self.keep == Keep::Rows;
         let mut rows = wants_rows.then(Rows::default);
         let requests = std::mem::take(&mut self.requests);
@@ -74,7 +75,7 @@ impl Audit<'_> {
         });
         let settled = std::mem::take(&mut self.settled);
         let all = self.survey.paths().zip(&self.index.0).zip(settled);
-        let mut files: Vec<_> = (all.filter(|((_, file), _)| file.state != State::Unknown))
+        let mut files: Vec<_> = (all.filter(|((_, file), _)| file.state != FileState::Unknown))
             .map(|((path, file), settled)| Turn {
                 path,
                 weight: if settled.is_some() { 0 } else { file.weight },
@@ -127,6 +128,11 @@ impl Audit<'_> {
             waiting.sort_by_key(|(position, _)| *position);
             waiting.into_iter().for_each(|(_, examined)| lock(&take)(*examined));
         }
+        for (path, file) in self.survey.paths().zip(&self.index.0) {
+            if let (FileState::Read(fixity), false) = (file.state, file.has_references) {
+                counts.not_read.add(path, Content::File(fixity));
+            }
+        }
         counts.files = files.len() as u64;
         let location = self.survey.location().clone();
         Ok(Audited {
@@ -148,7 +154,8 @@ impl Audit<'_> {
     fn examine_again(&self, item: &Item) -> Result<Examined, Error> {
         let (path, member) = (item.name.path, item.name.member);
         // Findings must be about the very bytes that were verified.
-        if member.is_none() && self.file(path).is_none_or(|it| it.state != State::of(item)) {
+        if member.is_none() && self.file(path).is_none_or(|file| file.state != FileState::of(item))
+        {
             let cause = io::Error::other("it changed while it was being read");
             return Err(FileError::at("read", path)(cause).into());
         }

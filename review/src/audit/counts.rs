@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use refseal_core::Components;
+use refseal_manifest::{Count, NotRead};
 use serde::Serialize;
 
-use super::{Accepted, Kind};
+use super::{Accepted, FindingKind};
 
 /// Where a target lies, seen from its document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Zone {
+pub(crate) enum Zone {
     /// In the document itself.
     SameDocument,
     /// Elsewhere in the bundle, whether or not a file is there.
@@ -27,7 +28,7 @@ pub enum Zone {
 
 impl Zone {
     /// Every zone, from the nearest to the farthest, with where its targets lie.
-    pub const ALL: [(Self, &str); 6] = [
+    pub(crate) const ALL: [(Self, &str); 6] = [
         (Self::SameDocument, "within their document"),
         (Self::Inside, "inside the bundle"),
         (Self::Leaving, "elsewhere on its host"),
@@ -54,7 +55,7 @@ fn host<'a>(parts: &Components<'a>) -> Option<&'a str> {
 /// Something of which an audit cannot tell what findings it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Undecided {
+pub(crate) enum Undecided {
     /// A document whose references were not read, or not all of what it loads.
     Unread,
     /// A reference under a declared base that does not resolve.
@@ -69,53 +70,58 @@ pub enum Undecided {
 
 impl Undecided {
     /// Whether it may hide a finding of this kind.
-    pub fn may_hide(self, kind: Kind) -> bool {
+    pub(crate) fn may_hide(self, kind: FindingKind) -> bool {
         // Each hides what the later ones do, and more.
         match kind {
-            Kind::Unread | Kind::NameClash => false,
-            Kind::Unresolvable => self == Self::Unread,
-            Kind::ForeignBase => self <= Self::NoBase,
-            Kind::Escapes | Kind::Ambiguous => self <= Self::NoTarget,
-            Kind::UnsealedResource | Kind::Dangling | Kind::NearMiss | Kind::MissingFragment => {
-                self <= Self::OutsideExcerpt
-            }
-            Kind::WrongIntegrity => true,
+            FindingKind::Unread | FindingKind::NameClash => false,
+            FindingKind::Unresolvable => self == Self::Unread,
+            FindingKind::ForeignBase => self <= Self::NoBase,
+            FindingKind::Escapes | FindingKind::Ambiguous => self <= Self::NoTarget,
+            FindingKind::UnsealedResource
+            | FindingKind::Dangling
+            | FindingKind::NearMiss
+            | FindingKind::MissingFragment => self <= Self::OutsideExcerpt,
+            FindingKind::WrongIntegrity => true,
         }
     }
 }
 
 /// Counts of a bundle's bindings.
-#[derive(Clone, Debug, Default)]
-pub struct Counts {
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct AuditCounts {
     /// The number of files.
     pub files: u64,
     /// The number of bindings.
     pub bindings: u64,
     /// How many have a target that depends on where the bundle is published. Those that only name a
     /// part of their own document are not counted.
+    #[serde(rename = "open")]
     pub relative: u64,
+    /// The files in which no reference was looked for.
+    pub not_read: NotRead,
     /// How many pages run scripts, which may load from addresses that they compute.
     pub pages_with_scripts: u64,
     /// How many findings are only counted, since their document has too many to list.
     pub unlisted: u64,
     /// How much could not be decided, by cause.
-    pub undecided: BTreeMap<Undecided, u64>,
+    pub(crate) undecided: BTreeMap<Undecided, u64>,
     /// How many findings were accepted, by cause.
-    pub accepted: BTreeMap<Accepted, u64>,
+    pub(crate) accepted: BTreeMap<Accepted, u64>,
     /// How many lead to each zone.
-    pub zones: BTreeMap<Zone, u64>,
+    pub(crate) zones: BTreeMap<Zone, u64>,
 }
 
-/// The bindings of one document, for [`Counts`].
+/// The bindings of one document, for [`AuditCounts`].
 #[derive(Default)]
-pub(super) struct Counted {
+pub(super) struct DocumentCounts {
     /// In the order of [`Zone::ALL`].
     pub zones: [u32; Zone::ALL.len()],
     pub relative: u32,
 }
 
-impl Counts {
-    pub(super) fn add(&mut self, Counted { zones, relative }: Counted) {
+impl AuditCounts {
+    pub(super) fn add(&mut self, DocumentCounts { zones, relative }: DocumentCounts) {
         self.relative += u64::from(relative);
         for ((zone, _), count) in Zone::ALL.into_iter().zip(zones).filter(|(_, count)| *count > 0) {
             self.bindings += u64::from(count);
@@ -123,8 +129,12 @@ impl Counts {
         }
     }
 
-    /// How many bindings lead to `zone`.
-    pub fn of(&self, zone: Zone) -> u64 {
-        self.zones.get(&zone).copied().unwrap_or_default()
+    /// Where the references go, in one line.
+    pub fn describe_zones(&self) -> String {
+        let part = |(zone, place): &(Zone, &str)| {
+            Some(format!("{} {place}", Count(*self.zones.get(zone)?)))
+        };
+        let parts: Vec<_> = Zone::ALL.iter().filter_map(part).collect();
+        if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
     }
 }

@@ -12,8 +12,8 @@ use refseal_manifest::Item;
 use refseal_manifest::readers::loading::PageRequest;
 
 use super::examine::{Examined, examine};
-use super::fragment::Anchors;
-use super::index::{File, Index};
+use super::fragment::KnownAnchors;
+use super::index::{FileIndex, IndexedFile};
 use super::loading::requests_to_follow;
 use super::{Audit, Verification, lock};
 
@@ -21,15 +21,15 @@ use super::{Audit, Verification, lock};
 const MOST_BYTES: usize = 96 << 20;
 
 pub(super) struct FirstReading<'a> {
-    assumed: &'a Audit<'a>,
-    files: Vec<Mutex<(File, Option<Box<Examined>>)>>,
+    assumed: &'a Audit,
+    files: Vec<Mutex<(IndexedFile, Option<Box<Examined>>)>>,
     bytes: AtomicUsize,
     /// What the files load that can load more.
     requests: Mutex<HashSet<PageRequest>>,
 }
 
 impl<'a> FirstReading<'a> {
-    pub(super) fn new(assumed: &'a Audit<'a>) -> Self {
+    pub(super) fn new(assumed: &'a Audit) -> Self {
         let files = assumed.survey.paths().map(|_| Mutex::default()).collect();
         Self { assumed, files, bytes: AtomicUsize::new(0), requests: Mutex::default() }
     }
@@ -39,36 +39,41 @@ impl<'a> FirstReading<'a> {
         let requests: Vec<_> = requests_to_follow(item).collect();
         lock(&self.requests).extend(requests);
         let (file, early) = &mut *lock(&self.files[position]);
-        file.add(item, Anchors::of(item));
+        file.add(item, KnownAnchors::of(item));
         // A container's members come first, and refer to each other.
         *early = if file.has_members() { None } else { self.examine(item, position, file) };
     }
 
-    fn examine(&self, item: &Item, position: usize, file: &File) -> Option<Box<Examined>> {
+    fn examine(&self, item: &Item, position: usize, file: &IndexedFile) -> Option<Box<Examined>> {
         if !file.has_references || self.bytes.load(Ordering::Relaxed) > MOST_BYTES {
             return None;
         }
         let mut examined = examine(self.assumed, item).ok()?;
         let bytes =
             examined.assumed.settle_own(position, &file.anchors).then(|| examined.bytes())?;
-        let held = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
-        (held <= MOST_BYTES).then(|| examined.into())
+        let total = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        (total <= MOST_BYTES).then(|| examined.into())
     }
 
     pub(super) fn take_requests(&self) -> HashSet<PageRequest> {
         std::mem::take(&mut lock(&self.requests))
     }
 
-    /// What was learned, and for each file its early result if that holds.
-    pub(super) fn finish(self, verification: &Verification) -> (Index, Vec<Option<Box<Examined>>>) {
+    /// What was learned, and for each file its early result if its assumptions are true.
+    pub(super) fn finish(
+        self,
+        verification: &Verification,
+    ) -> (FileIndex, Vec<Option<Box<Examined>>>) {
         let (files, mut early): (_, Vec<_>) =
-            self.files.iter().map(|it| std::mem::take(&mut *lock(it))).unzip();
-        let index = Index(files);
+            self.files.iter().map(|file| std::mem::take(&mut *lock(file))).unzip();
+        let index = FileIndex(files);
         let is_as_assumed = index.is_as_listed(self.assumed.survey.links())
             && !verification.is_excerpt()
             && !verification.is_at_mirror();
         for examined in &mut early {
-            examined.take_if(|it| !is_as_assumed || !std::mem::take(&mut it.assumed).hold(&index));
+            examined.take_if(|early| {
+                !is_as_assumed || !std::mem::take(&mut early.assumed).are_true(&index)
+            });
         }
         (index, early)
     }

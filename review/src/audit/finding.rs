@@ -9,7 +9,8 @@ use super::{Accepted, Snippet, Undecided};
 /// What a finding is about. The kinds that let others decide what a reader gets come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "`ALL` gives the meaning of each")]
-pub enum Kind {
+#[non_exhaustive]
+pub enum FindingKind {
     ForeignBase,
     UnsealedResource,
     Escapes,
@@ -23,7 +24,7 @@ pub enum Kind {
     MissingFragment,
 }
 
-impl Kind {
+impl FindingKind {
     /// Every kind, in order, with its name and its meaning.
     pub const ALL: [(Self, &str, &str); 11] = [
         (Self::ForeignBase, "foreign-base", "a document declares a base outside the bundle"),
@@ -58,7 +59,7 @@ impl Kind {
     }
 }
 
-impl Serialize for Kind {
+impl Serialize for FindingKind {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }
@@ -69,7 +70,7 @@ impl Serialize for Kind {
 #[non_exhaustive]
 pub struct Finding {
     /// Its kind.
-    pub kind: Kind,
+    pub kind: FindingKind,
     /// The file, or the member of a container.
     pub document: String,
     /// The first line that it applies to, where the format has lines.
@@ -92,7 +93,7 @@ pub struct Finding {
     #[serde(serialize_with = "as_map")]
     pub uses: Vec<(&'static str, u32)>,
     /// Why it fails no audit, if it is accepted.
-    pub accepted: Option<Accepted>,
+    pub(crate) accepted: Option<Accepted>,
     /// The source around it.
     #[serde(skip)]
     pub snippet: Option<Snippet>,
@@ -112,7 +113,12 @@ fn as_map<S: Serializer>(uses: &[(&str, u32)], serializer: S) -> Result<S::Ok, S
 }
 
 impl Finding {
-    /// The file that is its document, or holds it.
+    /// Whether a pattern or the baseline accepts it, so that it fails no audit.
+    pub fn is_accepted(&self) -> bool {
+        self.accepted.is_some()
+    }
+
+    /// The file that is its document, or contains it.
     pub(super) fn file(&self) -> &str {
         self.document.get(..self.path_bytes).unwrap_or(&self.document)
     }
@@ -124,7 +130,7 @@ impl Finding {
         size_of::<Self>() + texts.map(String::len).sum::<usize>()
     }
 
-    pub(super) fn of_file(kind: Kind, name: Name, message: String) -> Self {
+    pub(super) fn of_file(kind: FindingKind, name: Name, message: String) -> Self {
         Self {
             kind,
             document: name.to_string(),

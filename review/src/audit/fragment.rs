@@ -10,21 +10,24 @@ use refseal_manifest::Item;
 
 /// The anchors of a document, as sorted hashes. By default they are unknown, and none is missing.
 #[derive(Clone, Default)]
-pub(super) struct Anchors {
+pub(super) struct KnownAnchors {
     hashes: Option<Box<[u64]>>,
     is_markdown: bool,
 }
 
-impl Anchors {
+impl KnownAnchors {
     pub(super) fn of(item: &Item) -> Self {
         // In other XML it takes a schema to know an id.
-        let reading = item.document.map(|it| it.reading()).filter(|it| it.rules == Rules::Whatwg);
+        let reading = item
+            .document
+            .map(|document| document.reading())
+            .filter(|reading| reading.rules == Rules::Whatwg);
         let hashes = reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
             let mut hashes: Box<[u64]> = anchors.iter().map(hash).collect();
             hashes.sort_unstable();
             hashes
         });
-        Self { hashes, is_markdown: reading.is_some_and(|it| it.reader == "markdown") }
+        Self { hashes, is_markdown: reading.is_some_and(|reading| reading.reader == "markdown") }
     }
 
     /// Whether `fragment` is meant as the name of an anchor, and the document has none of that name.

@@ -13,26 +13,26 @@ use refseal_manifest::{Fixity, Item};
 
 use super::Finding;
 use super::catalogs::Catalog;
-use super::fragment::Anchors;
+use super::fragment::KnownAnchors;
 
 /// The files of the bundle, in the order of their paths.
-pub(super) struct Index(pub Vec<File>);
+pub(super) struct FileIndex(pub Vec<IndexedFile>);
 
 #[derive(Default)]
-pub(super) struct File {
-    pub state: State,
-    /// Whether it holds references, or may hold some that were not read.
+pub(super) struct IndexedFile {
+    pub state: FileState,
+    /// Whether it has references, or may have some that were not read.
     pub has_references: bool,
     /// Roughly the memory that its findings would take if every reference and base had one.
     pub weight: usize,
-    pub anchors: Anchors,
+    pub anchors: KnownAnchors,
     /// Itself or its members, until the audit takes them.
     pub catalogs: Vec<Catalog>,
-    members: Option<Box<Members>>,
+    members: Option<Box<MemberIndex>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum State {
+pub(super) enum FileState {
     /// It is listed, and its turn to be read may not have come.
     Expected,
     /// It was read, and had this size and digest.
@@ -44,45 +44,49 @@ pub(super) enum State {
     Unknown,
 }
 
-impl State {
+impl FileState {
     pub(super) fn of(item: &Item) -> Self {
         if let Content::File(fixity) = item.content { Self::Read(fixity) } else { Self::Link }
     }
 }
 
 #[derive(Default)]
-struct Members {
+struct MemberIndex {
     /// By each address that names one.
-    anchors: HashMap<String, Anchors>,
+    anchors: HashMap<String, KnownAnchors>,
     /// By the same addresses, the destinations for which nothing in a member was missed.
     read_as: HashMap<String, Vec<Destination>>,
     /// The names of those that are EPUBs or report packages themselves.
     books: HashSet<String>,
 }
 
-impl Index {
+impl FileIndex {
     /// What is known before any file is read, from whether each is a symlink.
     pub(super) fn as_listed(links: impl Iterator<Item = bool>) -> Self {
-        let state = |is_link| if is_link { State::Link } else { State::Expected };
-        Self(links.map(|is_link| File { state: state(is_link), ..File::default() }).collect())
+        let state = |is_link| if is_link { FileState::Link } else { FileState::Expected };
+        Self(
+            links
+                .map(|is_link| IndexedFile { state: state(is_link), ..IndexedFile::default() })
+                .collect(),
+        )
     }
 
     /// Whether each file turned out as [`as_listed`](Self::as_listed) has it.
     pub(super) fn is_as_listed(&self, links: impl Iterator<Item = bool>) -> bool {
         let mut files = self.0.iter().zip(links);
-        files.all(|(it, link)| {
-            matches!((it.state, link), (State::Read(_), false) | (State::Link, true))
+        files.all(|(file, link)| {
+            matches!((file.state, link), (FileState::Read(_), false) | (FileState::Link, true))
         })
     }
 }
 
-impl File {
+impl IndexedFile {
     /// Takes in the file itself, or one of its members.
-    pub(super) fn add(&mut self, item: &Item, anchors: Anchors) {
+    pub(super) fn add(&mut self, item: &Item, anchors: KnownAnchors) {
         self.weight += 2 * size_of::<Finding>() + item.document.map_or(0, weight);
         self.catalogs.extend(Catalog::of(item));
         let Some(member) = item.name.member else {
-            self.state = State::of(item);
+            self.state = FileState::of(item);
             self.has_references = item.treatment != Treatment::Bytes;
             self.anchors = anchors;
             return;
@@ -97,7 +101,7 @@ impl File {
             covered.retain(|destination| read_as.contains(destination));
             // Of two captures of one address, nothing says which a reader gets.
             let known = members.anchors.entry(name.into_owned());
-            known.and_modify(|known| *known = Anchors::default()).or_insert(anchors.clone());
+            known.and_modify(|known| *known = KnownAnchors::default()).or_insert(anchors.clone());
         }
     }
 
@@ -106,7 +110,7 @@ impl File {
     }
 
     /// The anchors of the member at `address`, if there is one.
-    pub(super) fn member(&self, address: &str) -> Option<&Anchors> {
+    pub(super) fn member(&self, address: &str) -> Option<&KnownAnchors> {
         self.members.as_ref()?.anchors.get(&*key(address))
     }
 
@@ -162,8 +166,9 @@ fn covered_destinations(item: &Item, member: &str) -> Vec<Destination> {
 }
 
 fn weight(document: &Document) -> usize {
-    let references = document.references().map(|it| it.text.len() + it.base.base.uri().len());
-    let bases = document.bases().iter().map(|it| it.base.uri().len());
+    let references =
+        document.references().map(|found| found.text.len() + found.base.base.uri().len());
+    let bases = document.bases().iter().map(|scope| scope.base.uri().len());
     references.chain(bases).map(|bytes| size_of::<Finding>() + 4 * bytes).sum()
 }
 

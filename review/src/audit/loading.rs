@@ -7,11 +7,11 @@ use refseal_manifest::entry::Name;
 use refseal_manifest::readers::loading::{Load, Loaded, PageRequest, UnknownCause};
 use refseal_manifest::{Error, Item};
 
-use super::index::State;
-use super::lookup::{Boundary, Found};
+use super::index::FileState;
+use super::lookup::{AtTarget, Boundary};
 use super::purpose;
-use super::{Audit, Finding, Kind, Undecided};
-use crate::crawl::{Crawl, Crawled};
+use super::{Audit, Finding, FindingKind, Undecided};
+use crate::crawl::{Crawl, Crawled, is_followed};
 
 /// What the document of `item` loads, if a browser shows or runs documents of its format.
 pub(super) fn loaded_by(item: &Item) -> Option<Loaded> {
@@ -26,10 +26,10 @@ pub(super) fn loaded_by(item: &Item) -> Option<Loaded> {
 pub(super) fn requests_to_follow(item: &Item) -> impl Iterator<Item = PageRequest> {
     let loaded = item.name.member.is_none().then(|| loaded_by(item)).flatten();
     let requests = loaded.into_iter().flat_map(|loaded| loaded.loads).map(|load| load.request);
-    requests.filter(PageRequest::may_load_more)
+    requests.filter(is_followed)
 }
 
-impl Audit<'_> {
+impl Audit {
     /// Reads each file that pages load in that role. Gives the findings by the file's path.
     pub(super) fn follow_loads(
         &self,
@@ -37,7 +37,7 @@ impl Audit<'_> {
     ) -> Result<HashMap<String, Vec<Finding>>, Error> {
         let file_at = |url: &str| {
             let path = self.file_at(&Boundary::Bundle, url)?;
-            let State::Read(fixity) = self.file(&path)?.state else { return None };
+            let FileState::Read(fixity) = self.file(&path)?.state else { return None };
             Some((path, fixity))
         };
         let mut found = HashMap::<String, BTreeMap<_, Finding>>::new();
@@ -79,9 +79,9 @@ impl Audit<'_> {
         let found = self.look_up(boundary, target);
         let (kind, message) = match (self.why_unsealed(boundary, &found, target), found) {
             (Some(_), _) if load.is_pinned => return None,
-            (Some(message), _) => (Kind::UnsealedResource, message),
-            (None, Found::Absent(path)) => {
-                (Kind::Dangling, format!("the bundle has no file {path}"))
+            (Some(message), _) => (FindingKind::UnsealedResource, message),
+            (None, AtTarget::Absent(path)) => {
+                (FindingKind::Dangling, format!("the bundle has no file {path}"))
             }
             (None, _) => return None,
         };
@@ -95,7 +95,7 @@ impl Audit<'_> {
             uses: vec![(purpose::of_resource(load.request.destination()), 1)],
             ..Finding::of_file(kind, name, message)
         };
-        if kind == Kind::UnsealedResource {
+        if kind == FindingKind::UnsealedResource {
             finding.subject += target;
         }
         Some(finding)
@@ -103,7 +103,7 @@ impl Audit<'_> {
 }
 
 pub(super) fn unknown_load(name: Name, cause: UnknownCause, line: Option<u32>) -> Finding {
-    let finding = Finding::of_file(Kind::Unread, name, cause.to_string());
+    let finding = Finding::of_file(FindingKind::Unread, name, cause.to_string());
     Finding { line, undecided: Some(Undecided::Unread), ..finding }
 }
 
@@ -113,17 +113,18 @@ pub(super) fn merge(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     if more.is_empty() {
         return;
     }
-    let is_unread = findings.iter().any(|known| known.kind == Kind::Unread && known.line.is_none());
+    let is_unread =
+        findings.iter().any(|known| known.kind == FindingKind::Unread && known.line.is_none());
     let no_target: HashSet<_> = findings
         .iter()
-        .filter(|known| known.kind == Kind::Unresolvable)
+        .filter(|known| known.kind == FindingKind::Unresolvable)
         .map(|known| known.line)
         .collect();
     let undecodable = UnknownCause::Undecodable.to_string();
     let mut positions: HashMap<_, _> = findings.iter().map(merge_key).zip(0..).collect();
     for finding in more {
         let is_explained = finding.message == undecodable && no_target.contains(&finding.line);
-        if finding.kind == Kind::Unread && (is_unread || is_explained) {
+        if finding.kind == FindingKind::Unread && (is_unread || is_explained) {
             continue;
         }
         let position = *positions.entry(merge_key(&finding)).or_insert(findings.len());
@@ -141,7 +142,7 @@ pub(super) fn merge(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     findings.sort_by_key(|finding| finding.line);
 }
 
-fn merge_key(finding: &Finding) -> (Kind, Option<String>, String) {
+fn merge_key(finding: &Finding) -> (FindingKind, Option<String>, String) {
     let target = finding.target.as_deref().map(refseal_core::without_fragment);
     (finding.kind, finding.reference.clone(), target.unwrap_or(&finding.message).to_owned())
 }

@@ -9,17 +9,17 @@ use refseal_manifest::host::candidates;
 use refseal_manifest::readers::package_folder;
 
 use super::Audit;
-use super::fragment::Anchors;
-use super::index::{File, State};
+use super::fragment::KnownAnchors;
+use super::index::{FileState, IndexedFile};
 
 /// The endings of files that hosts serve, run or render as a folder's index.
 const PAGES: [&str; 12] =
     ["htm", "xhtml", "shtml", "php", "asp", "jsp", "cgi", "md", "markdown", "rst", "xml", "txt"];
 
 #[derive(Clone)]
-pub(super) enum Found<'a> {
+pub(super) enum AtTarget<'a> {
     /// A file or member that the seal covers.
-    Sealed(&'a Anchors),
+    Sealed(&'a KnownAnchors),
     /// The file at this position, which has yet to be read.
     Expected(usize),
     /// Something whose anchors are not known: the seal itself, or a page that a server makes.
@@ -41,9 +41,9 @@ pub(super) enum Found<'a> {
 pub(super) enum Boundary<'a> {
     Bundle,
     /// A container whose members lie under this address, such as an EPUB.
-    Package(&'a File, String),
+    Package(&'a IndexedFile, String),
     /// A container whose members keep the addresses that they were captured from, such as a WARC.
-    Capture(&'a File),
+    Capture(&'a IndexedFile),
 }
 
 impl Boundary<'_> {
@@ -53,8 +53,8 @@ impl Boundary<'_> {
     }
 }
 
-impl Audit<'_> {
-    pub(super) fn file(&self, path: &str) -> Option<&File> {
+impl Audit {
+    pub(super) fn file(&self, path: &str) -> Option<&IndexedFile> {
         Some(&self.index.0[self.names.find(path)?])
     }
 
@@ -89,28 +89,28 @@ impl Audit<'_> {
             && (reach == Reach::Root || climbs_past_root(base, reach))
     }
 
-    pub(super) fn look_up<'s>(&'s self, boundary: &Boundary<'s>, target: &str) -> Found<'s> {
+    pub(super) fn look_up<'s>(&'s self, boundary: &Boundary<'s>, target: &str) -> AtTarget<'s> {
         match boundary {
             Boundary::Package(file, root) => match without_query(target) {
-                address if !address.starts_with(root) => Found::Outside,
+                address if !address.starts_with(root) => AtTarget::Outside,
                 address => file.member(address).map_or_else(
-                    || Found::NoMember(address[root.len()..].to_owned()),
-                    Found::Sealed,
+                    || AtTarget::NoMember(address[root.len()..].to_owned()),
+                    AtTarget::Sealed,
                 ),
             },
             Boundary::Capture(file) => {
                 match (file.member(target), Components::split(target).scheme) {
-                    (Some(anchors), _) => Found::Sealed(anchors),
+                    (Some(anchors), _) => AtTarget::Sealed(anchors),
                     // RFC 2392, RFC 2557 §5: these name a part of the same message, or nothing.
                     (None, Some("cid" | "thismessage")) => {
-                        Found::NoMember(without_fragment(target).into())
+                        AtTarget::NoMember(without_fragment(target).into())
                     }
-                    (None, _) => Found::Outside,
+                    (None, _) => AtTarget::Outside,
                 }
             }
             Boundary::Bundle => match self.survey.location().path_of(target) {
                 Some(path) => self.look_up_path(&merge_slashes(&path)),
-                None => Found::Outside,
+                None => AtTarget::Outside,
             },
         }
     }
@@ -119,16 +119,16 @@ impl Audit<'_> {
     pub(super) fn why_unsealed(
         &self,
         boundary: &Boundary,
-        found: &Found,
+        found: &AtTarget,
         target: &str,
     ) -> Option<String> {
         let is_fetched = !matches!(Components::split(target).scheme, Some("about" | "blob"));
         Some(match found {
-            Found::Uncovered(reason) => format!("it is loaded, but {reason}"),
-            Found::Absent(path) if self.survey.is_nearly_excluded(path) => format!(
+            AtTarget::Uncovered(reason) => format!("it is loaded, but {reason}"),
+            AtTarget::Absent(path) if self.survey.is_nearly_excluded(path) => format!(
                 "it is loaded, but a host that ignores letter case finds {path} among the excluded files"
             ),
-            Found::Outside if is_fetched => {
+            AtTarget::Outside if is_fetched => {
                 format!("it is loaded from outside the {}", boundary.noun())
             }
             _ => return None,
@@ -149,8 +149,8 @@ impl Audit<'_> {
         self.file_at(boundary, target).or_else(path)
     }
 
-    fn look_up_path(&self, path: &str) -> Found<'_> {
-        let excluded = || Found::Uncovered(format!("{path} is excluded from the seal"));
+    fn look_up_path(&self, path: &str) -> AtTarget<'_> {
+        let excluded = || AtTarget::Uncovered(format!("{path} is excluded from the seal"));
         for name in candidates(path) {
             let Some(position) = self.names.find(&name) else { continue };
             if name != path && self.survey.is_excluded(path) {
@@ -158,29 +158,32 @@ impl Audit<'_> {
             }
             let file = &self.index.0[position];
             return match file.state {
-                State::Expected => Found::Expected(position),
-                State::Read(_) => Found::Sealed(&file.anchors),
-                State::Link => behind_link(&name),
-                State::Unknown => Found::Uncovered(format!("{name} is not a file that was sealed")),
+                FileState::Expected => AtTarget::Expected(position),
+                FileState::Read(_) => AtTarget::Sealed(&file.anchors),
+                FileState::Link => behind_link(&name),
+                FileState::Unknown => {
+                    AtTarget::Uncovered(format!("{name} is not a file that was sealed"))
+                }
             };
         }
-        let is_link = |folder: &&str| self.file(folder).is_some_and(|it| it.state == State::Link);
+        let is_link =
+            |folder: &&str| self.file(folder).is_some_and(|file| file.state == FileState::Link);
         let slash = if path.is_empty() || path.ends_with('/') { "" } else { "/" };
         let in_folder = |name| format!("{path}{slash}{name}");
         if let Some(link) = path.match_indices('/').map(|(at, _)| &path[..at]).find(is_link) {
             behind_link(link)
         } else if self.survey.is_seal(path) {
-            Found::Unknown
+            AtTarget::Unknown
         } else if !self.verification.is_excerpt() && self.survey.is_excluded(path) {
             excluded()
         } else if self.has_page(&in_folder("index.")) {
-            Found::Unknown
+            AtTarget::Unknown
         } else if self.verification.is_excerpt() {
-            Found::OutsideExcerpt
+            AtTarget::OutsideExcerpt
         } else if self.names.has_prefix(&in_folder("")) {
-            Found::Folder(in_folder(""))
+            AtTarget::Folder(in_folder(""))
         } else {
-            Found::Absent(path.to_owned())
+            AtTarget::Absent(path.to_owned())
         }
     }
 
@@ -191,12 +194,14 @@ impl Audit<'_> {
 
     /// Whether a wiki or a site generator has a text from which to make the page at `path`.
     pub(super) fn has_source(&self, path: &str) -> bool {
-        ["md", "markdown", "rst"].iter().any(|it| self.names.has(&format!("{path}.{it}")))
+        ["md", "markdown", "rst"]
+            .iter()
+            .any(|extension| self.names.has(&format!("{path}.{extension}")))
     }
 }
 
-fn behind_link(link: &str) -> Found<'static> {
-    Found::Uncovered(format!("{link} is a symlink whose content the seal does not cover"))
+fn behind_link(link: &str) -> AtTarget<'static> {
+    AtTarget::Uncovered(format!("{link} is a symlink whose content the seal does not cover"))
 }
 
 /// Web servers read `a//b` as `a/b`.

@@ -29,18 +29,19 @@ mod verdict;
 mod words;
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use counts::{Counts, Undecided, Zone};
-pub use finding::{Finding, Kind};
-pub use gate::{Accepted, Allowed, Baseline, BaselineError, PatternError};
+pub use counts::AuditCounts;
+pub(crate) use counts::{Undecided, Zone};
+pub use finding::{Finding, FindingKind};
+pub(crate) use gate::Accepted;
+pub use gate::{Allowed, Baseline, GateError};
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::readers::loading::PageRequest;
 use refseal_manifest::seal::Seal;
 use refseal_manifest::verify::{Checks, Problem, verify_observed};
 use refseal_manifest::{Error, Location, Observer, Progress, Settings, Survey};
 pub(crate) use rows::Rows;
-pub use sarif::{Sarif, SarifPaths};
+pub use sarif::Sarif;
 pub use snippet::{Snippet, cut};
 pub use verdict::{AuditOptions, Audited, Verification};
 pub(crate) use words::why_base_won;
@@ -49,12 +50,14 @@ use self::catalogs::{Catalog, Catalogs};
 use self::digests::Digests;
 use self::early::FirstReading;
 use self::examine::Examined;
-use self::index::Index;
-use self::names::Names;
+use self::index::FileIndex;
+use self::names::PathNames;
 use self::pointers::PointerTargets;
+use crate::lock;
 
 /// What an audit keeps beside its findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// Counts of the bindings.
     Counts,
@@ -63,12 +66,12 @@ pub enum Keep {
 }
 
 /// A bundle that has been read once, and is ready to be [examined](Self::examine).
-pub struct Audit<'a> {
-    survey: Survey<'a>,
+pub struct Audit {
+    survey: Survey,
     keep: Keep,
     verification: Verification,
-    index: Index,
-    names: Names,
+    index: FileIndex,
+    names: PathNames,
     digests: Digests,
     pointers: PointerTargets,
     catalogs: Catalogs,
@@ -78,11 +81,11 @@ pub struct Audit<'a> {
     requests: HashSet<PageRequest>,
 }
 
-impl<'a> Audit<'a> {
+impl Audit {
     /// Verifies `bundle`. Whether or not that fails, the audit is of the sealed files as they are now,
     /// at the base that `seal` states.
     pub fn sealed(
-        bundle: &'a Bundle,
+        bundle: &Bundle,
         seal: &Seal,
         checks: &Checks,
         keep: Keep,
@@ -98,7 +101,7 @@ impl<'a> Audit<'a> {
     /// Reads a bundle as sealing would, and verifies nothing. If it has a seal that does not open,
     /// `damage` says why, and fails the audit.
     pub fn unsealed(
-        bundle: &'a Bundle,
+        bundle: &Bundle,
         settings: Settings,
         damage: Option<Problem>,
         keep: Keep,
@@ -106,7 +109,8 @@ impl<'a> Audit<'a> {
     ) -> Result<Self, Error> {
         Self::read(Survey::new(bundle, settings)?, keep, |survey, observer| {
             survey.read_all(observer, progress)?;
-            Ok(damage.map_or(Verification::Unsealed, |it| Verification::Damaged(it.into())))
+            Ok(damage
+                .map_or(Verification::Unsealed, |problem| Verification::Damaged(problem.into())))
         })
     }
 
@@ -116,14 +120,14 @@ impl<'a> Audit<'a> {
     }
 
     fn read(
-        survey: Survey<'a>,
+        survey: Survey,
         keep: Keep,
         read_all: impl FnOnce(&Survey, Observer) -> Result<Verification, Error>,
     ) -> Result<Self, Error> {
         let catalogs = Catalogs::pending(survey.paths().any(Catalog::is_at));
         let assumed = Self {
-            names: Names::new(survey.paths().map(str::to_owned).collect()),
-            index: Index::as_listed(survey.links()),
+            names: PathNames::new(survey.paths().map(str::to_owned).collect()),
+            index: FileIndex::as_listed(survey.links()),
             verification: Verification::Unsealed,
             digests: Digests::default(),
             pointers: PointerTargets::default(),
@@ -141,8 +145,4 @@ impl<'a> Audit<'a> {
         let catalogs = Catalogs::new(index.0.iter_mut().flat_map(|file| file.catalogs.drain(..)));
         Ok(Self { verification, index, settled, requests, catalogs, ..assumed })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,10 +5,10 @@ use refseal_manifest::entry::Name;
 use refseal_manifest::host::fold;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Finding, Kind};
+use super::{Finding, FindingKind};
 
 /// Files are given by their positions in `paths`.
-pub(super) struct Names {
+pub(super) struct PathNames {
     /// Sorted, so those under one folder come together.
     paths: Vec<String>,
     positions: HashMap<String, usize>,
@@ -19,7 +19,7 @@ pub(super) struct Names {
     clashes: HashMap<usize, (usize, usize)>,
 }
 
-impl Names {
+impl PathNames {
     pub(super) fn new(paths: Vec<String>) -> Self {
         let (mut clashes, mut previous) = (HashMap::new(), "");
         // The folded names met so far in each folder that leads to the current file.
@@ -43,7 +43,7 @@ impl Names {
     }
 
     fn position(&self, path: &str) -> usize {
-        self.paths.partition_point(|it| **it < *path)
+        self.paths.partition_point(|known| **known < *path)
     }
 
     pub(super) fn find(&self, path: &str) -> Option<usize> {
@@ -55,7 +55,7 @@ impl Names {
     }
 
     pub(super) fn has_prefix(&self, prefix: &str) -> bool {
-        self.paths.get(self.position(prefix)).is_some_and(|it| it.starts_with(prefix))
+        self.paths.get(self.position(prefix)).is_some_and(|path| path.starts_with(prefix))
     }
 
     /// The file whose name is `path` but for letter case or Unicode form.
@@ -72,7 +72,7 @@ impl Names {
         let how = difference(own.trim_end_matches('/'), other.trim_end_matches('/'));
         let message =
             format!("{own} and {other} differ only in {how}, so some file systems keep only one");
-        Some(Finding::of_file(Kind::NameClash, Name { path, member: None }, message))
+        Some(Finding::of_file(FindingKind::NameClash, Name { path, member: None }, message))
     }
 }
 

@@ -8,7 +8,7 @@ use refseal_manifest::Fixity;
 use refseal_manifest::limits::DOCUMENT_BYTES;
 use refseal_manifest::readers::{Format, JsonPointers, json_pointers};
 
-use super::index::State;
+use super::index::FileState;
 use super::{Audit, lock};
 
 /// Once files of this size in all are kept, they are dropped, and are parsed again if they are needed.
@@ -17,10 +17,10 @@ const KEPT_BYTES: u64 = 128 << 20;
 #[derive(Default)]
 pub(super) struct PointerTargets(Mutex<(HashMap<String, Option<JsonPointers>>, u64)>);
 
-impl Audit<'_> {
+impl Audit {
     /// Whether the file at `path` is JSON or YAML, and has nothing at the pointer `fragment`.
     pub(super) fn lacks_pointer(&self, path: String, fragment: &str) -> bool {
-        let Some(State::Read(verified)) = self.file(&path).map(|file| file.state) else {
+        let Some(FileState::Read(verified)) = self.file(&path).map(|file| file.state) else {
             return false;
         };
         let is_data = matches!(Format::from_path(&path), Some(Format::Json | Format::Yaml));

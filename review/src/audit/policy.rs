@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use refseal_core::{BaseSource, Components};
 use refseal_manifest::readers::Destination;
 
-use super::{Audited, Finding, Kind};
+use super::{Audited, Finding, FindingKind};
 
 /// All else is escaped, so that no path ends a directive, a header, or a string in a server's settings.
 const PATH: &AsciiSet = &NON_ALPHANUMERIC
@@ -55,7 +55,7 @@ impl PolicySources {
     }
 
     pub(super) fn add_finding(&mut self, finding: &Finding) {
-        let is_accepted = finding.kind == Kind::UnsealedResource && finding.accepted.is_some();
+        let is_accepted = finding.kind == FindingKind::UnsealedResource && finding.is_accepted();
         let is_file = finding.file() == finding.document;
         let Some(target) = finding.target.as_ref().filter(|_| is_accepted && is_file) else {
             return;

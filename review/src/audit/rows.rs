@@ -1,6 +1,6 @@
 //! Every file, base, binding and finding of an audit, kept for its page.
 //!
-//! `viewer/types.js` says what each column holds.
+//! `viewer/types.js` says what each column contains.
 
 use refseal_core::BaseSource;
 
@@ -24,9 +24,9 @@ impl FileRow {
     /// Roughly the memory that it takes.
     pub(super) fn bytes(&self) -> usize {
         let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
-        let base = |it: &BaseRow| size_of_val(it) + it.uri.len() + length(&it.declared);
-        let binding = |it: &BindingRow| {
-            2 * size_of_val(it) + it.reference.len() + length(&it.target) + length(&it.place)
+        let base = |row: &BaseRow| size_of_val(row) + row.uri.len() + length(&row.declared);
+        let binding = |row: &BindingRow| {
+            2 * size_of_val(row) + row.reference.len() + length(&row.target) + length(&row.place)
         };
         self.bases.iter().map(base).chain(self.bindings.iter().map(binding)).sum()
     }
@@ -124,14 +124,14 @@ impl Rows {
         for binding in &file.bindings {
             // Apart, the addresses and the fragments of a large site are a tenth of its targets.
             let target = binding.target.as_deref();
-            let parts = target.map(|it| it.split_at(it.find('#').unwrap_or(it.len())));
+            let parts = target.map(|uri| uri.split_at(uri.find('#').unwrap_or(uri.len())));
             let row = [
                 first_base + binding.base as u32,
                 binding.line.unwrap_or(0),
                 texts.add(&*binding.reference),
                 texts.add(parts.map(|(address, _)| address)),
                 texts.add(parts.map(|(_, fragment)| fragment)),
-                target.map_or(0, |it| it[..binding.from_base].encode_utf16().count() as u32),
+                target.map_or(0, |uri| uri[..binding.from_base].encode_utf16().count() as u32),
                 binding.zone as u32,
                 texts.add(binding.place.as_deref()),
                 binding.kinds,
@@ -156,9 +156,9 @@ impl Rows {
             // Those that are accepted make groups of their own.
             texts.add(&*format!("{}{}", finding.subject, accepted.unwrap_or_default())),
             texts.add(accepted),
-            texts.add(snippet.map(|it| &*it.before)),
-            texts.add(snippet.map(|it| &*it.marked)),
-            texts.add(snippet.map(|it| &*it.after)),
+            texts.add(snippet.map(|snippet| &*snippet.before)),
+            texts.add(snippet.map(|snippet| &*snippet.marked)),
+            texts.add(snippet.map(|snippet| &*snippet.after)),
         ];
         self.findings.push(&row, texts);
     }

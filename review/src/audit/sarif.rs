@@ -5,7 +5,7 @@ use refseal_manifest::Count;
 use serde_json::{Value, json};
 
 use super::gate::identity;
-use super::{AuditOptions, Audited, Finding, Kind, cut, words};
+use super::{AuditOptions, Audited, Finding, FindingKind, cut, words};
 use crate::limits::SARIF_RESULTS;
 
 /// What else fails an audit, with its meaning. A reader of the log alone must learn of it too.
@@ -18,9 +18,8 @@ const OTHER_RULES: [(&str, &str); 3] = [
 const PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// Where a bundle lies, from the folder that the log's paths start at. Both have `/` as separator.
-#[derive(Clone, Debug)]
-pub enum SarifPaths {
+/// Where a bundle lies, from the folder that the log's paths start at.
+enum SarifPaths {
     /// Its files lie under this folder, which may be empty.
     Under(String),
     /// It is this archive.
@@ -31,7 +30,7 @@ pub enum SarifPaths {
 pub struct Sarif {
     text: String,
     files: SarifPaths,
-    deny: Vec<Kind>,
+    deny: Vec<FindingKind>,
     has_baseline: bool,
     /// The results of denied findings and those of the others, each up to the limit.
     results: [Vec<String>; 2],
@@ -46,9 +45,19 @@ impl Sarif {
         r#"sarif-schema-2.1.0.json","version":"2.1.0","runs":[{"tool":{"driver":{"name":"refseal","#
     );
 
-    /// Starts the log of an audit with these `options`.
-    pub fn new(files: SarifPaths, options: &AuditOptions) -> Self {
-        let kinds = Kind::ALL.into_iter().map(|(_, name, meaning)| (name, meaning));
+    /// Starts the log of an audit whose files lie under `folder`. That has `/` as separator, starts
+    /// where the log's paths do, and may be empty.
+    pub fn of_folder(folder: String, options: &AuditOptions) -> Self {
+        Self::new(SarifPaths::Under(folder), options)
+    }
+
+    /// The same for the archive at `path`.
+    pub fn of_archive(path: String, options: &AuditOptions) -> Self {
+        Self::new(SarifPaths::Packed(path), options)
+    }
+
+    fn new(files: SarifPaths, options: &AuditOptions) -> Self {
+        let kinds = FindingKind::ALL.into_iter().map(|(_, name, meaning)| (name, meaning));
         let rule = |(id, text)| json!({"id": id, "shortDescription": {"text": text}});
         let rules = Value::from_iter(kinds.chain(OTHER_RULES).map(rule));
         let (start, version) = (Self::START, env!("CARGO_PKG_VERSION"));
@@ -59,8 +68,8 @@ impl Sarif {
 
     /// Adds a finding, unless it is accepted. GitHub would show a suppressed result as an open alert.
     pub fn add(&mut self, finding: &Finding) {
-        let Finding { kind, document, reference, target, message, accepted, .. } = finding;
-        if accepted.is_some() {
+        let Finding { kind, document, reference, target, message, .. } = finding;
+        if finding.is_accepted() {
             return;
         }
         self.findings += 1;
@@ -72,7 +81,7 @@ impl Sarif {
         let subject = subject.map(|text| format!(", {}", cut(text))).unwrap_or_default();
         let text = format!("{document}{subject}: {}.", cut(message));
         let mut result = self.result(kind.name(), level, &text, finding.file());
-        // The lines of a member are not those of the file that holds it.
+        // The lines of a member are not those of the file that contains it.
         let has_lines = matches!(self.files, SarifPaths::Under(_)) && finding.file() == document;
         if let Some(line) = finding.line.filter(|_| has_lines) {
             result["locations"][0]["physicalLocation"]["region"] = json!({"startLine": line});
@@ -86,7 +95,8 @@ impl Sarif {
         let [verification, undecided, left_out] = OTHER_RULES.map(|(name, _)| name);
         let problems = audited.verification.problems().iter().map(ToString::to_string);
         let notes = audited.verification.failing_notes();
-        let faults = problems.chain(notes.map(ToString::to_string)).map(|it| (verification, it));
+        let faults =
+            problems.chain(notes.map(ToString::to_string)).map(|text| (verification, text));
         let unsure = audited.may_be_denied().map(words::undecided);
         let unsure = unsure.map(|what| (undecided, format!("{what} may hide denied findings")));
         let [errors, warnings] = std::mem::take(&mut self.results);

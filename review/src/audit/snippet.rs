@@ -24,12 +24,12 @@ pub struct Snippet {
 }
 
 /// A document's text, by line.
-pub(super) struct Source<'a> {
+pub(super) struct SourceLines<'a> {
     text: Cow<'a, str>,
     starts: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceLines<'a> {
     pub(super) fn new(bytes: &'a [u8], encoding: &'static Encoding) -> Self {
         let text = encoding.decode(bytes).0;
         let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes())
@@ -59,13 +59,13 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Where `line` holds `reference` as a whole value, and not as a part of a longer one.
+/// Where `line` has `reference` as a whole value, and not as a part of a longer one.
 fn find(line: &str, reference: &str) -> Option<Range<usize>> {
     let within = |openers: &'static str, closers: &'static str| {
         let mut ranges = line.match_indices(reference).map(|(at, _)| at..at + reference.len());
         ranges.find(|range| {
-            line[..range.start].chars().next_back().is_none_or(|it| openers.contains(it))
-                && line[range.end..].chars().next().is_none_or(|it| closers.contains(it))
+            line[..range.start].chars().next_back().is_none_or(|before| openers.contains(before))
+                && line[range.end..].chars().next().is_none_or(|after| closers.contains(after))
         })
     };
     let found = || within("\"'(", "\"')").or_else(|| within("\"'(=<>,; \t", "\"')<>,; \t"));

@@ -7,14 +7,14 @@ use refseal_manifest::verify::{Problem, Report};
 use refseal_manifest::{Location, Note};
 
 use super::policy::PolicySources;
-use super::{Allowed, Baseline, Counts, Finding, Kind, Rows, Undecided};
+use super::{Allowed, AuditCounts, Baseline, Finding, FindingKind, Rows, Undecided};
 use crate::Groups;
 
 /// What an audit demands and keeps.
 #[derive(Clone, Debug, Default)]
 pub struct AuditOptions {
     /// The kinds of finding that fail it.
-    pub deny: Vec<Kind>,
+    pub deny: Vec<FindingKind>,
     /// The targets whose findings are accepted.
     pub allowed: Allowed,
     /// The findings that are accepted because they are known.
@@ -25,6 +25,7 @@ pub struct AuditOptions {
 
 /// What became of verifying the bundle.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Verification {
     /// It was compared with its seal.
     Checked(Box<Report>),
@@ -86,9 +87,9 @@ pub struct Audited {
     /// What became of verifying it.
     pub verification: Verification,
     /// The findings that are not accepted, by kind, and grouped by what they are about.
-    pub findings: BTreeMap<Kind, Groups<Finding>>,
+    pub findings: BTreeMap<FindingKind, Groups<Finding>>,
     /// Where the references go.
-    pub counts: Counts,
+    pub counts: AuditCounts,
     pub(crate) rows: Option<Rows>,
     pub(super) sources: PolicySources,
 }
@@ -105,12 +106,12 @@ impl Audited {
     }
 
     /// The kinds that were denied, and found.
-    pub fn denied(&self) -> impl Iterator<Item = Kind> {
+    pub fn denied(&self) -> impl Iterator<Item = FindingKind> {
         self.findings.keys().copied().filter(|kind| self.options.deny.contains(kind))
     }
 
     /// What was not decided and may hide a denied finding, with how much of it there is.
-    pub fn may_be_denied(&self) -> impl Iterator<Item = (Undecided, u64)> {
+    pub(crate) fn may_be_denied(&self) -> impl Iterator<Item = (Undecided, u64)> {
         let all = self.counts.undecided.iter().map(|(what, count)| (*what, *count));
         all.filter(|(what, _)| self.options.deny.iter().any(|kind| what.may_hide(*kind)))
     }

@@ -3,14 +3,14 @@
 use refseal_core::BaseSource;
 use refseal_manifest::Count;
 
-use super::{Audited, Baseline, Counts, Kind, Undecided};
+use super::{AuditCounts, Audited, Baseline, FindingKind, Undecided};
 use crate::Groups;
 
 impl Audited {
     /// Why the findings fail the audit, if they do.
     pub fn describe_denial(&self) -> Option<String> {
         let count: u64 = self.denied().map(|kind| self.findings[&kind].count()).sum();
-        let kinds: Vec<_> = self.denied().map(Kind::name).collect();
+        let kinds: Vec<_> = self.denied().map(FindingKind::name).collect();
         let denied = format!("{} ({})", Count::of(count, "denied finding"), kinds.join(", "));
         let unsure: Vec<_> = self.may_be_denied().map(undecided).collect();
         let hidden = format!("{}, which may hide denied findings", unsure.join(" and "));
@@ -20,7 +20,7 @@ impl Audited {
 
     /// How many findings there are, and what could not be decided.
     pub fn describe_findings(&self) -> String {
-        let Counts { accepted, unlisted, .. } = &self.counts;
+        let AuditCounts { accepted, unlisted, .. } = &self.counts;
         let standing = self.findings.values().map(Groups::count);
         let total = Count::of(standing.chain(accepted.values().copied()).sum::<u64>(), "finding");
         let parts = accepted.iter().map(|(why, count)| (*count, why.words()));
@@ -83,7 +83,7 @@ pub(super) fn undecided((what, count): (Undecided, u64)) -> String {
 pub(crate) fn why_base_won(source: BaseSource) -> &'static str {
     match source {
         BaseSource::Embedded => "declared in the document",
-        BaseSource::Encapsulating => "given by what holds the document",
+        BaseSource::Encapsulating => "given by what contains the document",
         BaseSource::Retrieval => "the document’s own address",
         BaseSource::Default => "a stand-in, as no address was given",
     }

@@ -7,8 +7,8 @@ use refseal_core::without_query;
 use refseal_manifest::entry::{Entry, SignedBinding, changed_bindings};
 use refseal_manifest::seal::SealError;
 
-use super::entries::{Comparison, Edit, Share, is_same, read, side};
-use crate::{Change, Effect, Reason};
+use super::entries::{EditedDocument, ReleaseComparison, Share, is_same, read, side};
+use crate::{Change, ChangeCause, Effect};
 
 /// Roughly the memory for removed references. Any more are compared in further rounds.
 const ROUND_BYTES: usize = 128 << 20;
@@ -37,7 +37,7 @@ impl Clue {
         let name = entry.name().to_string();
         let mut segments = name.rsplit('/');
         // An index page goes by the name of its folder.
-        let name = segments.find(|it| !it.starts_with("index.")).unwrap_or_default();
+        let name = segments.find(|segment| !segment.starts_with("index.")).unwrap_or_default();
         Self::Name(name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned())
     }
 }
@@ -45,7 +45,7 @@ impl Clue {
 /// Two meanings of one text are enough, since no binding can agree with both.
 type Removed = HashMap<Clue, HashMap<String, Vec<Meaning>>>;
 
-impl Comparison<'_> {
+impl ReleaseComparison<'_> {
     pub(super) fn by_text(&mut self) -> Result<(), SealError> {
         let edits = std::mem::take(&mut self.edits);
         if edits.iter().all(|edit| {
@@ -53,12 +53,12 @@ impl Comparison<'_> {
         }) {
             return Ok(());
         }
-        let mut cursors = (self.old.cursor(), self.new.cursor());
+        let mut cursors = (self.releases.0.cursor(), self.releases.1.cursor());
         let (mut removed, mut bytes) = (Removed::new(), 0);
         for edit in edits.iter().filter(|edit| edit.lost != Share::None) {
             let (Some(old), new) = read(edit.numbers, &mut cursors)? else { continue };
             if old.is_unread() && new.is_none() {
-                self.report(Change::unread(&old));
+                self.report(Change::unread(old.name()));
             }
             let pairs = changed_bindings(Some(&old), new.as_ref());
             let lost: Vec<_> = pairs.filter_map(|(was, is)| was.filter(|_| is.is_none())).collect();
@@ -75,8 +75,12 @@ impl Comparison<'_> {
         self.compare_added(&edits, removed)
     }
 
-    fn compare_added(&mut self, edits: &[Edit], removed: Removed) -> Result<(), SealError> {
-        let mut cursors = (self.old.cursor(), self.new.cursor());
+    fn compare_added(
+        &mut self,
+        edits: &[EditedDocument],
+        removed: Removed,
+    ) -> Result<(), SealError> {
+        let mut cursors = (self.releases.0.cursor(), self.releases.1.cursor());
         for edit in edits.iter().filter(|edit| edit.gained != Share::None && !removed.is_empty()) {
             let (old, Some(new)) = read(edit.numbers, &mut cursors)? else { continue };
             let came = (edit.gained == Share::Most).then_some(Clue::Came);
@@ -89,10 +93,15 @@ impl Comparison<'_> {
                         || is_same(is.reference, was.side(), side(is))
                         || self.follows(was.target.as_deref(), is.target.uri())
                 };
-                let mut meanings = lists.iter().filter_map(|it| it.get(is.reference)).flatten();
-                if let Some(was) = meanings.find(|it| !agrees(it)) {
-                    let verdict = (Effect::Undecided, Some(Reason::MaybeMoved));
-                    self.report(Change::new(&new, is.reference, [was.side(), side(is)], verdict));
+                let mut meanings = lists.iter().filter_map(|list| list.get(is.reference)).flatten();
+                if let Some(was) = meanings.find(|meaning| !agrees(meaning)) {
+                    let verdict = (Effect::Undecided, Some(ChangeCause::MaybeMoved));
+                    self.report(Change::new(
+                        new.name(),
+                        is.reference,
+                        [was.side(), side(is)],
+                        verdict,
+                    ));
                 }
             }
         }
@@ -108,8 +117,9 @@ fn remember(
 ) -> usize {
     let known = meanings.entry(was.reference.to_owned()).or_default();
     let ((base, target), is_own_document) = (side(was), is_own_document(old, was));
-    let is_known = |it: &Meaning| {
-        it.is_own_document && is_own_document || is_same(was.reference, it.side(), side(was))
+    let is_known = |meaning: &Meaning| {
+        meaning.is_own_document && is_own_document
+            || is_same(was.reference, meaning.side(), side(was))
     };
     if known.len() >= 2 || known.iter().any(is_known) {
         return 0;

@@ -3,36 +3,46 @@
 use std::collections::HashMap;
 
 use refseal_core::Base;
+use refseal_manifest::bundle::Globs;
 use refseal_manifest::entry::{
     Entry, Members, Relocate, SignedBinding, Treatment, changed_bindings,
 };
 use refseal_manifest::host::uses_base;
 use refseal_manifest::host::{follows, place};
-use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile};
+use refseal_manifest::readers::Revision;
+use refseal_manifest::seal::{Manifest, SealError, SealedFile};
 
 use super::Diff;
 use crate::change::{ABSENT, Side};
-use crate::{Change, Effect, Reason};
+use crate::older::{had_no_reader, may_have_missed};
+use crate::release::ReleaseCursor;
+use crate::{Change, ChangeCause, Effect, Release};
 
 /// The numbers of an old entry and a new one.
-pub(super) type Numbers = (Option<usize>, Option<usize>);
+pub(super) type EntryNumbers = (Option<usize>, Option<usize>);
 
-pub(super) type Cursors<'a> = (Cursor<'a>, Cursor<'a>);
+pub(super) type Cursors<'a> = (ReleaseCursor<'a>, ReleaseCursor<'a>);
 
-pub(super) struct Comparison<'a> {
+pub(super) struct ReleaseComparison<'a> {
+    pub releases: (&'a Release<'a>, &'a Release<'a>),
     pub old: &'a Manifest,
     pub new: &'a Manifest,
     /// The new path of each renamed file.
     pub renamed: HashMap<&'a str, &'a str>,
+    /// The old and new path of each renamed folder, with their slashes.
+    pub folders: Vec<(&'a str, &'a str)>,
+    pub bytes_only: &'a Globs,
+    /// Whether the two files that are being compared were read by different revisions.
+    pub has_other_readers: bool,
     pub diff: Diff,
     pub each: &'a mut dyn FnMut(&Change),
-    pub edits: Vec<Edit>,
+    pub edits: Vec<EditedDocument>,
 }
 
 /// A document that lost or gained references, which may have gone to another or come from one.
 #[derive(Clone, Copy)]
-pub(super) struct Edit {
-    pub numbers: Numbers,
+pub(super) struct EditedDocument {
+    pub numbers: EntryNumbers,
     pub lost: Share,
     pub gained: Share,
 }
@@ -56,20 +66,22 @@ impl Share {
 }
 
 pub(super) fn read<'c>(
-    (was, is): Numbers,
+    (was, is): EntryNumbers,
     (old, new): &'c mut Cursors,
 ) -> Result<(Option<Entry<'c>>, Option<Entry<'c>>), SealError> {
-    Ok((was.map(|it| old.entry(it)).transpose()?, is.map(|it| new.entry(it)).transpose()?))
+    Ok((
+        was.map(|number| old.entry(number)).transpose()?,
+        is.map(|number| new.entry(number)).transpose()?,
+    ))
 }
 
 pub(super) fn side(binding: SignedBinding<'_>) -> Side<'_> {
     (binding.group.base, binding.target.uri())
 }
 
-impl Comparison<'_> {
+impl ReleaseComparison<'_> {
     pub(super) fn report(&mut self, change: Change) {
-        self.diff.changes.add(&change);
-        (self.each)(&change);
+        self.diff.changes.report(change, self.bytes_only, self.each);
     }
 
     pub(super) fn files(
@@ -78,24 +90,38 @@ impl Comparison<'_> {
         is: Option<&SealedFile>,
         cursors: &mut Cursors,
     ) -> Result<(), SealError> {
-        let [old, new] = [was, is].map(|file| file.map_or(0..0, |file| file.entries.clone()));
+        let (old_release, new_release) = self.releases;
+        let old = was.map_or(0..0, |file| old_release.entries(file));
+        let new = is.map_or(0..0, |file| new_release.entries(file));
+        let revisions = was
+            .map(|file| old_release.revision_of(file))
+            .zip(is.map(|file| new_release.revision_of(file)));
+        self.has_other_readers = revisions.is_some_and(|(old, new)| old != new)
+            && self.old.statement().rules == self.new.statement().rules;
+        if let Some(is) = is
+            && self.may_hide_a_change(was, is, cursors)?
+        {
+            self.report(Change::of_older_revision(&is.path));
+            if cursors.1.entry(new.end - 1)?.header.treatment == Treatment::Bytes {
+                return Ok(());
+            }
+        }
         if let Some((was, is)) = was.zip(is)
             && was.content == is.content
             && !self.has_moved(&was.path, &is.path)
         {
-            let digests = old.clone().map(|number| self.old.entry_digest(number));
-            if digests.eq(new.clone().map(|number| self.new.entry_digest(number))) {
+            let digests = old.clone().map(|number| old_release.entry_digest(number));
+            if digests.eq(new.clone().map(|number| new_release.entry_digest(number))) {
                 return Ok(());
             }
             // The same bytes at the same address mean the same, whoever reads them or does not.
             let (was, is) = (cursors.0.entry(old.end - 1)?, cursors.1.entry(new.end - 1)?);
-            if self.has_other_readers() || was.is_unread() || is.is_unread() {
+            if self.has_other_readers || was.is_unread() || is.is_unread() {
                 self.note_uncovered(&was, &is);
                 return Ok(());
             }
         }
-        if was.zip(is).is_some_and(|(was, is)| was.content == is.content)
-            && self.has_other_readers()
+        if was.zip(is).is_some_and(|(was, is)| was.content == is.content) && self.has_other_readers
         {
             let was = cursors.0.entry(old.end - 1)?;
             for number in new {
@@ -104,7 +130,7 @@ impl Comparison<'_> {
                     self.note_uncovered(&was, &is);
                 }
                 if is.is_unread() {
-                    self.report(Change::unread(&is));
+                    self.report(Change::unread(is.name()));
                 }
                 self.replay(&was, &is);
             }
@@ -117,7 +143,7 @@ impl Comparison<'_> {
         for number in new {
             let entry = cursors.1.entry(number)?;
             let partner = members.take(&entry);
-            let old = partner.map(|it| cursors.0.entry(it)).transpose()?;
+            let old = partner.map(|number| cursors.0.entry(number)).transpose()?;
             self.entries(old.as_ref(), Some(&entry), (partner, Some(number)));
         }
         for number in members.rest() {
@@ -126,7 +152,38 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn has_moved(&self, was: &str, is: &str) -> bool {
+    /// Whether a reference that an older revision did not read may be retargeted.
+    fn may_hide_a_change(
+        &self,
+        was: Option<&SealedFile>,
+        is: &SealedFile,
+        cursors: &mut Cursors,
+    ) -> Result<bool, SealError> {
+        let (old_release, new_release) = self.releases;
+        let new_revision = new_release.revision_of(is);
+        let old_revision = was.map_or(Revision::CURRENT, |was| old_release.revision_of(was));
+        if old_revision.min(new_revision) == Revision::CURRENT {
+            return Ok(false);
+        }
+        let new = cursors.1.entry(new_release.entries(is).end - 1)?;
+        let Some(was) = was else { return Ok(had_no_reader(&new, new_revision)) };
+        let has_moved = self.has_moved(&was.path, &is.path);
+        // Today's entry of the same bytes shows what the old seal lacks.
+        if was.content == is.content && (!has_moved || new_revision == Revision::CURRENT) {
+            return Ok(false);
+        }
+        let old = cursors.0.entry(old_release.entries(was).end - 1)?;
+        let [old_bases, new_bases] = [&old, &new].map(|entry| {
+            entry.groups.iter().filter(|group| group.declared.is_some()).map(|group| group.base)
+        });
+        let has_other_bases = has_moved || old_bases.ne(new_bases);
+        let hides = |entry, revision| {
+            had_no_reader(entry, revision) || has_other_bases && may_have_missed(entry, revision)
+        };
+        Ok(hides(&old, old_revision) || hides(&new, new_revision))
+    }
+
+    pub(super) fn has_moved(&self, was: &str, is: &str) -> bool {
         self.old.location().address(was) != self.new.location().address(is)
     }
 
@@ -138,10 +195,10 @@ impl Comparison<'_> {
         is_uncovered
     }
 
-    fn entries(&mut self, old: Option<&Entry>, new: Option<&Entry>, numbers: Numbers) {
+    fn entries(&mut self, old: Option<&Entry>, new: Option<&Entry>, numbers: EntryNumbers) {
         match (old, new) {
             (Some(old), Some(new)) if !self.is_comparable(old, new) => return,
-            (None, Some(new)) if new.is_unread() => self.report(Change::unread(new)),
+            (None, Some(new)) if new.is_unread() => self.report(Change::unread(new.name())),
             _ => {}
         }
         let (mut removed, mut added) = (0, 0);
@@ -163,7 +220,7 @@ impl Comparison<'_> {
         let lost = if is_gone_unread { Share::Most } else { Share::of(removed, old) };
         let gained = Share::of(added, new);
         if (lost, gained) != (Share::None, Share::None) {
-            self.edits.push(Edit { numbers, lost, gained });
+            self.edits.push(EditedDocument { numbers, lost, gained });
         }
     }
 
@@ -174,15 +231,15 @@ impl Comparison<'_> {
         let is_new_unread = self.note_uncovered(old, new) || new.is_unread();
         if differs && (old.is_unread() || is_new_unread) {
             self.diff.unread.extend(old.is_unread().then(|| new.name().to_string()));
-            self.report(Change::unread(new));
-        } else if self.has_other_readers() && was.content == is.content {
+            self.report(Change::unread(new.name()));
+        } else if self.has_other_readers && was.content == is.content {
             self.replay(old, new);
             return false;
         }
         !is_new_unread
     }
 
-    /// What the new readers see in the bytes of `new` is what the old seal would hold, in the file of `old`.
+    /// What the new readers see in the bytes of `new` is what the old seal would have, in the file of `old`.
     fn replay(&mut self, old: &Entry, new: &Entry) {
         let now = self.new.location().address(new.header.path);
         let before = self.old.location().address(old.header.path);
@@ -197,19 +254,14 @@ impl Comparison<'_> {
         });
     }
 
-    fn has_other_readers(&self) -> bool {
-        let (old, new) = (self.old.statement(), self.new.statement());
-        old.revision != new.revision && old.rules == new.rules
-    }
-
     fn one_sided(&mut self, effect: Effect, (entry, binding): (&Entry, SignedBinding)) {
         let (manifest, sides) = match effect {
             Effect::Added => (self.new, [ABSENT, side(binding)]),
             _ => (self.old, [side(binding), ABSENT]),
         };
         let inside = binding.target.uri().and_then(|target| place(manifest.location(), target));
-        let cause = inside.is_none().then_some(Reason::Outside);
-        self.report(Change::new(entry, binding.reference, sides, (effect, cause)));
+        let cause = inside.is_none().then_some(ChangeCause::Outside);
+        self.report(Change::new(entry.name(), binding.reference, sides, (effect, cause)));
     }
 
     fn bindings(
@@ -218,33 +270,45 @@ impl Comparison<'_> {
         (new, is): (&Entry, SignedBinding),
     ) {
         // Readers that now follow other rules have not changed what the old document meant.
-        let rules = new.rules().filter(|_| self.has_other_readers() && old.rules() != new.rules());
+        let rules = new.rules().filter(|_| self.has_other_readers && old.rules() != new.rules());
         let base = rules.and_then(|by| Base::located(was.group.base, was.group.source, by).ok());
         let again = base.and_then(|base| base.resolve(was.reference).ok());
         self.judge((was.group.base, again.as_deref().or(was.target.uri())), (new, is), || {
             if was.group.base == is.group.base {
-                Reason::Rules
+                ChangeCause::Rules
             } else if old.declarations(was.group).eq(new.declarations(is.group)) {
                 moved_cause(old, new, is)
             } else {
-                Reason::DeclaredBase
+                ChangeCause::DeclaredBase
             }
         });
     }
 
-    fn judge(&mut self, was: Side, (new, is): (&Entry, SignedBinding), cause: impl Fn() -> Reason) {
+    fn judge(
+        &mut self,
+        was: Side,
+        (new, is): (&Entry, SignedBinding),
+        cause: impl Fn() -> ChangeCause,
+    ) {
         let verdict = match (was.1, is.target.uri()) {
             _ if is_same(is.reference, was, side(is)) => return,
-            (None, None) => (Effect::Undecided, Some(Reason::NoTarget)),
+            (None, None) => (Effect::Undecided, Some(ChangeCause::NoTarget)),
             (old, new) if self.follows(old, new) => (Effect::Follows, None),
             _ => (Effect::Retargeted, Some(cause())),
         };
-        self.report(Change::new(new, is.reference, [was, side(is)], verdict));
+        self.report(Change::new(new.name(), is.reference, [was, side(is)], verdict));
     }
 
     pub(super) fn follows(&self, old: Option<&str>, new: Option<&str>) -> bool {
         follows((self.old.location(), old), (self.new.location(), new), |was, is| {
-            self.renamed.get(self.old.served(was)) == Some(&self.new.served(is))
+            let is_in_renamed_folder = |(from, to): &(&str, &str)| {
+                was.strip_prefix(from).is_some_and(|rest| is.strip_prefix(to) == Some(rest))
+            };
+            match self.renamed.get(self.old.served(was)) {
+                Some(new_path) => *new_path == self.new.served(is),
+                // The file is gone, or never was there.
+                None => self.folders.iter().any(is_in_renamed_folder),
+            }
         })
     }
 }
@@ -255,11 +319,11 @@ pub(super) fn is_same(reference: &str, old: Side, new: Side) -> bool {
 }
 
 /// Why a binding has another target, though its document declares the same base.
-fn moved_cause(old: &Entry, new: &Entry, is: SignedBinding) -> Reason {
+fn moved_cause(old: &Entry, new: &Entry, is: SignedBinding) -> ChangeCause {
     let base = new.rules().and_then(|by| Base::located(is.group.base, is.group.source, by).ok());
-    match base.map(|base| Reason::of(&base, is.reference, new, is.group)) {
-        _ if old.header.path != new.header.path => Reason::DocumentMoved,
-        Some(Reason::Absolute | Reason::AbsoluteBase) | None => Reason::Rules,
+    match base.map(|base| ChangeCause::of(&base, is.reference, new, is.group)) {
+        _ if old.header.path != new.header.path => ChangeCause::DocumentMoved,
+        Some(ChangeCause::Absolute | ChangeCause::AbsoluteBase) | None => ChangeCause::Rules,
         Some(reason) => reason,
     }
 }

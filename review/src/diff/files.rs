@@ -2,10 +2,15 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
+use std::ops::Range;
 
 use refseal_manifest::Digest;
 use refseal_manifest::entry::Content;
-use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile};
+use refseal_manifest::seal::{Manifest, SealError, SealedFile};
+
+use super::folders::{RenamedFolder, renamed_folders};
+use crate::Release;
+use crate::release::ReleaseCursor;
 
 type Pair<'a> = (&'a SealedFile, &'a SealedFile);
 
@@ -14,10 +19,28 @@ pub(super) struct Pairing<'a> {
     pub pairs: Vec<Pair<'a>>,
     pub added: Vec<&'a SealedFile>,
     pub removed: Vec<&'a SealedFile>,
+    pub folders: Vec<RenamedFolder<'a>>,
 }
 
 impl<'a> Pairing<'a> {
-    pub(super) fn of(old: &'a Manifest, new: &'a Manifest) -> Result<Self, SealError> {
+    pub(super) fn of(old: &Release<'a>, new: &Release<'a>) -> Result<Self, SealError> {
+        let first = Self::with_folders(Vec::new(), old, new)?;
+        // A file that is the only one of its name on both sides also hints at a renamed folder.
+        let hints = first.pairs.iter().copied().chain(first.sole_matches(1));
+        let folders = renamed_folders(
+            hints.map(|(was, is)| (&*was.path, &*is.path)),
+            old.manifest(),
+            new.manifest(),
+        );
+        if folders.is_empty() { Ok(first) } else { Self::with_folders(folders, old, new) }
+    }
+
+    fn with_folders(
+        folders: Vec<RenamedFolder<'a>>,
+        old_release: &Release<'a>,
+        new_release: &Release<'a>,
+    ) -> Result<Self, SealError> {
+        let (old, new) = (old_release.manifest(), new_release.manifest());
         // What an excerpt leaves out may well be in its bundle.
         let only = |one: &'a Manifest, other: &Manifest| {
             let lacks =
@@ -25,8 +48,13 @@ impl<'a> Pairing<'a> {
             one.files().iter().filter(lacks).collect()
         };
         let pairs = new.files().iter().filter_map(|file| Some((old.file(&file.path)?, file)));
-        let mut this =
-            Self { pairs: pairs.collect(), added: only(new, old), removed: only(old, new) };
+        let mut this = Self {
+            pairs: pairs.collect(),
+            added: only(new, old),
+            removed: only(old, new),
+            folders,
+        };
+        this.join(this.in_renamed_folders(new));
 
         if old.location().document().and(new.location().document()).is_some() {
             this.join(this.matches(|_| Some(())));
@@ -37,16 +65,12 @@ impl<'a> Pairing<'a> {
 
         // A document that was moved and edited keeps its name and many of its references. Folder
         // names tell one `index.html` from another.
-        let mut cursors = (old.cursor(), new.cursor());
+        let mut cursors = (old_release.cursor(), new_release.cursor());
         for segments in [3, 2, 1] {
-            let mut files = HashMap::<_, u32>::new();
-            for file in this.removed.iter().chain(&this.added) {
-                *files.entry(end(file, segments)).or_default() += 1;
-            }
             let mut alike = Vec::new();
-            for pair in this.matches(|file| Some(end(file, segments)).filter(|it| files[it] == 2)) {
-                let was = references(pair.0, &mut cursors.0)?;
-                let is = references(pair.1, &mut cursors.1)?;
+            for pair in this.sole_matches(segments) {
+                let was = references(old_release.entries(pair.0), &mut cursors.0)?;
+                let is = references(new_release.entries(pair.1), &mut cursors.1)?;
                 let shared = was.intersection(&is).count();
                 alike.extend((shared > 0 && 2 * shared >= was.len().min(is.len())).then_some(pair));
             }
@@ -54,6 +78,28 @@ impl<'a> Pairing<'a> {
         }
         this.pairs.sort_by_key(|(_, file)| &file.path);
         Ok(this)
+    }
+
+    /// The removed files that are at the same place in their folder's successor.
+    fn in_renamed_folders(&self, new: &'a Manifest) -> Vec<Pair<'a>> {
+        let successors: HashMap<_, _> = self.folders.iter().copied().collect();
+        let partner = |was: &'a SealedFile| {
+            let mut splits =
+                was.path.rmatch_indices('/').map(|(slash, _)| was.path.split_at(slash + 1));
+            splits.find_map(|(folder, rest)| new.file(&[successors.get(folder)?, rest].concat()))
+        };
+        let mut taken = HashSet::new();
+        let pairs = self.removed.iter().filter_map(|was| Some((*was, partner(was)?)));
+        pairs.filter(|(_, is)| taken.insert(&is.path)).collect()
+    }
+
+    /// The removed and added files whose paths end in the same `segments`, as no other's does.
+    fn sole_matches(&self, segments: usize) -> Vec<Pair<'a>> {
+        let mut counts = HashMap::<_, u32>::new();
+        for file in self.removed.iter().chain(&self.added) {
+            *counts.entry(end(file, segments)).or_default() += 1;
+        }
+        self.matches(|file| Some(end(file, segments)).filter(|end| counts[end] == 2))
     }
 
     /// The removed and added files that have the same `key`, in order.
@@ -91,11 +137,18 @@ fn end(file: &SealedFile, segments: usize) -> &str {
         .map_or(&file.path, |(at, _)| &file.path[at + 1..])
 }
 
-fn references(file: &SealedFile, cursor: &mut Cursor) -> Result<HashSet<Digest>, SealError> {
+fn references(
+    entries: Range<usize>,
+    cursor: &mut ReleaseCursor,
+) -> Result<HashSet<Digest>, SealError> {
     let mut found = HashSet::new();
-    for number in file.entries.clone() {
-        found
-            .extend(cursor.entry(number)?.bindings().map(|it| Digest::of(it.reference.as_bytes())));
+    for number in entries {
+        found.extend(
+            cursor
+                .entry(number)?
+                .bindings()
+                .map(|binding| Digest::of(binding.reference.as_bytes())),
+        );
     }
     Ok(found)
 }

@@ -1,31 +1,28 @@
-//! What differs between two seals, from the seals alone.
+//! What differs between two releases.
 
 mod by_text;
 mod entries;
 mod files;
+mod folders;
+mod imports;
 mod loads;
 
+use std::fmt;
+
 use refseal_manifest::Digest;
+use refseal_manifest::bundle::Globs;
 use refseal_manifest::seal::{SealError, SealedFile, VerifiedSeal};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use self::entries::Comparison;
+use self::entries::ReleaseComparison;
 use self::files::Pairing;
-pub use self::loads::{Load, Loads, loads};
-use crate::{Change, Changes};
-
-/// A file that has another path.
-#[derive(Clone, Debug, Serialize)]
-pub struct Renamed {
-    /// Its path in the old seal.
-    pub from: String,
-    /// Its path in the new one.
-    pub to: String,
-}
+pub use self::loads::LoadChanges;
+use crate::{Change, Changes, Release};
 
 /// What two seals say of each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Order {
+#[non_exhaustive]
+pub enum SealOrder {
     /// They are one seal.
     Same,
     /// The new seal supersedes the old.
@@ -39,6 +36,18 @@ pub enum Order {
     Unrelated,
 }
 
+impl fmt::Display for SealOrder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Same => f.write_str("they are the same seal"),
+            Self::Supersedes => f.write_str("the new seal supersedes the old"),
+            Self::Reversed => f.write_str("reversed: the old seal supersedes the new"),
+            Self::Other(named) => write!(f, "the new seal does not supersede the old, but {named}"),
+            Self::Unrelated => f.write_str("the new seal does not supersede the old"),
+        }
+    }
+}
+
 /// How the files and references of two seals differ.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -49,46 +58,65 @@ pub struct Diff {
     pub removed: Vec<String>,
     /// Files whose content differs, by their new path.
     pub changed: Vec<String>,
-    /// Files that have another path. One that was also edited is in `changed` too.
-    pub renamed: Vec<Renamed>,
-    /// Documents whose references only the old seal holds.
+    /// The old and new path of each file that has another. One that was also edited is in `changed` too.
+    #[serde(serialize_with = "as_from_and_to")]
+    pub renamed: Vec<(String, String)>,
+    /// Documents whose references only the old seal has.
     pub uncovered: Vec<String>,
-    /// Documents with other bytes or another address, whose references the old seal does not hold.
+    /// Documents with other bytes or another address, whose references the old seal does not have.
     pub unread: Vec<String>,
     /// How many files were not compared, because an excerpt leaves them out.
     pub not_compared: u64,
+    /// What edited documents load that they only linked to before.
+    pub loads: LoadChanges,
     /// Which seal comes first.
     #[serde(skip)]
-    pub order: Order,
+    pub order: SealOrder,
     /// What became of the references.
     #[serde(skip)]
     pub changes: Changes,
 }
 
+fn as_from_and_to<S: Serializer>(
+    renamed: &[(String, String)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer
+        .collect_seq(renamed.iter().map(|(from, to)| serde_json::json!({"from": from, "to": to})))
+}
+
 impl Diff {
-    /// Whether no reference is retargeted, and none may be. With `excerpt`, the files that an
+    /// Whether the seals are in order, no reference is retargeted, and none may be. With `excerpt`, the files that an
     /// excerpt leaves out do not count.
     pub fn passes(&self, excerpt: bool) -> bool {
-        self.changes.passes() && (excerpt || self.not_compared == 0)
+        self.order != SealOrder::Reversed
+            && self.changes.passes()
+            && (excerpt || self.not_compared == 0)
     }
 }
 
-/// Compares two seals. `each` is called for every reference that is added, removed or has another
-/// target, and for whatever cannot be compared.
+/// Compares two releases. `each` is called for every reference that is added, removed or has another
+/// target, and for whatever cannot be compared. A document that is `bytes_only` passes although it is not read.
 pub fn diff(
-    old: &VerifiedSeal,
-    new: &VerifiedSeal,
+    old: &Release,
+    new: &Release,
+    bytes_only: &Globs,
     mut each: impl FnMut(&Change),
 ) -> Result<Diff, SealError> {
-    let (order, old, new) = (order(old, new), old.manifest(), new.manifest());
-    let Pairing { pairs, added, removed } = Pairing::of(old, new)?;
-    let paths = |files: &[&SealedFile]| files.iter().map(|it| it.path.to_string()).collect();
+    let Pairing { pairs, added, removed, folders } = Pairing::of(old, new)?;
+    let (releases, mut cursors) = ((old, new), (old.cursor(), new.cursor()));
+    let (order, old, new) = (order(old.seal(), new.seal()), old.manifest(), new.manifest());
+    let paths = |files: &[&SealedFile]| files.iter().map(|file| file.path.to_string()).collect();
     let mut diff =
         Diff { added: paths(&added), removed: paths(&removed), order, ..Diff::default() };
     for (was, is) in &pairs {
-        let renamed = || Renamed { from: was.path.to_string(), to: is.path.to_string() };
-        diff.renamed.extend((was.path != is.path).then(renamed));
-        diff.changed.extend((was.content != is.content).then(|| is.path.to_string()));
+        if was.path != is.path {
+            diff.renamed.push((was.path.to_string(), is.path.to_string()));
+        }
+        if was.content != is.content {
+            diff.changed.push(is.path.to_string());
+            diff.loads.compare((releases.0, was), (releases.1, is), &mut cursors)?;
+        }
     }
     if old.is_excerpt() || new.is_excerpt() {
         let left = |all: u64, own: usize| all.saturating_sub((pairs.len() + own) as u64);
@@ -98,8 +126,18 @@ pub fn diff(
 
     let renamed = pairs.iter().map(|(was, is)| (&*was.path, &*is.path));
     let renamed = renamed.filter(|(was, is)| was != is).collect();
-    let mut comparison = Comparison { old, new, renamed, diff, each: &mut each, edits: Vec::new() };
-    let mut cursors = (old.cursor(), new.cursor());
+    let mut comparison = ReleaseComparison {
+        releases,
+        old,
+        new,
+        renamed,
+        folders,
+        bytes_only,
+        has_other_readers: false,
+        diff,
+        each: &mut each,
+        edits: Vec::new(),
+    };
     let files = (pairs.iter().map(|&(was, is)| (Some(was), Some(is))))
         .chain(removed.into_iter().map(|was| (Some(was), None)))
         .chain(added.into_iter().map(|is| (None, Some(is))));
@@ -107,15 +145,16 @@ pub fn diff(
         comparison.files(was, is, &mut cursors)?;
     }
     comparison.by_text()?;
+    comparison.imports(&pairs)?;
     Ok(comparison.diff)
 }
 
-fn order(old: &VerifiedSeal, new: &VerifiedSeal) -> Order {
+fn order(old: &VerifiedSeal, new: &VerifiedSeal) -> SealOrder {
     let (old_id, new_id) = (old.seal().id(), new.seal().id());
     match [old, new].map(|seal| seal.manifest().statement().supersedes) {
-        _ if old_id == new_id => Order::Same,
-        [_, Some(named)] if named == old_id => Order::Supersedes,
-        [Some(named), _] if named == new_id => Order::Reversed,
-        [_, named] => named.map_or(Order::Unrelated, Order::Other),
+        _ if old_id == new_id => SealOrder::Same,
+        [_, Some(named)] if named == old_id => SealOrder::Supersedes,
+        [Some(named), _] if named == new_id => SealOrder::Reversed,
+        [_, named] => named.map_or(SealOrder::Unrelated, SealOrder::Other),
     }
 }

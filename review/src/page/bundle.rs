@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::summary::{Fact, Summary, Tone, Verdict, fact, standing, time};
 use super::{About, Page};
-use crate::{Audited, Kind, Verification, Zone};
+use crate::{Audited, FindingKind, Verification, Zone};
 
 impl<'a> Page<'a> {
     /// The page of an audit. It lists bindings and findings if the audit kept its
@@ -40,7 +40,7 @@ impl<'a> Page<'a> {
                 fact("Contents", "", contents(counts.files, counts.bindings)),
             ];
         }
-        let kinds = Kind::ALL.map(|(kind, name, meaning)| {
+        let kinds = FindingKind::ALL.map(|(kind, name, meaning)| {
             json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|it| it == kind)})
         });
         let zones = Zone::ALL.map(|(zone, place)| json!({"name": zone, "place": place}));

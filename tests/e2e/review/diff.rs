@@ -329,7 +329,97 @@ fn a_change_of_reader_is_no_change_of_target() {
                 .run(&format!("seal site --base {base} --key key --seal new.seal --force"))
                 .exits(0);
             let changes = sandbox.run(&format!("{JSON} --trust key.pub")).json()["changes"].take();
+            // The old version of an edited page is not at hand, and may have had more references.
+            let undecided = Some("undecided null").filter(|_| base != BASE && !edit.is_empty());
+            let expected: Vec<_> = undecided.iter().chain(expected).copied().collect();
             assert_eq!(listed(&changes, &["effect", "old_target"]), expected, "{base} {edit}");
         }
     }
+}
+
+#[test]
+fn an_older_revision_hides_nothing_with_the_files_and_is_undecided_without() {
+    let page = |base| format!("<base href={base}><script type=module>import './m.js'</script>");
+    let sandbox = Sandbox::new();
+    for (release, base, script) in
+        [("one", "a/", "import './x.js'"), ("two", "b/", "import './x.js';")]
+    {
+        sandbox.write(&format!("{release}/index.html"), page(base));
+        sandbox.write(&format!("{release}/app.js"), script);
+        sandbox.seal_at_revision(release, 1);
+        sandbox.shell(&format!("cp {release}/manifest.seal {release}-alone.seal")).exits(0);
+    }
+    let changes = |sides: &str, status| {
+        let run = sandbox.run(&format!("diff {sides} --trust old.pub --json")).exits(status);
+        listed(&run.json()["changes"], &["effect", "document", "reference", "cause"])
+    };
+    assert_eq!(changes("one two", 1), ["retargeted index.html ./m.js declared-base"]);
+    let undecided =
+        ["app.js", "index.html"].map(|path| format!("undecided {path} null older-revision"));
+    for sides in ["one-alone.seal two-alone.seal", "one two-alone.seal", "one-alone.seal two"] {
+        assert_eq!(changes(sides, 1), undecided, "{sides}");
+    }
+    assert_eq!(changes("one-alone.seal one-alone.seal", 0), NONE);
+    let accepted =
+        changes("one-alone.seal two-alone.seal --bytes-only *.js --bytes-only *.html", 0);
+    assert_eq!(accepted, ["bytes-only app.js null null", "bytes-only index.html null null"]);
+}
+
+#[test]
+fn seals_in_the_wrong_order_fail() {
+    let sandbox = super::sealed(&[("a.html", "one")]);
+    sandbox.write("next/a.html", "two");
+    sandbox.run(&format!("seal next --base {BASE} --supersedes site")).exits(0);
+    assert_eq!(sandbox.run("diff site next --json").exits(0).json()["reversed"], false);
+    sandbox.run("diff next site").exits(1).says("failed: the seals are reversed");
+    let result = sandbox.run("diff next site --json").exits(1).json();
+    assert_eq!((&result["ok"], &result["reversed"]), (&json!(false), &json!(true)));
+}
+
+#[test]
+fn bytes_only_accepts_and_counts_a_document_that_is_not_read() {
+    let sandbox =
+        seals(&[("a.doc", "one"), ("b.xml", "<a")], &[("a.doc", "two"), ("b.xml", "<b")], "");
+    let counts = |options: &str, status| {
+        let counts =
+            sandbox.run(&format!("{JSON} {options}")).exits(status).json()["counts"].take();
+        [counts["unread"].as_u64(), counts["bytes-only"].as_u64()]
+    };
+    assert_eq!(counts("", 1), [Some(2), None]);
+    assert_eq!(counts("--bytes-only *.doc", 1), [Some(1), Some(1)]);
+    assert_eq!(counts("--bytes-only *.doc --bytes-only b.xml", 0), [Some(0), Some(2)]);
+}
+
+#[test]
+fn the_files_of_a_renamed_folder_are_paired_although_they_changed() {
+    let release = |year: &str| {
+        let page =
+            links(&["chart.png", "data/", "data/sales.csv", "gone.pdf", "../policy.txt"]) + year;
+        [
+            ("index.html", page),
+            ("chart.png", year.into()),
+            ("data/sales.csv", format!("year\n{year}")),
+        ]
+        .map(|(path, text)| (format!("ar{year}/{path}"), text))
+    };
+    fn borrowed(files: &[(String, String)]) -> Vec<(&str, &str)> {
+        files.iter().map(|(path, text)| (&**path, &**text)).collect()
+    }
+    let [old, new] = ["2025", "2026"].map(release);
+    assert_eq!(failures(&borrowed(&old), &borrowed(&new), ""), NONE);
+    let result = seals(&borrowed(&old), &borrowed(&new), "").run(JSON).json();
+    assert_eq!(listed(&result["renamed"], &["from", "to"])[0], "ar2025/chart.png ar2026/chart.png");
+    assert_eq!((&result["added"], &result["removed"]), (&json!([]), &json!([])));
+
+    let deeper = release("2026/final");
+    let retargeted = ["retargeted ../policy.txt document-moved"];
+    assert_eq!(failures(&borrowed(&old), &borrowed(&deeper), ""), retargeted);
+}
+
+#[test]
+fn the_hint_for_a_missing_seal_names_no_option_that_diff_lacks() {
+    let sandbox = super::sealed(&[("a.html", "")]);
+    sandbox.shell("tar cf next.tar -C site a.html").exits(0);
+    let run = sandbox.run("diff site next.tar").exits(2).says("the seal's own path");
+    assert!(!run.stderr.contains("--seal"), "{run:?}");
 }

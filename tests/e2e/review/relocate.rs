@@ -155,3 +155,22 @@ fn what_cannot_be_decided_is_listed_and_fails() {
         .says("0 would be retargeted, 2 undecided, 1 unread document;");
     sandbox.run(&format!("relocate site --to {BASE}")).exits(0);
 }
+
+#[test]
+fn an_older_seal_is_moved_with_what_todays_readers_find() {
+    let sandbox = super::site(&[("m.js", "import '../lib.js'"), ("old.doc", "")]);
+    sandbox.seal_at_revision("site", 1);
+    let line = "relocate site --to https://example.net/docs/ --trust old.pub";
+    let changes = |options: &str| {
+        let result = sandbox.run(&format!("{line} --json {options}")).exits(1).json();
+        listed(&result["changes"], &["effect", "document", "reference"])
+    };
+    assert_eq!(changes(""), ["retargeted m.js ../lib.js", "unread old.doc null"]);
+    assert_eq!(changes("--bytes-only *.doc")[1], "bytes-only old.doc null");
+    let same_host = "relocate site --to https://example.org/next/ --trust old.pub";
+    sandbox.run(same_host).exits(1);
+    sandbox
+        .run(&format!("{same_host} --bytes-only *.doc"))
+        .exits(0)
+        .says("1 document taken as bytes only");
+}

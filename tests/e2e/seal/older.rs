@@ -32,7 +32,7 @@ fn what_later_revisions_find_is_counted_and_fails_nothing() {
     assert_eq!(verdict["later"], json!({"bindings": 2, "unread": 1}));
     assert_eq!((&verdict["revision"], &verdict["notes"]), (&json!(1), &json!([])));
     let relocate = "relocate site --to https://example.net/ --trust old.pub";
-    sandbox.run(relocate).exits(0).says("2 more bindings");
+    sandbox.run(relocate).exits(1).says("`../x` means");
     sandbox.run("audit site --trust old.pub --deny escapes").exits(1).says("../x");
 
     sandbox.seal_at_revision("site", 2);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use refseal_manifest::{FileError, Location};
-use refseal_review::{Allowed, AuditOptions, Baseline, BaselineError, Kind};
+use refseal_review::{Allowed, AuditOptions, Baseline, FindingKind, GateError};
 
 use crate::outcome::Failure;
 
@@ -28,7 +28,7 @@ pub struct GateArgs {
 }
 
 fn kinds() -> PossibleValuesParser {
-    let kinds = Kind::ALL.into_iter().map(|(_, name, meaning)| (name, meaning));
+    let kinds = FindingKind::ALL.into_iter().map(|(_, name, meaning)| (name, meaning));
     let value = |(name, meaning)| PossibleValue::new(name).help(meaning);
     PossibleValuesParser::new(kinds.chain([(ALL, "every kind")]).map(value))
 }
@@ -36,9 +36,10 @@ fn kinds() -> PossibleValuesParser {
 impl GateArgs {
     /// The options for a bundle at `location`.
     pub fn options(&self, location: &Location) -> Result<AuditOptions, Failure> {
-        let is_denied = |kind: &Kind| self.deny.iter().any(|it| it == ALL || it == kind.name());
+        let is_denied =
+            |kind: &FindingKind| self.deny.iter().any(|name| name == ALL || name == kind.name());
         Ok(AuditOptions {
-            deny: Kind::ALL.into_iter().map(|(kind, ..)| kind).filter(is_denied).collect(),
+            deny: FindingKind::ALL.into_iter().map(|(kind, ..)| kind).filter(is_denied).collect(),
             allowed: Allowed::new(&self.allow, location)?,
             baseline: self.baseline.as_deref().map(baseline).transpose()?,
             ..AuditOptions::default()
@@ -47,9 +48,9 @@ impl GateArgs {
 }
 
 fn baseline(path: &Path) -> Result<Baseline, Failure> {
-    let read = File::open(path).map_err(BaselineError::Io).and_then(Baseline::read);
+    let read = File::open(path).map_err(GateError::Io).and_then(Baseline::read);
     read.map_err(|error| match error {
-        BaselineError::Io(cause) => Failure::from(FileError::at("read", path)(cause)),
+        GateError::Io(cause) => Failure::from(FileError::at("read", path)(cause)),
         other => Failure::from(other).about(path.display()),
     })
     .map_err(|failure| {

@@ -105,7 +105,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 
     let bytes_only = Globs::new(&args.reading.bytes_only)?;
     let options = AuditOptions { bytes_only, ..args.gate.options(audit.location())? };
-    let mut sarif = sarif.map(|it| SarifFile::new(it, &bundle, &options)).transpose()?;
+    let mut sarif = sarif.map(|file| SarifFile::new(file, &bundle, &options)).transpose()?;
     let mut hints = Vec::new();
     let examine = |each: &mut (dyn FnMut(&Finding) + Send)| {
         let audited = audit.examine(options, &Bar::new("auditing", "files"), |finding| {
@@ -158,7 +158,7 @@ fn policy(audited: &Audited) -> Result<String, Failure> {
 }
 
 /// Reads the bundle once: against its seal if it has one that opens, else as sealing would.
-fn read<'a>(args: &Args, bundle: &'a Bundle) -> Result<Audit<'a>, Failure> {
+fn read(args: &Args, bundle: &Bundle) -> Result<Audit, Failure> {
     let base = args.base.as_deref();
     let keep = if args.html.is_some() { Keep::Rows } else { Keep::Counts };
     let expects_seal = args.trust.is_given() || args.checks.id.is_some() || args.verdict.strict;

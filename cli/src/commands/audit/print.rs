@@ -28,9 +28,10 @@ pub fn text(
         let is_default = location.source() == BaseSource::Default;
         let remark = if is_default { " (default: --base gives the real one)" } else { "" };
         out.labelled(LABEL, "base", format_args!("{}{remark}", location.uri()))?;
+        verdict::not_read(&counts.not_read, out)?;
     }
     findings::print(audited, limit, out)?;
-    out.labelled(LABEL, "references", findings::zones(counts))?;
+    out.labelled(LABEL, "references", counts.describe_zones())?;
     if verification.report().is_none() {
         out.labelled(CAUTION, "note", audited.describe_relative())?;
     }
@@ -82,7 +83,7 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
     let mut fields = serde_json::to_value(match verification {
         Verification::Checked(report) => Json::of(report, false),
         Verification::Damaged(problem) => Json::of_damage(&**problem),
-        Verification::Unsealed => Json::unchecked(),
+        _ => Json::unchecked(),
     })?;
     let kinds: Map<_, _> =
         findings.iter().map(|(kind, groups)| (kind.name().into(), groups.count().into())).collect();
@@ -91,18 +92,13 @@ pub fn fields(audited: &Audited) -> Result<Value, Failure> {
         ("verified", json!(audited.is_verified())),
         ("base", json!(location.uri())),
         ("base_source", json!(location.source())),
-        ("files", json!(counts.files)),
-        ("bindings", json!(counts.bindings)),
-        ("open", json!(counts.relative)),
-        ("pages_with_scripts", json!(counts.pages_with_scripts)),
-        ("zones", json!(counts.zones)),
         ("counts", json!(kinds)),
-        ("unlisted", json!(counts.unlisted)),
-        ("accepted", json!(counts.accepted)),
-        ("undecided", json!(counts.undecided)),
         ("denied", json!(audited.denied().collect::<Vec<_>>())),
     ] {
         fields[key] = value;
+    }
+    for (key, value) in json!(counts).as_object().into_iter().flatten() {
+        fields[key] = value.clone();
     }
     Ok(fields)
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Component, Path};
 
 use refseal_manifest::bundle::Bundle;
-use refseal_review::{AuditOptions, Audited, Finding, Sarif, SarifPaths};
+use refseal_review::{AuditOptions, Audited, Finding, Sarif};
 
 use crate::outcome::Failure;
 use crate::report::page::Destination;
@@ -21,7 +21,7 @@ impl SarifFile {
         bundle: &Bundle,
         options: &AuditOptions,
     ) -> io::Result<Self> {
-        Ok(Self { destination, log: Sarif::new(paths(bundle)?, options) })
+        Ok(Self { destination, log: start_log(bundle, options)? })
     }
 
     pub fn add(&mut self, finding: &Finding) {
@@ -35,15 +35,18 @@ impl SarifFile {
 
 /// Code scanning wants paths from the top of the checkout, where a job runs. A path that leads
 /// elsewhere would only tell of this machine.
-fn paths(bundle: &Bundle) -> io::Result<SarifPaths> {
+fn start_log(bundle: &Bundle, options: &AuditOptions) -> io::Result<Sarif> {
     let (path, here) = (std::path::absolute(bundle.path())?, std::env::current_dir()?);
-    let is_inside = |path: &&Path| path.components().all(|it| matches!(it, Component::Normal(_)));
+    let is_inside =
+        |path: &&Path| path.components().all(|part| matches!(part, Component::Normal(_)));
     let name = path.file_name().filter(|_| path.is_file()).unwrap_or_default();
     let shown = path.strip_prefix(here).ok().filter(is_inside).unwrap_or(name.as_ref());
     let shown = shown.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/");
     Ok(match (path.is_file(), bundle.is_archive()) {
-        (false, _) => SarifPaths::Under(shown),
-        (true, true) => SarifPaths::Packed(shown),
-        (true, false) => SarifPaths::Under(shown.rsplit_once('/').unwrap_or_default().0.to_owned()),
+        (false, _) => Sarif::of_folder(shown, options),
+        (true, true) => Sarif::of_archive(shown, options),
+        (true, false) => {
+            Sarif::of_folder(shown.rsplit_once('/').unwrap_or_default().0.to_owned(), options)
+        }
     })
 }

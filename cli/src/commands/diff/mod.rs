@@ -4,17 +4,17 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use refseal_manifest::bundle::Bundle;
-use refseal_manifest::seal::{Seal, SealError, VerifiedSeal};
+use refseal_manifest::bundle::{Bundle, Globs};
+use refseal_manifest::seal::{Seal, VerifiedSeal};
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{Problem, Summary};
-use refseal_review::{Change, Diff, Effect, Loads, Order, diff, loads};
+use refseal_review::{Change, Effect, Release, SealOrder, diff};
 use serde_json::{Value, json};
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Outcome, Verdict};
-use crate::report::{self, LimitArgs, changes};
+use crate::report::{self, BytesOnlyArgs, LimitArgs, changes};
 use crate::sealed;
 use crate::site::SiteArgs;
 use crate::terminal::{BAD, Out};
@@ -28,9 +28,10 @@ Examples:
   refseal diff https://example.org/docs/ site --trust allowed_signers --json
 
 Both seals need a trusted signer. It exits 1 if any reference is retargeted, or if that cannot be
-decided. Given bundles and not only seals, it also names links that have become scripts or the like.")]
+decided, or if OLD supersedes NEW. Given bundles and not only seals, it also follows import maps, and
+names links that have become scripts or the like.")]
 pub struct Args {
-    /// The earlier seal, or a folder that holds it, by its path or its URL
+    /// The earlier seal, or a folder that contains it, by its path or its URL
     old: PathBuf,
 
     /// The later one
@@ -44,6 +45,9 @@ pub struct Args {
     excerpt: bool,
 
     #[command(flatten)]
+    bytes_only: BytesOnlyArgs,
+
+    #[command(flatten)]
     shown: LimitArgs,
 
     #[command(flatten)]
@@ -54,30 +58,34 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
-    fn loads(
-        &self,
-        diff: &Diff,
-        old: &VerifiedSeal,
-        new: &VerifiedSeal,
-    ) -> Result<Loads, SealError> {
-        let [was, is] =
-            [&self.old, &self.new].map(|path| Bundle::open(sealed::bundle_of(path)).ok());
-        loads(diff, [(old, was.as_ref()), (new, is.as_ref())])
-    }
-}
-
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy_for(&[&args.old, &args.new])?;
+    let bytes_only = args.bytes_only.patterns()?;
     args.site.check_one_origin([&args.old, &args.new])?;
-    let (old, new) = (args.site.find_seal(&args.old)?, args.site.find_seal(&args.new)?);
-    match [trusted(&old, &policy), trusted(&new, &policy)] {
-        [Ok(old), Ok(new)] if args.json => print_json(&old, &new, &args, out),
-        [Ok(old), Ok(new)] => text::print(&old, &new, &args, out),
+    let find_seal = |path| {
+        let advice = "give the seal's own path if it is elsewhere; `refseal seal` makes one";
+        args.site.find_seal(path).map_err(|failure| failure.without_option("--seal", advice))
+    };
+    let (old, new) = (find_seal(&args.old)?, find_seal(&args.new)?);
+    let (old, new) = match [trusted(&old, &policy), trusted(&new, &policy)] {
+        [Ok(old), Ok(new)] => (old, new),
         [old, new] => {
             let [old, new] = [old, new].map(|side| side.err().unwrap_or_default());
-            print_problems([("old", &args.old, old), ("new", &args.new, new)], args.json, out)
+            return print_problems(
+                [("old", &args.old, old), ("new", &args.new, new)],
+                args.json,
+                out,
+            );
         }
+    };
+    let [old_bundle, new_bundle] =
+        [&args.old, &args.new].map(|path| Bundle::open(sealed::bundle_of(path)).ok());
+    let (old, new) =
+        (Release::new(&old, old_bundle.as_ref()), Release::new(&new, new_bundle.as_ref()));
+    if args.json {
+        print_json(&old, &new, &bytes_only, args.excerpt, out)
+    } else {
+        text::print(old.seal(), new.seal(), &diff(&old, &new, &bytes_only, |_| ())?, &args, out)
     }
 }
 
@@ -113,24 +121,35 @@ fn print_problems(sides: [(&str, &Path, Vec<Problem>); 2], json: bool, out: &mut
     Ok(Verdict::Fails)
 }
 
-fn print_json(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out) -> Outcome {
+fn print_json(
+    old: &Release,
+    new: &Release,
+    bytes_only: &Globs,
+    excerpt: bool,
+    out: &mut Out,
+) -> Outcome {
     JsonList::fill("changes", out, |list, out| {
-        // The seals are compared once for each list, so that neither is held in memory.
+        // The seals are compared once for each list, so that neither is kept in memory.
         let is_in_one = |change: &Change| matches!(change.effect, Effect::Added | Effect::Removed);
-        let found = report::list((list, out), |it| !is_in_one(it), |each| diff(old, new, each))?;
-        let [added, removed] = [Effect::Added, Effect::Removed].map(|it| found.changes.count(it));
+        let found = report::list(
+            (list, out),
+            |change| !is_in_one(change),
+            |each| diff(old, new, bytes_only, each),
+        )?;
+        let [added, removed] =
+            [Effect::Added, Effect::Removed].map(|effect| found.changes.count(effect));
         list.next("references", out)?;
         if added + removed > 0 {
-            report::list((list, out), is_in_one, |each| diff(old, new, each))?;
+            report::list((list, out), is_in_one, |each| diff(old, new, bytes_only, each))?;
         }
         let mut fields = serde_json::to_value(&found)?;
-        fields["ok"] = json!(found.passes(args.excerpt));
-        fields["loads"] = json!(args.loads(&found, old, new)?);
+        fields["ok"] = json!(found.passes(excerpt));
         fields["problems"] = json!([]);
         fields["counts"] = changes::counts(&found.changes, &[Effect::Follows]);
         (fields["references_added"], fields["references_removed"]) = (json!(added), json!(removed));
-        fields["supersedes"] = json!(found.order == Order::Supersedes);
-        (fields["old"], fields["new"]) = (side(old), side(new));
+        fields["supersedes"] = json!(found.order == SealOrder::Supersedes);
+        fields["reversed"] = json!(found.order == SealOrder::Reversed);
+        (fields["old"], fields["new"]) = (side(old.seal()), side(new.seal()));
         Ok(fields)
     })
 }

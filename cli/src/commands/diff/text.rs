@@ -4,20 +4,25 @@ use std::io;
 
 use refseal_manifest::Count;
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
-use refseal_review::{Diff, Effect, Load, Loads, Order, cut, diff};
+use refseal_review::{Diff, Effect, LoadChanges, SealOrder, cut};
 
 use super::Args;
 use crate::outcome::{Outcome, Verdict};
 use crate::report::changes;
 use crate::terminal::{self, BAD, CAUTION, GOOD, LABEL, Out};
 
-pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out) -> Outcome {
-    let diff = diff(old, new, |_| ())?;
+pub fn print(
+    old: &VerifiedSeal,
+    new: &VerifiedSeal,
+    diff: &Diff,
+    args: &Args,
+    out: &mut Out,
+) -> Outcome {
     for (label, seal) in [("old", old), ("new", new)] {
         let (id, created) = (seal.seal().id(), seal.manifest().statement().created);
         out.labelled(LABEL, label, format_args!("{id}, dated {created} by its signer"))?;
     }
-    out.labelled(LABEL, "order", order(diff.order))?;
+    out.labelled(LABEL, "order", diff.order)?;
     signers(old, new, out)?;
     settings(old.manifest(), new.manifest(), out)?;
     for (side, seal) in [("old", old), ("new", new)] {
@@ -25,14 +30,14 @@ pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out)
             out.labelled(CAUTION, "note", format_args!("in the {side} seal, {note}"))?;
         }
     }
-    files(&diff, args.shown.limit(), out)?;
+    files(diff, args.shown.limit(), out)?;
     changes::print(&diff.changes, None, args.shown, out)?;
-    loads(&args.loads(&diff, old, new)?, out)?;
+    loads(&diff.loads, out)?;
 
     let passes = diff.passes(args.excerpt);
     let (style, label) = if passes { (GOOD, "ok") } else { (BAD, "failed") };
-    let [followed, added, removed] =
-        [Effect::Follows, Effect::Added, Effect::Removed].map(|it| Count(diff.changes.count(it)));
+    let [followed, added, removed] = [Effect::Follows, Effect::Added, Effect::Removed]
+        .map(|effect| Count(diff.changes.count(effect)));
     let retargeted = Count::of(diff.changes.count(Effect::Retargeted), "reference");
     let mut undecided = changes::undecided(&diff.changes);
     if diff.not_compared > 0 {
@@ -40,20 +45,31 @@ pub fn print(old: &VerifiedSeal, new: &VerifiedSeal, args: &Args, out: &mut Out)
             &format!(", {} outside an excerpt not compared", Count::of(diff.not_compared, "file"));
     }
     let others = format!("{followed} followed the bundle, {added} added, {removed} removed");
-    out.labelled(style, label, format_args!("{retargeted} retargeted{undecided}; {others}"))?;
+    let reversed = if diff.order == SealOrder::Reversed { "the seals are reversed; " } else { "" };
+    out.labelled(
+        style,
+        label,
+        format_args!("{reversed}{retargeted} retargeted{undecided}; {others}"),
+    )?;
     if diff.not_compared > 0 && !args.excerpt {
         io::Write::flush(out)?;
         terminal::hint("if an excerpt is what you expect, pass --excerpt");
     }
+    if diff.order == SealOrder::Reversed {
+        io::Write::flush(out)?;
+        terminal::hint(
+            "give the earlier seal first; publishing the second one would roll the bundle back",
+        );
+    }
     Ok(Verdict::of(passes))
 }
 
-fn loads(loads: &Loads, out: &mut Out) -> io::Result<()> {
+fn loads(loads: &LoadChanges, out: &mut Out) -> io::Result<()> {
     for (list, remark) in [
         (&loads.new, "which was only linked to, or loaded as something else"),
         (&loads.maybe_new, "which may only have been linked to; the old bundle would show"),
     ] {
-        for Load { target, documents } in list {
+        for (target, documents) in list {
             let others = match documents.len() - 1 {
                 0 => String::new(),
                 more => format!(" and {}", Count::of(more, "more document")),
@@ -73,16 +89,6 @@ fn loads(loads: &Loads, out: &mut Out) -> io::Result<()> {
     out.labelled(CAUTION, "note", note)
 }
 
-fn order(order: Order) -> String {
-    match order {
-        Order::Same => "they are the same seal".to_owned(),
-        Order::Supersedes => "the new seal supersedes the old".to_owned(),
-        Order::Reversed => "reversed: the old seal supersedes the new".to_owned(),
-        Order::Other(named) => format!("the new seal does not supersede the old, but {named}"),
-        Order::Unrelated => "the new seal does not supersede the old".to_owned(),
-    }
-}
-
 fn signers(old: &VerifiedSeal, new: &VerifiedSeal, out: &mut Out) -> io::Result<()> {
     let (old, new) = (&old.judgement().signers, &new.judgement().signers);
     for signer in old.iter().filter(|was| !new.iter().any(|is| is.key == was.key)) {
@@ -95,17 +101,23 @@ fn signers(old: &VerifiedSeal, new: &VerifiedSeal, out: &mut Out) -> io::Result<
 }
 
 fn settings(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
-    let base = |it: &Manifest| Some(it.statement().base.clone());
-    let exclusions = |it: &Manifest| Some(it.exclusions()?.all().collect::<Vec<_>>().join(", "));
+    let base = |seal: &Manifest| Some(seal.statement().base.clone());
+    let exclusions =
+        |seal: &Manifest| Some(seal.exclusions()?.all().collect::<Vec<_>>().join(", "));
     fn listed(all: &[String]) -> String {
         if all.is_empty() { "none".to_owned() } else { all.join(", ") }
     }
-    let mirrors = |it: &Manifest| Some(listed(&it.statement().mirrors));
-    let unserved = |it: &Manifest| (!it.is_excerpt()).then(|| listed(it.unserved().patterns()));
-    let rules = |it: &Manifest| {
-        Some(it.statement().rules.map_or("each format's own".to_owned(), |rules| rules.to_string()))
+    let mirrors = |seal: &Manifest| Some(listed(&seal.statement().mirrors));
+    let unserved =
+        |seal: &Manifest| (!seal.is_excerpt()).then(|| listed(seal.unserved().patterns()));
+    let rules = |seal: &Manifest| {
+        Some(
+            seal.statement()
+                .rules
+                .map_or("each format's own".to_owned(), |rules| rules.to_string()),
+        )
     };
-    let revision = |it: &Manifest| Some(it.statement().revision.to_string());
+    let revision = |seal: &Manifest| Some(seal.statement().revision.to_string());
     if base(old) == base(new) {
         out.labelled(LABEL, "base", &new.statement().base)?;
     }
@@ -126,8 +138,7 @@ fn settings(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
 }
 
 fn files(diff: &Diff, limit: usize, out: &mut Out) -> io::Result<()> {
-    let renamed: Vec<_> =
-        diff.renamed.iter().map(|it| format!("{} to {}", it.from, it.to)).collect();
+    let renamed: Vec<_> = diff.renamed.iter().map(|(from, to)| format!("{from} to {to}")).collect();
     for (style, label, paths, remark) in [
         (LABEL, "added", &diff.added, ""),
         (LABEL, "removed", &diff.removed, ""),

@@ -114,6 +114,7 @@ pub(crate) fn destination(element: &Element, name: Name) -> Destination {
         (Name::Srcset | Name::ImageSrcset | Name::Poster | Name::Background, _)
         | (_, b"img" | b"input" | b"image") => Destination::Image,
         (_, b"frame" | b"iframe" | b"embed" | b"object" | b"meta") => Destination::Document,
+        (_, b"audio" | b"video" | b"source") => Destination::Media,
         (_, b"script") => match &*kind() {
             "module" => Destination::Module,
             kind if kind.is_empty() || kind.contains("script") => Destination::Script,

@@ -97,6 +97,12 @@ impl Element<'_> {
         }
     }
 
+    /// Whether this is a `<script>` whose `type` has spaces around it that only Chromium ignores.
+    pub(crate) fn has_oddly_spaced_type(&self) -> bool {
+        let is_odd = |kind: &Attribute| kind.value.trim() != kind.value.trim_ascii();
+        self.name == b"script" && self.attribute(Name::Type).is_some_and(is_odd)
+    }
+
     /// Whether this is a `<style>` whose text is CSS.
     pub(crate) fn is_stylesheet(&self) -> bool {
         let is_css = |kind: &Attribute| kind.value.is_empty() || self.has(Name::Type, "text/css");

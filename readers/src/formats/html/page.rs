@@ -122,10 +122,18 @@ impl<'a> Page<'a> {
         at: usize,
     ) -> Result<(), Exceeded> {
         let (scope, before) = (self.scope(attributes::CSS, element), self.out.occurrences.len());
-        if element.is_stylesheet() && css::may_refer(text) {
-            css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
+        if element.name == b"style" && css::may_refer(text) {
+            if element.is_stylesheet() {
+                css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
+            } else {
+                // Chromium fetches the imports of any `<style>` ahead of time.
+                self.out.note(UnboundKind::Css, text, scope, self.source.line(at));
+            }
         } else if let Some(kind) = element.script() {
             self.script(kind, element, (text, at), scope)?;
+        } else if element.has_oddly_spaced_type() {
+            let unknown = UnboundKind::Unknown(UnknownCause::ScriptType);
+            self.out.note(unknown, "", scope, self.source.line(at));
         }
         self.note_resources(attributes::CSS, element, before);
         Ok(())

@@ -49,6 +49,9 @@ enum Pattern {
     Closed,
 }
 
+/// A longer one is not searched for its end, which keeps the work linear.
+const LONGEST_DOUBTFUL_PATTERN: usize = 1000;
+
 /// The first thing in a script that is left open, and its offset.
 pub(super) type Flaw = (&'static str, usize);
 
@@ -61,8 +64,12 @@ pub(super) struct Tokens<'a> {
     earlier: Next,
     /// Up to here a `/` opens nothing: it is in a line where one was left open.
     plain_until: usize,
+    /// Where the last token other than `++` and `--` ended.
+    previous_end: usize,
+    /// Whether a line break came before this `/`, or before a `++` or `--` that it follows.
+    is_line_start: bool,
     pub flaw: Option<Flaw>,
-    /// The offset of the first `/` that was taken to divide, and that may open a regular expression.
+    /// The offset of the first `/` that has two meanings.
     pub doubt: Option<usize>,
     /// Whether the dot of `1.` is a part of the number. Before revision 3 it made a member of the next word.
     pub ends_numbers: bool,
@@ -77,6 +84,8 @@ impl<'a> Tokens<'a> {
             next: Next::Statement,
             earlier: Next::Statement,
             plain_until: 0,
+            previous_end: 0,
+            is_line_start: false,
             flaw: None,
             doubt: None,
             ends_numbers: false,
@@ -178,8 +187,8 @@ impl<'a> Tokens<'a> {
             Token::Sign(b'}') => rest.starts_with('>'),
             _ => false,
         };
-        if self.next == Next::Operator && self.may_open_pattern() {
-            self.doubt.get_or_insert(at);
+        if self.doubt.is_none() && self.is_doubtful_slash() {
+            self.doubt = Some(at);
         }
         if self.next == Next::Operator || is_jsx || at < self.plain_until {
             return (Token::Sign(b'/'), Next::Operand);
@@ -193,16 +202,25 @@ impl<'a> Tokens<'a> {
         self.left_open("a regular expression")
     }
 
-    /// A `/` at the start of a line opens a regular expression if a statement has just ended, as
-    /// after `debugger`. That matters if the expression has a character that opens something.
-    fn may_open_pattern(&self) -> bool {
-        let before = &self.lexer.source()[..self.lexer.span().start];
-        if !before.trim_end_matches([' ', '\t']).ends_with(['\r', '\n']) {
+    /// Whether only the whole grammar tells if this `/` divides, and a wrong guess could hide a
+    /// reference. A statement may end at a line break, and `yield` and `await` may be names.
+    fn is_doubtful_slash(&self) -> bool {
+        let has_two_meanings = match self.previous {
+            Token::Word("yield" | "await") => true,
+            _ => self.next == Next::Operator && self.is_line_start,
+        };
+        if !has_two_meanings {
             return false;
         }
-        let mut pattern = Pattern::lexer(self.lexer.remainder());
-        matches!(pattern.next(), Some(Ok(Pattern::Closed)))
-            && pattern.slice().contains(['"', '\'', '`'])
+        let rest = self.lexer.remainder();
+        let near = &rest[..rest.floor_char_boundary(LONGEST_DOUBTFUL_PATTERN)];
+        let mut pattern = Pattern::lexer(near);
+        match pattern.next() {
+            Some(Ok(Pattern::Closed)) => {
+                near[..pattern.span().end - 1].contains(['"', '\'', '`', '/'])
+            }
+            _ => near.len() < rest.len() && !near.contains(['\r', '\n']),
+        }
     }
 
     /// Whether the dot that was just read ends a number such as `1.`.
@@ -252,6 +270,10 @@ impl<'a> Iterator for Tokens<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
             let (raw, text) = (self.lexer.next()?, self.lexer.slice());
+            if text == "/" {
+                let gap = &self.lexer.source()[self.previous_end..self.lexer.span().start];
+                self.is_line_start = gap.contains(['\r', '\n', '\u{2028}', '\u{2029}']);
+            }
             let (token, next) = match raw {
                 Ok(Raw::Sign | Raw::Step) if self.is_html_comment() => {
                     self.lexer.bump(self.rest_of_line());
@@ -266,6 +288,9 @@ impl<'a> Iterator for Tokens<'a> {
                 Ok(Raw::Arrow) => (Token::Other, Next::ArrowBody),
                 Ok(Raw::Operator) | Err(()) => (Token::Other, Next::Operand),
             };
+            if raw != Ok(Raw::Step) {
+                self.previous_end = self.lexer.span().end;
+            }
             (self.previous, self.earlier, self.next) = (token, self.next, next);
             if self.previous != Token::Sign(b'.') {
                 return Some(self.previous);

@@ -19,7 +19,7 @@ use specifier::{is_address, role, without_base};
 
 use super::changes;
 use crate::limits::Exceeded;
-use crate::reading::{Source, UnboundKind, UnknownCause};
+use crate::reading::{Source, UnboundKind, UnknownCause, has_loading_word};
 use crate::{Destination, ReadError, ReadOptions, Reading, ScopeId};
 
 /// The tokens of the longest form of a reference.
@@ -72,12 +72,11 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
 pub(crate) fn read_loaded(
     bytes: &[u8],
     options: ReadOptions,
-    has_import_map: bool,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let text = out.begin_text("script", bytes, options, |_| None)?;
     out.scopes[0].encoding = UTF_8;
-    if may_refer(text.as_bytes()) || has_import_map && text.contains("port") {
+    if has_loading_word(&text) {
         references(&Source::whole(&text, true), Host::File, ScopeId::DOCUMENT, out)?;
     }
     Ok(())

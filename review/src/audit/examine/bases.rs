@@ -7,14 +7,14 @@ use refseal_manifest::document::Document;
 use refseal_manifest::readers::ScopeId;
 
 use super::{BaseState, Examiner, Written};
-use crate::audit::Kind;
+use crate::audit::FindingKind;
 use crate::audit::lookup::Boundary;
 
 /// The addresses that `$id` gives to parts of a document. A validator finds those with no request.
 pub(super) fn schema_ids(document: &Document) -> HashSet<&str> {
     let is_schema = matches!(document.reading().reader, "json-schema" | "openapi");
     let bases = if is_schema { document.bases() } else { &[] };
-    bases.iter().filter(|it| it.declared.is_some()).map(|it| it.base.uri()).collect()
+    bases.iter().filter(|scope| scope.declared.is_some()).map(|scope| scope.base.uri()).collect()
 }
 
 impl Examiner<'_> {
@@ -39,7 +39,7 @@ impl Examiner<'_> {
             let target = self.base(0).resolve(&ambiguity.declaration).ok();
             let (text, line) = (&*ambiguity.declaration, ambiguity.line);
             let written = Written { text, line, base: 0, target: target.as_deref() };
-            self.report(Kind::Ambiguous, written, ambiguity.cause.to_string());
+            self.report(FindingKind::Ambiguous, written, ambiguity.cause.to_string());
             self.limit_findings();
         }
     }
@@ -54,7 +54,7 @@ impl Examiner<'_> {
             let place = if unknown { written.text } else { declared };
             let noun = self.boundary.noun();
             let message = format!("its references resolve against {place}, outside the {noun}");
-            self.report(Kind::ForeignBase, written, message);
+            self.report(FindingKind::ForeignBase, written, message);
         }
         self.compare_rules(written, declared);
         BaseState { foreign, fixed: outer.fixed || absolute, unknown, line: written.line }
@@ -70,7 +70,7 @@ impl Examiner<'_> {
             Boundary::Bundle if location.document().is_some() => {
                 let folder = |uri: &str| own.embedded(uri).and_then(|base| base.resolve("./")).ok();
                 folder(declared)
-                    .is_some_and(|it| Some(it) == folder(&location.address(self.name.path)))
+                    .is_some_and(|own| Some(own) == folder(&location.address(self.name.path)))
             }
             Boundary::Bundle => declared.starts_with(location.uri()),
         }

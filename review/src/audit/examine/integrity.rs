@@ -5,8 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::uses::Uses;
 use super::{Examiner, Written};
-use crate::audit::index::State;
-use crate::audit::{Kind, Undecided};
+use crate::audit::index::FileState;
+use crate::audit::{FindingKind, Undecided};
 
 impl Examiner<'_> {
     /// Judges the `integrity` attributes of a binding whose `target` the seal covers.
@@ -18,8 +18,8 @@ impl Examiner<'_> {
             let path = self.audit.file_at(&self.boundary, target);
             if path
                 .as_ref()
-                .and_then(|it| self.audit.file(it))
-                .is_some_and(|it| it.state == State::Expected)
+                .and_then(|path| self.audit.file(path))
+                .is_some_and(|file| file.state == FileState::Expected)
             {
                 self.examined.assumed.falls_short = true;
                 return;
@@ -33,7 +33,7 @@ impl Examiner<'_> {
                 let (function, digest) = (stated.function.name(), STANDARD.encode(digest));
                 let message = format!("its `integrity` {fault}; the file has {function}-{digest}");
                 let written = Written { line: reference.occurrence.line, ..written };
-                self.report(Kind::WrongIntegrity, written, message).subject += target;
+                self.report(FindingKind::WrongIntegrity, written, message).subject += target;
                 return;
             }
         }

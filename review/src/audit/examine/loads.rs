@@ -5,7 +5,7 @@ use refseal_manifest::readers::loading::{Load, Loaded};
 use super::Examiner;
 use crate::audit::loading::{merge, unknown_load};
 use crate::audit::lookup::Boundary;
-use crate::audit::{Finding, Kind, Undecided};
+use crate::audit::{Finding, FindingKind, Undecided};
 
 impl Examiner<'_> {
     pub(super) fn judge_loads(&mut self, loaded: &Loaded) {
@@ -42,7 +42,7 @@ impl Examiner<'_> {
             return None;
         }
         let message = format!("it loads the member {address}, which was not read in that role");
-        let finding = Finding::of_file(Kind::Unread, self.name, message);
+        let finding = Finding::of_file(FindingKind::Unread, self.name, message);
         Some(Finding { line: load.line, undecided: Some(Undecided::Unread), ..finding })
     }
 }

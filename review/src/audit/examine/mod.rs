@@ -18,12 +18,12 @@ use refseal_manifest::readers::{Destination, Reading, ScopeId};
 
 use self::uses::{Grouped, Uses};
 use super::assumptions::Assumptions;
-use super::counts::Counted;
+use super::counts::DocumentCounts;
 use super::loading::loaded_by;
-use super::lookup::{Boundary, Found};
+use super::lookup::{AtTarget, Boundary};
 use super::rows::{BaseRow, BindingRow, FileRow};
-use super::snippet::Source;
-use super::{Audit, Finding, Keep, Kind, Undecided, Zone};
+use super::snippet::SourceLines;
+use super::{Audit, Finding, FindingKind, Keep, Undecided, Zone};
 use crate::limits::{FINDING_BYTES, SNIPPETS};
 
 /// What one file or member adds to an audit.
@@ -31,8 +31,8 @@ use crate::limits::{FINDING_BYTES, SNIPPETS};
 pub(super) struct Examined {
     pub findings: Vec<Finding>,
     /// How many more findings of each kind there are, past [`FINDING_BYTES`].
-    pub unlisted: BTreeMap<Kind, u64>,
-    pub bindings: Counted,
+    pub unlisted: BTreeMap<FindingKind, u64>,
+    pub bindings: DocumentCounts,
     /// What it leaves undecided, but for [`Undecided::Unread`], which its findings show.
     pub undecided: Vec<Undecided>,
     /// Whether it is a page that runs a script.
@@ -60,19 +60,19 @@ impl Examined {
 }
 
 struct Examiner<'a> {
-    audit: &'a Audit<'a>,
+    audit: &'a Audit,
     name: Name<'a>,
     document: &'a Document,
     boundary: Boundary<'a>,
     /// What is at the document's own address, where about half of all references lead.
-    itself: Found<'a>,
+    itself: AtTarget<'a>,
     /// One for each of the document's bases.
     states: Vec<BaseState>,
     schema_ids: HashSet<&'a str>,
     examined: Examined,
     /// How many findings have been measured, and their bytes.
     measured: (usize, usize),
-    listed_kinds: BTreeSet<Kind>,
+    listed_kinds: BTreeSet<FindingKind>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -135,10 +135,10 @@ pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> 
             .extend(declaring.map(|scope| document.base_of(scope).base.uri().to_owned()));
     }
     if let Some(row) = &mut examined.row {
-        row.bases.extend(document.bases().iter().zip(states).map(|(it, state)| BaseRow {
-            uri: it.base.uri().to_owned(),
-            source: it.base.source(),
-            declared: it.declared.clone(),
+        row.bases.extend(document.bases().iter().zip(states).map(|(scope, state)| BaseRow {
+            uri: scope.base.uri().to_owned(),
+            source: scope.base.source(),
+            declared: scope.declared.clone(),
             line: state.line,
         }));
     }
@@ -214,7 +214,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Adds a finding. Those with the same message are one group, unless the caller adds to its subject.
-    fn report(&mut self, kind: Kind, written: Written, message: String) -> &mut Finding {
+    fn report(&mut self, kind: FindingKind, written: Written, message: String) -> &mut Finding {
         let base = self.base(written.base);
         self.examined.findings.push_mut(Finding {
             line: written.line,
@@ -249,7 +249,8 @@ fn unread(item: &Item) -> Examined {
         Treatment::BytesOnly => "it is taken as bytes only, on request".to_owned(),
         _ => return examined,
     };
-    let finding = examined.findings.push_mut(Finding::of_file(Kind::Unread, item.name, message));
+    let finding =
+        examined.findings.push_mut(Finding::of_file(FindingKind::Unread, item.name, message));
     finding.undecided = Some(Undecided::Unread);
     examined
 }
@@ -257,7 +258,7 @@ fn unread(item: &Item) -> Examined {
 /// The limit is for each kind, so that many findings of one leave the others their snippets.
 fn add_snippets(findings: &mut [Finding], bytes: &[u8], reading: &Reading) {
     let mut source = None;
-    let mut given = [0; Kind::ALL.len()];
+    let mut given = [0; FindingKind::ALL.len()];
     for finding in findings {
         let Some((line, reference)) = finding.line.zip(finding.reference.as_ref()) else {
             continue;
@@ -265,7 +266,7 @@ fn add_snippets(findings: &mut [Finding], bytes: &[u8], reading: &Reading) {
         given[finding.kind as usize] += 1;
         if SNIPPETS.check(given[finding.kind as usize]).is_ok() {
             let source =
-                source.get_or_insert_with(|| Source::new(bytes, reading.scopes[0].encoding));
+                source.get_or_insert_with(|| SourceLines::new(bytes, reading.scopes[0].encoding));
             finding.snippet = source.snippet(line, reference);
         }
     }

@@ -8,9 +8,9 @@ use refseal_manifest::readers::Role;
 
 use super::uses::Uses;
 use super::{Examiner, Written, other_rules};
-use crate::audit::lookup::{Boundary, Found, climbs_past_root};
+use crate::audit::lookup::{AtTarget, Boundary, climbs_past_root};
 use crate::audit::names::difference;
-use crate::audit::{Kind, Undecided, Zone};
+use crate::audit::{FindingKind, Undecided, Zone};
 
 impl Examiner<'_> {
     /// Gives the target's zone, and what it counts under there.
@@ -29,14 +29,14 @@ impl Examiner<'_> {
         let is_own = is_schema_id || address == self.base(0).uri() && !unknown;
         let remapped = self.apply_catalog(uses, address);
         let found = match self.itself {
-            _ if is_schema_id => Found::Unknown,
-            _ if unknown => Found::Outside,
+            _ if is_schema_id => AtTarget::Unknown,
+            _ if unknown => AtTarget::Outside,
             // A part of a message may have no address of its own, and still refer to itself.
-            Found::Outside | Found::NoMember(_) if is_own => Found::Unknown,
+            AtTarget::Outside | AtTarget::NoMember(_) if is_own => AtTarget::Unknown,
             _ if is_own => self.itself.clone(),
             _ => self.audit.look_up(&self.boundary, remapped.as_deref().unwrap_or(address)),
         };
-        let outside = matches!(found, Found::Outside);
+        let outside = matches!(found, AtTarget::Outside);
 
         self.compare_rules(written, target);
         if relative {
@@ -49,7 +49,7 @@ impl Examiner<'_> {
         if let Some(fetched) = uses.fetched() {
             self.judge_found(at(fetched), &found, target);
         }
-        if matches!(found, Found::Sealed(_) | Found::Expected(_) | Found::Unknown) {
+        if matches!(found, AtTarget::Sealed(_) | AtTarget::Expected(_) | AtTarget::Unknown) {
             self.judge_pointer(uses, written, &found, target);
             self.judge_integrity(uses, written, target);
         }
@@ -74,7 +74,7 @@ impl Examiner<'_> {
         self.audit.catalogs.apply(self.base(0).uri(), address)
     }
 
-    fn judge_pointer(&mut self, uses: &Uses, written: Written, found: &Found, target: &str) {
+    fn judge_pointer(&mut self, uses: &Uses, written: Written, found: &AtTarget, target: &str) {
         if !matches!(self.document.reading().reader, "json-schema" | "openapi") {
             return;
         }
@@ -84,14 +84,14 @@ impl Examiner<'_> {
         };
         let is_missing = match found {
             _ if written.text.starts_with('#') => uses.first().occurrence.names_nothing,
-            Found::Expected(_) => return self.examined.assumed.falls_short = true,
-            Found::Sealed(_) => (self.audit.file_at(&self.boundary, target))
+            AtTarget::Expected(_) => return self.examined.assumed.falls_short = true,
+            AtTarget::Sealed(_) => (self.audit.file_at(&self.boundary, target))
                 .is_some_and(|path| self.audit.lacks_pointer(path, pointer)),
             _ => false,
         };
         if is_missing {
             let message = format!("the target's document has nothing at `{pointer}`");
-            self.report(Kind::MissingFragment, written, message).subject += target;
+            self.report(FindingKind::MissingFragment, written, message).subject += target;
         }
     }
 
@@ -100,7 +100,7 @@ impl Examiner<'_> {
         let is_harmless = browser_base(self.base(written.base).uri()).is_some_and(|base| {
             let is_link_out = |target: String| {
                 let found = self.audit.look_up(&self.boundary, &target);
-                !uses.is_loaded() && matches!(found, Found::Outside)
+                !uses.is_loaded() && matches!(found, AtTarget::Outside)
             };
             base.reach(written.text) == Reach::Absolute
                 && base.resolve(written.text).map_or(true, is_link_out)
@@ -110,7 +110,7 @@ impl Examiner<'_> {
             _ => (!is_harmless).then_some(Undecided::NoTarget),
         };
         self.examined.undecided.extend(undecided);
-        let finding = self.report(Kind::Unresolvable, written, why.to_string());
+        let finding = self.report(FindingKind::Unresolvable, written, why.to_string());
         finding.subject += written.text;
         finding.undecided = undecided;
     }
@@ -119,7 +119,7 @@ impl Examiner<'_> {
         let base = self.base(written.base);
         if let Some((rules, theirs)) = other_rules::disagreement(base, written.text, target) {
             let who = if rules == Rules::Whatwg { "browsers" } else { "RFC 3986 tools" };
-            self.report(Kind::Ambiguous, written, format!("{who} take it to {theirs}"));
+            self.report(FindingKind::Ambiguous, written, format!("{who} take it to {theirs}"));
         }
     }
 
@@ -135,7 +135,8 @@ impl Examiner<'_> {
             _ if !outside && climbs_past_root(base, reach) => {
                 let message = "it climbs past the root of the host; browsers drop the surplus `..`, \
                                and RFC 2396 tools keep it";
-                self.report(Kind::Ambiguous, written, message.to_owned()).subject += target();
+                self.report(FindingKind::Ambiguous, written, message.to_owned()).subject +=
+                    target();
                 return;
             }
             _ if !outside => return,
@@ -153,18 +154,19 @@ impl Examiner<'_> {
             }
             _ => (format!("its path leads out of the {noun}"), target()),
         };
-        self.report(Kind::Escapes, written, message).subject += subject;
+        self.report(FindingKind::Escapes, written, message).subject += subject;
     }
 
-    fn judge_resource(&mut self, written: Written, found: &Found, target: &str) {
+    fn judge_resource(&mut self, written: Written, found: &AtTarget, target: &str) {
         let message = match self.audit.why_unsealed(&self.boundary, found, target) {
             Some(message) => message,
-            None if !matches!(found, Found::Outside) && self.is_left_at_base(written) => {
+            None if !matches!(found, AtTarget::Outside) && self.is_left_at_base(written) => {
                 "at the mirror it is loaded from the base, and not from this copy".to_owned()
             }
             None => return,
         };
-        self.report(Kind::UnsealedResource, written, message).subject += without_fragment(target);
+        self.report(FindingKind::UnsealedResource, written, message).subject +=
+            without_fragment(target);
     }
 
     /// Whether the bundle was found at a mirror, and a target inside it does not follow it there.
@@ -174,43 +176,45 @@ impl Examiner<'_> {
         let mut texts = chain.filter_map(|at| bases[at].declared.as_deref()).chain([written.text]);
         self.audit.verification.is_at_mirror()
             && matches!(self.boundary, Boundary::Bundle)
-            && texts.any(|it| matches!(self.base(0).reach(it), Reach::Absolute | Reach::Network))
+            && texts
+                .any(|text| matches!(self.base(0).reach(text), Reach::Absolute | Reach::Network))
     }
 
-    fn judge_found(&mut self, written: Written, found: &Found, target: &str) {
+    fn judge_found(&mut self, written: Written, found: &AtTarget, target: &str) {
         let reader = self.document.reading().reader;
         let is_markdown = reader == "markdown";
         match (found, target.get(without_fragment(target).len() + 1..)) {
-            (Found::Expected(file), Some(fragment)) => {
+            (AtTarget::Expected(file), Some(fragment)) => {
                 self.examined.assumed.add_fragment(*file, fragment);
             }
-            (Found::Sealed(anchors), Some(fragment)) if anchors.is_missing(fragment) => {
+            (AtTarget::Sealed(anchors), Some(fragment)) if anchors.is_missing(fragment) => {
                 let message = format!("the target's document has no anchor `{fragment}`");
-                self.report(Kind::MissingFragment, written, message).subject += target;
+                self.report(FindingKind::MissingFragment, written, message).subject += target;
             }
-            (Found::OutsideExcerpt, _) => {
+            (AtTarget::OutsideExcerpt, _) => {
                 self.examined.undecided.push(Undecided::OutsideExcerpt);
             }
-            (Found::NoMember(path), _) => {
+            (AtTarget::NoMember(path), _) => {
                 let message = format!("{} has no member {path}", self.name.path);
-                self.report(Kind::Dangling, written, message);
+                self.report(FindingKind::Dangling, written, message);
             }
             // Where Markdown is read as it is, a folder is shown as a list of its files. In a
             // crate, it is a dataset.
-            (Found::Folder(path), _) if !is_markdown && reader != "json-ld" => {
+            (AtTarget::Folder(path), _) if !is_markdown && reader != "json-ld" => {
                 let folder = if path.is_empty() { "the bundle" } else { path };
-                self.report(Kind::Dangling, written, format!("{folder} has no index page"));
+                self.report(FindingKind::Dangling, written, format!("{folder} has no index page"));
             }
-            (Found::Absent(path), _) if is_markdown && self.audit.has_source(path) => {}
-            (Found::Absent(path), _) => {
+            (AtTarget::Absent(path), _) if is_markdown && self.audit.has_source(path) => {}
+            (AtTarget::Absent(path), _) => {
                 let cause = if is_mailbox(written.text) { "; it may lack `mailto:`" } else { "" };
                 let message = format!("the bundle has no file {path}{cause}");
-                self.report(Kind::Dangling, written, message);
+                self.report(FindingKind::Dangling, written, message);
                 let names = &self.audit.names;
-                let near = |name: &str| names.similar(name).map(|it| (it, difference(name, it)));
+                let near =
+                    |name: &str| names.similar(name).map(|file| (file, difference(name, file)));
                 if let Some((file, how)) = candidates(path).find_map(|name| near(&name)) {
                     let message = format!("it misses {file} only by {how}");
-                    self.report(Kind::NearMiss, written, message);
+                    self.report(FindingKind::NearMiss, written, message);
                 }
             }
             _ => {}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use refseal_manifest::document::{Document, Reference};
 use refseal_manifest::readers::{Destination, Integrity, Occurrence, Reading, Role};
 
-use crate::audit::{Kind, purpose};
+use crate::audit::{FindingKind, purpose};
 
 /// One binding, by its occurrences.
 pub(super) struct Uses<'a> {
@@ -41,7 +41,7 @@ impl<'a> Grouped<'a> {
         }
         bindings.retain(|range| !range.is_empty());
         for range in &bindings {
-            references[range.clone()].sort_by_key(|it| it.occurrence.line);
+            references[range.clone()].sort_by_key(|reference| reference.occurrence.line);
         }
         bindings.sort_by_key(|range| references[range.start].occurrence.line);
         Self { references, bindings, reading: document.reading() }
@@ -61,12 +61,12 @@ impl<'a> Uses<'a> {
 
     /// Whether it is loaded as a part of the document.
     pub(super) fn is_loaded(&self) -> bool {
-        self.all.iter().any(|it| is_loaded(it.occurrence))
+        self.all.iter().any(|reference| is_loaded(reference.occurrence))
     }
 
     /// The first occurrence that loads whatever is at the target.
     pub(super) fn unpinned(&self) -> Option<Reference<'a>> {
-        self.all.iter().copied().find(|it| self.is_unpinned(it.occurrence))
+        self.all.iter().copied().find(|reference| self.is_unpinned(reference.occurrence))
     }
 
     /// What the occurrences that `integrity` pins are loaded as.
@@ -78,13 +78,15 @@ impl<'a> Uses<'a> {
 
     /// The first that asks for a file. Forms and pings are answered by programs.
     pub(super) fn fetched(&self) -> Option<Reference<'a>> {
-        self.all.iter().copied().find(|it| it.occurrence.role.is_fetched())
+        self.all.iter().copied().find(|reference| reference.occurrence.role.is_fetched())
     }
 
     /// How many of the occurrences that a finding of this `kind` is about have each purpose.
-    pub(super) fn count(&self, kind: Kind) -> Vec<(&'static str, u32)> {
-        let all = self.all.iter().map(|it| it.occurrence);
-        let about = all.filter(|it| kind != Kind::UnsealedResource || self.is_unpinned(it));
+    pub(super) fn count(&self, kind: FindingKind) -> Vec<(&'static str, u32)> {
+        let all = self.all.iter().map(|reference| reference.occurrence);
+        let about = all.filter(|occurrence| {
+            kind != FindingKind::UnsealedResource || self.is_unpinned(occurrence)
+        });
         let mut purposes: Vec<_> = about.map(purpose::of).collect();
         purposes.sort_unstable();
         purposes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect()

@@ -7,27 +7,25 @@ use percent_encoding::percent_decode_str;
 use refseal_core::{Base, BaseSource, Components, Rules};
 use refseal_manifest::Location;
 
-use crate::audit::{Finding, Kind};
+use super::GateError;
+use crate::audit::{Finding, FindingKind};
 
 /// The kinds that say no more than where one target lies. The others are about a base, a second
 /// target or a file's content, of which a pattern says nothing.
-const KINDS: [Kind; 5] =
-    [Kind::UnsealedResource, Kind::Escapes, Kind::Dangling, Kind::NearMiss, Kind::MissingFragment];
-
-/// Why some text is no pattern for targets.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("cannot allow `{pattern}`: {reason}")]
-pub struct PatternError {
-    pattern: String,
-    reason: String,
-}
+const KINDS: [FindingKind; 5] = [
+    FindingKind::UnsealedResource,
+    FindingKind::Escapes,
+    FindingKind::Dangling,
+    FindingKind::NearMiss,
+    FindingKind::MissingFragment,
+];
 
 /// Targets whose findings are accepted.
 #[derive(Clone, Debug, Default)]
-pub struct Allowed(Vec<Pattern>);
+pub struct Allowed(Vec<TargetPattern>);
 
 #[derive(Clone, Debug)]
-struct Pattern {
+struct TargetPattern {
     /// As an absolute URL.
     text: String,
     /// It matches all that lies below its path too, with any query.
@@ -43,10 +41,10 @@ impl Allowed {
     ///
     /// `*` stays within a segment and `**` crosses segments. A host may start with `*.`. A pattern
     /// that ends in `/` or `*` matches all that lies below it, with any query.
-    pub fn new(patterns: &[impl AsRef<str>], location: &Location) -> Result<Self, PatternError> {
+    pub fn new(patterns: &[impl AsRef<str>], location: &Location) -> Result<Self, GateError> {
         let compile = |text: &str| {
-            Pattern::new(text, location)
-                .map_err(|reason| PatternError { pattern: text.to_owned(), reason })
+            TargetPattern::new(text, location)
+                .map_err(|reason| GateError::Pattern { pattern: text.to_owned(), reason })
         };
         patterns.iter().map(|text| compile(text.as_ref())).collect::<Result<_, _>>().map(Self)
     }
@@ -80,7 +78,7 @@ impl Allowed {
     }
 }
 
-impl Pattern {
+impl TargetPattern {
     fn new(text: &str, location: &Location) -> Result<Self, String> {
         // An unset variable must not stand for the whole bundle.
         if text.trim().is_empty() {
@@ -112,7 +110,7 @@ impl Pattern {
             None => own.authority == target.authority,
         };
         let fits =
-            |glob: &GlobMatcher, part: Option<&str>| part.is_some_and(|it| glob.is_match(it));
+            |glob: &GlobMatcher, part: Option<&str>| part.is_some_and(|text| glob.is_match(text));
         let without_query = self.is_prefix || target.query.is_none();
         own.scheme == target.scheme
             && is_host
@@ -128,7 +126,7 @@ fn requested(base: &str, reference: &str) -> Result<String, String> {
     base.map_err(|cause| cause.to_string())?.resolve(reference).map_err(|cause| cause.to_string())
 }
 
-/// Only `*` is special, since URLs hold `?`, `[` and `{` for themselves.
+/// Only `*` is special, since `?`, `[` and `{` are plain characters of URLs.
 fn glob(text: &str, has_segments: bool) -> Result<GlobMatcher, String> {
     let escaped = text.split('*').map(globset::escape).collect::<Vec<_>>().join("*");
     let glob =

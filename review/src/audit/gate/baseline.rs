@@ -1,25 +1,14 @@
 //! The findings of an earlier audit.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use refseal_manifest::Digest;
 use serde::Deserialize;
 
-use crate::audit::{Finding, Kind};
-
-/// Why some bytes are no baseline.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum BaselineError {
-    /// They cannot be read.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// They are not what this version writes, for this reason.
-    #[error("it is not the JSON of an audit: {0}")]
-    Malformed(String),
-}
+use super::GateError;
+use crate::audit::{Finding, FindingKind};
 
 /// Findings that are known. Each accepts one finding of a later audit, on whatever line, that has
 /// its kind, document, reference and target and no further use.
@@ -29,12 +18,12 @@ pub struct Baseline(HashMap<Digest, Vec<BTreeMap<String, u32>>>);
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `findings`")]
 struct Earlier {
-    findings: Vec<Known>,
+    findings: Vec<KnownFinding>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a finding")]
-struct Known {
+struct KnownFinding {
     kind: String,
     document: String,
     reference: Option<String>,
@@ -47,15 +36,17 @@ struct Known {
 impl Baseline {
     /// Reads a JSON object whose `findings` are serialized [`Finding`]s. No bytes at all are a
     /// baseline that accepts nothing.
-    pub fn read(json: impl Read) -> Result<Self, BaselineError> {
+    pub fn read(json: impl Read) -> Result<Self, GateError> {
         let mut text = BufReader::new(DecodeReaderBytesBuilder::new().build(json));
         let mut baseline = Self::default();
         if text.fill_buf()?.is_empty() {
             return Ok(baseline);
         }
         let earlier: Earlier = serde_json::from_reader(text)
-            .map_err(|cause| BaselineError::Malformed(cause.to_string()))?;
-        for Known { kind, document, reference, base, target, message, uses } in earlier.findings {
+            .map_err(|cause| GateError::Baseline(cause.to_string()))?;
+        for KnownFinding { kind, document, reference, base, target, message, uses } in
+            earlier.findings
+        {
             let key = digest(&kind, &document, [&reference, &base, &target], &message);
             baseline.0.entry(key).or_default().push(uses);
         }
@@ -85,7 +76,9 @@ pub(crate) fn identity(finding: &Finding) -> Digest {
 fn digest(kind: &str, document: &str, binding: [&Option<String>; 3], message: &str) -> Digest {
     let [reference, base, target] = binding;
     // Only the message names the other target, the other file, or the content that a file has.
-    let is_told_apart = [Kind::Ambiguous, Kind::NameClash, Kind::WrongIntegrity].map(Kind::name);
+    let is_told_apart =
+        [FindingKind::Ambiguous, FindingKind::NameClash, FindingKind::WrongIntegrity]
+            .map(FindingKind::name);
     let message = is_told_apart.contains(&kind).then_some(message);
     let base = base.as_ref().filter(|_| target.is_none());
     let fields = serde_json::json!([kind, document, reference, base, target, message]);

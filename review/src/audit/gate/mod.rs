@@ -3,18 +3,38 @@
 mod allow;
 mod baseline;
 
-pub use allow::{Allowed, PatternError};
+pub use allow::Allowed;
+pub use baseline::Baseline;
 pub(super) use baseline::identity;
-pub use baseline::{Baseline, BaselineError};
 use serde::Serialize;
 
-use super::{AuditOptions, Finding, Kind};
+use super::{AuditOptions, Finding, FindingKind};
 use crate::bytes_only::is_bytes_only;
+
+/// Why a pattern or a baseline cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GateError {
+    /// Some text is no pattern for targets.
+    #[error("cannot allow `{pattern}`: {reason}")]
+    Pattern {
+        /// The text.
+        pattern: String,
+        /// Why not.
+        reason: String,
+    },
+    /// The baseline cannot be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The baseline is not what an audit writes, for this reason.
+    #[error("it is not the JSON of an audit: {0}")]
+    Baseline(String),
+}
 
 /// Why a finding fails no audit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Accepted {
+pub(crate) enum Accepted {
     /// Its target is [`Allowed`].
     Allowed,
     /// It is in the [`Baseline`].
@@ -40,7 +60,7 @@ impl AuditOptions {
         let is_known = self.baseline.as_mut().is_some_and(|baseline| baseline.take(finding));
         let is_allowed = self.allowed.covers(finding);
         let hides = |what: super::Undecided| self.deny.iter().any(|kind| what.may_hide(*kind));
-        finding.accepted = if finding.kind == Kind::Unread
+        finding.accepted = if finding.kind == FindingKind::Unread
             && is_bytes_only(&self.bytes_only, &finding.document, finding.file())
         {
             Some(Accepted::BytesOnly)

@@ -148,6 +148,20 @@ fn a_member_that_was_not_read_in_its_role_is_undecided() {
 }
 
 #[test]
+fn what_a_browser_may_read_otherwise_is_undecided() {
+    for page in [
+        r#"<script type=importmap>{"imports": {"a": "https://a.test/\ud800"}}</script>"#,
+        r#"<script type=speculationrules>{"prefetch": [{"where": {"href_matches": "*"}}]}</script>"#,
+        r#"<script type=webbundle>{"source": "https://a.test/a.wbn"}</script>"#,
+        "<script>import './a.js'; `</script>",
+        "<scr\x1b(Bipt src=https://a.test/></script>",
+    ] {
+        let sandbox = site(&[("index.html", page), ("a.js", "")]);
+        assert_eq!(gate(&sandbox, "").exits(1).kinds("findings"), ["unread"], "{page}");
+    }
+}
+
+#[test]
 fn data_urls_that_are_nested_too_deeply_are_undecided() {
     let nest = |inner: String, _| {
         let escaped = inner.replace('%', "%25").replace('"', "%22");
@@ -170,6 +184,17 @@ fn bytes_only_accepts_and_counts_what_is_not_read_with_a_seal_or_without() {
         let verdict = gate(&sandbox, "--bytes-only *.doc --bytes-only t.xsl").exits(0).json();
         assert_eq!(verdict["accepted"], json!({"bytes-only": 2}));
         assert_eq!(verdict["undecided"], json!({}));
+        sandbox.seal("site");
+    }
+}
+
+#[test]
+fn files_whose_links_were_not_looked_for_are_counted_with_a_seal_or_without() {
+    let sandbox = site(&[("a.blend", "x"), ("b.BLEND", "x"), ("c.png", "x"), ("d.html", "x")]);
+    for _ in ["unsealed", "sealed"] {
+        assert_eq!(gate(&sandbox, "").exits(0).json()["not_read"], json!({".blend": 2}));
+        let run = sandbox.run("audit site").exits(0);
+        assert_eq!(run.stdout.matches("2 .blend").count(), 1, "{run:?}");
         sandbox.seal("site");
     }
 }

@@ -86,6 +86,14 @@ pub const CASES: &[Case] = &[
     // Syntax.
     case("import-after-a-number", Names, "<script type=module src=m.js></script>", &[("m.js", "const x = 1.\nimport 'OUT'\n")]),
     case("import-after-a-pattern", Undecided, "<script type=module src=m.js></script>", &[("m.js", "debugger\n/'/; import \"OUT\" //'\n")]),
+    case("import-after-a-step", Undecided, "<script type=module>let a = 1\n++/'/.lastIndex; import \"OUT\" //'</script>", &[]),
+    case("import-after-a-comment", Undecided, "<script type=module>debugger/*\n*//[//]/; import 'OUT'</script>", &[]),
+    case("import-after-await", Undecided, "<script>var await = 1; await /1; import('OUT'); 1/1</script>", &[]),
+    case("import-with-an-html-comment", Names, "<script>import(<!--\n'OUT')</script>", &[]),
+    case("script-type-with-a-wide-space", Undecided, "<meta charset=utf-8><script type='\u{3000}text/javascript'>import('OUT')</script>", &[]),
+    case("style-of-another-type", Names, "<style type='text/css;charset=utf-8'>@import 'OUT';</style>", &[]),
+    case("style-in-mathml", Names, "<math><style>@import 'OUT';</style></math>", &[]),
+    case("playlist-named-txt", Undecided, "<video autoplay muted src=v.txt></video>", &[("v.txt", "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1\nOUT\n")]),
     case("svg-set", Names, "<svg><image width=9 height=9><set attributeName=href to='OUT'/></image></svg>", &[]),
     case("svg-animate", Names, "<iframe src=a.svg></iframe>", &[("a.svg", "<svg xmlns='http://www.w3.org/2000/svg'><image width='9' height='9'><animate attributeName='href' values='OUT;OUT' dur='9s'/></image></svg>")]),
     case("embed-code", Names, "<embed type=text/html code=OUT>", &[]),
@@ -95,7 +103,6 @@ pub const CASES: &[Case] = &[
     // Import maps.
     case("map-with-a-prefix", Names, "<script type=importmap>{\"imports\":{\"up/\":\"./\"}}</script><script type=module>import 'up/m.js'</script>", &[("m.js", "import \"data:text/javascript,import 'OUT'\"")]),
     case("map-with-a-scope", Names, "<script type=importmap>{\"scopes\":{\"./js/\":{\"x/\":\"./lib/\"}}}</script><script type=module src=js/a.js></script>", &[("js/a.js", "import 'x/b.js'"), ("lib/b.js", "import \"data:text/javascript,import 'OUT'\"")]),
-    case("map-that-only-browsers-parse", Undecided, "<script type=importmap>{\"x\":\"\\ud800\",\"imports\":{\"a\":\"OUT\"}}</script><script type=module>import 'a'</script>", &[]),
     // Computed addresses.
     case("computed-import", Blind, "<script>import(['OUT'][0])</script>", &[]),
     case("computed-fetch", Blind, "<script>fetch('OUT')</script>", &[]),

@@ -62,6 +62,9 @@ fn a_policy_needs_a_base_and_replaces_only_an_earlier_one() {
     gate(&sandbox, "--csp site/policy.txt").exits(2).says("is in the bundle");
 }
 
+/// Chromium only fetches these ahead of time, and drops such a request without a report.
+const UNREPORTED: [&str; 2] = ["style-in-mathml", "style-of-another-type"];
+
 /// The names of the cases that a server has heard from.
 type Heard = Arc<Mutex<BTreeSet<String>>>;
 
@@ -146,7 +149,8 @@ fn browse(with_policy: bool) -> [BTreeSet<String>; 2] {
     let mut chromium = chromium.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let heard = || [&loaded, &reported].map(|cases| cases.lock().unwrap().clone());
     let start = Instant::now();
-    while heard().iter().all(|cases| cases.len() < CASES.len()) && start.elapsed().as_secs() < 90 {
+    let expected = CASES.len() - if with_policy { UNREPORTED.len() } else { 0 };
+    while heard().iter().all(|cases| cases.len() < expected) && start.elapsed().as_secs() < 90 {
         std::thread::sleep(Duration::from_millis(100));
     }
     // A load may follow a violation.
@@ -164,5 +168,5 @@ fn chromium_loads_from_outside_on_every_page_and_on_none_under_the_policy() {
     assert_eq!(&all - &loaded, BTreeSet::new(), "these pages prove nothing");
     let [loaded, reported] = browse(true);
     assert_eq!(loaded, BTreeSet::new(), "these pages got past the policy");
-    assert_eq!(&all - &reported, BTreeSet::new(), "these pages were not stopped by the policy");
+    assert_eq!(Vec::from_iter(&all - &reported), UNREPORTED, "these pages reported no violation");
 }
