@@ -43,6 +43,7 @@ fn of_log(error: &LogError) -> Failure {
     let refusal = Failure::refused(error);
     match error {
         LogError::Failed { .. } => Failure::check_failed(error),
+        LogError::Newer { .. } => refusal.hint("a later release of refseal reads it"),
         LogError::NoSuchReference { remarks, .. } => remarks.iter().fold(refusal, Failure::hint),
         LogError::UnclearBase(_, bases) => bases
             .iter()

@@ -1,13 +1,12 @@
-//! A binding as a record holds it: with all that it takes to choose the base and resolve again.
+//! A binding as a record has it: with all that it takes to choose the base and resolve again.
 
 use refseal_core::{Base, BaseSource, Binding, Components, Derivation, Reach, Rules, has_password};
+use refseal_readers::{Document, DocumentBase, Reference};
 use serde::{Deserialize, Serialize};
 
-use crate::RecordError;
-use crate::cbor;
+use crate::credentials::{Removal, may_have_credential};
 use crate::limits::BINDING_BYTES;
-use crate::{LogFault, LogProblem};
-use refseal_readers::{Document, DocumentBase, Reference};
+use crate::{LogFault, LogProblem, RecordError, cbor};
 
 /// One base of a [`RecordedBinding`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +88,54 @@ impl RecordedBinding {
         Self::of(&reference.binding()?, bases)
     }
 
+    /// As [`in_document`](Self::in_document), for a document that cites the target. A reference that
+    /// needs no base gets none, since that would be the document's address.
+    pub fn cited_in(document: &Document, reference: Reference) -> Result<Self, RecordError> {
+        let base = &reference.base.base;
+        let without_base = Self::base_for_absolute(reference.text, base.rules())
+            .map(|none| none.with_encoding(base.encoding()))
+            .filter(|none| none.resolve(reference.text).ok() == reference.target().ok());
+        match without_base {
+            Some(none) => Self::new(&none, reference.text),
+            None => Self::in_document(document, reference),
+        }
+    }
+
+    /// The binding of a record that is about the record with this `number`, and about no address.
+    pub(crate) fn of_record(number: u64) -> Self {
+        Self::absolute(&format!("urn:refseal:record:{number}"), Rules::Rfc3986)
+            .expect("it is a URN")
+    }
+
+    /// Whether it is an [absolute](Self::absolute) URL, with no base but the one that stands for none.
+    pub fn has_no_base(&self) -> bool {
+        self.outer.is_empty()
+            && self.base.source == BaseSource::Default
+            && self.base.uri == "about:blank"
+    }
+
+    pub(crate) fn may_have_credential(&self) -> bool {
+        let bases =
+            self.bases().flat_map(|base| [Some(&base.uri), base.declared.as_ref()]).flatten();
+        bases.chain([&self.reference, &self.target]).any(|url| may_have_credential(url))
+    }
+
+    pub(crate) fn remove_credentials(&mut self, removal: &mut Removal) {
+        let before = self.may_have_credential().then(|| self.clone());
+        for base in self.outer.iter_mut().chain([&mut self.base]) {
+            removal.in_url(&mut base.uri);
+            base.declared.iter_mut().for_each(|declared| removal.in_url(declared));
+        }
+        removal.in_url(&mut self.reference);
+        removal.in_url(&mut self.target);
+        // Resolving can spell a parameter otherwise, as when it drops a tab in its name.
+        if before.is_some_and(|before| before != *self && before.problem().is_none())
+            && self.problem().is_some()
+        {
+            self.reference = self.target.clone();
+        }
+    }
+
     /// `bases` are those of `binding`, the outermost first.
     fn of(binding: &Binding, mut bases: Vec<RecordedBase>) -> Result<Self, RecordError> {
         refuse_password("reference", binding.reference())?;
@@ -165,12 +212,6 @@ impl RecordedBinding {
     pub(crate) fn base_not_covered(&self, reason: String) -> LogProblem {
         LogFault::BaseNotCovered { reference: self.reference.clone(), reason }.into()
     }
-}
-
-/// Whether any URL in `text` holds a password. One may start anywhere in a word, as after a bracket.
-pub fn holds_password(text: &str) -> bool {
-    let mut urls = text.split_whitespace().flat_map(|word| word.split("//").skip(1));
-    urls.any(|url| has_password(&format!("//{url}")))
 }
 
 fn refuse_password(part: &'static str, url: &str) -> Result<(), RecordError> {

@@ -1,15 +1,19 @@
 //! A target together with what a browser loads to show it. The requests are the caller's.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use refseal_core::BaseSource;
+use refseal_readers::loading::PageRequest;
 use serde::{Deserialize, Serialize};
 
-use crate::LogProblem;
-use crate::limits::{CAPTURE_BYTES, RESOURCE_LIST_BYTES};
-use crate::resources::{Load, Retrieved, Search, Wanted};
-use crate::{Fetch, LeftOut, Omission, Record, RecordedBinding};
-use crate::{Fixity, cbor, http};
+use crate::credentials::Removal;
+use crate::limits::{CAPTURE_BYTES, RESOURCE_LIST_BYTES, RESOURCES};
+use crate::loading::AnswerLoads;
+use crate::resources::{NextResource, ResourceQueue};
+use crate::{
+    Fetch, Fixity, LeftOut, LogProblem, Omission, Record, RecordedBinding, Retrieved, cbor, http,
+};
 
 /// Something that a page loads: an image, a style, a script, a frame or the target of a refresh.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,11 +23,65 @@ pub struct Resource {
     /// The position of the earlier resource that refers to it, from 0, unless the page itself does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<usize>,
-    /// That reference, its base and its target.
+    /// That reference, its base and its target. If only the request is known, as for what a script
+    /// asked for, this is an [absolute](RecordedBinding::absolute) URL.
     pub binding: RecordedBinding,
     /// Its body, if the whole of one came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content: Option<Fixity>,
+}
+
+impl Resource {
+    pub(crate) fn remove_credentials(&mut self, removal: &mut Removal) {
+        self.binding.remove_credentials(removal);
+        self.fetch.remove_credentials(removal);
+    }
+}
+
+/// One fetch, and what it loads.
+pub(crate) struct Answer {
+    pub fetch: Fetch,
+    pub content: Option<Fixity>,
+    pub loads: Rc<AnswerLoads>,
+    /// Whether it is a redirect to a login form.
+    pub is_login: bool,
+}
+
+/// Where a capture gets its answers: the network, or a web archive.
+pub(crate) trait AnswerSource {
+    type Error;
+
+    /// The answer to `request`, whose URL is `target` without its fragment.
+    fn answer(&mut self, target: &str, request: &PageRequest) -> Result<Answer, Self::Error>;
+
+    /// Why no more resources are to be fetched, if that is so.
+    fn reason_to_stop(&self) -> Option<Omission>;
+}
+
+/// The two functions of [`Capture::of`].
+struct Network<G, S>(G, S);
+
+impl<E, G, S> AnswerSource for Network<G, S>
+where
+    G: FnMut(&str, &PageRequest) -> Result<Retrieved, E>,
+    S: Fn() -> Option<Omission>,
+{
+    type Error = E;
+
+    fn answer(&mut self, target: &str, request: &PageRequest) -> Result<Answer, E> {
+        let got = self.0(target, request)?;
+        let is_login = request.leaves_page() && got.is_login_redirect(target);
+        Ok(Answer {
+            loads: got.loads(request).into(),
+            is_login,
+            fetch: got.fetch,
+            content: got.content,
+        })
+    }
+
+    fn reason_to_stop(&self) -> Option<Omission> {
+        self.1()
+    }
 }
 
 /// The parts of a [`Record`] that say what a target gave.
@@ -42,42 +100,68 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// A target that gave this, with no resources yet.
+    pub fn new(fetch: Fetch, content: Option<Fixity>) -> Self {
+        Self { fetch, content, resources: Vec::new(), left_out: Vec::new(), frames: HashSet::new() }
+    }
+
     /// Calls `get` for `target`, and then for each URL that a browser loads to show it. Before
-    /// each of those, `stop` may give a reason to leave it out.
+    /// each of those, `stop` may give a reason to leave out the rest.
     pub fn of<E>(
         target: &str,
-        mut get: impl FnMut(&str) -> Result<Retrieved, E>,
+        get: impl FnMut(&str, &PageRequest) -> Result<Retrieved, E>,
         stop: impl Fn() -> Option<Omission>,
     ) -> Result<Self, E> {
-        let (page, mut search) = (get(target)?, Search::default());
-        search.read(target, &page, None, Load::TARGET);
-        let (mut resources, mut listed, mut stored) =
-            (Vec::new(), cbor::encode(&page.fetch).len(), 0);
-        while let Some(Wanted { binding, parent, load }) = search.next_wanted() {
+        Self::gather(target, &mut Network(get, stop))
+    }
+
+    pub(crate) fn gather<S: AnswerSource>(target: &str, source: &mut S) -> Result<Self, S::Error> {
+        let (request, mut queue) = (PageRequest::page(target), ResourceQueue::default());
+        let page = source.answer(target, &request)?;
+        queue.add(&request, &page.fetch, page.loads, None, 0);
+        let mut is_login = page.is_login;
+        let mut capture = Self::new(page.fetch, page.content);
+        let (mut listed, mut stored) = (cbor::encode(&capture.fetch).len(), 0);
+        while let Some(NextResource { request, binding, parent, depth }) = queue.next() {
             let is_full =
                 RESOURCE_LIST_BYTES.check(listed).and(CAPTURE_BYTES.check(stored)).is_err();
-            if let Some(reason) = stop().or(is_full.then_some(Omission::Limit)) {
-                search.leave_out(reason);
-                continue;
+            if let Some(reason) = source.reason_to_stop().or(is_full.then_some(Omission::Limit)) {
+                queue.leave_out(reason, 1);
+                queue.give_up(reason);
+                break;
             }
-            let got = get(binding.target())?;
-            listed += binding.size() + cbor::encode(&(&got.fetch, got.content)).len();
+            let Answer { fetch, content, loads, is_login: leads_to_login } =
+                source.answer(binding.target(), &request)?;
+            listed += binding.size() + cbor::encode(&(&fetch, content)).len();
             if RESOURCE_LIST_BYTES.check(listed).is_err() {
-                search.leave_out(Omission::Limit);
+                queue.leave_out(Omission::Limit, 1);
                 continue;
             }
-            stored += got.content.map_or(0, |content| content.size);
-            search.read(binding.target(), &got, Some(resources.len()), load);
-            resources.push(Resource { fetch: got.fetch, parent, binding, content: got.content });
+            is_login |= leads_to_login;
+            stored += content.map_or(0, |content| content.size);
+            queue.add(&request, &fetch, loads, Some(capture.resources.len()), depth);
+            capture.resources.push(Resource { fetch, parent, binding, content });
         }
-        let left_out = search.left_out.into_iter().map(|(reason, count)| LeftOut { count, reason });
-        Ok(Self {
-            fetch: page.fetch,
-            content: page.content,
-            resources,
-            left_out: left_out.collect(),
-            frames: search.frames,
-        })
+        queue.leave_out(Omission::Login, is_login.into());
+        capture
+            .left_out
+            .extend(queue.left_out.into_iter().map(|(reason, count)| LeftOut { count, reason }));
+        capture.frames = queue.frames;
+        Ok(capture)
+    }
+
+    /// Whether a record with this many `resources`, which take `listed` bytes in it, has room for no more.
+    pub fn is_full(resources: usize, listed: usize) -> bool {
+        RESOURCES.check(resources + 1).and(RESOURCE_LIST_BYTES.check(listed)).is_err()
+    }
+
+    /// The same as a record would have it, without the values of credentials.
+    pub(crate) fn without_credentials(&self) -> Self {
+        let (mut capture, mut removal) = (self.clone(), Removal::default());
+        capture.fetch.remove_credentials(&mut removal);
+        capture.resources.iter_mut().for_each(|resource| resource.remove_credentials(&mut removal));
+        capture.frames = self.frames.iter().map(|url| crate::without_credentials(url)).collect();
+        capture
     }
 
     /// The fetch of the target, and then that of each resource.
@@ -90,9 +174,20 @@ impl Capture {
         self.left_out.iter().filter(|left_out| left_out.reason != Omission::NotHttp)
     }
 
+    /// The gravest of its gaps that no plain fetch could close, if it has one.
+    pub fn blind_spot(&self) -> Option<Omission> {
+        self.left_out
+            .iter()
+            .map(|left_out| left_out.reason)
+            .filter(|reason| reason.is_blind_spot())
+            .max()
+    }
+
     /// The resources of which nothing is known: they gave neither content nor "not found".
     pub fn missed(&self) -> impl Iterator<Item = &Resource> {
-        self.resources.iter().filter(|it| !it.fetch.succeeded() && !it.fetch.is_absent())
+        self.resources
+            .iter()
+            .filter(|loaded| !loaded.fetch.succeeded() && !loaded.fetch.is_absent())
     }
 
     /// Whether the target gave content, and nothing that it loads is missed or left out.
@@ -121,27 +216,33 @@ impl Record {
 
     /// What is wrong, unless each resource is bound under the address of the document that loads it.
     pub(crate) fn resource_problem(&self) -> Option<LogProblem> {
-        let own = self.fetch.as_ref().map(|fetch| (fetch, &self.binding));
-        self.resources.iter().enumerate().find_map(|(position, resource)| {
-            let Resource { fetch, parent, binding, content } = resource;
-            let earlier = |at| self.resources[..position].get(at);
-            let holder =
-                parent.map_or(own, |at| earlier(at).map(|it: &Resource| (&it.fetch, &it.binding)));
-            let Some((holder, cited)) = holder else {
-                return Some(LogProblem::malformed(
-                    "a resource has no fetched document that loads it",
-                ));
-            };
-            let address = holder.final_target(cited.target());
-            let is_under_it = binding.bases().next().zip(http::request_url(address)).is_some_and(
-                |(outermost, requested)| {
-                    outermost.source == BaseSource::Retrieval && outermost.uri == requested.uri()
-                },
-            );
-            let reason = || format!("`{}` is not resolved in {address}", binding.reference());
-            (binding.problem())
-                .or_else(|| (!is_under_it).then(|| binding.base_not_covered(reason())))
-                .or_else(|| fetch.problem(binding.target(), content.is_some()))
-        })
+        (0..self.resources.len()).find_map(|position| self.problem_of_resource(position))
+    }
+
+    fn problem_of_resource(&self, position: usize) -> Option<LogProblem> {
+        let Resource { fetch, parent, binding, content } = &self.resources[position];
+        let loader = match parent {
+            Some(parent) => self.resources[..position]
+                .get(*parent)
+                .map(|earlier| (&earlier.fetch, &earlier.binding)),
+            None => self.fetch.as_ref().map(|fetch| (fetch, &self.binding)),
+        };
+        let Some((loader, cited)) = loader else {
+            return Some(LogProblem::malformed("a resource has no fetched document that loads it"));
+        };
+        if let Some(problem) = binding.problem() {
+            return Some(problem);
+        }
+        let address = loader.final_target(cited.target());
+        let is_under_it = binding.bases().next().zip(http::request_url(address)).is_some_and(
+            |(outermost, requested)| {
+                outermost.source == BaseSource::Retrieval && outermost.uri == requested.uri()
+            },
+        );
+        if !is_under_it && !binding.has_no_base() {
+            let reason = format!("`{}` is not resolved in {address}", binding.reference());
+            return Some(binding.base_not_covered(reason));
+        }
+        fetch.problem(binding.target(), content.is_some())
     }
 }

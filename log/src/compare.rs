@@ -6,8 +6,8 @@ use std::fmt;
 use refseal_core::without_fragment;
 use serde::Serialize;
 
-use crate::Fixity;
-use crate::{Capture, Fetch, Response};
+use crate::http::MediaType;
+use crate::{Capture, Fetch, Fixity, Omission, Response};
 
 /// These differ from one request to the next, or are compared under another name.
 const PASSING_HEADERS: [&str; 9] = [
@@ -25,9 +25,16 @@ const PASSING_HEADERS: [&str; 9] = [
 /// What has become of a target. Of several, the last in this order counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum TargetState {
     /// It and all that it loads give the same bytes by the same redirects, or are still not found.
     Unchanged,
+    /// The same, but it has scripts that were not run, so a visitor may see something else.
+    ScriptsNotRun,
+    /// The same, but it has a playlist whose segments were not fetched.
+    SegmentsNotFetched,
+    /// It redirects to a login form, so the page behind that was not seen.
+    LoginForm,
     /// The bytes are the same, and the redirects are not.
     Moved,
     /// Something could not be compared, because nothing came now or when it was to be pinned.
@@ -41,7 +48,31 @@ pub enum TargetState {
 impl TargetState {
     /// Its name, as in JSON.
     pub fn name(self) -> &'static str {
-        ["unchanged", "moved", "unchecked", "changed", "gone"][self as usize]
+        match self {
+            Self::Unchanged => "unchanged",
+            Self::ScriptsNotRun => "scripts-not-run",
+            Self::SegmentsNotFetched => "segments-not-fetched",
+            Self::LoginForm => "login-form",
+            Self::Moved => "moved",
+            Self::Unchecked => "unchecked",
+            Self::Changed => "changed",
+            Self::Gone => "gone",
+        }
+    }
+
+    /// What this gap in a capture makes of its target.
+    pub fn of_gap(reason: Omission) -> Self {
+        match reason {
+            Omission::Scripts => Self::ScriptsNotRun,
+            Omission::Segments => Self::SegmentsNotFetched,
+            Omission::Login => Self::LoginForm,
+            _ => Self::Unchecked,
+        }
+    }
+
+    /// Whether nothing was seen to differ, although not all was seen.
+    pub fn is_blind_spot(self) -> bool {
+        matches!(self, Self::ScriptsNotRun | Self::SegmentsNotFetched | Self::LoginForm)
     }
 }
 
@@ -79,7 +110,11 @@ impl Capture {
         }
         // A gap in the earlier capture shows below, as resources that were never pinned.
         for left_out in now.gaps() {
-            found.add("resources", Some(TargetState::Unchecked), format!("left out: {left_out}"));
+            found.add(
+                "resources",
+                Some(TargetState::of_gap(left_out.reason)),
+                format!("left out: {left_out}"),
+            );
         }
         let (mut earlier, later) = (self.by_url(), now.by_url());
         for (url, now) in later {
@@ -99,7 +134,9 @@ impl Capture {
     fn by_url(&self) -> BTreeMap<&str, Got<'_>> {
         let resources = self.resources.iter();
         resources
-            .map(|it| (without_fragment(it.binding.target()), (&it.fetch, it.content)))
+            .map(|loaded| {
+                (without_fragment(loaded.binding.target()), (&loaded.fetch, loaded.content))
+            })
             .collect()
     }
 }
@@ -127,7 +164,9 @@ impl Differences<'_> {
         match &now.failure {
             Some(failure) => return differs(Unchecked, &failure.reason),
             None if now.is_absent() && then.is_absent() => {
-                let is_image = |it: &Fetch| it.essence().is_some_and(|it| it.starts_with("image/"));
+                let is_image = |fetch: &Fetch| {
+                    fetch.essence().is_some_and(|essence| essence.starts_with("image/"))
+                };
                 if pinned != content && (is_frame || is_image(then) || is_image(now)) {
                     differs(Changed, "other content");
                 }
@@ -140,12 +179,17 @@ impl Differences<'_> {
                 return differs(Unchecked, "it answers now, but was never pinned");
             }
             None if then.is_absent() => return differs(Changed, "content where there was none"),
+            None if pinned != content && then.recoded => {
+                return differs(
+                    Unchecked,
+                    "it was pinned as the text that a browser decoded, not as bytes",
+                );
+            }
             None if pinned != content => differs(Changed, "other content"),
             None => {}
         }
         let meaning = |fetch: &Fetch| {
-            let text = fetch.media_type.as_deref().unwrap_or_default();
-            (text.to_ascii_lowercase().replace([' ', '"'], ""), fetch.content_coding.clone())
+            (fetch.media_type.as_deref().and_then(MediaType::extract), fetch.content_coding.clone())
         };
         if meaning(then) != meaning(now) {
             let describe = |fetch: &Fetch| {
@@ -186,10 +230,13 @@ impl Differences<'_> {
         if then.header("refresh") != now.header("refresh") {
             self.add("refresh", Some(TargetState::Changed), "another Refresh header");
         }
-        let [earlier, later] = [then, now].map(|it| BTreeSet::from_iter(&it.headers));
+        let [earlier, later] = [then, now].map(|response| BTreeSet::from_iter(&response.headers));
         let mut names: BTreeSet<_> =
-            earlier.symmetric_difference(&later).map(|it| &*it.0).collect();
-        names.retain(|name| !PASSING_HEADERS.contains(name));
+            earlier.symmetric_difference(&later).map(|(name, _)| &**name).collect();
+        // An older record has the values of more headers.
+        names.retain(|name| {
+            !PASSING_HEADERS.contains(name) && !now.names.iter().any(|other| other == name)
+        });
         if !names.is_empty() {
             let names = Vec::from_iter(names).join(", ");
             self.add("headers", None, format_args!("these headers differ: {names}"));

@@ -3,8 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::LogNote;
-use crate::{LogFault, LogProblem};
+use crate::{LogFault, LogNote, LogProblem};
 
 /// A log cannot be corrected, so a clock that is set to the wrong time zone must not spoil it.
 const TOLERANCE: SignedDuration = SignedDuration::from_hours(24);

@@ -4,18 +4,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use refseal_core::Unresolvable;
-
-use crate::Exceeded;
-use crate::FileError;
-use crate::LogProblem;
 use refseal_signing::SignError;
 
-/// Why something cannot go into a record. No variant repeats a URL, which may hold a secret.
+use crate::signed::Undecoded;
+use crate::{Exceeded, FileError, LogFault, LogProblem};
+
+/// Why something cannot go into a record. No variant repeats a URL, which may contain a secret.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordError {
-    /// The part that is named holds a password.
-    #[error("the {0} holds a password, which the log would show to every reader")]
+    /// The part that is named contains a password.
+    #[error("the {0} contains a password, which the log would show to every reader")]
     Password(&'static str),
     /// The reference has no target.
     #[error("the reference has no target: {0}")]
@@ -29,6 +28,9 @@ pub enum RecordError {
     /// The part that is named is too long.
     #[error("the {0} is too long: {1}")]
     TooLong(&'static str, Exceeded),
+    /// What its target gave was withheld from the log before.
+    #[error("its target was withheld from this log before")]
+    Withheld,
     /// Its parts contradict each other, so it would fail verification.
     #[error("the record would not verify: {0}")]
     Inconsistent(String),
@@ -60,22 +62,45 @@ pub enum LogError {
         /// The first thing that is wrong with it.
         problem: Box<LogProblem>,
     },
-    /// A document does not hold the reference that was chosen.
-    #[error("{} does not hold the reference `{reference}`", path.display())]
+    /// A document does not contain the reference that was chosen.
+    #[error("{} does not contain the reference `{reference}`", path.display())]
     NoSuchReference {
         /// The document.
         path: PathBuf,
         /// The reference.
         reference: String,
-        /// What the document holds in its place, and which of its members could not be read.
+        /// What the document contains in its place, and which of its members could not be read.
         remarks: Vec<String>,
     },
-    /// A document holds the reference under these bases, and not just under one that was chosen.
-    #[error("{} holds the reference under {}", .0.display(), if .1.len() > 1 { "several bases" } else { "another base" })]
+    /// A document contains the reference under these bases, and not just under one that was chosen.
+    #[error("{} contains the reference under {}", .0.display(), if .1.len() > 1 { "several bases" } else { "another base" })]
     UnclearBase(PathBuf, Vec<String>),
     /// The content of this record cannot be removed, because those others have it too.
     #[error("the content of record {0} would stay in the log, because other records have it too")]
     SharedContent(u64, Vec<u64>),
+    /// The record with this number has no stored content to withhold.
+    #[error("record {0} has no stored content")]
+    NoContent(u64),
+    /// A record cannot be erased, because its signature covers its text.
+    #[error(
+        "record {number} cannot be erased: it is in format {format}, whose signature covers its text"
+    )]
+    NotErasable {
+        /// The record's number.
+        number: u64,
+        /// Its format.
+        format: u64,
+    },
+    /// A record, a checkpoint or an excerpt was written by a later release.
+    #[error("{}: {what} is in format {format}, which is newer than this release reads", path.display())]
+    Newer {
+        /// The log, checkpoint or excerpt.
+        path: PathBuf,
+        /// Which part of it.
+        what: String,
+        /// That part's format.
+        format: u64,
+    },
     /// A record is refused.
     #[error(transparent)]
     Record(#[from] RecordError),
@@ -93,6 +118,23 @@ pub enum LogError {
 impl LogError {
     pub(crate) fn not_a_log(path: &Path, reason: &'static str) -> Self {
         Self::NotALog { path: path.to_owned(), reason }
+    }
+
+    /// The error for `what` at `path`, which did not decode.
+    pub(crate) fn undecoded(path: &Path, what: &str, cause: Undecoded) -> Self {
+        match cause {
+            Undecoded::Newer(format) => {
+                Self::Newer { path: path.to_owned(), what: what.to_owned(), format }
+            }
+            Undecoded::Failed(mut problem) => {
+                if let LogFault::Malformed { reason } | LogFault::BadSignature { reason } =
+                    &mut problem.fault
+                {
+                    *reason = format!("{what}: {reason}");
+                }
+                Self::Failed { path: path.to_owned(), problem }
+            }
+        }
     }
 
     pub(crate) fn failed(path: impl Into<PathBuf>, problem: LogProblem) -> Self {

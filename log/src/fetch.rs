@@ -3,25 +3,41 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use jiff::Timestamp;
+use refseal_readers::decode_content;
+use refseal_readers::limits::DOCUMENT_BYTES;
 use serde::{Deserialize, Serialize};
 
 use crate::LogProblem;
+use crate::credentials::Removal;
 use crate::http::limits::REDIRECTS;
 use crate::http::{self, Head, RedirectError};
 use crate::limits::{CONTENT_CODINGS, REDIRECT_BYTES};
 use crate::{RecordedBinding, Response};
-use refseal_readers::decode_content;
-use refseal_readers::limits::DOCUMENT_BYTES;
 
 /// One attempt to retrieve a target over HTTP.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fetch {
+    /// When the first request was made. In an imported record, that is the archive's claim.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::optional")]
+    pub time: Option<Timestamp>,
+    /// The method of the first request, unless it is `GET`. A request's body is never kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
     /// The status of the answer to the last request, if one came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     /// Why no whole body was got.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<FetchFailure>,
+    /// Whether the content is text that a browser had decoded, and is now in UTF-8. It is then not the
+    /// bytes that were sent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recoded: bool,
+    /// The headers of the first request, as [`kept_of_request`](crate::kept_of_request) leaves them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub request: Vec<(String, String)>,
     /// That answer's headers and server. A record of format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub response: Option<Response>,
@@ -63,6 +79,7 @@ pub struct FetchFailure {
 /// The classes of [`FetchFailure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FailureKind {
     /// No answer came: the name, the connection, TLS or the protocol failed.
     Unreachable,
@@ -76,7 +93,7 @@ pub enum FailureKind {
     PrivateAddress,
     /// The URL is not one that HTTP can request.
     NotHttp,
-    /// A `Location` holds a password. It is not recorded.
+    /// A `Location` contains a password. It is not recorded.
     Password,
     /// A `Location` does not resolve, or there are several. It is not recorded.
     BadRedirect,
@@ -84,11 +101,22 @@ pub enum FailureKind {
     TooManyRedirects,
     /// The signer chose not to contact the host.
     ExcludedHost,
-    /// The web archive that was imported does not hold the answer.
+    /// The web archive that was imported does not contain the answer.
     NotRecorded,
+    /// The web archive that was imported has a body, but its own digests or lengths do not confirm that.
+    Unconfirmed,
+    /// The answer hands out a credential, or the request would need one.
+    Credential,
+    /// What this address gave, or this same content, was withheld from the log before.
+    Withheld,
 }
 
 impl FailureKind {
+    /// The failure of a fetch whose content was withheld before.
+    pub fn withheld() -> FetchFailure {
+        Self::Withheld.because("its content was withheld from this log before")
+    }
+
     /// A failure of this kind.
     pub fn because(self, reason: impl ToString) -> FetchFailure {
         FetchFailure { kind: self, reason: reason.to_string() }
@@ -116,7 +144,7 @@ impl Fetch {
     ) -> Result<T, FetchFailure> {
         let answer = http::follow(target, |url, redirect| {
             if let Some((status, binding)) = redirect {
-                let bytes: usize = self.redirects.iter().map(|it| it.binding.size()).sum();
+                let bytes: usize = self.redirects.iter().map(|hop| hop.binding.size()).sum();
                 let too_long = |limit| FailureKind::TooManyRedirects.because(limit);
                 REDIRECT_BYTES.check(bytes).map_err(too_long)?;
                 let binding = RecordedBinding::new(binding.base(), binding.reference())
@@ -126,7 +154,7 @@ impl Fetch {
             }
             let (head, response, body) = request(url)?;
             (self.status, self.response) = (Some(head.status), Some(response));
-            self.media_type = head.values("content-type").last().map(str::to_owned);
+            self.media_type = head.joined("content-type");
             self.content_coding = head.joined("content-encoding");
             Ok((head, body))
         });
@@ -157,7 +185,7 @@ impl Fetch {
     pub(crate) fn decoded<'a>(&self, body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
         let codings = self.content_coding.as_deref().unwrap_or_default().to_ascii_lowercase();
         let codings =
-            codings.rsplit(',').map(str::trim).filter(|it| !matches!(*it, "" | "identity"));
+            codings.rsplit(',').map(str::trim).filter(|coding| !matches!(*coding, "" | "identity"));
         CONTENT_CODINGS.check(codings.clone().count()).ok()?;
         codings.into_iter().try_fold(Cow::Borrowed(body), |body, coding| {
             let mut decoded = Vec::new();
@@ -167,11 +195,33 @@ impl Fetch {
         })
     }
 
-    /// Whether format 1 can hold it.
-    pub(crate) fn fits_format_1(&self) -> bool {
+    /// The first format that has all its fields.
+    pub(crate) fn oldest_format(&self) -> u64 {
+        use FailureKind::{Credential, ExcludedHost, NotRecorded, Unconfirmed, Withheld};
         let kind = self.failure.as_ref().map(|failure| failure.kind);
-        self.responses().next().is_none()
-            && !matches!(kind, Some(FailureKind::ExcludedHost | FailureKind::NotRecorded))
+        let needs_3 = self.time.is_some()
+            || self.method.is_some()
+            || self.recoded
+            || !self.request.is_empty()
+            || self.responses().any(|response| !response.names.is_empty())
+            || matches!(kind, Some(Unconfirmed | Credential | Withheld));
+        let needs_2 =
+            self.responses().next().is_some() || matches!(kind, Some(ExcludedHost | NotRecorded));
+        if needs_3 { 3 } else { 1 + u64::from(needs_2) }
+    }
+
+    pub(crate) fn remove_credentials(&mut self, removal: &mut Removal) {
+        self.failure.iter_mut().for_each(|failure| removal.in_text(&mut failure.reason));
+        self.redirects.iter_mut().for_each(|hop| hop.binding.remove_credentials(removal));
+        let responses = self.redirects.iter_mut().map(|hop| &mut hop.response);
+        for response in responses.chain([&mut self.response]).flatten() {
+            for (name, value) in &mut response.headers {
+                match name.ends_with("location") {
+                    true => removal.in_url(value),
+                    false => removal.in_text(value),
+                }
+            }
+        }
     }
 
     /// What is wrong, unless each redirect follows from the one before, and there is content exactly
@@ -187,7 +237,7 @@ impl Fetch {
         for Redirect { binding, .. } in &self.redirects {
             let requested = http::request_url(target);
             let expected =
-                requested.and_then(|it| RecordedBinding::new(&it, binding.reference()).ok());
+                requested.and_then(|base| RecordedBinding::new(&base, binding.reference()).ok());
             if expected.as_ref() != Some(binding) {
                 let reason = format!("the redirect from {target} is not resolved against it");
                 return binding.problem().or(Some(binding.base_not_covered(reason)));

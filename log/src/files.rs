@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use refseal_bundle::{Bundle, Exclusions, Files, ListOptions, Node, NodeKind, Opened};
+use refseal_readers::ReadError;
 
 use crate::limits::ARCHIVE_BYTES;
 use crate::{CHECKPOINT, EXCERPT, LogError, RECORDS, Span};
@@ -79,7 +80,12 @@ impl LogFolder {
 
     /// Opens a file. If there is no regular file, the error is [`NotFound`](ErrorKind::NotFound).
     pub(crate) fn open(&self, name: &str) -> io::Result<Opened<'_>> {
-        self.files.open(&format!("{}{name}", self.prefix))
+        let opened = self.files.open(&format!("{}{name}", self.prefix));
+        // An archive wraps its errors.
+        opened.map_err(|error| match error.downcast() {
+            Ok(ReadError::Io(cause)) | Err(cause) => cause,
+            Ok(other) => other.into(),
+        })
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {

@@ -6,10 +6,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::Span;
-
-use crate::LogProblem;
 use crate::limits::RECORD_BYTES;
+use crate::{LogProblem, Span};
 
 /// What a `records` file starts with. The version of the format is in each record, signed.
 pub(crate) const MAGIC: &[u8; 12] = b"refseal log\n";
@@ -30,7 +28,7 @@ fn head(length: u32) -> Mark {
     (u64::from(length) << 32 | u64::from(checksum)).to_be_bytes()
 }
 
-/// A head's foot, or a foot's head. A foot ends in `0xff`, which no text in a body can hold.
+/// A head's foot, or a foot's head. A foot ends in `0xff`, which no text in a body can contain.
 fn mirror(mark: Mark) -> Mark {
     (!u64::from_be_bytes(mark)).to_le_bytes()
 }
@@ -60,7 +58,7 @@ pub(crate) fn last(file: Span) -> io::Result<Option<Vec<u8>>> {
     Ok(end(length + 2 * MARK)?.strip_prefix(&mirror(foot)).map(|rest| rest[..length].to_vec()))
 }
 
-/// Whether `is_wanted` accepts the body of a whole frame. It is shown only those that hold `needle`,
+/// Whether `is_wanted` accepts the body of a whole frame. It is shown only those that contain `needle`,
 /// which makes this far quicker than decoding each.
 pub(crate) fn any_with(
     file: Span,
@@ -114,6 +112,11 @@ impl End {
             }
         }
     }
+}
+
+/// The offset of the body of `length` bytes whose frame ends at `end`.
+pub(crate) fn body_offset(end: u64, length: usize) -> u64 {
+    end - (length + MARK) as u64
 }
 
 pub(crate) fn not_a_log() -> LogProblem {
@@ -215,10 +218,10 @@ fn is_unfinished(bytes: &[u8]) -> bool {
     let Some(length) = length_in(head) else { return false };
     let foot = bytes.get(MARK + length..).unwrap_or_default();
     // A foot in the wrong place shows that the frame was once whole, and has lost bytes since.
-    let holds_a_foot = bytes.array_windows().any(|mark| length_in(mirror(*mark)).is_some());
+    let has_a_foot = bytes.array_windows().any(|mark| length_in(mirror(*mark)).is_some());
     head.starts_with(&bytes[..bytes.len().min(MARK)])
         && mirror(head).starts_with(foot)
-        && !holds_a_foot
+        && !has_a_foot
 }
 
 #[cfg(test)]

@@ -10,11 +10,14 @@
 
 mod binding;
 mod capture;
+mod checkpoint;
 mod compare;
+mod credentials;
 mod dates;
 #[cfg(feature = "system")]
 mod disk;
 mod error;
+mod excerpt;
 mod fetch;
 mod files;
 mod frame;
@@ -24,24 +27,28 @@ mod loading;
 mod note;
 #[cfg(feature = "system")]
 mod output;
+mod parts;
 mod pin;
 mod problem;
-mod proof;
 mod reader;
 mod record;
 mod resources;
 mod response;
+#[cfg(feature = "system")]
+mod search;
 mod signed;
 mod summary;
-mod tree;
 mod verify;
 mod walk;
+#[cfg(feature = "system")]
 mod web_archive;
 mod withheld;
 
-pub use binding::{RecordedBase, RecordedBinding, holds_password};
+pub use binding::{RecordedBase, RecordedBinding};
 pub use capture::{Capture, Resource};
+pub use checkpoint::Checkpoint;
 pub use compare::{Difference, TargetState};
+pub use credentials::{contains_password, without_credentials};
 pub use dates::Proven;
 #[cfg(feature = "system")]
 pub use disk::new_folder;
@@ -50,25 +57,27 @@ pub use disk::{Appended, Log, Proof, Withholding, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
 pub use left_out::{LeftOut, Omission};
+pub use loading::Retrieved;
 #[cfg(feature = "system")]
 pub use output::{Exported, Extracted, Index};
 pub use pin::{Comparison, FetchResult, Pin, Pins};
-pub use proof::Checkpoint;
 pub use reader::Reader;
 pub use record::{Action, Imported, Record, SourceDocument, Withheld};
-pub use resources::Retrieved;
-pub use response::Response;
+pub use response::{Response, kept_of_request};
+#[cfg(feature = "system")]
+pub use search::{Mention, TextSearch};
 pub use signed::SignedRecord;
 pub use summary::{LogReport, Summary, VerifiedLog};
+#[cfg(feature = "system")]
 pub use web_archive::{ArchiveImport, WebArchive};
 
-pub use note::LogNote;
+pub use note::{LogNote, name_records};
 pub use problem::{LogFault, LogProblem};
 use refseal_common::{
     Count, Digest, Exceeded, FileError, Fixity, Hashing, Limit, Progress, ReadAt, Span, parallel,
 };
 use refseal_readers::http;
-use refseal_signing::{cbor, merkle};
+use refseal_signing::cbor;
 pub use verify::Checks;
 
 // The names in the folder of a log, and of an excerpt.
@@ -77,7 +86,5 @@ const CONTENT: &str = "content";
 const TORN: &str = "torn";
 const EXCERPT: &str = "excerpt";
 const CHECKPOINT: &str = "checkpoint";
-const README: &str = "README.txt";
-
-/// What an excerpt tells a stranger. Verification compares it, so it can never change.
-const README_TEXT: &[u8] = include_bytes!("excerpt-readme.txt");
+/// An empty file. Those who store content share its lock, and whoever withholds needs it alone.
+const LOCK: &str = ".lock";

@@ -1,9 +1,10 @@
 //! Every limit on a log, each with the reason for its number.
 
-use crate::Limit;
 use refseal_signing::MAX_ENVELOPE_BYTES;
 
-/// A record is one envelope. The limits on its parts add up to less.
+use crate::Limit;
+
+/// A record is one envelope and its parts. The limits on its parts add up to less.
 pub(crate) const RECORD_BYTES: Limit =
     Limit { what: "bytes in a record", most: MAX_ENVELOPE_BYTES as u64 };
 
@@ -20,6 +21,14 @@ pub(crate) const ACTION_BYTES: Limit = Limit { what: "bytes in an action", most:
 /// Some twenty pages of text. Anything longer belongs in the content.
 pub(crate) const NOTE_BYTES: Limit = Limit { what: "bytes in a note", most: 64 << 10 };
 
+/// A server chooses these names. A page uses a few.
+pub(crate) const REMOVED_NAMES: Limit =
+    Limit { what: "names of removed credentials listed in a record", most: 100 };
+
+/// The file `excerpt` is read into memory. This is sixteen of the largest records, or 50,000 usual ones.
+pub(crate) const EXCERPT_BYTES: Limit =
+    Limit { what: "bytes of records and proofs in an excerpt", most: 64 << 20 };
+
 /// Every record of a long log can be bad. Those past this number are counted, not listed.
 pub(crate) const LISTED_PROBLEMS: Limit = Limit { what: "listed problems", most: 10_000 };
 
@@ -29,6 +38,19 @@ pub(crate) const HEADER_BYTES: Limit =
 
 /// A heavy page loads a few hundred.
 pub(crate) const RESOURCES: Limit = Limit { what: "resources of one page", most: 1_000 };
+
+/// Many documents of one page can each name the same resources.
+pub(crate) const RESOURCE_REFERENCES: Limit =
+    Limit { what: "references looked at for the resources of one page", most: 20_000 };
+
+/// The pages of an archive share resources, and each page's record lists them all. So that records
+/// grow no faster than the archive, they may list this much,
+pub(crate) const BORROWED_BYTES: Limit =
+    Limit { what: "bytes that the records of a web archive may list at first", most: 4 << 20 };
+
+/// and this much more for each byte of a response. A crawl of a usual site needs a tenth of it.
+pub(crate) const BORROWED_BYTES_PER_BYTE: Limit =
+    Limit { what: "bytes that those may list for each byte of the archive", most: 32 };
 
 /// A frame in a frame, with a style that imports a style that loads a font, is five.
 pub(crate) const RESOURCE_DEPTH: Limit =
@@ -50,6 +72,6 @@ pub(crate) const CONTENT_CODINGS: Limit =
 pub(crate) const COLUMN_BYTES: Limit =
     Limit { what: "bytes in the columns of an imported row", most: 1 << 20 };
 
-/// It is read to its end before any of it is signed, so it and its decoded bodies are held in memory.
+/// It is read to its end before any of it is signed, so it and its decoded bodies are kept in memory.
 pub(crate) const ARCHIVE_BYTES: Limit =
     Limit { what: "bytes in an imported web archive", most: 1 << 30 };

@@ -5,6 +5,16 @@ use serde::Serialize;
 
 use crate::Count;
 
+/// Names records by their rising numbers: `record 4`, or `records 1-3, 7`.
+pub fn name_records(numbers: &[u64]) -> String {
+    let run = |run: &[u64]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let runs: Vec<_> = numbers.chunk_by(|one, next| one + 1 == *next).map(run).collect();
+    format!("record{} {}", if numbers.len() == 1 { "" } else { "s" }, runs.join(", "))
+}
+
 /// Something that a passing verdict on a log does not cover.
 #[derive(Clone, Debug, thiserror::Error, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -34,16 +44,28 @@ pub enum LogNote {
         /// The file that contains it.
         path: String,
     },
-    /// The stored files of a record were removed on purpose.
-    #[error("the content of record {record} is withheld, as record {by} says{}: {reason}", match still_stored {
-        true => ", but is still stored here",
-        false => "",
-    })]
+    /// A log's folder contains a second file of records, as tools that sync folders leave after a conflict.
+    #[error("{path} looks like another copy of the records, and was not checked")]
+    StrayCopy {
+        /// That file.
+        path: String,
+    },
+    /// The stored files of a record, or all that it said, were removed on purpose.
+    #[error("{}, as record {by} says{}: {}",
+        match whole {
+            true => format!("record {record} is erased, with its addresses, notes and content"),
+            false => format!("the content of record {record} is withheld"),
+        },
+        if *still_stored { ", but is still stored here" } else { "" },
+        if reason.is_empty() { "the reason is erased" } else { reason },
+    )]
     Withheld {
         /// That record's number.
         record: u64,
         /// The number of the record that withholds it.
         by: u64,
+        /// Whether its facts and notes are erased too.
+        whole: bool,
         /// Why, in its signer's words.
         reason: String,
         /// Whether the content is there all the same, as after a backup was restored.
@@ -62,11 +84,19 @@ pub enum LogNote {
         /// How many more there are.
         later: u64,
     },
-    /// Only one record of a log was read.
-    #[error("this is an excerpt: it shows record {number} of {}, and no other", Count(*of))]
+    /// Only some records of a log were read.
+    #[error("this is an excerpt: it shows {} of {}, and no other{}", name_records(numbers), Count(*of),
+        match without_notes.as_slice() {
+            [] => String::new(),
+            numbers => format!("; the notes of {} are left out", name_records(numbers)),
+        })]
     Excerpt {
-        /// The record's number.
+        /// The first record's number.
         number: u64,
+        /// The number of each record.
+        numbers: Vec<u64>,
+        /// The numbers of those that have notes which the excerpt leaves out.
+        without_notes: Vec<u64>,
         /// The number of records under its checkpoint.
         of: u64,
     },

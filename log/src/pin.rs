@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use refseal_core::without_fragment;
 use serde::Serialize;
 
-use crate::Digest;
+use crate::credentials::{needs_credential, without_credentials};
 use crate::{
-    Capture, Difference, FailureKind, LogError, Record, SignedRecord, TargetState, VerifiedLog,
+    Capture, Difference, Digest, FailureKind, Omission, Record, SignedRecord, TargetState,
 };
 
 /// The capture that a target is compared with.
@@ -18,14 +18,14 @@ pub struct Pin {
     pub record: Record,
     /// What the target gave then.
     pub capture: Capture,
-    /// Whether any record of this target is withheld. Its content should not be stored again.
-    pub withheld: bool,
+    /// Its target, without the fragment and without the value of any credential.
+    target: String,
 }
 
 /// What a log can be compared with.
 #[derive(Default)]
 pub struct Pins {
-    /// For each target that the log fetched, its latest successful fetch, or else its latest.
+    /// For each target that the log fetched, the fetch that [counts](Pin::replaces).
     pub by_target: BTreeMap<String, Pin>,
     /// The numbers of the records that have a binding of their own and no fetch.
     pub unfetched: Vec<u64>,
@@ -72,24 +72,30 @@ pub struct Comparison<'a> {
     pub differences: Vec<Difference>,
 }
 
-impl VerifiedLog {
-    /// What the log has pinned, and what it has not.
-    pub fn pins(&self) -> Result<Pins, LogError> {
-        self.fold(Pins::default(), |pins, SignedRecord { number, record, .. }| {
-            pins.unfetched
-                .extend((record.fetch.is_none() && record.withheld.is_none()).then_some(number));
-            let Some(mut pin) = Pin::of(number, record) else { return };
-            let withheld = self.summary().withheld.contains_key(&number);
-            pin.withheld = withheld;
-            if let Some(earlier) = pins.by_target.get_mut(pin.target()) {
-                earlier.withheld |= withheld;
-                pin.withheld = earlier.withheld;
-                if !pin.replaces(earlier) {
-                    return;
-                }
-            }
-            pins.by_target.insert(pin.target().to_owned(), pin);
-        })
+impl Comparison<'_> {
+    /// Whether nothing was seen to differ. If it is `strict`, all must have been seen too.
+    pub fn passes(&self, strict: bool) -> bool {
+        let mut verdicts = self.differences.iter().filter_map(|difference| difference.verdict);
+        verdicts.all(|verdict| !strict && verdict.is_blind_spot())
+    }
+}
+
+impl Pins {
+    /// Takes in the next record of a log.
+    pub fn add(&mut self, signed: SignedRecord) {
+        let SignedRecord { number, record, erased, .. } = signed;
+        if erased || record.withheld.is_some() {
+            return;
+        }
+        let Some(pin) = Pin::of(number, record) else { return self.unfetched.push(number) };
+        if self.by_target.get(pin.target()).is_none_or(|earlier| pin.replaces(earlier)) {
+            self.by_target.insert(pin.target().to_owned(), pin);
+        }
+    }
+
+    /// The pin of `target`, if it has one.
+    pub fn of(&self, target: &str) -> Option<&Pin> {
+        self.by_target.get(without_fragment(&without_credentials(target)))
     }
 }
 
@@ -98,39 +104,67 @@ impl Pin {
     /// change is reported for as long as it lasts.
     pub const RECHECK: &str = "recheck";
 
-    /// The pin that the record with this `number` makes, if it has a fetch.
+    /// The action of a record that pins one of many targets at once. Nobody has then chosen to accept
+    /// a change of this one.
+    pub const CAPTURE: &str = "capture";
+
+    /// The pin that the record with this `number` makes, if it has a fetch that can be repeated.
     pub fn of(number: u64, record: Record) -> Option<Self> {
-        Some(Self { number, capture: record.capture()?, record, withheld: false })
+        let capture = record.capture().filter(|capture| capture.fetch.method.is_none())?;
+        let target = without_fragment(&without_credentials(record.binding.target())).to_owned();
+        // A record of an older format may still have credentials.
+        Some(Self { number, capture: capture.without_credentials(), record, target })
     }
 
-    /// The target, without its fragment.
+    /// The target, without its fragment and without the value of any credential.
     pub fn target(&self) -> &str {
-        without_fragment(self.record.binding.target())
+        &self.target
+    }
+
+    /// Whether a request for the target would need a credential. None is ever sent again.
+    pub fn needs_credential(&self) -> bool {
+        needs_credential(&self.target)
     }
 
     /// Whether later fetches are compared with this one, and no longer with `earlier`.
     pub fn replaces(&self, earlier: &Self) -> bool {
         let rank = |pin: &Self| {
-            (pin.record.action.as_str() != Self::RECHECK, pin.capture.fetch.succeeded())
+            let has_page =
+                pin.capture.fetch.succeeded() && pin.capture.blind_spot() != Some(Omission::Login);
+            (pin.record.action.as_str() != Self::RECHECK, has_page)
         };
-        rank(self) >= rank(earlier)
+        if rank(self) != rank(earlier)
+            || !rank(self).1
+            || self.record.action.as_str() != Self::CAPTURE
+        {
+            return rank(self) >= rank(earlier);
+        }
+        // A second capture may fill the gaps of the first, but not hide a change.
+        let differences = earlier.compare(&self.capture).differences;
+        let mut verdicts = differences.iter().filter_map(|difference| difference.verdict);
+        let gaps = |pin: &Self| pin.capture.missed().count() + pin.capture.gaps().count();
+        gaps(self) < gaps(earlier)
+            && verdicts.all(|verdict| verdict == TargetState::Unchecked || verdict.is_blind_spot())
     }
 
     /// The URLs that were not requested because the signer had excluded their hosts.
     pub fn excluded(&self) -> impl Iterator<Item = &str> {
         let excluded = self.record.fetches().filter(|(_, fetch, _)| {
-            fetch.failure.as_ref().is_some_and(|it| it.kind == FailureKind::ExcludedHost)
+            fetch.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::ExcludedHost)
         });
         excluded.map(|(binding, fetch, _)| fetch.final_target(binding.target()))
     }
 
     /// Compares it with a new capture of the target.
     pub fn compare(&self, now: &Capture) -> Comparison<'_> {
-        let target = self.target();
+        let (target, now) = (self.target(), &now.without_credentials());
         let differences = self.capture.differences(now, target);
         let verdicts = differences.iter().filter_map(|difference| difference.verdict);
+        // A login form differs from the page in every way, and says nothing of that page.
+        let is_login = now.blind_spot() == Some(Omission::Login);
+        let verdict = if is_login { Some(TargetState::LoginForm) } else { verdicts.max() };
         Comparison {
-            verdict: verdicts.max().unwrap_or(TargetState::Unchanged),
+            verdict: verdict.unwrap_or(TargetState::Unchanged),
             target,
             record: self.number,
             then: FetchResult::of(target, &self.capture),

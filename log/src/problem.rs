@@ -55,6 +55,10 @@ pub enum LogFault {
         /// The file.
         path: String,
     },
+    /// A record's facts or notes are gone, and no later record says that they were erased.
+    #[error("its facts or notes are gone, and no record says that they were erased")]
+    #[serde(rename = "missing")]
+    PartsMissing,
     /// An excerpt contains a file that is no part of it.
     #[error("{path}")]
     Added {

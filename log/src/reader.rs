@@ -1,20 +1,18 @@
 //! A log or an excerpt, open for reading.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use refseal_bundle::{Bundle, Files, NodeKind};
+use refseal_bundle::{Bundle, Files, Node};
 
 use crate::files::LogFolder;
-use crate::frame::End;
-use crate::proof::Excerpt;
+use crate::frame::{self, End, MAGIC, START};
 use crate::walk::Walk;
 use crate::{
-    CHECKPOINT, CONTENT, Checkpoint, Digest, EXCERPT, FileError, Fixity, Hashing, LogError,
-    LogFault, LogNote, LogProblem, README, README_TEXT, RECORDS, Record, SignedRecord, TORN,
+    CONTENT, Digest, FileError, Fixity, Hashing, LogError, LogFault, LogNote, LogProblem, RECORDS,
+    SignedRecord, TORN, excerpt,
 };
 
 /// A log as it stood when it was opened, or an excerpt of one. Nothing in it has been checked.
@@ -75,64 +73,56 @@ impl Reader {
     ) -> Result<Vec<LogNote>, E> {
         if self.end.is_some() {
             Walk::new(self, false, &()).records().try_for_each(|record| visit(record?.0))?;
-            return Ok(self.torn_writes());
+            return Ok(self.notes_on_folder());
         }
-        let (excerpt, checkpoint) = self.excerpt()?;
-        let signed = SignedRecord::decode(&excerpt.record).map_err(|it| self.failed(*it))?;
-        let problem = signed.record.problem().or_else(|| excerpt.problem(&signed, &checkpoint));
-        problem.map_or(Ok(()), |problem| Err(self.failed(problem)))?;
-        let note = LogNote::Excerpt { number: signed.number, of: checkpoint.size() };
-        visit(signed).map(|()| vec![note])
+        let ((excerpt, checkpoint), walk) = (self.excerpt()?, Walk::new(self, false, &()));
+        let mut records = Vec::new();
+        for proved in &excerpt.records {
+            let checked = walk.check(&proved.record, 0)?;
+            if let Some(problem) = checked.problems.into_iter().next() {
+                return Err(self.failed(problem).into());
+            }
+            let signed = checked.signed.expect("a record with no problem is well signed");
+            proved
+                .problem(&signed, &checkpoint)
+                .map_or(Ok(()), |problem| Err(self.failed(problem)))?;
+            records.push(signed);
+        }
+        let note = excerpt::note_on(records.iter(), &checkpoint);
+        records.into_iter().try_for_each(visit).map(|()| vec![note])
+    }
+
+    /// Where its last frame ends.
+    pub(crate) fn end_of_frames(&self) -> Result<u64, LogError> {
+        match self.end {
+            Some(End::Whole { offset: end, .. } | End::Damaged { size: end, .. }) => Ok(end),
+            Some(End::NotALog) => Err(self.failed(frame::not_a_log())),
+            None => Err(LogError::not_a_log(&self.folder, "it is an excerpt")),
+        }
     }
 
     pub(crate) fn failed(&self, problem: LogProblem) -> LogError {
         LogError::failed(&self.folder, problem)
     }
 
-    /// The proof in an excerpt, and the checkpoint that came with it.
-    pub(crate) fn excerpt(&self) -> Result<(Excerpt, Checkpoint), LogError> {
-        let read = |name| {
-            let bytes = self.files.read(name, 2 * crate::limits::RECORD_BYTES.most + 4096);
-            bytes.map_err(FileError::at("read", &self.folder.join(name)))
-        };
-        let checkpoint = Checkpoint::new(&self.folder.join(CHECKPOINT), &read(CHECKPOINT)?)?;
-        Ok((Excerpt::new(&self.folder.join(EXCERPT), &read(EXCERPT)?)?, checkpoint))
-    }
-
-    /// A problem for each file of this excerpt that has no place in one of `record`.
-    pub(crate) fn planted(&self, record: &Record) -> Result<Vec<LogProblem>, LogError> {
-        let stored: HashSet<_> =
-            record.own_files().map(|file| format!("{CONTENT}/{}", file.sha256)).collect();
-        let mut problems = Vec::new();
-        for node in self.files.nodes()? {
-            let is_expected = match (&*node.path, node.kind) {
-                (EXCERPT | CHECKPOINT, _) | (CONTENT, NodeKind::Folder) => true,
-                (README, _) => self
-                    .files
-                    .read(README, README_TEXT.len() as u64 + 1)
-                    .is_ok_and(|text| text == README_TEXT),
-                (path, _) => stored.contains(path),
-            };
-            if !is_expected {
-                problems.push(
-                    LogFault::Added { path: self.folder.join(node.path).display().to_string() }
-                        .into(),
-                );
+    /// A note for each interrupted write, whether it was moved aside or is still at the end, and for
+    /// each other copy of the records.
+    pub(crate) fn notes_on_folder(&self) -> Vec<LogNote> {
+        let mut notes = Vec::new();
+        for Node { path: name, .. } in self.files.nodes().unwrap_or_default() {
+            let path = self.folder.join(&name).display().to_string();
+            match name.split_once('/') {
+                Some((TORN, digest)) if digest.parse::<Digest>().is_ok() => {
+                    notes.push(LogNote::MovedTornWrite { path })
+                }
+                None if name != RECORDS
+                    && self.files.read(&name, START).is_ok_and(|start| start == MAGIC) =>
+                {
+                    notes.push(LogNote::StrayCopy { path });
+                }
+                _ => {}
             }
         }
-        Ok(problems)
-    }
-
-    /// A note for each interrupted write, whether it was moved aside or is still at the end.
-    pub(crate) fn torn_writes(&self) -> Vec<LogNote> {
-        let is_torn = |path: &str| {
-            path.split_once('/')
-                .is_some_and(|(folder, name)| folder == TORN && name.parse::<Digest>().is_ok())
-        };
-        let nodes =
-            self.files.nodes().unwrap_or_default().into_iter().filter(|node| is_torn(&node.path));
-        let paths = nodes.map(|node| self.folder.join(node.path).display().to_string());
-        let mut notes = Vec::from_iter(paths.map(|path| LogNote::MovedTornWrite { path }));
         if let Some(End::Whole { torn: bytes @ 1.., .. }) = self.end {
             notes.push(LogNote::TornWrite { bytes });
         }

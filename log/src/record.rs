@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use refseal_core::BaseSource;
 use serde::{Deserialize, Serialize};
 
-use crate::LogProblem;
-use crate::cbor;
-use crate::limits::{ACTION_BYTES, COLUMN_BYTES, NOTE_BYTES};
-use crate::{Digest, Fixity};
-use crate::{Fetch, LeftOut, RecordError, RecordedBinding, Resource, holds_password};
+use crate::credentials::{Removal, contains_password};
+use crate::limits::{ACTION_BYTES, COLUMN_BYTES, NOTE_BYTES, REMOVED_NAMES};
+use crate::{
+    Digest, Fetch, Fixity, LeftOut, LogProblem, RecordError, RecordedBinding, Resource, cbor,
+};
 
 /// One binding that someone acted on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +32,10 @@ pub struct Record {
     /// What they got, as [`Log::keep`](super::Log::keep) stored it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content: Option<Fixity>,
-    /// The document that holds the reference.
+    /// The names of the credentials whose values were [removed](Self::remove_credentials) from it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
+    /// The document that contains the reference.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub document: Option<SourceDocument>,
     /// Present if the signer copied the binding from elsewhere. `time` is then that of the copying.
@@ -49,26 +52,41 @@ pub struct Record {
     pub resources: Vec<Resource>,
 }
 
-/// The statement that a record's stored files were removed on purpose.
+/// The statement that a record's stored files, or all that it says, were removed on purpose.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Withheld {
     /// That record's id.
     pub id: Digest,
-    /// Why.
+    /// Whether its facts and notes were erased too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole: bool,
+    /// Why. It is empty if this statement was itself erased.
     pub reason: String,
     /// That record's number.
     pub record: u64,
+    /// What lets writers know its addresses and bodies again. These are among the notes.
+    #[serde(skip)]
+    pub(crate) marks: Vec<Digest>,
+}
+
+impl Withheld {
+    pub(crate) fn new(record: u64, id: Digest, whole: bool) -> Self {
+        Self { id, whole, reason: String::new(), record, marks: Vec::new() }
+    }
 }
 
 /// The document that a reference was taken from. The log does not keep its bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceDocument {
-    /// Its name in that seal, or in its file if that holds several documents.
+    /// Its name in that seal, or in its file if that contains several documents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     /// The id of the seal that it was verified against.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seal: Option<Digest>,
+    /// Its address, if the binding does not give that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// The size and digest of its file.
     pub content: Fixity,
 }
@@ -76,7 +94,7 @@ pub struct SourceDocument {
 /// Where an imported binding was kept before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Imported {
-    /// Whether the log stores the table.
+    /// Whether the log stores the table. Only format 2 did that.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub kept: bool,
     /// The line of the table on which its row starts, or the number of a web archive's response, from 1.
@@ -113,32 +131,38 @@ impl Imported {
 impl Record {
     /// A record of an action that was taken at `time`, with nothing else in it.
     pub fn at(time: Timestamp, action: Action, binding: RecordedBinding) -> Self {
-        let (note, fetch, content, document, imported, left_out, withheld, resources) =
-            Default::default();
         Self {
-            note,
+            note: None,
             time,
-            fetch,
+            fetch: None,
             action,
             binding,
-            content,
-            document,
-            imported,
-            left_out,
-            withheld,
-            resources,
+            content: None,
+            removed: Vec::new(),
+            document: None,
+            imported: None,
+            left_out: Vec::new(),
+            withheld: None,
+            resources: Vec::new(),
         }
+    }
+
+    /// What stands for the record with this `number` once it is erased.
+    pub(crate) fn erased(number: u64, time: Timestamp) -> Self {
+        Self::at(time, Action("erased".to_owned()), RecordedBinding::of_record(number))
     }
 
     /// The binding, fetch and body of its target, if that was fetched, and of each resource.
     pub fn fetches(&self) -> impl Iterator<Item = (&RecordedBinding, &Fetch, Option<Fixity>)> {
         let own = self.fetch.iter().map(|fetch| (&self.binding, fetch, self.content));
-        own.chain(self.resources.iter().map(|it| (&it.binding, &it.fetch, it.content)))
+        own.chain(
+            self.resources.iter().map(|loaded| (&loaded.binding, &loaded.fetch, loaded.content)),
+        )
     }
 
     /// Each file that the log stores for it: content, resources, certificates and an imported table.
     pub fn stored(&self) -> impl Iterator<Item = Fixity> {
-        self.own_files().chain(self.imported.iter().filter(|it| it.kept).map(|it| it.table))
+        self.own_files().chain(self.imported.iter().filter(|row| row.kept).map(|row| row.table))
     }
 
     /// The stored files that an excerpt has. The table is not one: it would show other records.
@@ -149,14 +173,67 @@ impl Record {
         self.content.into_iter().chain(resources).chain(certificates)
     }
 
-    /// Whether format 1 can hold it.
-    pub(crate) fn fits_format_1(&self) -> bool {
-        (self.left_out.is_empty() && self.resources.is_empty() && self.withheld.is_none())
-            && self.fetch.as_ref().is_none_or(Fetch::fits_format_1)
-            && self.imported.as_ref().is_none_or(|it| !it.kept && it.columns.is_empty())
+    /// The first format that has all its fields.
+    pub(crate) fn oldest_format(&self) -> u64 {
+        // Every field is named, so that a new one cannot pass as part of an older format.
+        let Self {
+            note: _,
+            time: _,
+            action: _,
+            binding: _,
+            content: _,
+            fetch,
+            removed,
+            document,
+            imported,
+            left_out,
+            withheld,
+            resources,
+        } = self;
+        let needs_3 = !removed.is_empty()
+            || document.as_ref().is_some_and(|document| document.address.is_some())
+            || withheld.as_ref().is_some_and(|withheld| withheld.whole)
+            || left_out.iter().any(|left_out| left_out.reason.is_blind_spot())
+            || resources.iter().any(|resource| resource.binding.has_no_base());
+        let needs_2 = !left_out.is_empty()
+            || !resources.is_empty()
+            || withheld.is_some()
+            || imported.as_ref().is_some_and(|row| row.kept || !row.columns.is_empty());
+        let own = if needs_3 { 3 } else { 1 + u64::from(needs_2) };
+        let fetches = fetch.iter().chain(resources.iter().map(|resource| &resource.fetch));
+        fetches.map(Fetch::oldest_format).fold(own, u64::max)
     }
 
-    /// Passes if a log would take the record: it holds no password, and it would verify.
+    /// Whether [`remove_credentials`](Self::remove_credentials) could change it. Most plain records
+    /// are spared a copy by this.
+    pub(crate) fn may_have_credential(&self) -> bool {
+        self.binding.may_have_credential()
+            || self.note.is_some()
+            || self.fetch.is_some()
+            || self.document.is_some()
+            || self.imported.is_some()
+            || self.withheld.is_some()
+    }
+
+    /// Puts `REMOVED` in place of the value of each parameter or column that is named as a credential,
+    /// and lists their names. [`Log::append`](crate::Log::append) does this to every record.
+    pub fn remove_credentials(&mut self) {
+        let mut removal = Removal(self.removed.drain(..).collect());
+        self.binding.remove_credentials(&mut removal);
+        self.fetch.iter_mut().for_each(|fetch| fetch.remove_credentials(&mut removal));
+        self.resources.iter_mut().for_each(|resource| resource.remove_credentials(&mut removal));
+        let reason = self.withheld.as_mut().map(|withheld| &mut withheld.reason);
+        self.note.iter_mut().chain(reason).for_each(|text| removal.in_text(text));
+        if let Some(SourceDocument { path, address, .. }) = &mut self.document {
+            path.iter_mut().chain(address).for_each(|url| removal.in_url(url));
+        }
+        for (name, cell) in self.imported.iter_mut().flat_map(|imported| &mut imported.columns) {
+            removal.in_cell(name, cell);
+        }
+        self.removed = removal.0.into_iter().take(REMOVED_NAMES.most as usize).collect();
+    }
+
+    /// Passes if a log would take the record: it contains no password, and it would verify.
     pub fn check(&self) -> Result<(), RecordError> {
         let claims = self.imported.iter().flat_map(|imported| {
             [("time", imported.claimed_time.as_ref()), ("sha256", imported.claimed_sha256.as_ref())]
@@ -165,14 +242,14 @@ impl Record {
         for (part, text) in claims.chain([("note", self.note.as_ref()), ("reason", reason)]) {
             let text = text.map_or("", String::as_str);
             NOTE_BYTES.check(text.len()).map_err(|limit| RecordError::TooLong(part, limit))?;
-            if holds_password(text) {
+            if contains_password(text) {
                 return Err(RecordError::Password(part));
             }
         }
         let columns = self.imported.as_ref().map_or(&[][..], |imported| &imported.columns);
         let bytes = cbor::encode(&columns).len();
         COLUMN_BYTES.check(bytes).map_err(|limit| RecordError::TooLong("row", limit))?;
-        if columns.iter().any(|(name, text)| holds_password(name) || holds_password(text)) {
+        if columns.iter().any(|(name, text)| contains_password(name) || contains_password(text)) {
             return Err(RecordError::Password("row"));
         }
         self.problem().map_or(Ok(()), |problem| Err(RecordError::Inconsistent(problem.to_string())))
@@ -217,7 +294,7 @@ impl TryFrom<String> for Action {
     }
 }
 
-/// The blocks that hold Unicode's spaces, line breaks and marks of direction.
+/// The blocks that contain Unicode's spaces, line breaks and marks of direction.
 fn is_separator(character: char) -> bool {
     matches!(character, '\u{1680}' | '\u{2000}'..='\u{206f}' | '\u{3000}' | '\u{feff}')
 }

@@ -1,168 +1,140 @@
-//! Finding what a browser loads to show a fetched document.
+//! The order in which the resources of one page are fetched, and where that stops.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
 
-use encoding_rs::Encoding;
-use refseal_core::{BaseSource, Components, without_fragment};
+use refseal_core::without_fragment;
+use refseal_readers::Destination;
+use refseal_readers::loading::PageRequest;
 
-use crate::limits::{RESOURCE_DEPTH, RESOURCES};
-use crate::loading::{self, LoadedAs};
-use crate::{Fetch, Omission, RecordError, RecordedBinding};
-use crate::{Fixity, http};
-use refseal_readers::{Address, Document};
-use refseal_readers::{Format, ReadError, ReadOptions};
+use crate::limits::{RESOURCE_DEPTH, RESOURCE_REFERENCES, RESOURCES};
+use crate::loading::AnswerLoads;
+use crate::{Fetch, Omission, RecordedBinding};
 
-/// One fetch, as the caller hands it in.
-pub struct Retrieved {
-    /// What happened.
-    pub fetch: Fetch,
-    /// The size and digest of the body, if the whole of one came.
-    pub content: Option<Fixity>,
-    /// That body as it was sent, if it [may load more](Fetch::may_load_more).
-    pub body: Vec<u8>,
-}
-
-/// How a URL is loaded.
-#[derive(Clone, Copy)]
-pub(crate) struct Load {
-    kind: LoadedAs,
-    /// The number of steps from the page to it.
-    depth: u64,
-    /// The encoding of the document that loads it.
-    encoding: Option<&'static Encoding>,
-}
-
-impl Load {
-    pub(crate) const TARGET: Self = Self { kind: LoadedAs::Page, depth: 0, encoding: None };
-}
-
-/// A resource that is still to be fetched.
-pub(crate) struct Wanted {
+/// A resource that is to be fetched now.
+pub(crate) struct NextResource {
+    pub request: PageRequest,
     pub binding: RecordedBinding,
+    /// The position of the resource that loads it, unless the page does.
     pub parent: Option<usize>,
-    pub load: Load,
+    /// The number of steps from the page to it.
+    pub depth: u64,
+}
+
+/// A document whose resources are still to be fetched, from the one at `next` on.
+struct Pending {
+    loads: Rc<AnswerLoads>,
+    next: usize,
+    position: Option<usize>,
+    depth: u64,
 }
 
 /// What the documents of one capture load. A URL is fetched again only if it is then read otherwise,
 /// as a frame is that was first prefetched.
 #[derive(Default)]
-pub(crate) struct Search {
-    seen: HashSet<(String, LoadedAs)>,
-    /// Those of them that an answer to a request for that URL has settled.
-    settled: HashSet<(String, LoadedAs)>,
-    wanted: VecDeque<Wanted>,
-    /// How many were ever wanted.
-    count: usize,
+pub(crate) struct ResourceQueue {
+    pending: VecDeque<Pending>,
+    answered: HashSet<PageRequest>,
+    /// Each URL that was fetched, and whether it gave content.
+    fetched: HashMap<String, bool>,
+    /// How many references were looked at, and how many of those were handed out.
+    looked_at: u64,
+    handed_out: u64,
     pub left_out: BTreeMap<Omission, u64>,
     /// The URLs that are shown as pages, in a frame or after a refresh.
     pub frames: HashSet<String>,
 }
 
-impl Search {
-    pub(crate) fn leave_out(&mut self, reason: Omission) {
-        *self.left_out.entry(reason).or_default() += 1;
+impl ResourceQueue {
+    pub(crate) fn leave_out(&mut self, reason: Omission, count: u64) {
+        if count > 0 {
+            *self.left_out.entry(reason).or_default() += count;
+        }
     }
 
-    pub(crate) fn next_wanted(&mut self) -> Option<Wanted> {
-        std::iter::from_fn(|| self.wanted.pop_front()).find(|Wanted { binding, load, .. }| {
-            !self.settled.contains(&(without_fragment(binding.target()).to_owned(), load.kind))
-        })
-    }
-
-    /// Adds what is loaded by the document that `target` gave, which is the resource at `position`.
-    pub(crate) fn read(
+    /// Takes in the answer to `request`, which is the resource at `position`, `depth` steps from the page.
+    pub(crate) fn add(
         &mut self,
-        target: &str,
-        got: &Retrieved,
+        request: &PageRequest,
+        fetch: &Fetch,
+        loads: Rc<AnswerLoads>,
         position: Option<usize>,
-        load: Load,
+        depth: u64,
     ) {
-        let (fetch, url) = (&got.fetch, without_fragment(target));
-        let address = http::request_url(fetch.final_target(target));
-        let Some(address) = address.filter(|_| fetch.succeeded()) else {
-            return LoadedAs::ALL.into_iter().for_each(|kind| self.settle(url, url, kind));
-        };
-        let decoded = fetch.may_load_more().then(|| fetch.decoded(&got.body)).flatten();
-        let text = decoded.as_deref();
-        let format_as = |kind: LoadedAs| kind.format(fetch, address.components().path, text);
-        let format = format_as(load.kind);
-        let headers = fetch.response.as_ref().map(loading::headers_as_html).unwrap_or_default();
-        let omitted = fetch.response.as_ref().and_then(|response| response.omitted_load);
-        if let Some(reason) = omitted.filter(|_| load.kind == LoadedAs::Page) {
-            self.leave_out(reason);
-        }
-        for kind in LoadedAs::ALL {
-            let adds_nothing = (format_as(kind).is_none() || format_as(kind) == format)
-                && (kind != LoadedAs::Page || headers.is_empty() && omitted.is_none());
-            if kind == load.kind || adds_nothing {
-                self.settle(url, address.uri(), kind);
+        for url in [request.url(), without_fragment(fetch.final_target(request.url()))] {
+            self.fetched.insert(url.to_owned(), fetch.succeeded());
+            if request.destination() == Destination::Document {
+                self.answered.insert(PageRequest::page(url));
             }
         }
+        self.answered.insert(if loads.depends_on_page {
+            request.clone()
+        } else {
+            request.from_any_page()
+        });
+        loads.omissions.iter().for_each(|reason| self.leave_out(*reason, 1));
+        self.pending.push_back(Pending { loads, next: 0, position, depth });
+    }
 
-        let at = Address { uri: address.uri(), source: BaseSource::Retrieval, rules: None };
-        let mut read = |format, text: Option<&[u8]>, charset| {
-            let options = ReadOptions { charset, detail: true, ..ReadOptions::default() };
-            match text.map(|text| Document::read(format, text, options, at)) {
-                Some(Ok(document)) => self.add(&document, at, position, load.depth + 1),
-                // A script that imports nothing.
-                Some(Err(ReadError::OtherFormat)) => {}
-                _ => self.leave_out(Omission::Unread),
+    fn is_settled(&self, request: &PageRequest) -> bool {
+        let Some(&gave_content) = self.fetched.get(request.url()) else { return false };
+        let is_page = request.destination() == Destination::Document;
+        !gave_content
+            || !request.may_load_more()
+            || self.answered.contains(request)
+            || self.answered.contains(&if is_page {
+                PageRequest::page(request.url())
+            } else {
+                request.from_any_page()
+            })
+    }
+
+    /// The next resource, nearest to the page first.
+    pub(crate) fn next(&mut self) -> Option<NextResource> {
+        loop {
+            let document = self.pending.front_mut()?;
+            let (loads, index) = (document.loads.clone(), document.next);
+            let (parent, depth) = (document.position, document.depth + 1);
+            let Some(wanted) = loads.wanted.get(index) else {
+                self.pending.pop_front();
+                continue;
+            };
+            self.looked_at += 1;
+            if RESOURCE_REFERENCES.check(self.looked_at).is_err() {
+                self.give_up(Omission::Limit);
+                return None;
             }
-        };
-        if load.kind == LoadedAs::Page && !headers.is_empty() {
-            read(Format::Html, Some(headers.as_bytes()), Some(encoding_rs::UTF_8));
-        }
-        // CSS Syntax §3.2: a style that names no encoding has that of the document that loads it.
-        let is_legacy =
-            |text: &[u8]| !text.starts_with(b"@charset") && str::from_utf8(text).is_err();
-        let inherited =
-            load.encoding.filter(|_| format == Some(Format::Css) && text.is_some_and(is_legacy));
-        let charset = fetch.media_type.as_deref().and_then(loading::charset).or(inherited);
-        let may_transform =
-            load.kind == LoadedAs::Other && matches!(format, None | Some(Format::Xml));
-        if may_transform && text.is_some_and(loading::is_transform) {
-            self.leave_out(Omission::Unread);
-        } else if let Some(format) = format {
-            read(format, text, charset);
+            document.next += 1;
+            let request = &wanted.request;
+            if request.destination() == Destination::Document {
+                self.frames.insert(request.url().to_owned());
+            }
+            match &wanted.binding {
+                _ if self.is_settled(request) => {}
+                Err(reason) => self.leave_out(*reason, 1),
+                Ok(_) if RESOURCE_DEPTH.check(depth).is_err() => self.leave_out(Omission::Limit, 1),
+                Ok(_) if RESOURCES.check(self.handed_out + 1).is_err() => {
+                    self.leave_out(Omission::Limit, 1);
+                    self.give_up(Omission::Limit);
+                }
+                Ok(binding) => {
+                    self.handed_out += 1;
+                    return Some(NextResource {
+                        request: request.clone(),
+                        binding: binding.clone(),
+                        parent,
+                        depth,
+                    });
+                }
+            }
         }
     }
 
-    fn settle(&mut self, requested: &str, address: &str, kind: LoadedAs) {
-        self.settled.insert((requested.to_owned(), kind));
-        self.seen.extend([requested, address].map(|url| (url.to_owned(), kind)));
-    }
-
-    fn add(&mut self, document: &Document, at: Address, parent: Option<usize>, depth: u64) {
-        // Their references would have no address to be bound under.
-        let inline = document.reading().inline_documents.iter();
-        inline
-            .filter(|url| loading::loads_more(url, at))
-            .for_each(|_| self.leave_out(Omission::Unread));
-        for reference in document.references() {
-            let Some(kind) = LoadedAs::of(reference) else { continue };
-            let target = reference.target().unwrap_or_default();
-            let is_inline = matches!(Components::split(&target).scheme, Some("data" | "about"));
-            let key = (without_fragment(&target).to_owned(), kind);
-            if kind == LoadedAs::Page && !is_inline && http::is_http(&key.0) {
-                self.frames.insert(key.0.clone());
-            }
-            if is_inline || self.seen.contains(&key) {
-                continue;
-            } else if !http::is_http(&key.0) {
-                self.leave_out(Omission::NotHttp);
-                continue;
-            } else if RESOURCES.check(self.count + 1).and(RESOURCE_DEPTH.check(depth)).is_err() {
-                self.leave_out(Omission::Limit);
-                continue;
-            }
-            self.seen.insert(key);
-            self.count += 1;
-            let load = Load { kind, depth, encoding: Some(reference.base.base.encoding()) };
-            match RecordedBinding::in_document(document, reference) {
-                Ok(binding) => self.wanted.push_back(Wanted { binding, parent, load }),
-                Err(RecordError::Password(_)) => self.leave_out(Omission::Password),
-                Err(_) => self.leave_out(Omission::Limit),
-            }
-        }
+    /// Leaves out all that is still to be fetched.
+    pub(crate) fn give_up(&mut self, reason: Omission) {
+        let rest =
+            self.pending.drain(..).map(|document| document.loads.wanted.len() - document.next);
+        let count = rest.sum::<usize>() as u64;
+        self.leave_out(reason, count);
     }
 }

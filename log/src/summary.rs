@@ -1,13 +1,13 @@
 //! What verification found in a log, and the log once it has passed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
 use jiff::Timestamp;
 use refseal_signing::{Report, Subject, Verified};
 use serde::Serialize;
 
-use crate::{Digest, LogError, LogNote, LogProblem, Proven, Reader, SignedRecord};
+use crate::{Digest, LogError, LogNote, LogProblem, Pins, Proven, Reader, SignedRecord};
 
 /// What was read of a log.
 #[derive(Clone, Debug, Serialize)]
@@ -16,15 +16,22 @@ pub struct Summary {
     pub records: u64,
     /// How many of them a trusted checkpoint covers.
     pub checkpointed: u64,
-    /// The record's number, if this is an excerpt.
+    /// The first record's number, if this is an excerpt.
     pub excerpt: Option<u64>,
+    /// The number of each record, if this is an excerpt.
+    pub excerpt_records: Vec<u64>,
     /// The number of problems that are counted, and not listed.
     pub unlisted_problems: u64,
     /// What the timestamps on trusted checkpoints prove, each of more records than the one before.
     pub proven: Vec<Proven>,
+    /// The earliest time by which the timestamps on a trusted checkpoint need a new one over them.
+    pub renew_by: Option<Timestamp>,
     /// The number of each record that is withheld, and of the record that says so.
     #[serde(skip)]
     pub withheld: BTreeMap<u64, u64>,
+    /// Those of them that are erased.
+    #[serde(skip)]
+    pub erased: BTreeSet<u64>,
     #[serde(skip)]
     pub(crate) reader: Reader,
     #[serde(skip)]
@@ -42,6 +49,9 @@ impl Summary {
             records: 0,
             checkpointed: 0,
             excerpt: None,
+            excerpt_records: Vec::new(),
+            renew_by: None,
+            erased: BTreeSet::new(),
             unlisted_problems: 0,
             proven: Vec::new(),
             withheld: BTreeMap::new(),
@@ -89,6 +99,16 @@ impl Deref for VerifiedLog {
 }
 
 impl VerifiedLog {
+    /// What it was read with. [`Reader::copy_stored`] gives its stored files.
+    pub fn reader(&self) -> &Reader {
+        &self.summary().reader
+    }
+
+    /// What the log has pinned, and what it has not.
+    pub fn pins(&self) -> Result<Pins, LogError> {
+        self.fold(Pins::default(), Pins::add)
+    }
+
     /// Reads the verified records again, oldest first, into `state`. That is given back only if
     /// they were the same records; any that were added since the log was opened are left out.
     pub fn fold<T>(
@@ -109,8 +129,11 @@ impl VerifiedLog {
         &self,
         mut each: impl FnMut(SignedRecord) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (Summary { reader, last, .. }, mut is_last) = (self.summary(), false);
-        reader.unverified_records(|signed| {
+        let (Summary { reader, last, erased, .. }, mut is_last) = (self.summary(), false);
+        reader.unverified_records(|mut signed| {
+            if erased.contains(&signed.number) {
+                signed.forget_parts();
+            }
             is_last = Some(signed.id) == *last;
             each(signed)
         })?;

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use refseal_signing::{Draft, Judgement, Policy, PublicKey, TrustProblem};
+
+use crate::checkpoint::LogRoots;
 use crate::dates::{Dates, Proven};
 use crate::limits::LISTED_PROBLEMS;
-use crate::tree::GrowingTree;
-use crate::walk::Walk;
-use crate::{Checkpoint, EXCERPT, LogError, RECORDS, Reader, SignedRecord, Summary, Withheld};
-use crate::{Count, Digest, LogNote, Progress};
-use crate::{LogFault, LogProblem, LogReport};
-use refseal_signing::Draft;
-use refseal_signing::PublicKey;
-use refseal_signing::{Judgement, Policy, TrustProblem};
+use crate::parts::Gap;
+use crate::signed::unchecked_id;
+use crate::walk::{CheckedRecord, Walk};
+use crate::{
+    CONTENT, Checkpoint, Count, EXCERPT, LogError, LogFault, LogNote, LogProblem, LogReport,
+    Progress, RECORDS, Reader, SignedRecord, Summary, Withheld, excerpt,
+};
 
 /// What a log must meet.
 #[derive(Clone, Copy)]
@@ -38,7 +40,7 @@ impl<'a> Checks<'a> {
 type Signers = BTreeMap<(usize, PublicKey), (u64, u64)>;
 
 /// A verification in progress.
-struct Run<'a> {
+struct LogCheck<'a> {
     reader: &'a Reader,
     report: Draft<Summary>,
     policy: &'a Policy,
@@ -47,8 +49,9 @@ struct Run<'a> {
     judgements: Vec<Judgement>,
     dates: Dates,
     signers: Signers,
-    /// The records that are withheld, and whose content is in the log all the same.
-    still_stored: BTreeSet<u64>,
+    /// The withheld records of which a stored file is in the log all the same, and those of which a part is.
+    with_content: BTreeSet<u64>,
+    with_parts: BTreeSet<u64>,
 }
 
 impl Reader {
@@ -67,7 +70,7 @@ impl Reader {
         if checks.policy.threshold().get() > 1 {
             return refuse("a record has one signer, so no log can meet a threshold above 1");
         }
-        let mut run = Run {
+        let mut run = LogCheck {
             reader: self,
             report: Draft::new(Summary::new(self)),
             policy: checks.policy,
@@ -75,10 +78,11 @@ impl Reader {
             judgements: Vec::new(),
             dates: Dates::default(),
             signers: Signers::new(),
-            still_stored: BTreeSet::new(),
+            with_content: BTreeSet::new(),
+            with_parts: BTreeSet::new(),
         };
         // That file would make a log of an excerpt, and then no other file would be looked at.
-        if checks.excerpt && self.end.is_some() && self.files.open(EXCERPT).is_ok() {
+        if checks.excerpt && self.end.is_some() && self.files.contains(EXCERPT) {
             run.fail([
                 LogFault::Added { path: self.folder.join(RECORDS).display().to_string() }.into()
             ]);
@@ -99,7 +103,7 @@ impl Reader {
                 .notes
                 .push(LogNote::NoCheckpoint { checkpointed, later: records - checkpointed });
         }
-        report.notes.extend(self.torn_writes());
+        report.notes.extend(self.notes_on_folder());
         if checks.require_timestamp {
             report.problems.extend(undated(&report.summary));
         }
@@ -108,7 +112,7 @@ impl Reader {
     }
 }
 
-impl Run<'_> {
+impl LogCheck<'_> {
     fn fail(&mut self, problems: impl IntoIterator<Item = LogProblem>) {
         for problem in problems {
             match LISTED_PROBLEMS.check(self.report.problems.len() + 1) {
@@ -126,60 +130,90 @@ impl Run<'_> {
     }
 
     fn judge_checkpoints(&mut self) {
-        self.judgements =
-            self.checkpoints.iter().map(|it| self.policy.judge(&it.envelope)).collect();
+        self.judgements = self
+            .checkpoints
+            .iter()
+            .map(|checkpoint| self.policy.judge(&checkpoint.envelope))
+            .collect();
         let judged = self.checkpoints.iter().zip(&self.judgements);
         self.dates =
             Dates::under(judged.map(|(checkpoint, judgement)| proven(checkpoint, judgement)));
     }
 
     fn count(&mut self, number: u64, signed: &SignedRecord) {
-        let earlier = self.checkpoints.iter().filter(|it| it.size() < number).count();
+        let earlier =
+            self.checkpoints.iter().filter(|checkpoint| checkpoint.size() < number).count();
         self.signers.entry((earlier, signed.signer.clone())).or_insert((number, 0)).1 += 1;
         self.dates.add(number, signed.record.time);
     }
 
-    fn note_withheld(&mut self, withholding: &SignedRecord) {
-        if let Some(Withheld { record, reason, .. }) = withholding.record.withheld.clone() {
-            self.report.summary.withheld.entry(record).or_insert(withholding.number);
-            let (by, still_stored) = (withholding.number, self.still_stored.contains(&record));
-            self.report.notes.push(LogNote::Withheld { record, by, reason, still_stored });
+    /// Remembers what is left of `signed`, which another record is said to withhold.
+    fn look_for_remains(&mut self, signed: &SignedRecord) {
+        let first = signed.record.stored().next();
+        if first
+            .is_some_and(|file| self.reader.files.contains(&format!("{CONTENT}/{}", file.sha256)))
+        {
+            self.with_content.insert(signed.number);
+        }
+        if !signed.erased || signed.gap == Some(Gap::Altered) {
+            self.with_parts.insert(signed.number);
         }
     }
 
+    fn note_withheld(&mut self, withholding: &SignedRecord) {
+        let Some(Withheld { record, whole, reason, .. }) = withholding.record.withheld.clone()
+        else {
+            return;
+        };
+        let (by, summary) = (withholding.number, &mut self.report.summary);
+        if whole && summary.erased.insert(record) {
+            summary.withheld.insert(record, by);
+        }
+        summary.withheld.entry(record).or_insert(by);
+        let still_stored =
+            self.with_content.contains(&record) || (whole && self.with_parts.contains(&record));
+        self.report.notes.push(LogNote::Withheld { record, by, whole, reason, still_stored });
+    }
+
     /// Checks every record. Gives, for each checkpoint, how the log departs from it.
-    fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Option<LogProblem>>, LogError> {
+    fn check_log(&mut self, progress: &dyn Progress) -> Result<Vec<Vec<LogProblem>>, LogError> {
         self.judge_checkpoints();
         // If the log cannot be searched, the walk says why.
         let withheld = self.reader.unverified_withheld().unwrap_or_default();
-        let mut tree = GrowingTree::remembering(self.checkpoints.iter().map(Checkpoint::size));
-        for (position, step) in (1..).zip(Walk::new(self.reader, true, progress)) {
-            let step = match step {
+        let (mut roots, mut walk) =
+            (LogRoots::under(&self.checkpoints), Walk::new(self.reader, true, progress));
+        for (position, step) in (1..).zip(&mut walk) {
+            let (CheckedRecord { signed, problems }, frame) = match step {
                 Err(LogError::Failed { problem, .. }) => {
                     self.fail([*problem]);
                     break;
                 }
                 step => step?,
             };
-            let id = step.signed.as_ref().map_or_else(|| Digest::of(&step.bytes), |it| it.id);
+            let id = signed.as_ref().map_or_else(|| unchecked_id(&frame.body), |signed| signed.id);
             (self.report.summary.records, self.report.summary.last) = (position, Some(id));
-            self.fail(step.problems);
-            if let Some(signed) = &step.signed {
+            self.fail(problems.into_iter().map(|problem| problem.in_record(position)));
+            if let Some(signed) = &signed {
                 self.count(position, signed);
-                if withheld.contains_key(&position) && self.reader.stores(&signed.record) {
-                    self.still_stored.insert(position);
+                if withheld.contains_key(&position) {
+                    self.look_for_remains(signed);
                 }
                 self.note_withheld(signed);
             }
             if !self.checkpoints.is_empty() {
-                tree.push(id, false);
+                roots.push(id, false);
             }
         }
-        Ok(self.checkpoints.iter().map(|checkpoint| checkpoint.problem(&tree)).collect())
+        walk.late_withholdings().iter().for_each(|late| self.check_unplaced(&late.signed));
+        Ok(self
+            .checkpoints
+            .iter()
+            .map(|checkpoint| Vec::from_iter(checkpoint.problem(&roots)))
+            .collect())
     }
 
     /// The same for an excerpt, whose own checkpoint joins the others.
-    fn check_excerpt(&mut self, checks: &Checks) -> Result<Vec<Option<LogProblem>>, LogError> {
+    fn check_excerpt(&mut self, checks: &Checks) -> Result<Vec<Vec<LogProblem>>, LogError> {
         self.fail((!checks.excerpt).then_some(LogFault::Excerpt.into()));
         let Some((excerpt, own)) = self.or_problem(self.reader.excerpt())? else {
             return Ok(Vec::new());
@@ -192,60 +226,89 @@ impl Run<'_> {
                 Count(other.size())
             )));
         }
-        let (signed, problems) = Walk::new(self.reader, true, &()).check(&excerpt.record)?;
-        let Some(signed) = signed else {
-            self.fail(problems);
-            return Ok(Vec::new());
-        };
-        self.fail(problems.into_iter().map(|problem| problem.in_record(signed.number)));
+        let (walk, mut records) = (Walk::new(self.reader, true, &()), Vec::<SignedRecord>::new());
+        for proved in &excerpt.records {
+            let CheckedRecord { signed, mut problems } = walk.check(&proved.record, 0)?;
+            let Some(signed) = signed else {
+                self.fail(problems);
+                return Ok(Vec::new());
+            };
+            if records.last().is_some_and(|last| last.number >= signed.number) {
+                problems
+                    .push(LogProblem::malformed("the excerpt does not list its records in order"));
+            }
+            self.fail(problems.into_iter().map(|problem| problem.in_record(signed.number)));
+            records.push(signed);
+        }
         let summary = &mut self.report.summary;
-        (summary.records, summary.excerpt, summary.last) =
-            (1, Some(signed.number), Some(signed.id));
-        self.report.notes.push(LogNote::Excerpt { number: signed.number, of: own.size() });
+        summary.excerpt_records = records.iter().map(|signed| signed.number).collect();
+        (summary.records, summary.excerpt) =
+            (records.len() as u64, summary.excerpt_records.first().copied());
+        summary.last = records.last().map(|signed| signed.id);
+        self.report.notes.push(excerpt::note_on(records.iter(), &own));
+        let planted = self.reader.planted(records.iter(), &excerpt.aids(&own))?;
         self.checkpoints.push(own);
         self.judge_checkpoints();
-        self.count(signed.number, &signed);
-        self.fail(self.reader.planted(&signed.record)?);
-        if excerpt.withholding.is_some() {
-            self.still_stored.extend(self.reader.stores(&signed.record).then_some(signed.number));
-            self.check_withholding(&signed)?;
+        self.fail(planted);
+        let proved = || excerpt.records.iter().zip(&records);
+        for (proved, signed) in proved() {
+            self.count(signed.number, signed);
+            proved.withholding.iter().for_each(|body| self.check_withholding(body, signed));
         }
-        Ok(self.checkpoints.iter().map(|checkpoint| excerpt.problem(&signed, checkpoint)).collect())
+        let mismatches =
+            |under| proved().filter_map(|(proved, signed)| proved.problem(signed, under)).collect();
+        Ok(self.checkpoints.iter().map(mismatches).collect())
     }
 
-    /// Nothing proves that a checkpoint covers the withholding in an excerpt, so its key is judged now.
-    fn check_withholding(&mut self, of: &SignedRecord) -> Result<(), LogError> {
-        let Some((withholding, _)) = self.reader.withholdings()?.remove(&(of.number, of.id)) else {
-            let reason = "the excerpt's second record is not one that withholds the first";
-            self.fail([LogProblem::malformed(reason).in_record(of.number)]);
-            return Ok(());
+    /// Checks the record in `body`, which an excerpt gives as the one that withholds `of`.
+    fn check_withholding(&mut self, body: &[u8], of: &SignedRecord) {
+        let withholds_it = |withholding: &SignedRecord| {
+            let withheld = withholding.record.withheld.as_ref();
+            withheld.is_some_and(|withheld| (withheld.record, withheld.id) == (of.number, of.id))
+                && withholding.gap.is_none_or(|gap| gap == Gap::Absent)
         };
+        let Some(withholding) = SignedRecord::decode(body).ok().filter(withholds_it) else {
+            let reason =
+                "the excerpt says that it is withheld, but not by a record that withholds it";
+            return self.fail([LogProblem::malformed(reason).in_record(of.number)]);
+        };
+        self.look_for_remains(of);
+        self.check_unplaced(&withholding);
+    }
+
+    /// Nothing proves that a checkpoint covers this withholding, so its key is judged now.
+    fn check_unplaced(&mut self, withholding: &SignedRecord) {
         let signer = self.policy.report(withholding.signer.clone(), None);
-        let untrusted =
-            (!signer.counts).then_some(LogProblem::from(TrustProblem::Untrusted(signer)));
-        self.fail(untrusted.map(|problem| problem.in_record(withholding.number)));
-        self.note_withheld(&withholding);
-        Ok(())
+        if !signer.counts {
+            self.fail([
+                LogProblem::from(TrustProblem::Untrusted(signer)).in_record(withholding.number)
+            ]);
+        }
+        self.note_withheld(withholding);
     }
 
     /// Checks who signed the checkpoints. Then it checks each key of a record, at the earliest time
     /// that a trusted checkpoint proves for that record, or else now.
-    fn check_trust(mut self, mismatches: Vec<Option<LogProblem>>) -> Draft<Summary> {
+    fn check_trust(mut self, mismatches: Vec<Vec<LogProblem>>) -> Draft<Summary> {
         let (mut covered, mut times) = (0, Vec::new());
         let judged = std::mem::take(&mut self.judgements).into_iter().zip(mismatches).enumerate();
         for (checkpoint, (position, (judgement, mismatch))) in
             std::mem::take(&mut self.checkpoints).iter().zip(judged)
         {
             let path = &checkpoint.path;
-            if judgement.problems.is_empty() && mismatch.is_none() {
+            if judgement.problems.is_empty() && mismatch.is_empty() {
+                let renew_by = &mut self.report.summary.renew_by;
+                *renew_by = judgement.renew_by().into_iter().chain(*renew_by).min();
                 covered = covered.max(checkpoint.size());
                 times.extend(proven(checkpoint, &judgement));
                 self.fail(self.dates.problem(position).map(|problem| problem.in_file(path)));
             }
             let note = |note| LogNote::OnCheckpoint { path: path.display().to_string(), note };
             self.report.notes.extend(judgement.notes.into_iter().map(note));
-            let problems =
-                judgement.problems.into_iter().map(|it| LogProblem::from(it).in_file(path));
+            let problems = judgement
+                .problems
+                .into_iter()
+                .map(|problem| LogProblem::from(problem).in_file(path));
             self.fail(problems.chain(mismatch));
         }
         let Self { mut report, signers, policy, dates, .. } = self;
@@ -277,12 +340,14 @@ impl Run<'_> {
 
 /// A problem for the records that have no proven time, if there are any.
 fn undated(summary: &Summary) -> Option<LogProblem> {
-    let undated = summary.proven.last().map_or(0, |proven| proven.through) + 1;
-    let (first, last) =
-        (undated.max(summary.excerpt.unwrap_or(1)), summary.excerpt.unwrap_or(summary.records));
-    (first <= last).then(|| {
-        LogProblem::from(LogFault::NoProvenTime).in_record(first).and_in_later(last - first)
-    })
+    let dated = summary.proven.last().map_or(0, |proven| proven.through);
+    // One checkpoint covers all the records of an excerpt.
+    let (first, count) = match summary.excerpt {
+        Some(first) => (first, if first > dated { summary.records } else { 0 }),
+        None => (dated + 1, summary.records.saturating_sub(dated)),
+    };
+    (count > 0)
+        .then(|| LogProblem::from(LogFault::NoProvenTime).in_record(first).and_in_later(count - 1))
 }
 
 /// What `checkpoint` proves of the log that it covers.

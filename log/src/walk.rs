@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
-use crate::FileError;
-use crate::frame::{self, End, Frames, Next, START};
-use crate::signed::{Place, SignedRecord};
-use crate::withheld::Withholdings;
-use crate::{CONTENT, LogError, RECORDS, Reader};
-use crate::{Digest, Fixity, Progress, parallel};
-use crate::{LogFault, LogProblem};
+use crate::frame::{self, Frames, Next, START};
+use crate::parts::Gap;
+use crate::signed::{Place, Undecoded, unchecked_id};
+use crate::withheld::{WithholdingRecord, Withholdings};
+use crate::{
+    CONTENT, Digest, FileError, Fixity, LogError, LogFault, LogProblem, Progress, RECORDS, Reader,
+    SignedRecord, parallel,
+};
 
 /// How much is read before the cores start on it: some two thousand usual records.
 const BATCH_BYTES: u64 = 1 << 20;
@@ -18,13 +19,30 @@ const BATCH_BYTES: u64 = 1 << 20;
 /// How many contents are remembered as checked, so that one which many records name is hashed once.
 const REMEMBERED_CONTENTS: usize = 100_000;
 
-/// One frame of the log, and all that is wrong with it but for trust.
-pub(crate) struct Step {
-    /// The frame's body.
-    pub bytes: Vec<u8>,
-    /// Its record, if that is well signed.
+/// A record, if it is well signed, and all that is wrong with it but for trust.
+pub(crate) struct CheckedRecord {
     pub signed: Option<SignedRecord>,
     pub problems: Vec<LogProblem>,
+}
+
+impl CheckedRecord {
+    /// The record at this `position`, unless anything is wrong with it.
+    pub(crate) fn into_record(
+        self,
+        reader: &Reader,
+        position: u64,
+    ) -> Result<SignedRecord, LogError> {
+        match self.problems.into_iter().next() {
+            Some(problem) => Err(reader.failed(problem.in_record(position))),
+            None => Ok(self.signed.expect("a frame with no problem has a record")),
+        }
+    }
+}
+
+/// The body of one frame, and where that is in the file.
+pub(crate) struct FrameBody {
+    pub body: Vec<u8>,
+    pub offset: u64,
 }
 
 /// The frames of a log, in order. A log that is empty or damaged ends in [`LogError::Failed`].
@@ -33,9 +51,9 @@ pub(crate) struct Walk<'a> {
     progress: &'a dyn Progress,
     /// The contents that are as their records say, unless content is not checked.
     contents: Option<RwLock<HashSet<(Digest, u64)>>>,
-    /// Sought when the first file is found missing.
-    withholdings: OnceLock<Withholdings>,
-    batch: std::vec::IntoIter<Step>,
+    /// Sought when something is first found missing.
+    withholdings: Mutex<Option<Withholdings>>,
+    batch: std::vec::IntoIter<(CheckedRecord, FrameBody)>,
     /// Where the next batch starts, unless the walk has ended.
     offset: Option<u64>,
     position: u64,
@@ -49,63 +67,106 @@ impl<'a> Walk<'a> {
         checks_content: bool,
         progress: &'a dyn Progress,
     ) -> Self {
-        let (contents, batch) = (checks_content.then(RwLock::default), Vec::new().into_iter());
-        let (offset, expected) = (Some(START), Some(Place::FIRST));
-        let withholdings = OnceLock::new();
-        Self { reader, progress, contents, withholdings, batch, offset, position: 0, expected }
+        Self {
+            reader,
+            progress,
+            contents: checks_content.then(RwLock::default),
+            withholdings: Mutex::default(),
+            batch: Vec::new().into_iter(),
+            offset: Some(START),
+            position: 0,
+            expected: Some(Place::FIRST),
+        }
     }
 
-    /// Each record with its bytes. The first problem is an error.
-    pub(crate) fn records(self) -> impl Iterator<Item = Result<(SignedRecord, Vec<u8>), LogError>> {
+    /// Each record with its frame. The first problem is an error.
+    pub(crate) fn records(
+        self,
+    ) -> impl Iterator<Item = Result<(SignedRecord, FrameBody), LogError>> {
         let reader = self.reader;
-        self.map(move |step| {
-            let Step { bytes, signed, problems } = step?;
-            match problems.into_iter().next() {
-                Some(problem) => Err(reader.failed(problem)),
-                None => Ok((signed.expect("a frame with no problem holds a record"), bytes)),
-            }
+        (1..).zip(self).map(move |(position, step)| {
+            let (checked, frame) = step?;
+            Ok((checked.into_record(reader, position)?, frame))
         })
     }
 
-    /// Makes the checks on a record that need no other.
-    pub(crate) fn check(
-        &self,
-        bytes: &[u8],
-    ) -> Result<(Option<SignedRecord>, Vec<LogProblem>), FileError> {
-        let signed = match SignedRecord::decode(bytes) {
+    /// Makes the checks on the record at this `position` that need no other.
+    pub(crate) fn check(&self, body: &[u8], position: u64) -> Result<CheckedRecord, LogError> {
+        let signed = match SignedRecord::decode(body) {
             Ok(signed) => signed,
-            Err(problem) => return Ok((None, vec![*problem])),
+            Err(Undecoded::Failed(problem)) => {
+                return Ok(CheckedRecord { signed: None, problems: vec![*problem] });
+            }
+            Err(newer) if self.reader.is_excerpt() => {
+                return Err(LogError::undecoded(&self.reader.folder, "a record", newer));
+            }
+            Err(newer) => {
+                return Err(LogError::undecoded(
+                    &self.reader.folder,
+                    &format!("record {position}"),
+                    newer,
+                ));
+            }
         };
-        let mut problems = Vec::from_iter(signed.record.problem());
+        let mut problems =
+            Vec::from_iter(self.check_parts(&signed).or_else(|| signed.record.problem()));
         problems.extend(self.check_stored(&signed)?);
-        Ok((Some(signed), problems))
+        Ok(CheckedRecord { signed: Some(signed), problems })
+    }
+
+    /// Whether a record withholds `signed`, and the `whole` of it if that is asked. If the search
+    /// fails, none does.
+    fn is_withheld(&self, signed: &SignedRecord, whole: bool) -> bool {
+        let mut all = self.withholdings.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = all.get_or_insert_with(|| self.reader.withholdings().unwrap_or_default());
+        let is_in =
+            |all: &Withholdings| all.of(signed).is_some_and(|found| found.is_whole() || !whole);
+        is_in(all) || (self.reader.update(all).is_ok() && is_in(all))
+    }
+
+    /// The withholdings that were met after the log was opened, and that may have excused something.
+    pub(crate) fn late_withholdings(&self) -> Vec<WithholdingRecord> {
+        let all = self.withholdings.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = all.iter().flat_map(|all| all.by_record.values().flatten());
+        all.filter(|found| found.is_late).cloned().collect()
+    }
+
+    /// What is wrong with a record's facts and notes. Those of an erased record may be gone.
+    fn check_parts(&self, signed: &SignedRecord) -> Option<LogProblem> {
+        let gap = signed.gap?;
+        let only_lacks_notes = gap == Gap::Absent && !signed.erased && self.reader.is_excerpt();
+        if only_lacks_notes || self.is_withheld(signed, true) {
+            return None;
+        }
+        let reason = "its facts or notes are not those that were signed".to_owned();
+        Some(
+            if gap == Gap::Altered {
+                LogFault::BadSignature { reason }
+            } else {
+                LogFault::PartsMissing
+            }
+            .into(),
+        )
     }
 
     /// What is wrong with the files that are stored for a record. Withheld ones may be missing.
     fn check_stored(&self, signed: &SignedRecord) -> Result<Vec<LogProblem>, FileError> {
-        let is_withheld = || {
-            // If the search fails, the file is reported as missing.
-            let all =
-                self.withholdings.get_or_init(|| self.reader.withholdings().unwrap_or_default());
-            all.contains_key(&(signed.number, signed.id))
-        };
         let (mut seen, mut problems) = (HashSet::new(), Vec::new());
-        let mut stored = match self.reader.end {
-            Some(_) => Vec::from_iter(signed.record.stored()),
-            None => Vec::from_iter(signed.record.own_files()),
+        let mut stored = match self.reader.is_excerpt() {
+            true => Vec::from_iter(signed.record.own_files()),
+            false => Vec::from_iter(signed.record.stored()),
         };
-        stored.retain(|it| seen.insert((it.sha256, it.size)));
+        stored.retain(|file| seen.insert((file.sha256, file.size)));
         for content in stored {
-            let problem = self.check_content(content)?;
-            problems.extend(
-                problem
-                    .filter(|it| !matches!(it.fault, LogFault::Missing { .. }) || !is_withheld()),
-            );
+            match self.check_content(content)? {
+                Some(LogFault::Missing { .. }) if self.is_withheld(signed, false) => {}
+                fault => problems.extend(fault.map(LogProblem::from)),
+            }
         }
         Ok(problems)
     }
 
-    fn check_content(&self, content: Fixity) -> Result<Option<LogProblem>, FileError> {
+    fn check_content(&self, content: Fixity) -> Result<Option<LogFault>, FileError> {
         let (Some(checked), key) = (&self.contents, (content.sha256, content.size)) else {
             return Ok(None);
         };
@@ -114,15 +175,13 @@ impl<'a> Walk<'a> {
         }
         let name = format!("{CONTENT}/{}", content.sha256);
         let path = self.reader.folder.join(&name).display().to_string();
-        let is_same = self
-            .reader
-            .files
-            .open(&name)
-            .and_then(|file| Ok(file.size() == content.size && file.fixity()? == content));
+        let file = self.reader.files.open(&name);
+        let is_same =
+            file.and_then(|file| Ok(file.size() == content.size && file.fixity()? == content));
         if is_same.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-            return Ok(Some(LogFault::Missing { path }.into()));
+            return Ok(Some(LogFault::Missing { path }));
         } else if !is_same.map_err(FileError::at("read", &path))? {
-            return Ok(Some(LogFault::Changed { path }.into()));
+            return Ok(Some(LogFault::Changed { path }));
         }
         let mut checked = checked.write().unwrap_or_else(PoisonError::into_inner);
         if checked.len() < REMEMBERED_CONTENTS {
@@ -133,12 +192,11 @@ impl<'a> Walk<'a> {
 
     /// Reads and checks the frames from `start` on, up to a batch of them.
     fn read_batch(&mut self, start: u64) -> Result<(), LogError> {
-        let (reader, path) = (self.reader, self.reader.folder.join(RECORDS));
-        let end = reader.end_of_frames()?;
+        let (reader, end) = (self.reader, self.reader.end_of_frames()?);
         if start == START {
             self.progress.start(end);
         }
-        let (mut bodies, mut bytes) = (Vec::new(), 0);
+        let (mut batch, mut bytes) = (Vec::new(), 0);
         let read = reader.files.with_records(|file| {
             let mut frames = Frames::new(file.part(0..end), start);
             // The first batches are short, so that the first records come at once.
@@ -149,51 +207,67 @@ impl<'a> Walk<'a> {
                 };
                 // No real record is shorter, and the problem with one that is takes this much room.
                 bytes += body.len().max(256) as u64;
-                bodies.push(body);
+                batch.push(FrameBody {
+                    offset: frame::body_offset(frames.offset(), body.len()),
+                    body,
+                });
             }
             Ok((frames.offset(), false))
         });
-        let (offset, is_at_end) = read.map_err(FileError::at("read", &path))?;
-        match (bodies.is_empty(), is_at_end) {
+        let (offset, is_at_end) =
+            read.map_err(FileError::at("read", &reader.folder.join(RECORDS)))?;
+        match (batch.is_empty(), is_at_end) {
             (false, _) => {}
             (true, true) if start > START => return Ok(()),
             (true, true) => return Err(reader.failed(LogProblem::truncated("it has no records"))),
             (true, false) => return Err(reader.failed(frame::damaged(self.position + 1))),
         }
-        let check = |(): &mut (), index: usize| self.check(&bodies[index]);
-        let checked = parallel::map(parallel::cores(), bodies.len(), || (), check)?;
-        let step = |(bytes, (signed, problems))| Step { bytes, signed, problems };
-        self.batch = Vec::from_iter(bodies.into_iter().zip(checked).map(step)).into_iter();
+        let check = |(): &mut (), index: usize| {
+            self.check(&batch[index].body, self.position + 1 + index as u64)
+        };
+        let checked = parallel::map(parallel::cores(), batch.len(), || (), check)?;
+        self.batch = Vec::from_iter(checked.into_iter().zip(batch)).into_iter();
         self.offset = Some(offset);
         self.progress.advance(offset - start);
         Ok(())
     }
 }
 
-impl Reader {
-    fn end_of_frames(&self) -> Result<u64, LogError> {
-        match self.end {
-            Some(End::Whole { offset: end, .. } | End::Damaged { size: end, .. }) => Ok(end),
-            Some(End::NotALog) => Err(self.failed(frame::not_a_log())),
-            None => Err(LogError::not_a_log(&self.folder, "it is an excerpt")),
-        }
-    }
+impl Iterator for Walk<'_> {
+    type Item = Result<(CheckedRecord, FrameBody), LogError>;
 
-    /// Hands over the bodies of up to `count` frames, with no check of what they hold.
-    #[cfg(feature = "system")]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.batch.as_slice().is_empty() {
+            let start = self.offset.take()?;
+            if let Err(error) = self.read_batch(start) {
+                return Some(Err(error));
+            }
+        }
+        let (mut checked, frame) = self.batch.next()?;
+        self.position += 1;
+        if let (Some(place), Some(signed)) = (self.expected, &checked.signed) {
+            checked.problems.extend(place.problem(signed));
+        }
+        self.expected = checked.signed.as_ref().map(SignedRecord::next_place);
+        Some(Ok((checked, frame)))
+    }
+}
+
+impl Reader {
+    /// Hands over the number, the id and the body of up to `count` frames, with no check of their records.
     pub(crate) fn each_frame(
         &self,
         count: u64,
         progress: &dyn Progress,
-        mut each: impl FnMut(Vec<u8>),
+        mut each: impl FnMut(u64, Digest, Vec<u8>),
     ) -> Result<(), LogError> {
-        let (end, path) = (self.end_of_frames()?, self.folder.join(RECORDS));
+        let end = self.end_of_frames()?;
         progress.start(end);
         let damaged = self.files.with_records(|file| {
             let (mut frames, mut told) = (Frames::new(file.part(0..end), START), 0);
             for number in 1..=count {
                 match frames.next()? {
-                    Next::Body(body) => each(body),
+                    Next::Body(body) => each(number, unchecked_id(&body), body),
                     Next::End => break,
                     _ => return Ok(Some(number)),
                 }
@@ -204,29 +278,9 @@ impl Reader {
             }
             Ok(None)
         });
-        match damaged.map_err(FileError::at("read", &path))? {
+        match damaged.map_err(FileError::at("read", &self.folder.join(RECORDS)))? {
             Some(number) => Err(self.failed(frame::damaged(number))),
             None => Ok(()),
         }
-    }
-}
-
-impl Iterator for Walk<'_> {
-    type Item = Result<Step, LogError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.batch.as_slice().is_empty() {
-            let start = self.offset.take()?;
-            if let Err(error) = self.read_batch(start) {
-                return Some(Err(error));
-            }
-        }
-        let Step { bytes, signed, problems } = self.batch.next()?;
-        self.position += 1;
-        let link = self.expected.zip(signed.as_ref()).and_then(|(place, it)| place.problem(it));
-        self.expected = signed.as_ref().map(SignedRecord::next_place);
-        let problems =
-            problems.into_iter().chain(link).map(|it| it.in_record(self.position)).collect();
-        Some(Ok(Step { bytes, signed, problems }))
     }
 }

@@ -9,6 +9,8 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 use ureq::{Body, Proxy};
 
+pub(crate) const USER_AGENT: &str = concat!("refseal/", env!("CARGO_PKG_VERSION"));
+
 /// The cryptography of TLS.
 #[expect(
     deprecated,
@@ -28,7 +30,7 @@ pub(crate) fn shared(proxy: Option<Proxy>) -> ConfigBuilder<AgentScope> {
     ureq::Agent::config_builder()
         .tls_config(tls)
         .proxy(proxy)
-        .user_agent(concat!("refseal/", env!("CARGO_PKG_VERSION")))
+        .user_agent(USER_AGENT)
         .http_status_as_error(false)
         .max_redirects(0)
 }

@@ -36,7 +36,7 @@ pub use container::SMALL_BYTES;
 pub use document::{Address, Document, DocumentBase, Reference};
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
-pub use formats::warc::{WarcRecord, read_link_header, read_warc_records};
+pub use formats::warc::{WarcRecord, read_warc_records};
 pub use formats::{Format, JsonPointers, json_pointers, package_folder};
 use reading::Declaration;
 pub use reading::{

@@ -91,6 +91,12 @@ where
     }
 }
 
+/// The length of the item that `bytes` start with, whatever that is.
+pub fn item_length(bytes: &[u8]) -> Option<usize> {
+    let mut decoder = serde_cbor::Deserializer::from_slice(bytes);
+    serde::de::IgnoredAny::deserialize(&mut decoder).ok().map(|_| decoder.byte_offset())
+}
+
 /// The number under the text `key` in the map that `bytes` are, whatever else the map has. This reads
 /// a format's version before anything is decoded strictly.
 pub fn number_in_map(bytes: &[u8], key: &str) -> Option<u64> {

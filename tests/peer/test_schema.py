@@ -2,6 +2,7 @@
 
 import unittest
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ Items = Iterator[tuple[str, Any]]
 ILL_FORMED = {
     "log/length-damaged": "encoding",
     "log/bytes-lost": "encoding",
+    "log/newer-checkpoint": "checkpoint-payload",
+    "log/newer-record": "record-payload",
     "log/unknown-field": "record-payload",
     "seal/damaged-block": "encoding",
     "seal/damaged-body-cut": "encoding",
@@ -70,6 +73,15 @@ def in_signed_file(data: bytes) -> Items:
         yield from in_entry(leaf[1]) if position else [("exclusions", decode(leaf[1]))]
 
 
+def in_record(body: bytes) -> Items:
+    envelope, *parts = sequence(body)
+    yield from in_envelope(envelope)
+    payload = decode(envelope.value[2])
+    for name, part in zip(("facts", "notes"), parts, strict=False):
+        if sha256(part).digest() == payload.get(name):
+            yield f"record-{name}", decode(part)
+
+
 def in_records(data: bytes, torn: bool) -> Items:
     data = data.removeprefix(b"refseal log\n")
     while data:
@@ -78,7 +90,7 @@ def in_records(data: bytes, torn: bool) -> Items:
             if torn:
                 return
             raise ValueError("a frame is not whole")
-        yield from in_envelope(decode(data[8:end]))
+        yield from in_record(data[8:end])
         data = data[end + 8 :]
 
 
@@ -92,7 +104,8 @@ def in_vector(folder: Path) -> Items:
     if (folder / "log/excerpt").exists():
         excerpt = decode((folder / "log/excerpt").read_bytes())
         yield "log-excerpt", excerpt
-        yield from in_envelope(decode(excerpt["record"]))
+        for proved in excerpt.get("records", [excerpt]):
+            yield from in_record(proved["record"])
 
 
 def first_broken_rule(folder: Path) -> str | None:
@@ -129,7 +142,7 @@ class Schema(unittest.TestCase):
     def test_the_validator_refuses_every_spoiled_item(self) -> None:
         valid = sorted(SPEC.glob("vectors/*/valid*"))
         items = {(rule, encode(item)) for folder in valid for rule, item in in_vector(folder)}
-        self.assertEqual(len({rule for rule, _ in items}), 16)
+        self.assertEqual(len({rule for rule, _ in items}), 18)
         for rule, encoded in items:
             for item in spoiled(decode(encoded)):
                 self.assertFalse(fits(rule, item), (rule, item))

@@ -1,6 +1,8 @@
 //! Logs in folders. Only this part of `log` uses the disk, the clock or random numbers.
 
-mod proofs;
+mod barred;
+mod checkpoints;
+mod excerpts;
 mod store;
 mod withhold;
 mod writer;
@@ -9,7 +11,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-pub use proofs::Proof;
+pub use excerpts::Proof;
 use refseal_bundle::{Bundle, BundleError, Exclusions, Files, Node, NodeKind, Opened};
 pub use store::new_folder;
 pub use withhold::Withholding;
@@ -32,9 +34,9 @@ impl Files for Folder {
     /// A log's content is not listed. It may be millions of files, and its records name those that count.
     fn nodes(&self, _: &Exclusions) -> Result<Vec<Node>, BundleError> {
         let mut nodes = Vec::new();
-        for folder in ["", if self.0.join(RECORDS).is_file() { TORN } else { CONTENT }] {
+        for folder in ["", TORN, CONTENT, "timestamps"] {
             let path = self.0.join(folder);
-            if !path.is_dir() {
+            if !path.is_dir() || (folder == CONTENT && self.0.join(RECORDS).is_file()) {
                 continue;
             }
             for entry in fs::read_dir(&path).map_err(FileError::at("list", &path))?.flatten() {
@@ -73,7 +75,28 @@ impl Reader {
         // No writer changes what lies before the end that is found under this lock.
         let lock = refseal_system::pause_writers(&folder.join(RECORDS));
         let _lock = lock.map_err(FileError::at("read", folder))?;
+        Self::of_locked(folder)
+    }
+
+    /// The log in `folder`, for a caller that keeps other writers out.
+    fn of_locked(folder: &Path) -> Result<Self, LogError> {
         Self::new(folder, Folder(folder.to_owned()))
+    }
+
+    /// A copy would make an excerpt fail, and in a log it would outlast a withholding.
+    pub fn refuse_inside(&self, output: &Path) -> Result<(), LogError> {
+        let absolute = std::path::absolute(output).map_err(FileError::at("write", output))?;
+        let real = absolute.ancestors().find_map(|folder| folder.canonicalize().ok());
+        if real
+            .zip(self.folder.canonicalize().ok())
+            .is_some_and(|(real, own)| real.starts_with(own))
+        {
+            let (output, folder) = (output.display(), self.folder.display());
+            return Err(LogError::Refused(format!(
+                "cannot write {output}: it must be outside {folder}, which it is a copy of"
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -4,18 +4,23 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
+use refseal_common::disk;
 use refseal_system::{self as system, PartialFile};
 
-use crate::FileError;
-use crate::LogError;
-use crate::{Fixity, Hashing};
-use refseal_common::disk;
+use crate::{FileError, Fixity, Hashing, LogError};
 
-/// Copies all of `source` into `folder`, under the name of its digest.
-pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError> {
+/// How the name of a file starts while it is being written.
+pub(super) const PARTIAL: &str = ".partial-";
+
+/// Copies all of `source` into `folder`, under the name of its digest, unless that `is_barred`.
+pub(super) fn keep(
+    folder: &Path,
+    source: impl Read,
+    is_barred: impl Fn(Fixity) -> bool,
+) -> Result<Fixity, LogError> {
     let unwritable = FileError::at("write to", folder);
     fs::create_dir_all(folder).map_err(&unwritable)?;
-    let partial = PartialFile::new(folder, ".partial-").map_err(&unwritable)?;
+    let partial = PartialFile::new(folder, PARTIAL).map_err(&unwritable)?;
     let mut source = BufReader::with_capacity(1 << 16, source);
     let mut copy = Hashing::new(partial.file());
     // `io::copy` would not say which side failed.
@@ -25,6 +30,9 @@ pub(super) fn keep(folder: &Path, source: impl Read) -> Result<Fixity, LogError>
         source.consume(count);
     }
     let fixity = copy.fixity();
+    if is_barred(fixity) {
+        return Ok(fixity);
+    }
     partial.rename(&folder.join(fixity.sha256.to_string())).map_err(unwritable)?;
     sync_folder(folder)?;
     Ok(fixity)

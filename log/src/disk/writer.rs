@@ -1,27 +1,25 @@
 //! Appending to a log.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::Span;
 use jiff::Timestamp;
-use refseal_system as system;
-
-use super::store;
-use crate::FileError;
-use crate::Fixity;
-use crate::LogProblem;
-use crate::frame::{self, End, MAGIC, START};
-use crate::signed::Place;
-use crate::{
-    Action, CONTENT, Imported, LogError, RECORDS, Record, RecordError, RecordedBinding,
-    SignedRecord, TORN,
-};
 use refseal_common::disk::DiskFile;
 use refseal_signing::{PublicKey, Signer};
+use refseal_system as system;
+
+use super::barred::Barred;
+use super::store;
+use crate::frame::{self, End, MAGIC, START};
+use crate::limits::RECORD_BYTES;
+use crate::signed::Place;
+use crate::{
+    Action, CONTENT, Digest, FileError, Fixity, Imported, LogError, LogProblem, RECORDS, Record,
+    RecordError, RecordedBinding, SignedRecord, Span, TORN,
+};
 
 /// How much of a long append is written at a time: some ten thousand usual records.
 const CHUNK_BYTES: usize = 4 << 20;
@@ -36,7 +34,10 @@ impl Record {
 /// A log that can be added to, by any number of threads and processes at once.
 pub struct Log {
     pub(super) folder: PathBuf,
-    records: PathBuf,
+    pub(super) records: PathBuf,
+    /// The lock that keeps others from withholding, if that was asked for.
+    pub(super) delay: Option<File>,
+    pub(super) barred: Barred,
 }
 
 /// Records that are on the disk.
@@ -56,11 +57,16 @@ impl Log {
             return Err(LogError::not_a_log(folder, "it is not a folder"));
         }
         store::create_folder(folder)?;
-        let log = Self { folder: folder.to_owned(), records: folder.join(RECORDS) };
+        let log = Self {
+            folder: folder.to_owned(),
+            records: folder.join(RECORDS),
+            delay: None,
+            barred: Barred::default(),
+        };
         // In this order, another process that starts the same log cannot make it look foreign.
         let empty = fs::read_dir(folder).map_err(FileError::at("read", folder))?.next().is_none();
         if !empty && log.records.symlink_metadata().is_err() {
-            return Err(LogError::not_a_log(folder, "it holds other files, and no `records`"));
+            return Err(LogError::not_a_log(folder, "it contains other files, and no `records`"));
         }
         log.end(&log.lock(empty)?)?;
         Ok(log)
@@ -78,7 +84,7 @@ impl Log {
 
     /// Whether `key` has signed any of its records.
     pub fn has_signer(&self, key: PublicKey) -> Result<bool, LogError> {
-        // An envelope holds either an Ed25519 key's own bytes, or the whole of another in SSH's form.
+        // An envelope contains either an Ed25519 key's own bytes, or the whole of another in SSH's form.
         let needle = key.ed25519().map_or_else(|| key.to_ssh_blob(), |bytes| bytes.to_vec());
         Ok(self.find(&needle, |signed| signed.signer == key)?.is_some())
     }
@@ -91,7 +97,7 @@ impl Log {
         })
     }
 
-    /// The number of a record whose bytes hold `needle`, and that `is_wanted`. The last is tried first.
+    /// The number of a record whose bytes contain `needle`, and that `is_wanted`. The last is tried first.
     fn find(
         &self,
         needle: &[u8],
@@ -99,7 +105,8 @@ impl Log {
     ) -> Result<Option<u64>, LogError> {
         let (file, mut number) = (self.lock(false)?, None);
         let mut is_found = |body: Vec<u8>| {
-            number = SignedRecord::decode(&body).ok().filter(&is_wanted).map(|it| it.number);
+            number =
+                SignedRecord::decode(&body).ok().filter(&is_wanted).map(|signed| signed.number);
             number.is_some()
         };
         let unreadable = FileError::at("read", &self.records);
@@ -110,8 +117,15 @@ impl Log {
     }
 
     /// Stores `content` under its digest, for a [`Record`] to name. It takes no lock.
+    ///
+    /// Content that is [barred](Self::bar_withheld) is only hashed.
     pub fn keep(&self, content: impl Read) -> Result<Fixity, LogError> {
-        store::keep(&self.folder.join(CONTENT), content)
+        store::keep(&self.folder.join(CONTENT), content, |content| self.bars_content(content))
+    }
+
+    /// The path of the stored file with this digest.
+    pub(super) fn file(&self, digest: Digest) -> PathBuf {
+        self.folder.join(CONTENT).join(digest.to_string())
     }
 
     /// Signs `records` onto the end, one after another, and syncs them. After an error none of them
@@ -120,7 +134,7 @@ impl Log {
         self.append_all(records.iter().map(Ok), signer)
     }
 
-    /// As [`append`](Self::append), for any number of records, which are not held in memory. Other
+    /// As [`append`](Self::append), for any number of records, which are not kept in memory. Other
     /// writers and new readers wait until it ends.
     pub fn append_all(
         &self,
@@ -143,12 +157,7 @@ impl Log {
             while frames.len() < CHUNK_BYTES
                 && let Some(record) = records.next().transpose()?
             {
-                self.check(record.borrow())?;
-                let mut nonce = [0; 16];
-                getrandom::fill(&mut nonce).map_err(|cause| {
-                    LogError::Refused(format!("cannot get random bytes: {cause}"))
-                })?;
-                frame::append(&mut frames, &place.sign(record.borrow(), nonce, signer)?);
+                frame::append(&mut frames, &self.sign(record.borrow(), &mut place, signer)?);
             }
             Ok::<_, LogError>(frames)
         };
@@ -170,13 +179,30 @@ impl Log {
         Ok(Appended { numbers: first.number..place.number, torn_write })
     }
 
-    fn check(&self, record: &Record) -> Result<(), RecordError> {
-        let file = |content: Fixity| self.folder.join(CONTENT).join(content.sha256.to_string());
-        let is_kept = |content| file(content).metadata().is_ok_and(|it| it.len() == content.size);
-        if !record.stored().all(is_kept) {
-            return Err(RecordError::Inconsistent("its content is not kept in the log".into()));
+    /// The body of the frame of `record`, without any credential that it had.
+    fn sign(
+        &self,
+        record: &Record,
+        place: &mut Place,
+        signer: &dyn Signer,
+    ) -> Result<Vec<u8>, LogError> {
+        let mut record = Cow::Borrowed(record);
+        if record.may_have_credential() {
+            record.to_mut().remove_credentials();
         }
-        record.check()
+        let size = |content: Fixity| self.file(content.sha256).metadata().map(|file| file.len());
+        if !record.stored().all(|content| size(content).ok() == Some(content.size)) {
+            return Err(
+                RecordError::Inconsistent("its content is not kept in the log".into()).into()
+            );
+        }
+        record.check()?;
+        let mut salts = [[0; 16]; 2];
+        getrandom::fill(salts.as_flattened_mut())
+            .map_err(|cause| LogError::Refused(format!("cannot get random bytes: {cause}")))?;
+        let body = place.sign(&record, salts, signer)?;
+        RECORD_BYTES.check(body.len()).map_err(|limit| RecordError::TooLong("record", limit))?;
+        Ok(body)
     }
 
     /// Opens the records, and waits until no other writer has them. Dropping the file lets go.
@@ -196,16 +222,20 @@ impl Log {
             End::NotALog => return Err(damaged(frame::not_a_log())),
         };
         let last = frame::last(file.part(0..offset)).map_err(unreadable)?;
-        let last = last.map(|last| SignedRecord::decode(&last)).transpose().map_err(|problem| {
-            damaged(LogProblem::malformed(format_args!("the last record: {problem}")))
-        })?;
+        let last = last.map(|last| SignedRecord::decode(&last)).transpose();
+        let last =
+            last.map_err(|cause| LogError::undecoded(&self.folder, "the last record", cause))?;
+        // Only a later record can erase one.
+        if last.as_ref().is_some_and(|last| last.gap.is_some()) {
+            return Err(damaged(LogProblem::malformed("the last record is not what was signed")));
+        }
         Ok((offset, last.map_or(Place::FIRST, |last| last.next_place())))
     }
 
     /// The bytes from `offset` on are safe in their new place before they leave the old one.
     fn move_aside(&self, file: &DiskFile, offset: u64) -> Result<(PathBuf, u64), LogError> {
         let folder = self.folder.join(TORN);
-        let kept = store::keep(&folder, Span::new(file).part(offset..u64::MAX))?;
+        let kept = store::keep(&folder, Span::new(file).part(offset..u64::MAX), |_| false)?;
         let cut = file.file.set_len(offset).and_then(|()| system::sync(&file.file));
         cut.map_err(FileError::at("write", &self.records))?;
         Ok((folder.join(kept.sha256.to_string()), kept.size))

@@ -20,7 +20,7 @@ impl VerifiedLog {
         } else if output.symlink_metadata().is_ok() {
             return refuse("it exists already");
         }
-        self.refuse_inside(output)?;
+        self.reader().refuse_inside(output)?;
         let (unwritable, folder) = (FileError::at("write", output), disk::folder_of(output));
         let partial = refseal_system::PartialFile::new(folder, ".partial-").map_err(&unwritable)?;
         let warc = |out: &mut dyn Write| WarcWriter::write(self, out, output);

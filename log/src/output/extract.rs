@@ -5,10 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::names;
-use crate::{CONTENT, Fetch, LogError, RecordedBinding, SignedRecord, VerifiedLog, new_folder};
-use crate::{Digest, FileError, Fixity};
 use refseal_readers::limits::DOCUMENT_BYTES;
+
+use super::names;
+use crate::{
+    CONTENT, Digest, Fetch, FileError, Fixity, LogError, RecordedBinding, SignedRecord,
+    VerifiedLog, new_folder,
+};
 
 /// One row of the index: a file that was written, or what stands in its place.
 pub struct Extracted<'a> {
@@ -45,7 +48,7 @@ impl VerifiedLog {
         output: &Path,
         start: impl FnOnce(File) -> io::Result<I>,
     ) -> Result<I, LogError> {
-        self.refuse_inside(output)?;
+        self.reader().refuse_inside(output)?;
         new_folder(output, |folder| {
             let unwritable = FileError::at("write", output);
             let mut index =
@@ -82,10 +85,11 @@ impl Extractor<'_> {
         let withholds = record
             .withheld
             .iter()
-            .map(|it| format!("withholds record {}: {}", it.record, it.reason));
+            .map(|other| format!("withholds record {}: {}", other.record, other.reason));
         let origin = record.imported.iter().map(|it| it.origin(record.fetch.is_some()));
         let imported = origin.map(|origin| format!("imported {origin}"));
         let remarks = imported.chain(rows[0].remark.take()).chain(left_out).chain(withholds);
+        let remarks = remarks.chain(signed.erased.then(|| "erased".to_owned()));
         rows[0].remark = remarks.reduce(|all, one| format!("{all}; {one}"));
         rows.extend(
             record
@@ -125,6 +129,7 @@ impl Extractor<'_> {
             row.file = Some(file.clone());
             return Ok(());
         }
+        let is_recoded = row.fetch.is_some_and(|fetch| fetch.recoded);
         let coding = row.fetch.and_then(|fetch| fetch.content_coding.as_ref());
         let decoded = self.decoded(row.fetch, content)?;
         let start = decoded
@@ -150,9 +155,14 @@ impl Extractor<'_> {
         let path = refseal_system::path_in(self.folder, &file).map_err(&unwritable)?;
         fs::create_dir_all(path.parent().unwrap_or(self.folder)).map_err(&unwritable)?;
         let mut out = File::create_new(&path).map_err(&unwritable)?;
+        if is_recoded {
+            // The text may declare the encoding that it was sent in. A byte order mark wins over that.
+            out.write_all("\u{feff}".as_bytes()).map_err(&unwritable)?;
+            row.remark = Some("text as a browser decoded it, in UTF-8; size and sha256 are without the byte order mark".to_owned());
+        }
         match decoded {
             Some(bytes) => out.write_all(&bytes).map_err(&unwritable)?,
-            None => self.log.copy(content, &mut out)?,
+            None => self.log.reader().copy_stored(content, &mut out)?,
         }
         self.shared.extend(is_shared.then(|| (content.sha256, file.clone())));
         row.file = Some(file.clone());
@@ -164,7 +174,7 @@ impl Extractor<'_> {
         let is_coded =
             |fetch: &&Fetch| fetch.content_coding.is_some() && content.size <= DOCUMENT_BYTES.most;
         let (Some(fetch), mut sent) = (fetch.filter(is_coded), Vec::new()) else { return Ok(None) };
-        self.log.copy(content, &mut sent)?;
+        self.log.reader().copy_stored(content, &mut sent)?;
         Ok(fetch.decoded(&sent).map(Into::into))
     }
 

@@ -11,8 +11,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::warc::{Entry, Exported};
-use crate::LogError;
-use crate::{Digest, FileError, Fixity, Hashing};
+use crate::{Digest, FileError, Fixity, Hashing, LogError};
 
 const WARC_NAME: &str = "data.warc.gz";
 

@@ -10,14 +10,21 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use refseal_core::Components;
 use serde_json::json;
 
-use crate::{Digest, FileError, Fixity, Hashing, http};
-use crate::{Fetch, LogError, Response, SignedRecord, VerifiedLog};
+use crate::{
+    Digest, Fetch, FileError, Fixity, Hashing, LogError, Response, SignedRecord, VerifiedLog, http,
+};
 
 const NOT_IN_URI: &AsciiSet = &CONTROLS.add(b' ').add(b'<').add(b'>');
 
 /// These describe the body on its way, and are written anew for the body that is stored.
-const REWRITTEN: [&str; 5] =
-    ["content-encoding", "content-length", "content-type", "location", "transfer-encoding"];
+const REWRITTEN: [&str; 6] = [
+    "content-encoding",
+    "content-length",
+    "content-range",
+    "content-type",
+    "location",
+    "transfer-encoding",
+];
 
 /// What an export contains.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +83,17 @@ impl<'a> WarcWriter<'a> {
         let time = claimed.filter(|_| record.fetch.is_some()).unwrap_or(record.time);
         let withheld_by = summary.withheld.get(&number);
         if withheld_by.is_none() {
+            let is_got = |url: &str| {
+                record
+                    .fetches()
+                    .any(|(other, fetch, _)| fetch.method.is_none() && other.target() == url)
+            };
             for (position, (binding, fetch, content)) in record.fetches().enumerate() {
+                // A program that replays finds an answer by its URL, and this one must not hide the page.
+                if fetch.method.is_some() && is_got(binding.target()) {
+                    continue;
+                }
+                let time = fetch.time.unwrap_or(time);
                 self.fetch(
                     binding.target(),
                     fetch,
@@ -91,7 +108,7 @@ impl<'a> WarcWriter<'a> {
         }
         let about = json!({
             "number": number, "id": signed.id, "signer": signed.signer, "record": record,
-            "proven_time": summary.proven_time(number), "withheld_by": withheld_by,
+            "proven_time": summary.proven_time(number), "withheld_by": withheld_by, "erased": signed.erased,
         });
         let fields = [
             ("WARC-Target-URI", format!("urn:refseal:record:{number}")),
@@ -136,8 +153,9 @@ impl<'a> WarcWriter<'a> {
                 ("content-encoding", fetch.content_coding.as_deref()),
                 ("location", location),
             ];
-            // A browser recorded this body from its cache, and one that replays it has no such copy.
-            let status = if status == 304 && content.size > 0 { 200 } else { status };
+            // The whole body came from a browser's cache, or in one range. A replay is asked for all of it.
+            let status =
+                if (status == 304 && content.size > 0) || status == 206 { 200 } else { status };
             (status, &fetch.response, own, Some(content))
         });
         let urls =
@@ -174,7 +192,7 @@ impl<'a> WarcWriter<'a> {
         let unwritable = FileError::at("write", self.path);
         let write_block = |out: &mut dyn Write| {
             out.write_all(start).map_err(&unwritable)?;
-            content.map_or(Ok(()), |content| self.log.copy(content, out))
+            content.map_or(Ok(()), |content| self.log.reader().copy_stored(content, out))
         };
         let mut block = Hashing::new(io::sink());
         write_block(&mut block)?;

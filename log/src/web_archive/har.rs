@@ -1,63 +1,84 @@
-//! HTTP Archive 1.2, which the developer tools of browsers save.
+//! HTTP Archive 1.2, which the developer tools of browsers and Playwright save.
 
-use data_url::forgiving_base64;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use refseal_readers::ReadError;
 use serde::Deserialize;
+use sha1::{Digest as _, Sha1};
 
-use super::Recorded;
-use crate::FailureKind::{CutShort, NotRecorded, Unreachable};
+use super::har_body::{self, Saved};
+use super::recorded::{Recorded, RecordedBody, RecordedRequest};
+use crate::FailureKind::{CutShort, NotRecorded, Unconfirmed, Unreachable};
 use crate::FetchFailure;
 use crate::http::Head;
-use crate::loading::charset;
-use refseal_readers::ReadError;
+use crate::limits::ARCHIVE_BYTES;
 
 #[derive(Deserialize)]
 struct Har {
-    log: Log,
+    log: HarLog,
 }
 
 #[derive(Deserialize)]
-struct Log {
-    entries: Vec<Entry>,
+struct HarLog {
+    entries: Vec<HarEntry>,
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct HarEntry {
     #[serde(rename = "startedDateTime")]
     time: Option<String>,
     #[serde(rename = "serverIPAddress")]
     server: Option<String>,
-    request: Request,
-    response: Response,
+    pageref: Option<String>,
+    #[serde(rename = "_resourceType")]
+    resource_type: Option<String>,
+    request: HarRequest,
+    response: HarResponse,
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct HarRequest {
     method: String,
     url: String,
+    #[serde(default)]
+    headers: Vec<HarHeader>,
 }
 
 #[derive(Deserialize)]
-struct Response {
+struct HarResponse {
     /// A request that got no answer has 0 or -1.
     status: i64,
     #[serde(default)]
-    headers: Vec<Header>,
+    headers: Vec<HarHeader>,
     #[serde(default)]
-    content: Content,
+    content: HarContent,
+    /// How Chrome says that the request failed.
+    #[serde(rename = "_error")]
+    error: Option<String>,
+    /// How Playwright says so.
+    #[serde(rename = "_failureText")]
+    failure: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Header {
+struct HarHeader {
     name: String,
     value: String,
 }
 
 #[derive(Default, Deserialize)]
-struct Content {
+struct HarContent {
     size: Option<i64>,
     text: Option<String>,
     encoding: Option<String>,
+    /// The file in which Playwright has put the body. It is named by its SHA-1.
+    #[serde(rename = "_file")]
+    file: Option<String>,
 }
+
+/// Reads the file with this name that belongs to the archive.
+type ReadAttached<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
@@ -65,62 +86,98 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
 
 pub(super) fn is_one(bytes: &[u8]) -> bool {
     let start = br#"{"log":{"#;
-    without_mark(bytes)
-        .iter()
-        .filter(|byte| !byte.is_ascii_whitespace())
-        .take(start.len())
-        .eq(start)
+    let significant = without_mark(bytes).iter().filter(|byte| !byte.is_ascii_whitespace());
+    significant.take(start.len()).eq(start)
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Recorded>, ReadError> {
+pub(super) fn read(bytes: &[u8], attached: ReadAttached) -> Result<Vec<Recorded>, ReadError> {
     // The parser's own message may quote a value, and so a cookie.
     let har: Har = serde_json::from_slice(without_mark(bytes)).map_err(|error| {
         let fault = if error.is_eof() { "is cut short" } else { "is not valid HAR" };
         ReadError::Damaged(format!("it {fault} (line {}, column {})", error.line(), error.column()))
     })?;
-    let recorded = |Entry { time, server, request, response }| {
-        let headers =
-            response.headers.into_iter().map(|it| (it.name.to_ascii_lowercase(), it.value));
-        // HTTP/2 sends the status as a field named `:status`.
-        let headers = headers.filter(|(name, _)| !name.starts_with(':')).collect();
-        let head = Head { status: response.status.try_into().unwrap_or(0), headers };
+    let mut bodies = Bodies { attached, confirmed: HashMap::new(), bytes: 0 };
+    let mut responses = Vec::new();
+    for HarEntry { time, server, pageref, resource_type, request, mut response } in har.log.entries
+    {
+        let status = response.status.try_into().unwrap_or(0);
+        let head = Head { status, headers: headers(std::mem::take(&mut response.headers)) };
+        let body = bodies.of(&head, response);
+        ARCHIVE_BYTES.check(bodies.bytes)?;
         let server = server.map(|address| address.trim_matches(['[', ']']).to_owned());
-        let recoded_as = recoded_as(&head, &response.content);
-        let (is_get, body) = (request.method == "GET", body(&head, response.content));
-        Recorded { url: request.url, is_get, time, server, head, recoded_as, body }
-    };
-    Ok(har.log.entries.into_iter().map(recorded).collect())
-}
-
-/// A page that names its encoding only in itself is now in UTF-8, and must be read as that.
-fn recoded_as(head: &Head, content: &Content) -> Option<String> {
-    let media_type = head.values("content-type").last().filter(|it| charset(it).is_none())?;
-    let text =
-        content.text.as_ref().filter(|text| content.encoding.is_none() && !text.is_ascii())?;
-    (content.size? != text.len() as i64).then(|| format!("{media_type}; charset=utf-8"))
-}
-
-fn body(head: &Head, content: Content) -> Result<Vec<u8>, FetchFailure> {
-    let lacks = || NotRecorded.because("the archive lacks its body");
-    // Browsers also write the size 0 for a body that they no longer have.
-    let was_empty =
-        content.size == Some(0) && head.values("content-length").all(|length| length.trim() == "0");
-    let body = match (content.text.filter(|text| !text.is_empty()), content.encoding.as_deref()) {
-        _ if head.status == 0 => Err(Unreachable.because("the browser got no answer")),
-        (None, _) if was_empty => Ok(Vec::new()),
-        (None, _) => Err(lacks()),
-        (Some(text), Some("base64")) => {
-            forgiving_base64::decode_to_vec(text.as_bytes()).map_err(|_| lacks())
-        }
-        // The browser has decoded the text. It must be in the encoding that its header names again.
-        (Some(text), _) => Ok(match head.values("content-type").last().and_then(charset) {
-            Some(encoding) => encoding.encode(&text).0.into_owned(),
-            None => text.into_bytes(),
-        }),
-    }?;
-    // Firefox keeps only the start of a long body. Text may have lost its byte order mark.
-    if content.size.is_some_and(|size| size > (body.len() + '\u{feff}'.len_utf8()) as i64) {
-        return Err(CutShort.because("the archive has only the start of its body"));
+        let HarRequest { method, url, headers: sent } = request;
+        let request = RecordedRequest {
+            method,
+            headers: headers(sent),
+            page: pageref,
+            purpose: resource_type,
+        };
+        let server = server.filter(|address| !address.is_empty());
+        responses.push(Recorded { url, request, time, server, head, body, is_damaged: false });
     }
-    Ok(body)
+    Ok(responses)
+}
+
+/// HTTP/2 sends the status and the method as fields whose names start with a colon.
+fn headers(all: Vec<HarHeader>) -> Vec<(String, String)> {
+    let headers = all.into_iter().filter(|header| !header.name.starts_with(':'));
+    headers.map(|header| (header.name.to_ascii_lowercase(), header.value)).collect()
+}
+
+struct Bodies<'a> {
+    attached: ReadAttached<'a>,
+    /// What came of each attached file, by its name and by all that confirms it. Entries share files.
+    confirmed: HashMap<Rc<str>, Result<RecordedBody, FetchFailure>>,
+    /// How many bytes of attached files have been read.
+    bytes: usize,
+}
+
+impl Bodies<'_> {
+    fn of(&mut self, head: &Head, response: HarResponse) -> Result<RecordedBody, FetchFailure> {
+        let HarContent { size, text, encoding, file } = response.content;
+        let size = size.and_then(|size| usize::try_from(size).ok());
+        if head.status == 0 {
+            return Err(Unreachable.because("the browser got no answer"));
+        } else if response.error.or(response.failure).is_some_and(|error| !error.is_empty()) {
+            return Err(CutShort.because("the browser did not get the whole answer"));
+        }
+        let Some(name) = file else {
+            let text = text.unwrap_or_default().into_bytes();
+            let is_base64 = encoding.as_deref() == Some("base64");
+            return har_body::confirm(
+                head,
+                size,
+                if is_base64 { Saved::Base64(text) } else { Saved::Text(text) },
+            );
+        };
+        let stated =
+            ["content-type", "content-length", "content-encoding"].map(|name| head.joined(name));
+        let key = Rc::from(format!("{name} {size:?} {} {stated:?}", head.status));
+        if !self.confirmed.contains_key(&key) {
+            let body = self
+                .read(&name)
+                .and_then(|bytes| har_body::confirm(head, size, Saved::File(bytes)));
+            self.confirmed.insert(Rc::clone(&key), body);
+        }
+        self.confirmed[&key].clone()
+    }
+
+    /// The digest in the name keeps an archive from naming any other file of the user's.
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, FetchFailure> {
+        let (digest, extension) = name.split_once('.').unwrap_or((name, ""));
+        let is_plain = extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let digest = hex::decode(digest).ok().filter(|digest| digest.len() == 20 && is_plain);
+        let Some((digest, bytes)) =
+            digest.and_then(|digest| Some((digest, (self.attached)(name)?)))
+        else {
+            return Err(NotRecorded.because("the file with its body is not with the archive"));
+        };
+        self.bytes += bytes.len();
+        if Sha1::digest(&bytes)[..] != digest {
+            return Err(
+                Unconfirmed.because("the file with its body does not have the digest in its name")
+            );
+        }
+        Ok(bytes)
+    }
 }

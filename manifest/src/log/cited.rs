@@ -134,8 +134,12 @@ impl Targets {
         let (Some(document), Some(Content::File(content))) = (item.document, file) else {
             return found;
         };
-        let source =
-            SourceDocument { content, seal: Some(seal.id()), path: Some(name.to_string()) };
+        let source = SourceDocument {
+            content,
+            seal: Some(seal.id()),
+            path: Some(name.to_string()),
+            address: None,
+        };
         let (location, container) =
             (manifest.location(), manifest.location().container_root(name.path));
         for reference in document.references() {
@@ -146,8 +150,7 @@ impl Targets {
                     if location.path_of(&target).is_some() || target.starts_with(&container) => {}
                 Ok(target) if !http::is_http(&target) => _ = found.other.insert(key(&target)),
                 Ok(target) => {
-                    let first =
-                        || (RecordedBinding::in_document(document, reference), source.clone());
+                    let first = || (RecordedBinding::cited_in(document, reference), source.clone());
                     found.http.entry(target).or_insert_with(first);
                 }
             }

@@ -80,13 +80,15 @@ impl Choice<'_> {
         let path = document.path().to_owned();
         match search.first {
             Some(Found { binding, member, .. }) if !search.ambiguous => {
-                Ok((binding?, SourceDocument { content, seal: None, path: member }))
+                let binding = binding?;
+                let address = binding.has_no_base().then(|| self.address.to_owned());
+                Ok((binding, SourceDocument { content, seal: None, path: member, address }))
             }
             _ if search.held => {
                 Err(LogError::UnclearBase(path, search.bases.into_iter().collect()))
             }
             _ => {
-                let near = search.near.iter().map(|text| format!("it holds `{text}`"));
+                let near = search.near.iter().map(|text| format!("it contains `{text}`"));
                 let remarks = near.chain(search.unread).collect();
                 Err(LogError::NoSuchReference {
                     path,
@@ -133,7 +135,7 @@ impl Search {
         if let Some(first) = &self.first {
             self.ambiguous |= first.meaning != meaning;
         } else {
-            let binding = RecordedBinding::in_document(document, reference);
+            let binding = RecordedBinding::cited_in(document, reference);
             self.first =
                 Some(Found { meaning, binding, member: name.member.map(|_| name.to_string()) });
         }

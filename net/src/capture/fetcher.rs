@@ -13,6 +13,8 @@ use refseal_manifest::log::{
     self, Capture, FailureKind, Fetch, FetchFailure, Log, LogError, Omission, Record, Retrieved,
 };
 use refseal_manifest::{Count, Fixity};
+use refseal_readers::Destination;
+use refseal_readers::loading::PageRequest;
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, Error, Proxy};
 
@@ -62,6 +64,8 @@ pub struct Job<'a> {
     pub typed_hosts: &'a [String],
     /// Hosts to leave alone, besides those that the options exclude.
     pub skipped_hosts: Vec<String>,
+    /// Whether to ask with `Accept: */*`, as was done for records of formats 1 and 2.
+    pub accepts_anything: bool,
     /// Where bodies are stored. Without it they are only hashed.
     pub log: Option<&'a Log>,
 }
@@ -130,15 +134,28 @@ impl Fetcher {
             true => Some(Omission::NotAsked),
             false => (Instant::now() > end).then_some(Omission::Limit),
         };
-        let mut capture = Capture::of(job.target, |url| self.retrieve(url, job), stop)?;
+        let mut capture =
+            Capture::of(job.target, |url, request| self.retrieve(url, request, job), stop)?;
         capture.fetch.typed_hosts = job.typed_hosts.to_vec();
         Ok(Fetched { time, capture })
     }
 
     /// One URL, with its redirects.
-    fn retrieve(&self, target: &str, job: &Job) -> Result<Retrieved, FetchError> {
-        let (deadline, mut fetch, mut refusal) =
-            (Instant::now() + self.options.timeout, Fetch::default(), None);
+    fn retrieve(
+        &self,
+        target: &str,
+        wanted: &PageRequest,
+        job: &Job,
+    ) -> Result<Retrieved, FetchError> {
+        let accept = if job.accepts_anything { "*/*" } else { accept(wanted.destination()) };
+        let headers = [
+            ("accept", accept),
+            ("accept-encoding", "identity"),
+            ("user-agent", config::USER_AGENT),
+        ];
+        let request = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let mut fetch = Fetch { time: Some(Timestamp::now()), request, ..Fetch::default() };
+        let (deadline, mut refusal) = (Instant::now() + self.options.timeout, None);
         let answer = fetch.follow(target, |url| {
             let uri = url::request(url).map_err(|reason| NotHttp.because(reason))?;
             let host = uri.host().unwrap_or_default();
@@ -147,13 +164,19 @@ impl Fetcher {
             {
                 return Err(ExcludedHost.because(format_args!("the host {host} is excluded")));
             }
+            if job.log.is_some_and(|log| log.bars_address(url)) {
+                return Err(FailureKind::withheld());
+            }
             let mut refuse = |failure| {
                 refusal = Some(failure);
                 Unreachable.because("")
             };
             let (agent, proxy) = self.route(&uri, job.typed_hosts).map_err(&mut refuse)?;
             let left = deadline.saturating_duration_since(Instant::now());
-            let request = agent.get(uri).config().proxy(proxy).timeout_global(Some(left)).build();
+            let request = headers
+                .iter()
+                .fold(agent.get(uri), |request, (name, value)| request.header(*name, *value));
+            let request = request.config().proxy(proxy).timeout_global(Some(left)).build();
             let (answer, peer) = (request.call(), Peer::take());
             let answer = answer.map_err(|error| self.explain(error, Unreachable))?;
             let certificates = peer.certificates.map(|pem| job.keep(pem.as_bytes())).transpose();
@@ -166,7 +189,7 @@ impl Fetcher {
         refusal.map_or(Ok(()), Err)?;
         let mut body = Vec::new();
         let content = match answer.and_then(|answer| self.body(answer)).map(|mut reader| {
-            if fetch.may_load_more() {
+            if fetch.needs_body(wanted) {
                 // A longer one is no document that can be read, and its start shows that.
                 let mut start = reader.by_ref().take(DOCUMENT_BYTES.most + 1);
                 start.read_to_end(&mut body).map_err(LogError::Content)?;
@@ -223,5 +246,15 @@ impl Fetcher {
             Error::Io(cause) => otherwise.because(cause),
             other => otherwise.because(other),
         }
+    }
+}
+
+/// What a browser accepts for this destination (Fetch Standard §4.1). Servers choose by it.
+fn accept(destination: Destination) -> &'static str {
+    match destination {
+        Destination::Document => "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+        Destination::Image => "image/png,image/svg+xml,image/*;q=0.8,*/*;q=0.5",
+        Destination::Style => "text/css,*/*;q=0.1",
+        _ => "*/*",
     }
 }

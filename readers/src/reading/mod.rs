@@ -195,8 +195,6 @@ pub struct Reading {
     pub anchors: Option<Anchors>,
     /// With detail, where programs would choose different bases.
     pub ambiguities: Vec<Ambiguity>,
-    /// With detail, the `data:` URLs that it loads and that may be documents themselves.
-    pub inline_documents: Vec<String>,
     /// With detail, what else may make a browser load something.
     pub(crate) unbound: Vec<Unbound>,
     /// With detail, whether it has an inline script or an event handler.
@@ -283,7 +281,6 @@ impl Reading {
         self.html_work = HtmlWork::default();
         self.context_steps = 0;
         self.remappings.clear();
-        self.inline_documents.clear();
         (self.runs_scripts, self.encoding) = (false, None);
         self.rewind(Checkpoint::default());
         self.declare(Scope {
@@ -356,9 +353,6 @@ impl Reading {
     ) -> Result<(), Exceeded> {
         if is_inline_content(reference) {
             self.note_inline(reference, scope, (role, destination), line);
-            if self.detail && role == Role::Resource && may_be_document(reference) {
-                self.inline_documents.push(reference.to_owned());
-            }
             return Ok(());
         }
         self.admit(reference)?;
@@ -512,10 +506,4 @@ pub(crate) fn is_inline_content(reference: &str) -> bool {
     };
     let mut bytes = bytes.filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'));
     rest.iter().all(|expected| bytes.next().is_some_and(|byte| byte.eq_ignore_ascii_case(expected)))
-}
-
-/// Whether the media type of a `data:` URL may be one that holds references.
-fn may_be_document(url: &str) -> bool {
-    let start = url.split(',').next().unwrap_or_default().to_ascii_lowercase();
-    ["html", "xml", "css", "script"].iter().any(|word| start.contains(word))
 }

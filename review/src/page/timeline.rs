@@ -65,9 +65,12 @@ pub(super) fn items(records: Vec<SignedRecord>, report: &LogReport, about: &Abou
         }
     }
     for note in report.notes() {
-        if let LogNote::Withheld { record, by, reason, still_stored } = note {
+        if let LogNote::Withheld { record, by, reason, still_stored, whole } = note {
             let but = if *still_stored { ", but is still stored" } else { "" };
-            let details = vec![format!("its stored content is withheld{but}: {reason}")];
+            let details = vec![format!(
+                "{}{but}: {reason}",
+                if *whole { "it is erased" } else { "its stored content is withheld" }
+            )];
             later.entry(*record).or_default().push(Later {
                 record: *by,
                 verdict: "withheld",
@@ -104,8 +107,7 @@ fn item(signed: &SignedRecord, report: &LogReport, about: &About) -> Item {
 
 fn link(binding: &RecordedBinding, outcome: String) -> Link {
     let RecordedBase { uri, source, .. } = binding.base();
-    let has_none = RecordedBinding::absolute(binding.reference(), binding.rules())
-        .is_ok_and(|absolute| absolute == *binding);
+    let has_none = binding.has_no_base();
     Link {
         reference: binding.reference().to_owned(),
         base: if has_none { String::new() } else { uri.clone() },

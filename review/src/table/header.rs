@@ -1,9 +1,6 @@
 //! The names of a table's columns.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
-
-use refseal_manifest::log::holds_password;
 
 use super::{Column, Fault};
 
@@ -36,8 +33,6 @@ pub(super) struct Header {
     /// The positions of the columns, by the key that each is found by. One whose field was given to
     /// another column has no key.
     positions: HashMap<String, Vec<usize>>,
-    /// Whether a name contains a URL with a password.
-    has_password: OnceLock<bool>,
 }
 
 impl Header {
@@ -62,15 +57,11 @@ impl Header {
                 positions.entry(key).or_default().push(position);
             }
         }
-        Self { written, positions, has_password: OnceLock::new() }
+        Self { written, positions }
     }
 
     pub(super) fn width(&self) -> usize {
         self.written.len()
-    }
-
-    pub(super) fn has_password(&self) -> bool {
-        *self.has_password.get_or_init(|| self.written.iter().any(|name| holds_password(name)))
     }
 
     /// Whether this row can be the header: it names at least two of the three essential columns.

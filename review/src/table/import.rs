@@ -1,19 +1,18 @@
 //! The records that a table adds to a log. A table is read twice, so that none of it is signed until
-//! all of it is known to be readable, and neither reading holds more than a row of text.
+//! all of it is known to be readable, and neither reading keeps more than a row of text.
 
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::io::{Read, Seek};
+use std::io::Read;
 
 use jiff::Timestamp;
 use refseal_core::{Binding, Rules, has_password};
-use refseal_manifest::log::{Action, Imported, Record, RecordedBinding, holds_password};
+use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
 use refseal_manifest::{Fixity, check_base};
 use serde::Serialize;
 
 use super::header::FIELDS;
-use super::limits::PREAMBLE_BYTES;
-use super::{Fault, Row, Table, TableError, TableOptions, Verdict, decode, workbook};
+use super::{Fault, Row, Table, TableError, TableOptions, Verdict};
 
 /// Each row of JSON Lines can bring new names.
 const NAMED_COLUMNS: usize = 100;
@@ -24,7 +23,6 @@ pub struct TableImport {
     action: Action,
     time: Timestamp,
     table: Fixity,
-    keeps_table: bool,
     complete: u64,
     columns: BTreeSet<String>,
     skipped_sheets: Vec<String>,
@@ -37,7 +35,7 @@ pub struct LeftOutRow {
     pub line: u64,
     /// Its verdict, or `refused` for a complete row that a log does not take.
     pub verdict: String,
-    /// Its reference, unless the row holds a password.
+    /// Its reference, unless the row contains a password.
     pub reference: Option<String>,
     /// The cause, where there is more to say than the verdict.
     pub message: Option<String>,
@@ -47,25 +45,21 @@ impl TableImport {
     /// Reads all of `file`, whose size and digest are `table`, and hands over each row that is left
     /// out. Its records will be dated `time`, and have `action` where a row has none.
     pub fn new(
-        (mut file, table): (impl Read + Seek, Fixity),
+        (file, table): (impl Read, Fixity),
         options: TableOptions,
         action: Action,
         time: Timestamp,
         mut left_out: impl FnMut(LeftOutRow),
     ) -> Result<Self, TableError> {
-        let keeps_table = !has_password_outside_rows(&mut file, &options)?;
-        file.rewind()?;
         let (rows, columns) = (Table::with(file, &options)?, BTreeSet::new());
         let (complete, skipped_sheets) = (0, rows.skipped_sheets().to_vec());
-        let mut import =
-            Self { options, action, time, table, keeps_table, complete, columns, skipped_sheets };
+        let mut import = Self { options, action, time, table, complete, columns, skipped_sheets };
         for row in rows {
             let row = row?;
-            import.keeps_table &= !row.holds_password();
             match import.judge(&row)? {
                 Ok(record) => {
                     import.complete += 1;
-                    let names = record.imported.into_iter().flat_map(|it| it.columns);
+                    let names = record.imported.into_iter().flat_map(|imported| imported.columns);
                     for (name, _) in names {
                         import
                             .columns
@@ -81,11 +75,6 @@ impl TableImport {
     /// The number of its records.
     pub fn complete(&self) -> u64 {
         self.complete
-    }
-
-    /// Whether its records say that the log stores the table. They do unless it holds a password.
-    pub fn keeps_table(&self) -> bool {
-        self.keeps_table
     }
 
     /// The names of up to a hundred of the columns that fill no field, and are kept as written.
@@ -141,9 +130,8 @@ impl TableImport {
         let (action, note) = action_and_note(row)?;
         // Under other rules, `encoding` plays no part in the binding, and is kept like any column.
         let used =
-            FIELDS.into_iter().filter(|it| *it != "encoding" || row.rules() == Rules::Whatwg);
+            FIELDS.into_iter().filter(|field| *field != "encoding" || row.rules() == Rules::Whatwg);
         let imported = Some(Imported {
-            kept: self.keeps_table,
             columns: row.columns_besides(used)?,
             claimed_time: row.column("time")?,
             claimed_sha256: row.column("sha256")?,
@@ -153,22 +141,6 @@ impl TableImport {
         let record = Record { note, imported, ..Record::at(self.time, action, recorded) };
         Ok(record.check().map(|()| record)?)
     }
-}
-
-/// In a title, or in a workbook's links, comments and other sheets.
-fn has_password_outside_rows(
-    mut file: impl Read + Seek,
-    options: &TableOptions,
-) -> Result<bool, Fault> {
-    let (mut start, mut text) = (Vec::new(), Vec::new());
-    file.rewind()?;
-    file.by_ref().take(2 * PREAMBLE_BYTES.most).read_to_end(&mut start)?;
-    if workbook::is_one(&start) {
-        file.rewind()?;
-        return workbook::has_password(file);
-    }
-    decode(&*start, options).read_to_end(&mut text)?;
-    Ok(String::from_utf8_lossy(&text).split([',', ';', '|', '"']).any(holds_password))
 }
 
 /// An action that is not one word goes into the note, so that it is not lost.

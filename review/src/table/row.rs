@@ -3,7 +3,6 @@
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{BaseSource, Binding, Rules};
 use refseal_manifest::limits::URL_BYTES;
-use refseal_manifest::log::holds_password;
 use refseal_manifest::readers::limits::HOST_STEPS;
 
 use super::claim::Claim;
@@ -124,13 +123,6 @@ impl Row {
             (name, _) => Err(on_line(Fault::NotUtf8(format!("column {name}")))),
         });
         named.collect()
-    }
-
-    /// Whether any of its cells, or the name of one, holds a URL with a password.
-    pub(super) fn holds_password(&self) -> bool {
-        let Record { header, cells, .. } = &self.record;
-        header.has_password()
-            || cells.iter().any(|cell| holds_password(&String::from_utf8_lossy(cell)))
     }
 
     fn text(&self, cell: &str) -> String {

@@ -91,8 +91,8 @@ fn a_reference_under_two_bases_needs_a_choice_unless_it_is_absolute() {
 fn what_is_refused_leaves_no_log() {
     let sandbox = Sandbox::with(&[("page.html", "<a href='a?b&amp;c'>"), ("page.bin", "")]);
     for (arguments, cause) in [
-        ("--reference b --from page.html", "does not hold the reference `b`"),
-        ("--reference a?b&amp;c --from page.html", "it holds `a?b&c`"),
+        ("--reference b --from page.html", "does not contain the reference `b`"),
+        ("--reference a?b&amp;c --from page.html", "it contains `a?b&c`"),
         ("--reference b --from page.bin", "names no format"),
         ("--reference b --from absent.html", "cannot read absent.html"),
         ("--reference b --content absent", "cannot read absent"),
@@ -126,7 +126,7 @@ fn no_password_reaches_the_log_or_the_terminal() {
         format!("--base {BASE} --reference https://me:hunter2@example.org/x --from link.html"),
     ] {
         let run =
-            sandbox.run(&format!("log add log {arguments}")).exits(2).says("holds a password");
+            sandbox.run(&format!("log add log {arguments}")).exits(2).says("contains a password");
         assert_no_password(&sandbox, &run);
     }
 }

@@ -7,7 +7,7 @@ use super::{add, assert_no_password, records};
 use crate::support::{Run, Sandbox, repository};
 
 /// Runs a script with pywb's environment first on the path. `$BROWSE` is `browse.py`.
-fn with_tools(sandbox: &Sandbox, script: &str) -> Run {
+pub fn with_tools(sandbox: &Sandbox, script: &str) -> Run {
     let tools = std::env::var("REFSEAL_ARCHIVE_TOOLS").expect("see docs/development.md");
     let browse = repository("tests/oracles/browse.py");
     sandbox.shell(&format!("PATH='{tools}':$PATH; BROWSE='{}'\n{script}", browse.display()))
@@ -107,14 +107,14 @@ fn har_entry(method: &str, url: &str, media_type: &str, content: Value) -> Value
 
 #[test]
 fn what_a_har_lacks_or_may_not_be_kept_is_said() {
-    let page = json!({ "text": "<img src=a.png><img src=b.png><img src=c.png>é" });
+    let page = json!({ "text": "<img src=a.png><img src=b.png><img src=c.png>é", "size": 46 });
     let entries = [
         har_entry("GET", "https://example.org/", "text/html; charset=windows-1252", page),
         har_entry(
             "GET",
             "https://example.org/a.png",
             "image/png",
-            json!({ "text": "iVBO", "encoding": "base64" }),
+            json!({ "text": "iVBO", "encoding": "base64", "size": 3 }),
         ),
         har_entry("GET", "https://example.org/b.png", "image/png", json!({ "size": 9 })),
         har_entry("POST", "https://example.org/login", "text/plain", json!({ "text": "hunter2" })),
@@ -136,7 +136,7 @@ fn what_a_har_lacks_or_may_not_be_kept_is_said() {
 }
 
 #[test]
-fn a_page_that_the_browser_decoded_is_not_read_in_its_old_encoding() {
+fn a_page_that_the_browser_decoded_gets_the_bytes_that_its_size_confirms() {
     let text = "<meta charset=windows-1252><img src=é>";
     let page = json!({ "text": text, "size": text.chars().count() });
     let entries = [har_entry("GET", "https://example.org/", "text/html", page)];
@@ -144,7 +144,7 @@ fn a_page_that_the_browser_decoded_is_not_read_in_its_old_encoding() {
         Sandbox::with(&[("a.har", &json!({ "log": { "entries": entries } }).to_string())]);
     sandbox.run("log import log a.har").exits(0);
     let page = &records(&sandbox)[0];
-    assert_eq!(page["media_type"], "text/html; charset=utf-8");
+    assert!(content(&sandbox, "https://example.org/").ends_with(b"=\xe9>"));
     assert_eq!(page["resources"][0]["target"], "https://example.org/%C3%A9");
 }
 

@@ -44,7 +44,7 @@ fn each_outside_target_is_fetched_once_but_for_forms_and_pings() {
     assert_eq!(planned.stdout.lines().count(), 4);
     assert!(!sandbox.path("log").exists());
     let run = sandbox.run("log capture log site --allow-private").exits(0).says("status 404");
-    assert_no_password(&sandbox, &run.says("holds a password"));
+    assert_no_password(&sandbox, &run.says("contains a password"));
     assert_eq!(sorted(&requests), ["/logo", "/lost", "/paper", "/v2/data"]);
 
     let records = records(&sandbox);
@@ -99,7 +99,7 @@ fn nothing_is_fetched_for_a_bundle_that_does_not_verify() {
 
 #[test]
 fn strict_fails_unless_all_is_pinned_and_hosts_can_be_chosen() {
-    let (site, sandbox) = (super::pages::Site::shop(), Sandbox::new());
+    let (site, sandbox) = (super::pages::Site::shop_without_scripts(), Sandbox::new());
     let other = site.server.url("/elsewhere").replace("127.0.0.1", "[::ffff:7f00:1]");
     sandbox.write(
         "site/a.html",

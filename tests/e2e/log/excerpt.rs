@@ -53,7 +53,7 @@ fn every_part_of_an_excerpt_is_checked() {
     let sandbox = log_with_content();
     sandbox.run("log excerpt log 2 --output proof").exits(0);
     let sound = sandbox.read("proof/excerpt");
-    for (at, kind) in [(20, "truncated"), (sound.len() - 1, "bad-signature"), (0, "malformed")] {
+    for (at, kind) in [(40, "truncated"), (sound.len() - 1, "bad-signature"), (0, "malformed")] {
         let mut changed = sound.clone();
         changed[at] ^= 1;
         sandbox.write("proof/excerpt", changed);
@@ -91,7 +91,7 @@ fn an_earlier_checkpoint_proves_only_the_records_under_it() {
 fn an_excerpt_says_how_to_check_it_and_fails_with_any_other_file() {
     let sandbox = log_with_content();
     sandbox.run("log excerpt log 2 --output proof").exits(0);
-    sandbox.shell("grep -q 'refseal log verify FOLDER --excerpt' proof/README.txt").exits(0);
+    sandbox.shell("grep -q 'refseal log verify EXCERPT --excerpt' proof/README.txt").exits(0);
     for plant in [
         "touch copy/exhibit.pdf",
         "mkdir copy/more",

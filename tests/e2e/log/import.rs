@@ -86,17 +86,17 @@ b,http://a/,http://a/b,
     let sandbox = Sandbox::with(&[("table.csv", table)]);
     for option in ["", "--json"] {
         let run = sandbox.run(&format!("log import log table.csv --again {option}")).exits(1);
-        assert_no_password(&sandbox, &run.says("holds a password"));
+        assert_no_password(&sandbox, &run.says("contains a password"));
     }
     assert_eq!(fields(&sandbox, &["/reference"]), json!([["b"], ["b"]]));
     sandbox
         .write("title.csv", "From http://me:hunter2@a/\nreference,target\nhttp://a/,http://a/\n");
-    sandbox.run("log import log title.csv").exits(0).says("keeps only its digest");
+    sandbox.run("log import log title.csv").exits(0);
     sandbox.shell("grep -r hunter2 log").exits(1);
 }
 
 #[test]
-fn every_column_is_kept_and_so_is_the_table_which_no_excerpt_shows() {
+fn every_column_is_kept_but_not_the_table() {
     let table = "Exhibit No,Link,Found at,Target,Date accessed,Notes
 A-1,a,http://a/,http://a/a,3 May 2019,first
 A-2,private,http://a/,http://a/private,,
@@ -113,8 +113,7 @@ A-2,private,http://a/,http://a/private,,
         fields(&sandbox, &["/imported/claimed_time", "/imported/columns"])[0],
         json!(["3 May 2019", [["Exhibit No", "A-1"], ["Notes", "first"]]])
     );
-    sandbox.run("log extract log --output out").exits(0);
-    assert_eq!(sandbox.read("out/tables/1-table.txt"), table.as_bytes());
+    assert!(!sandbox.path("log/content").exists());
 
     sandbox.run("log excerpt log 1 --output proof").exits(0);
     sandbox.run("log verify proof --excerpt").exits(0);
@@ -150,9 +149,7 @@ fn workbooks_give_the_same_records_as_their_text() {
                 [["Exhibit No", "7"], ["Date accessed", "2019-05-03"], ["Notes", "café & co"]]
             ]])
         );
-        sandbox.run("log extract log --output out").exits(0);
-        let kept = format!("out/tables/{}", name.replace("citations", "1-table"));
-        assert_eq!(sandbox.read(&kept), sandbox.read(name));
+        assert!(!sandbox.path("log/content").exists(), "other sheets are not stored");
     }
 }
 

@@ -32,7 +32,7 @@ fn a_frame_is_read_although_it_was_first_loaded_as_something_else() {
 #[test]
 fn a_style_that_was_preloaded_is_fetched_once() {
     let site = Site::empty();
-    let both = "<link rel=preload href=s><link rel=stylesheet href=s>";
+    let both = "<link rel=preload as=style href=s><link rel=stylesheet href=s>";
     site.put("/", "text/html", format!("{both}<img src=lost><iframe src=lost></iframe>"));
     site.put("/s", "text/css", "");
     site.fetch(&Sandbox::new(), "/", "");
@@ -53,7 +53,7 @@ fn a_style_is_read_under_a_wrong_type_and_in_the_encoding_of_its_page() {
         ("text/plain", &b"a { background: url(p) }"[..], "changed"),
         ("", &b"a { background: url(p) }"[..], "changed"),
         ("text/css", &b"a { background: url(\xe9) }"[..], "changed"),
-        ("application/octet-stream", &b"a { background: url(p) }"[..], "unchecked"),
+        ("application/octet-stream", &b"a { background: url(p) }"[..], "changed"),
     ] {
         let found = verdict(|site| {
             site.put("/", "text/html; charset=windows-1252", "<link rel=stylesheet href=s>");
@@ -75,13 +75,17 @@ fn what_a_link_header_loads_is_part_of_the_page() {
 }
 
 #[test]
-fn what_a_data_url_or_a_transform_loads_is_not_counted_as_checked() {
+fn what_a_data_url_or_an_import_map_loads_is_fetched_and_a_transform_is_not_counted_as_checked() {
     for (page, expected) in [
-        ("<iframe src='data:text/html,<img src=URL>'></iframe>", "unchecked"),
-        ("<link rel=stylesheet href='data:text/css,a{background:url(URL)}'>", "unchecked"),
-        ("<style>@import 'data:text/css,a{background:url(URL)}';</style>", "unchecked"),
+        ("<iframe src='data:text/html,<img src=URL>'></iframe>", "changed"),
+        ("<link rel=stylesheet href='data:text/css,a{background:url(URL)}'>", "changed"),
+        ("<style>@import 'data:text/css,a{background:url(URL)}';</style>", "changed"),
         ("<iframe src='data:text/html,<a href=URL>'></iframe>", "unchanged"),
-        ("<img src='data:image/svg+xml,<svg/>'><iframe src=javascript:0></iframe>", "unchanged"),
+        ("<img src='data:image/svg+xml,<svg/>'>", "unchanged"),
+        (
+            r#"<script type=importmap>{"imports":{"lib/":"./"}}</script><script type=module>import "lib/p"</script>"#,
+            "changed",
+        ),
     ] {
         let build =
             |site: &Site| site.put("/", "text/html", page.replace("URL", &site.server.url("/p")));

@@ -2,27 +2,33 @@
 
 mod add;
 mod archives;
+mod attachment;
 mod capture;
 mod checkpoint;
 mod containers;
 mod crash;
+mod erasure;
 mod excerpt;
 mod fetch;
 mod forge;
 mod guard;
 mod import;
+mod imported_bodies;
 mod loading;
 mod output;
 mod pages;
 mod recheck;
+mod recorders;
 mod report;
 mod scenarios;
+mod secrets;
 mod show;
 mod stage;
 mod tamper;
 mod time;
 mod tls;
 mod vectors;
+mod verdicts;
 mod withhold;
 
 use serde_json::Value;

@@ -40,14 +40,23 @@ impl Site {
 
     /// A shop whose page is behind a redirect, and loads things in every usual way.
     pub fn shop() -> Self {
+        Self::shop_with("<script src=app.js></script>")
+    }
+
+    /// The same, but its script is only fetched in advance.
+    pub fn shop_without_scripts() -> Self {
+        Self::shop_with("<link rel=prefetch href=app.js>")
+    }
+
+    fn shop_with(script: &str) -> Self {
         let site = Self::empty();
         site.answer("/old", 301, &[("Location", "shop/prices.html")], "");
         let page = "<title>Prices</title><base href=../assets/><link rel=stylesheet href=main.css>
-            <img src=price.svg><img src='price.svg#again'><script src=app.js></script>
+            <img src=price.svg><img src='price.svg#again'>SCRIPT
             <iframe src=/frame></iframe><img src='data:,inline'><a href=/link ping=/ping></a>
             <form action=/order></form>";
         let headers = [("Content-Type", "text/html"), ("Set-Cookie", "id=hunter2"), ("ETag", "1")];
-        site.answer("/shop/prices.html", 200, &headers, page);
+        site.answer("/shop/prices.html", 200, &headers, page.replace("SCRIPT", script));
         site.put("/assets/main.css", "text/css", "@import 'parts/more.css';");
         site.put("/assets/parts/more.css", "text/css", "body { background: url(../dot.svg) }");
         site.put("/assets/dot.svg", "image/svg+xml", price(1));
@@ -122,7 +131,7 @@ fn each_resource_is_fetched_once_and_bound_under_the_document_that_loads_it() {
         ["reference", "base", "target"].map(|key| &resources[5][key]),
         ["../dot.svg", &sheet, &dot]
     );
-    assert_eq!(record["left_out"], json!([]));
+    assert_eq!(record["left_out"], json!([{ "count": 1, "reason": "scripts" }]));
 
     let response = &record["response"];
     assert_eq!(json!([response["server"], response["omitted"]]), json!(["127.0.0.1", 1]));
@@ -156,7 +165,7 @@ fn what_a_module_imports_is_part_of_the_page() {
     site.put("/js/a.js", "text/javascript", "import { price } from './price.js';");
     site.put("/js/price.js", "text/javascript", "export const price = 100;");
     site.fetch(&sandbox, "/", "");
-    assert_eq!(recheck(&sandbox, 0)["verdict"], "unchanged");
+    assert_eq!(recheck(&sandbox, 0)["verdict"], "scripts-not-run");
     site.put("/js/price.js", "text/javascript", "export const price = 900;");
     sandbox.run("log recheck log").exits(1).says("price.js: other content");
 }
@@ -202,7 +211,8 @@ fn a_page_cannot_load_without_end() {
     for step in 0..12 {
         site.put(&format!("/{step}"), "text/css", format!("@import '{}';", step + 1));
     }
-    site.fetch(&sandbox, "/0", "").says("1 resource past the limits");
+    site.put("/", "text/html", "<link rel=stylesheet href=1>");
+    site.fetch(&sandbox, "/", "").says("1 resource past the limits");
     assert_eq!(site.asked().len(), 9);
     // These are refused before any connection, and count like any other.
     let images =
@@ -214,7 +224,7 @@ fn a_page_cannot_load_without_end() {
 #[test]
 fn recheck_names_what_changed() {
     let changed = |change: &dyn Fn(&Site)| {
-        let (site, sandbox) = (Site::shop(), Sandbox::new());
+        let (site, sandbox) = (Site::shop_without_scripts(), Sandbox::new());
         site.fetch(&sandbox, "/old", "");
         assert_eq!(recheck(&sandbox, 0)["differences"], json!([]));
         change(&site);

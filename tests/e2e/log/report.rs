@@ -19,7 +19,7 @@ fn fact(record: &Value, label: &str) -> String {
 
 #[test]
 fn the_timeline_has_each_step_and_what_later_records_say() {
-    let (site, sandbox) = (Site::shop(), log_dated(&[2019]));
+    let (site, sandbox) = (Site::shop_without_scripts(), log_dated(&[2019]));
     stamp(&sandbox, 2020);
     site.fetch(&sandbox, "/old", "");
     sandbox.run("log recheck log --record").exits(0);

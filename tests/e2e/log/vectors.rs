@@ -22,6 +22,11 @@ fn every_vector_gets_its_verdict() {
         let mut verify =
             sandbox.command(&["log", "verify", "log", "--trust", "../signer.pub", "--json"]);
         let run = Run::of(verify.args(options).current_dir(&folder));
+        count += 1;
+        if expected["ok"].is_null() {
+            run.exits(2).says("newer than this release reads");
+            continue;
+        }
         let report = run.json();
         let problems = report["problems"].as_array().unwrap().iter();
         let problems: Vec<_> =
@@ -33,7 +38,6 @@ fn every_vector_gets_its_verdict() {
             folder.display()
         );
         run.exits(if expected["ok"] == true { 0 } else { 1 });
-        count += 1;
     }
     assert_eq!(count, scenarios::all().count());
 }

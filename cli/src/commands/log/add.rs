@@ -44,11 +44,11 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reference: String,
 
-    /// The document that holds the reference. A base that it declares wins, and its digest is recorded
+    /// The document that contains the reference. A base that it declares wins, and its digest is recorded
     #[arg(long, value_name = "DOCUMENT", requires = "base")]
     from: Option<PathBuf>,
 
-    /// Which base is meant, if the document holds the reference under several
+    /// Which base is meant, if the document contains the reference under several
     #[arg(long, value_name = "URL", requires = "from")]
     under: Option<String>,
 
@@ -72,6 +72,10 @@ pub struct Args {
     #[arg(long)]
     fetch: bool,
 
+    /// Fetch and store even what was withheld from this log
+    #[arg(long, requires = "fetch")]
+    again: bool,
+
     #[command(flatten)]
     fetching: FetchArgs,
 
@@ -89,12 +93,23 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     }
     let fetcher = args.fetch.then(|| args.fetching.fetcher()).transpose()?;
     let content = args.content.as_deref().map(input::open).transpose()?;
-    let writer = Writer::open(&args.log, &args.key)?;
+    let writer = Writer::open_to_fetch(&args.log, &args.key, args.again || !args.fetch)?;
     let log = &writer.log;
+    if log.bars_address(&target) {
+        return Err(
+            Failure::from(RecordError::Withheld).hint("--again fetches and stores it once more")
+        );
+    }
 
     if let Some(fetcher) = fetcher {
         let typed_hosts = &args.typed_hosts(&target);
-        let job = Job { target: &target, typed_hosts, skipped_hosts: Vec::new(), log: Some(log) };
+        let job = Job {
+            target: &target,
+            typed_hosts,
+            skipped_hosts: Vec::new(),
+            accepts_anything: false,
+            log: Some(log),
+        };
         record = fetcher.fetch(&job)?.complete(record);
     } else if let Some((name, content)) = content {
         record.content = Some(log.keep(content).map_err(|error| match error {
@@ -102,7 +117,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             other => other,
         })?);
     }
-    let numbers = writer.append(std::slice::from_ref(&record))?;
+    let numbers = writer.append(std::slice::from_mut(&mut record))?;
     text(out, numbers.start, &record).and_then(|()| out.flush()).map_err(|error| {
         Failure::from(error).hint(format_args!("record {} is in the log anyway", numbers.start))
     })?;

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{Capture, Cited, Record, RecordedBinding, SourceDocument};
+use refseal_manifest::log::{
+    Capture, Cited, Log, LogError, Pin, Pins, Reader, Record, RecordedBinding, SourceDocument,
+    TargetState, without_credentials,
+};
 use refseal_manifest::verify::{Checks, Problem, Report};
 use serde_json::{Value, json};
 
@@ -48,7 +51,12 @@ pub struct Args {
     #[arg(long)]
     mail: bool,
 
-    /// Fail unless every URL is pinned with all that it loads, and no document or mail was left out
+    /// Fetch and store even what was withheld from this log
+    #[arg(long)]
+    again: bool,
+
+    /// Fail unless there are URLs, each is pinned with all that it loads and is as it was pinned before,
+    /// and no document or mail was left out
     #[arg(long, conflicts_with = "dry_run")]
     strict: bool,
 
@@ -80,7 +88,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         .partition(|it| args.fetching.hosts().allow(&it.0));
     let left_out = note_left_out(&cited, excluded.len());
     if args.dry_run {
-        let urls: Vec<_> = requests.iter().map(|(url, _)| url).collect();
+        let urls: Vec<_> = requests.iter().map(|(url, _)| without_credentials(url)).collect();
         match args.json {
             true => out.json(&json!({ "urls": urls, "left_out": left_out }))?,
             false => urls.iter().try_for_each(|url| out.line(url))?,
@@ -90,15 +98,13 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
 
     let results = if requests.is_empty() { Vec::new() } else { capture(&args, &requests)? };
     let unasked = cited.notes.len() + cited.refused.len() + cited.in_mail;
-    // Hosts are excluded on purpose, but a filter that leaves nothing is a mistake.
-    let all_excluded = results.is_empty() && !excluded.is_empty();
-    let is_whole = results.iter().all(|it| it.pinned) && unasked == 0 && !all_excluded;
-    let ok = is_whole || !args.strict;
+    let is_whole = results.iter().all(|result| result.pinned) && unasked == 0;
+    let ok = !args.strict || (is_whole && !results.is_empty());
     if args.json {
         let pinned = results.iter().filter(|result| result.pinned).count();
         out.json(&json!({ "ok": ok, "pinned": pinned, "targets": results, "left_out": left_out }))?;
     } else {
-        print(&results, is_whole, ok, out)?;
+        print(&results, is_whole && (excluded.is_empty() || !results.is_empty()), ok, out)?;
     }
     out.flush()?;
     verdict::give_hints(results.into_iter().flat_map(|result| result.remedies).map(str::to_owned));
@@ -129,7 +135,7 @@ fn note_left_out(cited: &Cited, excluded: usize) -> Value {
     json
 }
 
-/// Only problems of trust are spelled out: the others quote targets, which may hold passwords.
+/// Only problems of trust are spelled out: the others quote targets, which may contain passwords.
 fn unverified(bundle: &Path, report: &Report) -> Failure {
     let problems = Count::of(report.problems().len(), "problem");
     let message =
@@ -141,74 +147,161 @@ fn unverified(bundle: &Path, report: &Report) -> Failure {
 }
 
 /// What came of one URL.
-#[derive(serde::Serialize)]
-struct Captured<'a> {
-    url: &'a str,
+#[derive(Default, serde::Serialize)]
+struct Captured {
+    url: String,
     records: Vec<u64>,
-    /// Whether it and all that it loads are in the log.
+    /// Whether it and all that it loads are in the log, and later fetches are compared with that.
     pinned: bool,
+    /// `pinned`, or the name under which it is counted instead.
+    outcome: &'static str,
     status: Option<u16>,
     resources: usize,
-    /// What is not, in words.
+    /// What is not in the log, in words.
     missed: Vec<String>,
+    /// The earlier record that it differs from, and that it does not replace.
+    differs_from: Option<u64>,
+    differences: Vec<String>,
     #[serde(skip)]
     remedies: Vec<&'static str>,
 }
 
-impl<'a> Captured<'a> {
-    fn new(url: &'a str, records: Vec<u64>, capture: &Capture) -> Self {
-        let own = (!capture.fetch.succeeded()).then(|| wording::ending(&capture.fetch));
-        let resources = capture.missed().map(|resource| {
-            format!("it loads {}: {}", resource.binding.target(), wording::ending(&resource.fetch))
-        });
-        let gaps = capture.gaps().map(|left_out| format!("left out: {left_out}"));
+impl Captured {
+    /// `new` is the first of its `records`, and `earlier` what the log had pinned of the URL before.
+    fn new(records: Vec<u64>, new: &Pin, earlier: Option<&Pin>) -> Self {
+        let capture = &new.capture;
+        let comparison = earlier
+            .filter(|earlier| !new.replaces(earlier))
+            .map(|earlier| earlier.compare(capture));
+        let is_change =
+            |state| matches!(state, TargetState::Moved | TargetState::Changed | TargetState::Gone);
+        let change = comparison.filter(|comparison| is_change(comparison.verdict));
+        let differences = change.iter().flat_map(|change| &change.differences);
+        let differences =
+            differences.filter(|difference| difference.verdict.is_some_and(is_change));
+        let outcome = match (&change, capture.blind_spot()) {
+            (Some(change), _) => change.verdict.name(),
+            (None, Some(reason)) => TargetState::of_gap(reason).name(),
+            (None, None) if capture.is_whole() => "pinned",
+            (None, None) => "incomplete",
+        };
         Self {
-            url,
+            url: new.target().to_owned(),
             records,
-            pinned: capture.is_whole(),
+            pinned: outcome == "pinned",
+            outcome,
             status: capture.fetch.status,
             resources: capture.resources.len(),
-            missed: own.into_iter().chain(resources).chain(gaps).collect(),
+            missed: missed(capture),
+            differences: differences.map(ToString::to_string).collect(),
+            differs_from: change.map(|change| change.record),
             remedies: capture.fetches().filter_map(wording::remedy).collect(),
+        }
+    }
+
+    fn withheld(url: &str) -> Self {
+        Self {
+            url: without_credentials(url),
+            outcome: "withheld",
+            missed: vec!["it was withheld from this log, so it was not fetched".to_owned()],
+            remedies: vec!["--again stores content that was withheld"],
+            ..Self::default()
         }
     }
 }
 
+fn missed(capture: &Capture) -> Vec<String> {
+    let own = (!capture.fetch.succeeded()).then(|| wording::ending(&capture.fetch));
+    let resources = capture.missed().map(|resource| {
+        format!("it loads {}: {}", resource.binding.target(), wording::ending(&resource.fetch))
+    });
+    let gaps = capture.gaps().map(|left_out| format!("left out: {left_out}"));
+    own.into_iter().chain(resources).chain(gaps).collect()
+}
+
+/// What the log in `folder` has pinned so far.
+fn pins(folder: &Path, log: &Log) -> Result<Pins, LogError> {
+    let mut pins = Pins::default();
+    if !log.is_empty()? {
+        Reader::open(folder)?.unverified_records(|signed| {
+            pins.add(signed);
+            Ok::<_, LogError>(())
+        })?;
+    }
+    Ok(pins)
+}
+
 /// Each fetch is recorded as soon as it ends, so an interrupted capture keeps what it got.
-fn capture<'a>(args: &Args, requests: &'a [Request]) -> Result<Vec<Captured<'a>>, Failure> {
-    let (fetcher, writer) = (args.fetching.fetcher()?, Writer::open(&args.log, &args.key)?);
+fn capture(args: &Args, requests: &[Request]) -> Result<Vec<Captured>, Failure> {
+    let fetcher = args.fetching.fetcher()?;
+    let writer = Writer::open_to_fetch(&args.log, &args.key, args.again)?;
+    let earlier = pins(&args.log, &writer.log)?;
+    let (withheld, requests): (Vec<_>, Vec<_>) =
+        requests.iter().partition(|(url, _)| writer.log.bars_address(url));
     let typed_hosts = &Vec::from_iter(args.base.as_deref().and_then(fetch::host));
-    let job =
-        |target| Job { target, typed_hosts, skipped_hosts: Vec::new(), log: Some(&writer.log) };
+    let log = Some(&writer.log);
+    let job = |target| Job {
+        target,
+        typed_hosts,
+        skipped_hosts: Vec::new(),
+        accepts_anything: false,
+        log,
+    };
     let jobs: Vec<_> = requests.iter().map(|(url, _)| job(url)).collect();
-    let mut results = BTreeMap::new();
+    let mut results = Vec::from_iter(withheld.iter().map(|(url, _)| Captured::withheld(url)));
     fetcher.fetch_all(&jobs, |position, fetched| {
-        let (url, bindings) = &requests[position];
+        let (url, bindings) = requests[position];
         let mut records = Vec::new();
         for (binding, document) in bindings.iter().cloned() {
-            let record = Record::now("capture".parse()?, binding);
+            let record = Record::now(Pin::CAPTURE.parse()?, binding);
             records.push(fetched.complete(Record { document: Some(document), ..record }));
         }
-        let numbers = writer.append(&records)?.collect();
-        results.insert(position, Captured::new(url, numbers, &fetched.capture));
+        let numbers = writer.append(&mut records)?;
+        let new = Pin::of(numbers.start, records.swap_remove(0)).expect("it has a fetch");
+        results.push(Captured::new(numbers.collect(), &new, earlier.of(url)));
         Ok(())
     })?;
-    Ok(results.into_values().collect())
+    results.sort_by(|one, other| one.url.cmp(&other.url));
+    Ok(results)
 }
 
 fn print(results: &[Captured], is_whole: bool, ok: bool, out: &mut Out) -> io::Result<()> {
-    for Captured { url, missed, .. } in results {
+    let mut others = BTreeMap::<_, u64>::new();
+    for Captured { url, missed, outcome, differs_from, differences, .. } in results {
+        if !["pinned", "incomplete"].contains(outcome) {
+            *others.entry(*outcome).or_default() += 1;
+        }
+        if let Some(record) = differs_from {
+            out.labelled(
+                CAUTION,
+                outcome,
+                format_args!(
+                    "{url} differs from record {record}, which rechecks still compare with"
+                ),
+            )?;
+            differences
+                .iter()
+                .try_for_each(|difference| out.line(format_args!("  {difference}")))?;
+        }
         missed.iter().try_for_each(|why| {
             out.labelled(CAUTION, "not pinned", format_args!("{url}: {why}"))
         })?;
     }
     let pinned = results.iter().filter(|result| result.pinned).count();
-    let records = Count::of(results.iter().map(|it| it.records.len()).sum::<usize>(), "record");
+    let records =
+        Count::of(results.iter().map(|result| result.records.len()).sum::<usize>(), "record");
     let summary = match results.len() {
         0 if is_whole => "nothing: the bundle has no outside target to fetch".to_owned(),
         0 => "nothing: what the bundle may cite was left out".to_owned(),
         urls => {
-            format!("{} of {} pinned, in {records}", Count(pinned as u64), Count::of(urls, "URL"))
+            let others = String::from_iter(
+                others.iter().map(|(name, count)| format!("; {} {name}", Count(*count))),
+            );
+            format!(
+                "{} of {} pinned, in {records}{others}",
+                Count(pinned as u64),
+                Count::of(urls, "URL")
+            )
         }
     };
     match ok {

@@ -1,12 +1,14 @@
 //! `refseal log import`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use refseal_manifest::log::{Action, Log, LogError, Record, WebArchive};
+use refseal_manifest::log::{Action, FailureKind, Log, LogError, Record, RecordError, WebArchive};
 use refseal_manifest::{Count, FileError, Fixity};
+use refseal_net::capture::HostFilter;
 use refseal_review::{LeftOutRow, TableImport};
 use serde_json::{Value, json};
 
@@ -20,8 +22,8 @@ use crate::terminal::{self, BAD, GOOD, Out};
 
 /// Sign the complete rows of a table, or the pages in a web archive, into a log, marked as imported
 ///
-/// A table is one that `refseal check` reads. Every column is kept, and so is the table; the columns
-/// time and sha256 only as what the table claims. A web archive is a WARC, WACZ or HAR file, such as a
+/// A table is one that `refseal check` reads. The cells of each imported row are kept, and the
+/// digest of the file; the columns time and sha256 only as what the table claims. A web archive is a WARC, WACZ or HAR file, such as a
 /// browser records of a page that needs scripts. The exit status is 1 if any row is left out.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,13 +43,22 @@ pub struct Args {
     #[arg(long, value_name = "WORD", default_value = "import")]
     action: Action,
 
-    /// Say what would be imported, and change nothing
+    /// List the addresses that would be imported from a web archive, count the rows of a table, and
+    /// change nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Import a file that the log has imported before
+    /// Import a file that the log has imported before, and content that was withheld from it
     #[arg(long)]
     again: bool,
+
+    /// Of a web archive, import only this host and its subdomains; may be repeated
+    #[arg(long, value_name = "HOST", value_parser = HostFilter::name)]
+    only_host: Vec<String>,
+
+    /// Of a web archive, leave out this host and its subdomains; may be repeated
+    #[arg(long, value_name = "HOST", value_parser = HostFilter::name)]
+    skip_host: Vec<String>,
 
     #[command(flatten)]
     reading: TableArgs,
@@ -87,6 +98,8 @@ impl<'a> Source<'a> {
 struct Added {
     records: u64,
     first: Option<u64>,
+    /// In a dry run of a web archive, the target of each record and the addresses of its resources.
+    addresses: Vec<(String, Vec<String>)>,
 }
 
 type Listing<'a> = &'a mut dyn FnMut(&LeftOutRow) -> io::Result<()>;
@@ -104,13 +117,25 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     if args.json {
         return JsonList::fill("left_out", out, |list, out| -> Result<Value, Failure> {
-            let (Added { records, first }, left_out) = import(&mut |row| list.push(row, out))?;
+            let (Added { records, first, addresses }, left_out) =
+                import(&mut |row| list.push(row, out))?;
             let (ok, dry_run) = (left_out == 0, args.dry_run);
-            Ok(json!({ "ok": ok, "imported": records, "first_record": first, "dry_run": dry_run }))
+            let targets = addresses
+                .iter()
+                .map(|(url, resources)| json!({ "url": url, "resources": resources }));
+            let targets = Vec::from_iter(targets);
+            Ok(
+                json!({ "ok": ok, "imported": records, "first_record": first, "dry_run": dry_run, "targets": targets }),
+            )
         });
     }
     let (whole, place) = if is_archive { ("target", "response") } else { ("row", "line") };
-    let (Added { records, first }, left_out) = import(&mut |row| print(row, place, out))?;
+    let (Added { records, first, addresses }, left_out) =
+        import(&mut |row| print(row, place, out))?;
+    for (target, resources) in &addresses {
+        out.line(target)?;
+        resources.iter().try_for_each(|url| out.line(format_args!("  {url}")))?;
+    }
     let (ok, all) = (left_out == 0, Count::of(records + left_out, whole));
     let start = first.map_or(String::new(), |first| format!(", from record {first} on"));
     let label = if args.dry_run { "would import" } else { "imported" };
@@ -118,13 +143,18 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.labelled(if ok { GOOD } else { BAD }, label, summary)?;
     if !ok && first.is_some() && !is_archive {
         out.flush()?;
-        terminal::hint("mend those rows in a table of their own: this one would be imported again");
+        terminal::hint("fix those rows in a table of their own: this one would be imported again");
     }
     Ok(Verdict::of(ok))
 }
 
 impl Args {
     fn import_table(&self, source: &Source, list: Listing) -> Result<Added, Failure> {
+        if !self.only_host.is_empty() || !self.skip_host.is_empty() {
+            return Err(Failure::refused(
+                "--only-host and --skip-host are for web archives, and this is a table",
+            ));
+        }
         let (file, mut listed) = ((source.read()?, source.fixity), Ok(()));
         let (options, action) = (self.reading.options(), self.action.clone());
         let import = TableImport::new(file, options, action, Timestamp::now(), |row| {
@@ -143,13 +173,7 @@ impl Args {
         for name in import.skipped_sheets() {
             terminal::note(format_args!("left out: the sheet `{name}`, which has no header"));
         }
-        if !import.keeps_table() {
-            terminal::note("the table holds a password, so the log keeps only its digest");
-        }
         self.add(import.complete(), |writer| {
-            if import.keeps_table() {
-                writer.log.keep(source.read()?)?;
-            }
             let records = import.records(source.read()?).map_err(refuse(source.name))?;
             let unread = |error| LogError::Content(io::Error::other(error));
             Ok(writer.append_all(records.map(|record| record.map_err(unread)))?.start)
@@ -164,28 +188,60 @@ impl Args {
             return Err(refusal(&"it is a web archive")
                 .hint("--column, --rules, --encoding and --sheet are for tables"));
         }
-        let archive = WebArchive::read(source.read()?).map_err(|cause| refusal(&cause))?;
-        let import = archive.import(&self.action, Timestamp::now());
+        let beside = (self.table != Path::new("-")).then(|| refseal_system::folder_of(&self.table));
+        let archive = WebArchive::read(source.read()?, beside).map_err(|cause| refusal(&cause))?;
+        let hosts = HostFilter { only: self.only_host.clone(), skip: self.skip_host.clone() };
+        let mut import = archive.import(&self.action, Timestamp::now(), &|url| hosts.allow(url));
         if import.records.is_empty() && import.refused.is_empty() {
-            return Err(refusal(&"it holds no answer to a GET request"));
+            return Err(refusal(if import.excluded > 0 {
+                &"you have excluded all its hosts"
+            } else {
+                &"it contains no answer to a GET request"
+            }));
+        }
+        if archive.has_unchecked_signature() {
+            terminal::note("the archive's hashes are right, but its signature was not checked");
+        }
+        if import.excluded > 0 {
+            terminal::note(format_args!(
+                "left out: {} from hosts that you excluded",
+                Count::of(import.excluded, "response")
+            ));
+        }
+        if !self.again && Log::is_in(&self.log) {
+            let mut log = Log::open_or_create(&self.log)?;
+            log.bar_withheld()?;
+            for record in
+                import.records.extract_if(.., |record| log.bars_address(record.binding.target()))
+            {
+                let line = record.imported.map_or(0, |imported| imported.line);
+                import.refused.push((line, RecordError::Withheld.to_string()));
+            }
         }
         if import.not_fetches > 0 {
             let items = Count::of(import.not_fetches, "item");
-            terminal::note(format_args!("left out: {items} other than answers to GET requests"));
+            terminal::note(format_args!(
+                "left out: {items} other than answers to GET, or to a POST that a page made"
+            ));
         }
-        let fetches = import.records.iter().flat_map(Record::fetches);
-        if let lacking @ 1.. = fetches.filter(|(.., content)| content.is_none()).count() {
-            let urls = Count::of(lacking, "URL");
-            terminal::note(format_args!("the archive has no whole answer for {urls}"));
-        }
+        note_failures(&import.records);
         for (line, cause) in &import.refused {
             let (verdict, message) = ("refused".to_owned(), Some(cause.to_string()));
             list(&LeftOutRow { line: *line, verdict, reference: None, message })?;
         }
-        self.add(import.records.len() as u64, |writer| {
-            import.bodies.values().try_for_each(|body| writer.log.keep(*body).map(drop))?;
-            Ok(writer.append(&import.records)?.start)
-        })
+        let addresses = import.records.iter().filter(|_| self.dry_run).map(|record| {
+            let resources =
+                record.resources.iter().map(|resource| resource.binding.target().to_owned());
+            (record.binding.target().to_owned(), resources.collect())
+        });
+        let addresses = addresses.collect();
+        let added = self.add(import.records.len() as u64, |writer| {
+            let named: BTreeSet<_> =
+                import.records.iter().flat_map(Record::stored).map(|body| body.sha256).collect();
+            named.iter().try_for_each(|digest| writer.log.keep(import.bodies[digest]).map(drop))?;
+            Ok(writer.append(&mut import.records)?.start)
+        })?;
+        Ok(Added { addresses, ..added })
     }
 
     /// Has `write` add this many `records`, and give the number of the first.
@@ -195,8 +251,10 @@ impl Args {
         write: impl FnOnce(&Writer) -> Result<u64, Failure>,
     ) -> Result<Added, Failure> {
         let writes = records > 0 && !self.dry_run;
-        let first = writes.then(|| write(&Writer::open(&self.log, &self.key)?)).transpose()?;
-        Ok(Added { records, first })
+        let first = writes
+            .then(|| write(&Writer::open_to_fetch(&self.log, &self.key, self.again)?))
+            .transpose()?;
+        Ok(Added { records, first, addresses: Vec::new() })
     }
 
     /// Records cannot be taken out again, so a warning after the fact would come too late.
@@ -211,6 +269,33 @@ impl Args {
             ))
             .hint("nothing was added; --again imports it a second time"))
         })
+    }
+}
+
+/// Says for how many URLs the records have no content, and why. Each reason comes with one of them.
+fn note_failures(records: &[Record]) {
+    let mut by_reason = BTreeMap::<_, (&str, usize)>::new();
+    for (binding, fetch, _) in records.iter().flat_map(Record::fetches) {
+        if let Some(failure) =
+            fetch.failure.as_ref().filter(|failure| failure.kind != FailureKind::ExcludedHost)
+        {
+            by_reason.entry(&failure.reason).or_insert((binding.target(), 0)).1 += 1;
+        }
+    }
+    if by_reason.is_empty() {
+        return;
+    }
+    let urls = Count::of(by_reason.values().map(|(_, count)| count).sum::<usize>(), "URL");
+    terminal::note(format_args!(
+        "the archive has no whole answer for {urls}, so each is recorded as a failure"
+    ));
+    for (reason, (first, count)) in by_reason {
+        let more = if count > 1 {
+            format!(" and {} more", Count(count as u64 - 1))
+        } else {
+            String::new()
+        };
+        terminal::note(format_args!("{first}{more}: {reason}"));
     }
 }
 

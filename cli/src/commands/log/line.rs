@@ -59,6 +59,14 @@ struct Got<'a> {
     redirects: Vec<Hop<'a>>,
     failure: Option<&'a FetchFailure>,
     response: Option<&'a Response>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fetched: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    request: &'a [(String, String)],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    recoded: bool,
 }
 
 impl<'a> Got<'a> {
@@ -77,6 +85,10 @@ impl<'a> Got<'a> {
             redirects: redirects.collect(),
             failure: fetch.and_then(|fetch| fetch.failure.as_ref()),
             response: fetch.and_then(|fetch| fetch.response.as_ref()),
+            fetched: fetch.and_then(|fetch| fetch.time).map(|time| format!("{time:.3}")),
+            method: fetch.and_then(|fetch| fetch.method.as_deref()),
+            request: fetch.map_or(&[], |fetch| &fetch.request),
+            recoded: fetch.is_some_and(|fetch| fetch.recoded),
         }
     }
 }
@@ -109,6 +121,11 @@ pub struct Line<'a> {
     left_out: &'a [LeftOut],
     withholds: Option<&'a Withheld>,
     pub withheld_by: Option<u64>,
+    erased: bool,
+    notes_left_out: bool,
+    removed: &'a [String],
+    format: u64,
+    software: Option<&'a str>,
 }
 
 impl<'a> Line<'a> {
@@ -138,6 +155,11 @@ impl<'a> Line<'a> {
             left_out: &record.left_out,
             withholds: record.withheld.as_ref(),
             withheld_by,
+            erased: signed.erased,
+            notes_left_out: signed.notes_left_out,
+            removed: &record.removed,
+            format: signed.format,
+            software: signed.software.as_deref(),
         }
     }
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use refseal_manifest::Count;
 use refseal_manifest::log::{
-    Checks, Comparison, Difference, Pin, Pins, Record, TargetState as State,
+    Capture, Checks, Comparison, Difference, FailureKind, Fetch, Pin, Pins, Record,
+    TargetState as State, name_records,
 };
 
 use super::writing::Writer;
@@ -18,9 +19,9 @@ use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
 
 /// Fetch again what a log fetched, and report what has changed, moved or gone
 ///
-/// The log is verified first. Each target, with all that it loads, is compared with its latest successful fetch, rechecks
-/// aside. A host that was typed for that fetch may be private now too; --allow-private is not
-/// remembered. The exit status is 1 unless all are unchanged.
+/// The log is verified first. Each target, with all that it loads, is compared with the fetch that
+/// pinned it. A host that was typed for that fetch may be private now too; --allow-private is not
+/// remembered. The exit status is 1 if anything differs or could not be compared.
 #[derive(clap::Args)]
 #[command(
     mut_arg("threshold", |arg| arg.hide(true)),
@@ -51,6 +52,10 @@ pub struct Args {
     #[command(flatten)]
     key: KeyArgs,
 
+    /// Fail unless all are unchanged: also on scripts that were not run, playlists and login forms
+    #[arg(long)]
+    strict: bool,
+
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -66,18 +71,21 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let is_excerpt = verified.summary().excerpt.is_some();
     verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);
     let Pins { by_target, unfetched } = verified.pins()?;
-    let pins: Vec<_> = by_target.into_values().collect();
-    if pins.is_empty() {
+    let (unsendable, pins): (Vec<_>, Vec<_>) =
+        by_target.into_values().partition(Pin::needs_credential);
+    if pins.is_empty() && unsendable.is_empty() {
         let message = format!("{} has no record of a fetch", args.log.display());
         return Err(
             Failure::refused(message).hint("`log add --fetch` and `log capture` make those")
         );
     }
     let fetcher = args.fetching.fetcher()?;
-    let writer = args.record.then(|| Writer::open(&args.log, &args.key)).transpose()?;
+    let writer =
+        args.record.then(|| Writer::open_to_fetch(&args.log, &args.key, false)).transpose()?;
     // To record a withheld target would bring its content back.
-    let writer_of = |pin: &Pin| writer.as_ref().filter(|_| !pin.withheld);
-    for pin in pins.iter().filter(|pin| args.record && pin.withheld) {
+    let writer_of =
+        |pin: &Pin| writer.as_ref().filter(|writer| !writer.log.bars_address(pin.target()));
+    for pin in pins.iter().filter(|pin| args.record && writer_of(pin).is_none()) {
         terminal::note(format_args!(
             "{} is withheld, so it is compared but not recorded",
             pin.target()
@@ -88,27 +96,43 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         target: pin.target(),
         typed_hosts: &pin.capture.fetch.typed_hosts,
         skipped_hosts: pin.excluded().filter_map(fetch::host).collect(),
+        accepts_anything: pin.capture.fetch.request.is_empty() && pin.record.imported.is_none(),
         log: writer_of(pin).map(|writer| &writer.log),
     });
-    let (mut comparisons, mut remedies) = (Vec::new(), BTreeSet::new());
+    let reason = "its address had a credential, which is never sent again";
+    let unsent = Capture::new(
+        Fetch { failure: Some(FailureKind::Credential.because(reason)), ..Fetch::default() },
+        None,
+    );
+    let mut comparisons = Vec::from_iter(unsendable.iter().map(|pin| pin.compare(&unsent)));
+    let mut remedies = BTreeSet::new();
     fetcher.fetch_all(&Vec::from_iter(jobs), |position, fetched| {
         let pin = &pins[position];
         if let Some(writer) = writer_of(pin) {
             let record = Record::now(Pin::RECHECK.parse()?, pin.record.binding.clone());
             let record = Record { document: pin.record.document.clone(), ..record };
-            writer.append(&[fetched.complete(record)])?;
+            writer.append(&mut [fetched.complete(record)])?;
         }
-        remedies.extend(fetched.capture.fetches().filter_map(wording::remedy));
+        remedies.extend(
+            fetched
+                .capture
+                .fetches()
+                .filter(|fetch| fetch.failure != Some(FailureKind::withheld()))
+                .filter_map(wording::remedy),
+        );
         let comparison = pin.compare(&fetched.capture);
-        if comparison.verdict == State::Unchecked && fetched.capture.is_whole() {
-            remedies.insert("`log add --fetch` or `log capture` pins a target as it is now");
+        if comparison.verdict == State::Unchecked
+            && fetched.capture.fetch.succeeded()
+            && fetched.capture.missed().next().is_none()
+        {
+            remedies.insert("`log add --fetch` pins a target as it is now");
         }
         comparisons.push(comparison);
         Ok(())
     })?;
     comparisons.sort_by_key(|comparison| comparison.record);
 
-    let ok = comparisons.iter().all(|comparison| comparison.verdict == State::Unchanged);
+    let ok = comparisons.iter().all(|comparison| comparison.passes(args.strict));
     if args.json {
         out.json(
             &serde_json::json!({ "ok": ok, "targets": comparisons, "not_checked": unfetched }),
@@ -127,10 +151,14 @@ fn print(comparisons: &[Comparison], unfetched: &[u64], ok: bool, out: &mut Out)
         *counts.entry(*verdict).or_default() += 1;
         let subject = format!("{target} (record {record})");
         if *verdict != State::Unchanged {
-            out.labelled(BAD, verdict.name(), &subject)?;
+            out.labelled(
+                if verdict.is_blind_spot() { CAUTION } else { BAD },
+                verdict.name(),
+                &subject,
+            )?;
         }
         // JSON also has the headers and servers of resources, which would bury the rest here.
-        let is_shown = |it: &&Difference| it.verdict.is_some() || it.resource.is_none();
+        let is_shown = |found: &&Difference| found.verdict.is_some() || found.resource.is_none();
         differences.iter().filter(is_shown).try_for_each(|difference| match verdict {
             State::Unchanged => {
                 out.labelled(CAUTION, "note", format_args!("{subject}: {difference}"))
@@ -139,11 +167,22 @@ fn print(comparisons: &[Comparison], unfetched: &[u64], ok: bool, out: &mut Out)
         })?;
     }
     if !unfetched.is_empty() {
-        let records = wording::records(unfetched.iter().copied());
+        let records = name_records(unfetched);
         out.labelled(CAUTION, "not checked", format_args!("{records}, with no fetch to compare"))?;
     }
     let counts: Vec<_> =
         counts.iter().map(|(state, count)| format!("{} {}", Count(*count), state.name())).collect();
     let summary = format!("{}: {}", Count::of(comparisons.len(), "target"), counts.join(", "));
-    out.labelled(if ok { GOOD } else { BAD }, "rechecked", summary)
+    let all_unchanged = comparisons.iter().all(|comparison| comparison.verdict == State::Unchanged);
+    out.labelled(
+        if all_unchanged {
+            GOOD
+        } else if ok {
+            CAUTION
+        } else {
+            BAD
+        },
+        "rechecked",
+        summary,
+    )
 }

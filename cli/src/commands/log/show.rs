@@ -1,15 +1,16 @@
 //! `refseal log show`.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 
-use refseal_manifest::log::{Reader, SignedRecord};
+use refseal_manifest::log::{Mention, Reader, SignedRecord, TextSearch, name_records};
 
 use super::line::{COLUMNS, Line};
 use super::text::{field, text};
 use super::verify::LogArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::spreadsheet::Sheet;
-use crate::terminal::{self, Out};
+use crate::terminal::{self, LABEL, Out};
 
 /// List a log's records, oldest first
 ///
@@ -21,10 +22,16 @@ use crate::terminal::{self, Out};
 Examples:
   refseal log show evidence
   refseal log show evidence --checkpoint evidence.checkpoint --tsa-ca tsa.pem
+  refseal log show evidence --grep 'Jane Doe'
   refseal log show evidence --format csv > evidence.csv")]
 pub struct Args {
     #[command(flatten)]
     log: LogArgs,
+
+    /// Show only the records that have these words, in any letter case, in an address, a header, a
+    /// note or stored text
+    #[arg(long, value_name = "TEXT")]
+    grep: Option<String>,
 
     /// How to print the records
     #[arg(long, value_enum, default_value = "text")]
@@ -43,12 +50,25 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let verified = verifies.then(|| args.log.verified()).transpose()?;
     let reader = Reader::open(&args.log.log)?;
     let proven = |signed: &SignedRecord| verified.as_ref()?.summary().proven_time(signed.number);
+    let no_words = || Failure::refused("--grep needs a letter or a digit to search for");
+    let search =
+        args.grep.as_ref().map(|words| TextSearch::new(&reader, words).ok_or_else(no_words));
+    let (search, unsearched) = (search.transpose()?.map(RefCell::new), RefCell::new(Vec::new()));
     // The log is read to its end even if a pipe closes, since the exit status speaks for all of it.
     let each = |print: &mut dyn FnMut(&SignedRecord, &Line) -> io::Result<()>| {
         let mut withheld = None;
         let mut visit = |signed: SignedRecord| {
+            match search.as_ref().map(|search| search.borrow_mut().mention_in(&signed.record)) {
+                None | Some(Mention::Yes) => {}
+                Some(mention) => {
+                    unsearched
+                        .borrow_mut()
+                        .extend((mention == Mention::Unknown).then_some(signed.number));
+                    return Ok(());
+                }
+            }
             // This searches the whole log, so it waits for a record that has something to withhold.
-            if withheld.is_none() && signed.record.stored().next().is_some() {
+            if withheld.is_none() && (signed.erased || signed.record.stored().next().is_some()) {
                 withheld = Some(reader.unverified_withheld()?);
             }
             let by = withheld.as_ref().and_then(|all| all.get(&signed.number).copied());
@@ -62,9 +82,19 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     let notes = match args.format {
         Format::Text => each(&mut |signed, line| {
-            text(out, signed.number, &signed.record)?;
+            if signed.erased {
+                let label = format!("record {}", signed.number);
+                out.labelled(
+                    LABEL,
+                    &label,
+                    format_args!("made at {:.3}, and erased", signed.record.time),
+                )?;
+            } else {
+                text(out, signed.number, &signed.record)?;
+            }
             if let Some(by) = line.withheld_by {
-                field(out, "withheld", format_args!("its stored content, as record {by} says"))?;
+                let what = if signed.erased { "all of it" } else { "its stored content" };
+                field(out, "withheld", format_args!("{what}, as record {by} says"))?;
             }
             field(out, "signer", &signed.signer)?;
             match line.proven_time {
@@ -89,6 +119,12 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     out.flush()?;
     notes?.iter().for_each(terminal::note);
+    if let records @ [_, ..] = &*unsearched.into_inner() {
+        terminal::note(format_args!(
+            "{} may have it too, in a PDF or another file whose text was not searched",
+            name_records(records)
+        ));
+    }
     if !verifies {
         terminal::note(
             "signatures and chain are valid, but whose keys signed and the stored content were not \

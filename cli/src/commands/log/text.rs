@@ -17,6 +17,10 @@ pub fn field(out: &mut Out, name: &str, value: impl std::fmt::Display) -> io::Re
 pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
     let Record { time, action, binding, .. } = record;
     out.labelled(LABEL, &format!("record {number}"), format_args!("{action} at {time:.3}"))?;
+    if let Some(Withheld { record, whole, reason, .. }) = &record.withheld {
+        let what = if *whole { "all" } else { "the content" };
+        return field(out, "withholds", format_args!("{what} of record {record}: {reason}"));
+    }
     field(out, "reference", binding.reference())?;
     let bases: Vec<_> = binding.bases().collect();
     for (depth, RecordedBase { uri, source, declared, encoding }) in
@@ -28,8 +32,9 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
         field(out, name, format_args!("{uri} ({source}{declared}{encoding})"))?;
     }
     field(out, "target", format_args!("{} ({})", binding.target(), binding.rules()))?;
-    if let Some(SourceDocument { content, path, .. }) = &record.document {
-        let path = path.as_ref().map_or(String::new(), |path| format!("{path}, "));
+    if let Some(SourceDocument { content, path, address, .. }) = &record.document {
+        let path =
+            path.as_ref().or(address.as_ref()).map_or(String::new(), |path| format!("{path}, "));
         field(out, "document", format_args!("{path}sha256 {}", content.sha256))?;
     }
     if let Some(fetch) = &record.fetch {
@@ -46,6 +51,9 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
             if fetch.failure.is_some() { "failed" } else { "answer" },
             wording::ending(fetch),
         )?;
+        if fetch.recoded {
+            field(out, "recoded", "the content is the text that a browser decoded, in UTF-8")?;
+        }
         if let Some(response) = &fetch.response {
             let certificates =
                 response.certificates.map(|it| format!("certificates sha256 {}", it.sha256));
@@ -61,7 +69,10 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
     }
     for Resource { binding, fetch, .. } in &record.resources {
         let (reference, target) = (binding.reference(), binding.target());
-        field(out, "loads", format_args!("`{reference}` at {target}: {}", wording::ending(fetch)))?;
+        let written =
+            if binding.has_no_base() { String::new() } else { format!("`{reference}` at ") };
+        let method = fetch.method.as_ref().map_or(String::new(), |method| format!("{method} "));
+        field(out, "loads", format_args!("{written}{method}{target}: {}", wording::ending(fetch)))?;
     }
     record.left_out.iter().try_for_each(|left_out| field(out, "left out", left_out))?;
     if let Some(imported @ Imported { columns, .. }) = &record.imported {
@@ -70,8 +81,8 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
             .iter()
             .try_for_each(|(name, text)| field(out, "column", format_args!("{name}: {text}")))?;
     }
-    if let Some(Withheld { record, reason, .. }) = &record.withheld {
-        field(out, "withholds", format_args!("the content of record {record}: {reason}"))?;
+    if !record.removed.is_empty() {
+        field(out, "removed", format_args!("the value of {}", record.removed.join(", ")))?;
     }
     record.note.iter().try_for_each(|note| field(out, "note", note))
 }

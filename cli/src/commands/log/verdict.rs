@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{LogFault, LogNote, LogProblem, LogReport, Proven, Summary};
+use refseal_manifest::log::{
+    LogFault, LogNote, LogProblem, LogReport, Proven, Summary, name_records,
+};
 use serde_json::json;
 
 use crate::outcome::Verdict;
@@ -40,7 +42,16 @@ pub fn print(report: &LogReport, json: bool, out: &mut Out) -> io::Result<Verdic
 }
 
 fn print_times(summary: &Summary, out: &mut Out) -> io::Result<()> {
-    let (mut first, last) = summary.excerpt.map_or((1, summary.records), |only| (only, only));
+    if summary.excerpt.is_some() {
+        let records = name_records(&summary.excerpt_records);
+        return match summary.proven.first() {
+            Some(Proven { time, .. }) => {
+                out.labelled(LABEL, "time", format_args!("{records} existed at {time}"))
+            }
+            None => out.labelled(LABEL, "time", format_args!("none is proven for {records}")),
+        };
+    }
+    let (mut first, last) = (1, summary.records);
     let records = |first: u64, last: u64| match first == last {
         true => format!("record {first}"),
         false => format!("records {first}-{last}"),
@@ -59,7 +70,7 @@ fn print_times(summary: &Summary, out: &mut Out) -> io::Result<()> {
 fn success(summary: &Summary) -> String {
     let records = Count::of(summary.records, "record");
     let line = match (summary.excerpt, summary.checkpointed) {
-        (Some(number), _) => format!("record {number}, in an excerpt"),
+        (Some(_), _) => format!("{}, in an excerpt", name_records(&summary.excerpt_records)),
         (None, 0) => records,
         (None, covered) => format!("{records}, {} under a checkpoint", Count(covered)),
     };
@@ -104,6 +115,12 @@ fn note_hint(note: &LogNote) -> Option<String> {
     let hint = match note {
         LogNote::NoCheckpoint { checkpointed: 0, .. } => {
             "`refseal log checkpoint` makes one; keep it elsewhere, and give it with --checkpoint"
+        }
+        LogNote::StrayCopy { .. } => {
+            "a tool that syncs folders may have left it; it can have records that `records` lacks"
+        }
+        LogNote::Withheld { still_stored: true, .. } => {
+            "the same `refseal log withhold` removes it again"
         }
         LogNote::TornWrite { .. } => "the next append moves them aside",
         LogNote::OnCheckpoint { .. } => crate::keys::TSA_CA_HINT,

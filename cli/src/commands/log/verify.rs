@@ -23,7 +23,7 @@ Examples:
   refseal log verify record-7 --excerpt --trust signer.pub"
 )]
 pub struct Args {
-    /// The log's folder
+    /// The log's folder, or a ZIP or tar of it
     log: PathBuf,
 
     /// Fail unless the log extends this checkpoint, whose timestamp dates the records under it; may
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     checkpoint: Vec<PathBuf>,
 
-    /// Accept the folder that `log excerpt` makes, which proves one record and no other
+    /// Accept what `log excerpt` makes, which proves some records and no others
     #[arg(long)]
     excerpt: bool,
 
@@ -67,7 +67,7 @@ pub fn check(
 #[derive(clap::Args)]
 #[command(mut_arg("threshold", |arg| arg.hide(true)))]
 pub struct LogArgs {
-    /// The log's folder, or an excerpt's
+    /// The log's folder, an excerpt's, or a ZIP or tar of either
     pub log: PathBuf,
 
     /// A checkpoint that the log must extend, whose timestamp dates the records under it; may be

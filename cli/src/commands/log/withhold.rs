@@ -4,22 +4,22 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{LogError, Reader, Withholding};
+use refseal_manifest::log::{Log, LogError, Reader, Withholding, name_records};
 
-use super::wording;
 use super::writing::Writer;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, GOOD, Out};
 
-/// Remove a record's stored content for good, and sign that it was removed and why
+/// Remove a record's stored content for good, or all that it says, and sign that it was removed and why
 ///
-/// The log still verifies, and says what is withheld. The record itself stays, with its URLs, note,
-/// headers and digests. So do copies outside the log, such as excerpts and backups.
+/// The log and its checkpoints still verify, and say what is withheld. Without --whole, the record
+/// keeps its URLs, note, headers and digests. Copies outside the log stay, such as excerpts and backups.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  refseal log withhold evidence 7 --reason 'erased under the order of 3 May'")]
+  refseal log withhold evidence 7 --reason 'privileged'
+  refseal log withhold evidence 7 9 --whole --reason 'erased under the order of 3 May'")]
 pub struct Args {
     /// The log's folder
     log: PathBuf,
@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     reason: String,
 
+    /// Also erase the record's addresses, headers, note and imported cells
+    #[arg(long)]
+    whole: bool,
+
     #[command(flatten)]
     key: KeyArgs,
 }
@@ -39,24 +43,47 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     // A misspelt name must not start a log.
     Reader::open(&args.log)?;
-    let Writer { log, signer, .. } = Writer::open(&args.log, &args.key)?;
-    let done = log.withhold(&args.record.into_iter().collect(), &args.reason, &*signer);
-    let Withholding { records, removed, shared, shared_with } =
-        done.map_err(|error| match &error {
-            LogError::SharedContent(_, others) => Failure::refused(&error).hint(format_args!(
-                "nothing was changed; to remove it, name {} as well",
-                wording::records(others.iter().copied())
-            )),
-            _ => error.into(),
-        })?;
+    let Writer { log, signer, .. } = Writer::open_to_withhold(&args.log, &args.key)?;
+    let remove = if args.whole { Log::erase } else { Log::withhold };
+    let done = remove(&log, &args.record.into_iter().collect(), &args.reason, &*signer);
+    let Withholding { records, removed, shared, shared_with, same_target, strays, .. } =
+        done.map_err(with_hint)?;
+    let label = if args.whole { "erased" } else { "withheld" };
     for (record, by) in records {
-        out.labelled(GOOD, "withheld", format_args!("record {record}, as record {by} says"))?;
+        out.labelled(GOOD, label, format_args!("record {record}, as record {by} says"))?;
     }
     out.labelled(GOOD, "removed", Count::of(removed, "stored file"))?;
     out.flush()?;
     if shared > 0 {
-        let (files, others) = (Count::of(shared, "file"), wording::records(shared_with));
+        let (files, others) =
+            (Count::of(shared, "file"), name_records(&Vec::from_iter(shared_with)));
         terminal::note(format_args!("not removed: {files} in use by {others} as well"));
     }
+    if !same_target.is_empty() {
+        terminal::note(format_args!(
+            "not erased: {}, with the same target",
+            name_records(&Vec::from_iter(same_target))
+        ));
+    }
+    for path in strays {
+        terminal::note(format_args!(
+            "not removed: {}, which no record names; look at it yourself",
+            path.display()
+        ));
+    }
     Ok(Verdict::Holds)
+}
+
+fn with_hint(error: LogError) -> Failure {
+    let hint = match &error {
+        LogError::SharedContent(_, others) => {
+            format!("nothing was changed; to remove it, name {} as well", name_records(others))
+        }
+        LogError::NoContent(_) => "--whole erases the record itself".to_owned(),
+        LogError::NotErasable { .. } => {
+            "nothing was changed; without --whole, its stored content is removed".to_owned()
+        }
+        _ => return error.into(),
+    };
+    Failure::refused(error).hint(hint)
 }

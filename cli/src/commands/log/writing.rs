@@ -20,9 +20,26 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Opens or starts the log in `folder`. No record can be taken back, so a key that is new to the
-    /// log signs only if it was named.
+    /// Opens or starts the log in `folder`, to add to it. No withholding runs until it is dropped.
     pub fn open(folder: &Path, key: &KeyArgs) -> Result<Self, Failure> {
+        let mut writer = Self::open_to_withhold(folder, key)?;
+        writer.log.delay_withholding()?;
+        Ok(writer)
+    }
+
+    /// The same, to add what a fetch or a web archive gives. Content that was withheld is not stored,
+    /// unless it is wanted `again`.
+    pub fn open_to_fetch(folder: &Path, key: &KeyArgs, again: bool) -> Result<Self, Failure> {
+        let mut writer = Self::open(folder, key)?;
+        if !again {
+            writer.log.bar_withheld()?;
+        }
+        Ok(writer)
+    }
+
+    /// Opens or starts the log in `folder`. No signature can be taken back, so a key that is new to
+    /// the log signs only if it was named.
+    pub fn open_to_withhold(folder: &Path, key: &KeyArgs) -> Result<Self, Failure> {
         let open = || Log::open_or_create(folder).map_err(not_extended);
         let is_guarded = key.is_default() && Log::is_in(folder) && !open()?.is_empty()?;
         let path = key.private_path().unwrap_or_default();
@@ -42,8 +59,13 @@ impl Writer {
         Ok(Self { log, signer, folder: folder.to_owned() })
     }
 
-    /// Appends `records`, says what else that took, and gives their numbers.
-    pub fn append(&self, records: &[Record]) -> Result<Range<u64>, Failure> {
+    /// Appends `records`, says what else that took, and gives their numbers. They are left as they were
+    /// signed: without credentials, and without content that was withheld.
+    pub fn append(&self, records: &mut [Record]) -> Result<Range<u64>, Failure> {
+        for record in &mut *records {
+            self.log.leave_out_withheld(record);
+            record.remove_credentials();
+        }
         self.append_all(records.iter().map(Ok))
     }
 

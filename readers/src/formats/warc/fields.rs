@@ -39,7 +39,7 @@ pub(super) fn read(
 }
 
 /// The references in the value of a `Link` header.
-pub fn links(value: &str) -> Vec<(String, Role)> {
+fn links(value: &str) -> Vec<(String, Role)> {
     let with_role = |link: Link| {
         let role = if link.is_loaded() { Role::Resource } else { Role::Link };
         Some((link.reference?, role))

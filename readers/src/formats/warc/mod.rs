@@ -9,7 +9,6 @@ mod stale;
 
 use std::io::{self, BufRead, BufReader, Read};
 
-pub use fields::links as read_link_header;
 use flate2::bufread::MultiGzDecoder;
 use gzip::Inflated;
 pub use records::{WarcRecord, read_warc_records};

@@ -9,18 +9,16 @@ mod ods;
 mod parts;
 mod xlsx;
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
 use csv::ByteRecord;
 use grid::Grid;
 use parts::Parts;
-use refseal_manifest::log::holds_password;
 
-use super::error::damaged;
 use super::header::Header;
-use super::limits::{ROW_BYTES, WORKBOOK_BYTES};
+use super::limits::WORKBOOK_BYTES;
 use super::record::{Format, Record};
 use super::{Fault, TableOptions};
 
@@ -74,23 +72,6 @@ impl SheetRows {
         let (line, cells) = rows.find(|(_, cells)| *cells != self.names)?;
         Some(Record { line, header: self.header.clone(), cells, format: Format::Sheet })
     }
-}
-
-/// Whether any part of it contains a URL with a password, be that in a cell, a link or a comment.
-pub(super) fn has_password(file: impl Read) -> Result<bool, Fault> {
-    let (bytes, mut piece) = (read_all(file)?, Vec::new());
-    let parts = Parts::open(&bytes)?;
-    for name in parts.names() {
-        let mut part = parts.content(name)?;
-        while part.by_ref().take(ROW_BYTES.most).read_until(b'<', &mut piece).map_err(damaged)? > 0
-        {
-            if String::from_utf8_lossy(&piece).split(['<', '>', '"']).any(holds_password) {
-                return Ok(true);
-            }
-            piece.clear();
-        }
-    }
-    Ok(false)
 }
 
 fn read_all(file: impl Read) -> Result<Vec<u8>, Fault> {

@@ -51,10 +51,6 @@ impl<'a> Parts<'a> {
         Ok(Self { zip, files })
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().map(String::as_str)
-    }
-
     pub(super) fn has(&self, name: &str) -> bool {
         self.files.contains_key(&name.to_ascii_lowercase())
     }

@@ -1,6 +1,7 @@
-//! What `spec/vectors/log` holds. Each expectation is written here by reading the specification.
+//! What `spec/vectors/log` contains. Each expectation is written here by reading the specification.
 
 mod format_2;
+mod format_3;
 
 use serde_json::{Value, json};
 
@@ -292,5 +293,5 @@ fn checkpoints() -> Vec<Scenario> {
 }
 
 pub fn all() -> impl Iterator<Item = Scenario> {
-    [records(), chains(), checkpoints(), format_2::all()].into_iter().flatten()
+    [records(), chains(), checkpoints(), format_2::all(), format_3::all()].into_iter().flatten()
 }

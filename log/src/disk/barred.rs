@@ -1,0 +1,87 @@
+//! Keeping withheld content from coming back.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
+
+use super::Log;
+use crate::withheld::{address_digest, mark, marks_of};
+use crate::{
+    Digest, FailureKind, Fetch, FileError, Fixity, LOCK, LogError, Reader, Record, SignedRecord,
+};
+
+/// The marks of what is withheld, by the id of the withheld record.
+#[derive(Default)]
+pub(super) struct Barred(BTreeMap<Digest, HashSet<Digest>>);
+
+impl Barred {
+    fn contains(&self, digest: Digest) -> bool {
+        self.0.iter().any(|(id, marks)| marks.contains(&mark(*id, digest)))
+    }
+}
+
+impl Log {
+    /// Makes [`withhold`](Self::withhold), in any other process, wait until this value is dropped.
+    /// Without that, a withholding makes content fail that is being stored at that moment.
+    pub fn delay_withholding(&mut self) -> Result<(), LogError> {
+        let path = self.folder.join(LOCK);
+        if !path.exists() {
+            // Another writer may make it first. Any other failure shows when the log is written.
+            drop(File::create_new(&path));
+        }
+        self.delay = refseal_system::pause_writers(&path).map_err(FileError::at("lock", &path))?;
+        Ok(())
+    }
+
+    /// From now on, [`keep`](Self::keep) stores nothing that was withheld. It searches the whole log.
+    pub fn bar_withheld(&mut self) -> Result<(), LogError> {
+        self.delay_withholding()?;
+        let reader = Reader::open(&self.folder)?;
+        let mut unmarked = BTreeMap::new();
+        for ((number, id), all) in reader.withholdings()?.by_record {
+            for SignedRecord { format, record, .. } in all.into_iter().map(|found| found.signed) {
+                let marks = record.withheld.map(|withheld| withheld.marks).unwrap_or_default();
+                self.barred.0.entry(id).or_default().extend(marks);
+                unmarked.extend((format < 3).then_some((number, id)));
+            }
+        }
+        // Format 2 has no marks, but then the withheld record is still there.
+        let Some(&last) = unmarked.keys().last() else { return Ok(()) };
+        let mut marks = Vec::new();
+        reader.each_frame(last, &(), |number, _, body| {
+            if let Some(&id) = unmarked.get(&number)
+                && let Ok(signed) = SignedRecord::decode(&body)
+            {
+                marks.push((id, marks_of(id, &signed.record, |file| !self.file(file).exists())));
+            }
+        })?;
+        marks
+            .into_iter()
+            .for_each(|(id, marks)| self.barred.0.entry(id).or_default().extend(marks));
+        Ok(())
+    }
+
+    /// Whether what `url` gave was withheld, so that it should not be fetched into the log again.
+    /// It is `false` before [`bar_withheld`](Self::bar_withheld).
+    pub fn bars_address(&self, url: &str) -> bool {
+        !self.barred.0.is_empty() && self.barred.contains(address_digest(url))
+    }
+
+    pub(super) fn bars_content(&self, content: Fixity) -> bool {
+        self.barred.contains(content.sha256) && !self.file(content.sha256).exists()
+    }
+
+    /// Puts a failure in the place of each body of `record` that [`keep`](Self::keep) did not store.
+    pub fn leave_out_withheld(&self, record: &mut Record) {
+        let leave_out = |fetch: &mut Fetch, content: &mut Option<Fixity>| {
+            if content.take_if(|content| self.bars_content(*content)).is_some() {
+                fetch.failure = Some(FailureKind::withheld());
+            }
+        };
+        if let Some(fetch) = &mut record.fetch {
+            leave_out(fetch, &mut record.content);
+        }
+        for resource in &mut record.resources {
+            leave_out(&mut resource.fetch, &mut resource.content);
+        }
+    }
+}
