@@ -1,14 +1,15 @@
 //! A seal together with its files, if those are at hand.
 //!
 //! An older seal has only the references that its revision of the readers found. So its files are
-//! read again by today's readers, and claiming an older revision hides nothing.
+//! read again by today's readers, and claiming an older revision hides nothing. So are the unserved
+//! documents of any seal, which has none of their references.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
 use refseal_manifest::bundle::Bundle;
-use refseal_manifest::entry::{Content, Entry};
+use refseal_manifest::entry::{Content, Entry, Treatment};
 use refseal_manifest::host::candidates;
 use refseal_manifest::readers::Revision;
 use refseal_manifest::seal::{Cursor, Manifest, SealError, SealedFile, VerifiedSeal};
@@ -21,7 +22,7 @@ use crate::lock;
 pub struct Release<'a> {
     seal: &'a VerifiedSeal<'a>,
     survey: Option<Survey>,
-    /// For an older seal, the numbers of today's entries of each file that is at hand as sealed.
+    /// The numbers of today's entries of each file that was read again, and is as sealed.
     read_again: HashMap<&'a str, Range<usize>>,
     /// Those of today's entries that the seal lacks. Their numbers follow the seal's own.
     entries: Vec<Vec<u8>>,
@@ -32,15 +33,16 @@ impl<'a> Release<'a> {
     pub fn new(seal: &'a VerifiedSeal<'a>, bundle: Option<&Bundle>) -> Self {
         let survey = bundle.and_then(|bundle| Survey::as_sealed(bundle, seal.seal()).ok());
         let mut release = Self { seal, survey, read_again: HashMap::new(), entries: Vec::new() };
-        if release.manifest().statement().reader_revision() < Revision::CURRENT {
-            release.read_with_todays_readers();
-        }
+        release.read_with_todays_readers();
         release
     }
 
     fn read_with_todays_readers(&mut self) {
         let Some(survey) = &self.survey else { return };
         let manifest = self.manifest();
+        let is_older = manifest.statement().reader_revision() < Revision::CURRENT;
+        let incomplete = manifest.files().iter().filter(|file| is_older || file.is_unserved);
+        let paths: Vec<_> = incomplete.map(|file| &*file.path).collect();
         let (members, files) = (Mutex::new(HashMap::<&str, Vec<_>>::new()), Mutex::new(Vec::new()));
         let each = |item: &Item| {
             let Some(file) = manifest.file(item.name.path) else { return Ok(()) };
@@ -59,7 +61,6 @@ impl<'a> Release<'a> {
             Ok(())
         };
         // After an error, the files that were not read count as not at hand.
-        let paths: Vec<_> = manifest.files().iter().map(|file| &*file.path).collect();
         let _ = survey.read(&paths, false, &(), &each);
         for (file, entries) in std::mem::take(&mut *lock(&files)) {
             let mut numbers = file.entries.clone();
@@ -153,7 +154,14 @@ impl ReleaseCursor<'_> {
     pub(crate) fn entry(&mut self, number: usize) -> Result<Entry<'_>, SealError> {
         match self.release.unsigned_entry(number) {
             Some(entry) => Ok(Entry::decode(entry)?),
-            None => self.signed.entry(number),
+            None => {
+                let mut entry = self.signed.entry(number)?;
+                // Without the file, the references of an unserved document are just as unknown.
+                if entry.header.treatment == Treatment::Unserved {
+                    entry.header.treatment = Treatment::BytesOnly;
+                }
+                Ok(entry)
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
     let text = out.begin_text("css", bytes, options, charset_rule)?;
     Ok(references(
         &Source::whole(&text, options.detail),
-        Context::Stylesheet,
+        CssContext::Stylesheet,
         ScopeId::DOCUMENT,
         out,
     )?)
@@ -27,7 +27,7 @@ pub(crate) fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
 
 /// What a run of tokens is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Context {
+pub(super) enum CssContext {
     /// The top level of a stylesheet, the only place where `@import` means anything.
     Stylesheet,
     /// Declarations and nested rules, or a value.
@@ -38,7 +38,7 @@ pub(super) enum Context {
 
 /// Where in a statement a token stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum StatementPart {
     Start,
     /// Just after `@import`.
     Import,
@@ -56,7 +56,7 @@ pub(super) fn may_refer(css: &str) -> bool {
 /// Adds the references of some CSS to `out`.
 pub(super) fn references(
     source: &Source,
-    context: Context,
+    context: CssContext,
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
@@ -77,31 +77,38 @@ impl CssWalk<'_> {
     fn tokens(
         &mut self,
         parser: &mut Parser,
-        context: Context,
+        context: CssContext,
         depth: u32,
     ) -> Result<(), Exceeded> {
         CSS_DEPTH.check(depth)?;
-        let mut place = Place::Start;
+        let mut place = StatementPart::Start;
         loop {
             parser.skip_whitespace();
             let at = parser.position().byte_index();
             let Ok(token) = parser.next() else { return Ok(()) };
-            if place == Place::Import {
+            if place == StatementPart::Import {
                 self.destination = Destination::Style;
             }
             match token {
-                _ if place == Place::Prelude => {}
+                _ if place == StatementPart::Prelude => {}
                 Token::UnquotedUrl(url) => self.found(url, at)?,
-                Token::QuotedString(url) if place == Place::Import => self.found(url, at)?,
-                Token::QuotedString(url) if context == Context::Addresses => self.found(url, at)?,
-                Token::Function(name) if context == Context::Addresses && is_substituted(name) => {
+                Token::QuotedString(url) if place == StatementPart::Import => {
+                    self.found(url, at)?
+                }
+                Token::QuotedString(url) if context == CssContext::Addresses => {
+                    self.found(url, at)?
+                }
+                Token::Function(name)
+                    if context == CssContext::Addresses && is_substituted(name) =>
+                {
                     let unknown = UnboundKind::Unknown(UnknownCause::SubstitutedImage);
                     self.out.note(unknown, "", self.scope, self.source.line(at));
                 }
                 _ => {}
             }
-            let inner = opened_block(token, context)
-                .filter(|_| place != Place::Prelude || matches!(token, Token::CurlyBracketBlock));
+            let inner = opened_block(token, context).filter(|_| {
+                place != StatementPart::Prelude || matches!(token, Token::CurlyBracketBlock)
+            });
             place = place.after(token, context);
             if let Some(inner) = inner {
                 self.block(parser, inner, depth + 1)?;
@@ -110,7 +117,12 @@ impl CssWalk<'_> {
         }
     }
 
-    fn block(&mut self, parser: &mut Parser, context: Context, depth: u32) -> Result<(), Exceeded> {
+    fn block(
+        &mut self,
+        parser: &mut Parser,
+        context: CssContext,
+        depth: u32,
+    ) -> Result<(), Exceeded> {
         let mut result = Ok(());
         let _: Result<(), ParseError<()>> = parser.parse_nested_block(|parser| {
             result = self.tokens(parser, context, depth);
@@ -135,31 +147,31 @@ fn is_substituted(name: &str) -> bool {
 }
 
 /// What is inside the block that `token` opens, if it opens one.
-fn opened_block(token: &Token, outer: Context) -> Option<Context> {
+fn opened_block(token: &Token, outer: CssContext) -> Option<CssContext> {
     const ADDRESSES: [&str; 3] = ["url", "image-set", "-webkit-image-set"];
     /// These stand for one of their own arguments.
     const SUBSTITUTED: [&str; 4] = ["var", "env", "attr", "if"];
     let is_any = |name: &str, set: &[&str]| set.iter().any(|one| name.eq_ignore_ascii_case(one));
     match token {
-        Token::Function(name) if is_any(name, &ADDRESSES) => Some(Context::Addresses),
-        Token::Function(name) if outer == Context::Addresses && is_any(name, &SUBSTITUTED) => {
-            Some(Context::Addresses)
+        Token::Function(name) if is_any(name, &ADDRESSES) => Some(CssContext::Addresses),
+        Token::Function(name) if outer == CssContext::Addresses && is_any(name, &SUBSTITUTED) => {
+            Some(CssContext::Addresses)
         }
         Token::Function(_)
         | Token::ParenthesisBlock
         | Token::SquareBracketBlock
-        | Token::CurlyBracketBlock => Some(Context::Block),
+        | Token::CurlyBracketBlock => Some(CssContext::Block),
         _ => None,
     }
 }
 
-impl Place {
-    fn after(self, token: &Token, context: Context) -> Self {
+impl StatementPart {
+    fn after(self, token: &Token, context: CssContext) -> Self {
         match (self, token) {
             (_, Token::Semicolon | Token::CurlyBracketBlock) => Self::Start,
             (Self::Start, Token::CDO | Token::CDC) => Self::Start,
             (Self::Start, Token::AtKeyword(name))
-                if context == Context::Stylesheet && name.eq_ignore_ascii_case("import") =>
+                if context == CssContext::Stylesheet && name.eq_ignore_ascii_case("import") =>
             {
                 Self::Import
             }

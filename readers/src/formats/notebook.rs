@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::data::{self, Node};
 use super::markdown::{self, Dialect, Renderer};
-use super::script::{self, Host};
+use super::script::{self, ScriptHost};
 use super::{changes, html};
 use crate::reading::{Lines, Source};
 use crate::{Anchors, ReadError, ReadOptions, Reading, ScopeId};
@@ -45,7 +45,7 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
                 match kind {
                     "text/html" | "html" => html::read_fragment(source, ScopeId::DOCUMENT, out)?,
                     "text/markdown" => renderer.read(source, DIALECTS, out)?,
-                    _ => _ = script::references(source, Host::File, ScopeId::DOCUMENT, out)?,
+                    _ => _ = script::references(source, ScriptHost::File, ScopeId::DOCUMENT, out)?,
                 }
             }
         }

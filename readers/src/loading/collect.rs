@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 use refseal_core::{Base, BaseSource, without_fragment};
 
-use super::frames::Frames;
+use super::frames::FrameRequests;
 use super::inline::{InlineContent, frame_content};
 use super::request::{Load, Loaded, PageRequest, Served, UnknownLoad};
 use super::role::{self, PLAYLIST_START, ReadAs};
@@ -53,7 +53,7 @@ struct Collector<'a> {
 
 /// A reference where it is written, with what the document or frame around it hands on.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct WrittenLoad<'a> {
     text: &'a str,
     base: &'a Base,
     line: Option<u32>,
@@ -92,7 +92,7 @@ impl Collector<'_> {
 
     fn document(&mut self, request: &PageRequest, document: &Document) {
         self.loaded.runs_scripts |= document.reading().runs_scripts;
-        let frames = Frames::of(request, document);
+        let frames = FrameRequests::of(request, document);
         let is_known = self.omits_plain_bindings && self.depth == 0;
         for (position, reference) in document.references().enumerate() {
             let occurrence = reference.occurrence;
@@ -108,7 +108,7 @@ impl Collector<'_> {
             if self.admits(base) {
                 self.unbound(
                     *kind,
-                    Place { text, base, line: *line, around: frames.around(*scope) },
+                    WrittenLoad { text, base, line: *line, around: frames.around(*scope) },
                 );
             }
         }
@@ -132,7 +132,7 @@ impl Collector<'_> {
         around: &PageRequest,
     ) {
         let occurrence = reference.occurrence;
-        let place = Place {
+        let place = WrittenLoad {
             text: reference.text,
             base: &reference.base.base,
             line: occurrence.line,
@@ -159,12 +159,12 @@ impl Collector<'_> {
         }
     }
 
-    fn unbound(&mut self, kind: UnboundKind, place: Place) {
+    fn unbound(&mut self, kind: UnboundKind, place: WrittenLoad) {
         match kind {
             UnboundKind::Url(destination) => _ = self.url(place, destination),
             UnboundKind::PageUrl(destination) => {
                 let Some(base) = &place.around.page_base() else { return };
-                if let Some(load) = self.url(Place { base, ..place }, destination) {
+                if let Some(load) = self.url(WrittenLoad { base, ..place }, destination) {
                     load.depends_on_page = true;
                 }
             }
@@ -189,7 +189,7 @@ impl Collector<'_> {
         }
     }
 
-    fn url(&mut self, place: Place, destination: Destination) -> Option<&mut Load> {
+    fn url(&mut self, place: WrittenLoad, destination: Destination) -> Option<&mut Load> {
         let mut request = place.request("", destination);
         request.url = match is_inline_content(place.text) {
             // In a `javascript:` URL, `#` starts no fragment.
@@ -200,7 +200,7 @@ impl Collector<'_> {
     }
 
     /// Adds a load, or else what the content of an inline URL loads.
-    fn add(&mut self, request: PageRequest, place: Place) -> Option<&mut Load> {
+    fn add(&mut self, request: PageRequest, place: WrittenLoad) -> Option<&mut Load> {
         self.loaded.runs_scripts |= request.destination.is_script();
         self.loaded.cost += request.url.len() + place.text.len();
         if is_inline_content(&request.url) {
@@ -223,7 +223,7 @@ impl Collector<'_> {
         }))
     }
 
-    fn inline(&mut self, request: &PageRequest, place: Place) {
+    fn inline(&mut self, request: &PageRequest, place: WrittenLoad) {
         match InlineContent::of(&request.url) {
             Some(InlineContent::Data { media_type, body }) => {
                 let served =
@@ -249,20 +249,20 @@ impl Collector<'_> {
         }
     }
 
-    fn code(&mut self, code: &str, place: Place) {
+    fn code(&mut self, code: &str, place: WrittenLoad) {
         self.loaded.runs_scripts = true;
         self.text(Destination::Script, Format::Script, code, place);
     }
 
     /// Reads a `text` that stands in a document, and has that document's base.
-    fn text(&mut self, destination: Destination, format: Format, text: &str, place: Place) {
+    fn text(&mut self, destination: Destination, format: Format, text: &str, place: WrittenLoad) {
         let (request, role) = (place.request("", destination), ReadAs::Format(format));
         self.nested(place, |inner| {
             inner.read(&request, role, place.base.uri(), Some(UTF_8), text.as_bytes());
         });
     }
 
-    fn nested(&mut self, place: Place, read: impl FnOnce(&mut Collector)) {
+    fn nested(&mut self, place: WrittenLoad, read: impl FnOnce(&mut Collector)) {
         if DATA_URL_DEPTH.check(self.depth + 1).is_err() {
             return self.unknown(UnknownCause::Nesting, place.line);
         }
@@ -279,7 +279,7 @@ impl Collector<'_> {
     }
 }
 
-impl Place<'_> {
+impl WrittenLoad<'_> {
     /// The request for `target`. It inherits only what its answer can depend on.
     fn request(&self, target: &str, destination: Destination) -> PageRequest {
         let mut request = PageRequest::new(target, destination);
@@ -309,7 +309,7 @@ fn is_load(occurrence: &Occurrence) -> bool {
     }
 }
 
-fn import_target(place: Place) -> Option<String> {
+fn import_target(place: WrittenLoad) -> Option<String> {
     match &place.around.import_map {
         Some(map) => map.resolve(place.text, place.base),
         None => ImportMap::default().resolve(place.text, place.base),

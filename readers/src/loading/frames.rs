@@ -10,13 +10,13 @@ use crate::reading::UnboundKind;
 use crate::{Declaration, Destination, Document, ScopeId};
 
 /// A document and each `srcdoc` in it, with what they hand on to their loads.
-pub(super) struct Frames {
+pub(super) struct FrameRequests {
     /// For each scope, the scope that opens its frame.
     of_scope: Vec<ScopeId>,
     requests: HashMap<ScopeId, PageRequest>,
 }
 
-impl Frames {
+impl FrameRequests {
     pub(super) fn of(request: &PageRequest, document: &Document) -> Self {
         let reading = document.reading();
         let mut own = PageRequest { url: String::new(), ..request.clone() };

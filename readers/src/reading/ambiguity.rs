@@ -16,7 +16,7 @@ pub struct Ambiguity {
 #[non_exhaustive]
 pub enum AmbiguityCause {
     /// The page has another first `<base>`, or none, when scripts are off.
-    #[error("whether this <base> holds depends on whether scripts are on")]
+    #[error("whether this <base> applies depends on whether scripts are on")]
     ScriptsOff,
     /// The page's own Content Security Policy may forbid its `<base>`.
     #[error("the page's base-uri policy may forbid this <base>")]

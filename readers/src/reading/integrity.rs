@@ -52,7 +52,8 @@ impl Integrity {
         let tokens = |function: HashFunction| {
             value.split([' ', '\t', '\r', '\n']).filter(move |token| function.may_start(token))
         };
-        let function = HashFunction::ALL.into_iter().rfind(|it| tokens(*it).next().is_some())?;
+        let function =
+            HashFunction::ALL.into_iter().rfind(|known| tokens(*known).next().is_some())?;
         let digests: Option<_> = tokens(function).map(|token| function.digest(token)).collect();
         Some(Self { function, digests: digests.unwrap_or_default() })
     }

@@ -46,7 +46,7 @@ impl ScopeId {
     pub const DOCUMENT: Self = Self(0);
 }
 
-/// A part of a document in which one base and one encoding hold.
+/// A part of a document in which one base and one encoding apply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
     /// The scope that this one derives from. It always comes earlier, but for the first scope's.
@@ -158,7 +158,7 @@ pub struct Occurrence {
     pub role: Role,
     /// What it is loaded as, if it is a resource of a page.
     pub destination: Destination,
-    /// Whether it holds bytes that the document's encoding does not define.
+    /// Whether it has bytes that the document's encoding does not define.
     pub undecodable: bool,
     /// With detail, whether it is a JSON Pointer into its own document at which nothing is.
     pub names_nothing: bool,
@@ -207,7 +207,7 @@ pub struct Reading {
     pub(crate) context_steps: u64,
     /// Whether lines, anchors and ambiguities are wanted.
     pub(crate) detail: bool,
-    /// Whether the text may hold [`UNDECODED`].
+    /// Whether the text may contain [`UNDECODED`].
     pub(crate) lossy: bool,
     pub(crate) html_work: HtmlWork,
     /// The position in `occurrences` of the page's canonical link.
@@ -236,7 +236,7 @@ pub(crate) struct HtmlWork {
     pub srcdoc_bytes: usize,
 }
 
-/// How much a [`Reading`] held at one moment.
+/// How much a [`Reading`] contained at one moment.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {
     host_steps: u64,

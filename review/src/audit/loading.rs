@@ -13,18 +13,9 @@ use super::purpose;
 use super::{Audit, Finding, FindingKind, Undecided};
 use crate::crawl::{Crawl, Crawled, is_followed};
 
-/// What the document of `item` loads, if a browser shows or runs documents of its format.
-pub(super) fn loaded_by(item: &Item) -> Option<Loaded> {
-    const READERS: [&str; 11] = [
-        "html", "xhtml", "svg", "xml", "atom", "rss", "sitemap", "css", "script", "markdown",
-        "notebook",
-    ];
-    item.document.filter(|document| READERS.contains(&document.reading().reader)).map(Loaded::of)
-}
-
 /// The requests of the file `item` whose answers can load more.
 pub(super) fn requests_to_follow(item: &Item) -> impl Iterator<Item = PageRequest> {
-    let loaded = item.name.member.is_none().then(|| loaded_by(item)).flatten();
+    let loaded = item.document.filter(|_| item.name.member.is_none()).map(Loaded::of);
     let requests = loaded.into_iter().flat_map(|loaded| loaded.loads).map(|load| load.request);
     requests.filter(is_followed)
 }

@@ -423,3 +423,17 @@ fn the_hint_for_a_missing_seal_names_no_option_that_diff_lacks() {
     let run = sandbox.run("diff site next.tar").exits(2).says("the seal's own path");
     assert!(!run.stderr.contains("--seal"), "{run:?}");
 }
+
+#[test]
+fn an_unserved_document_is_compared_with_the_files_and_unread_without() {
+    let sandbox =
+        Sandbox::with(&[("old/a.html", "<a href=x>"), ("new/a.html", "<base href=/><a href=x>")]);
+    for release in ["old", "new"] {
+        sandbox.run(&format!("seal {release} --base {BASE} --unserved a.html")).exits(0);
+    }
+    std::fs::copy(sandbox.path("new/manifest.seal"), sandbox.path("alone.seal")).unwrap();
+    let effects = |line: &str| listed(&sandbox.run(line).exits(1).json()["changes"], &["effect"]);
+    assert_eq!(effects("diff old new --json"), ["retargeted"]);
+    assert_eq!(effects("diff old alone.seal --json"), ["unread"]);
+    assert_eq!(effects("relocate new --to https://example.net/docs/ --json"), ["retargeted"]);
+}

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
 use memchr::memchr;
 
-use super::lexer::{self, Attributes, Markup};
+use super::lexer::{self, Attributes, MarkupStart};
 use super::unescape;
 use crate::reading::{declared_encoding, xml_encoding};
 
@@ -30,9 +30,9 @@ fn from_meta(bytes: &[u8]) -> Option<&'static Encoding> {
         at += memchr(b'<', &bytes[at..])?;
         let (span, opens) = match lexer::markup(bytes, at) {
             _ if !in_head && at >= PRESCAN_BYTES => break,
-            Markup::Start(name) => (name, true),
-            Markup::End(name) => (name, false),
-            Markup::Other(end) => {
+            MarkupStart::Start(name) => (name, true),
+            MarkupStart::End(name) => (name, false),
+            MarkupStart::Other(end) => {
                 at = end;
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::name::Name;
+use super::name::Attr;
 
 /// An element's namespace, as far as it matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,7 +14,7 @@ pub(crate) enum Space {
 
 /// What the text of a `<script>` is (HTML §4.12.1.1).
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Script {
+pub(crate) enum ScriptKind {
     Code,
     ImportMap,
     SpeculationRules,
@@ -25,20 +25,20 @@ pub(crate) enum Script {
 }
 
 /// An attribute with its value unescaped.
-pub(crate) struct Attribute<'a> {
-    pub name: Name,
+pub(crate) struct HtmlAttribute<'a> {
+    pub name: Attr,
     pub value: Cow<'a, str>,
     /// The offset of the value as written.
     pub at: usize,
 }
 
-impl Attribute<'_> {
-    pub(crate) fn to_static(&self) -> Attribute<'static> {
-        Attribute { name: self.name, value: self.value.to_string().into(), at: self.at }
+impl HtmlAttribute<'_> {
+    pub(crate) fn to_static(&self) -> HtmlAttribute<'static> {
+        HtmlAttribute { name: self.name, value: self.value.to_string().into(), at: self.at }
     }
 }
 
-pub(crate) struct Element<'a> {
+pub(crate) struct HtmlElement<'a> {
     pub space: Space,
     /// The local name. HTML's parsers give it in lower case.
     pub name: &'a [u8],
@@ -48,36 +48,36 @@ pub(crate) struct Element<'a> {
     pub inert: bool,
     /// Whether it is inside one that declares no shadow tree, where nothing is loaded either.
     pub dormant: bool,
-    pub attributes: &'a [Attribute<'a>],
+    pub attributes: &'a [HtmlAttribute<'a>],
 }
 
-impl Element<'_> {
-    pub(crate) fn attribute(&self, name: Name) -> Option<&Attribute<'_>> {
+impl HtmlElement<'_> {
+    pub(crate) fn attribute(&self, name: Attr) -> Option<&HtmlAttribute<'_>> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
     /// Whether the attribute is there, and is `keyword` in any letter case.
-    pub(crate) fn has(&self, name: Name, keyword: &str) -> bool {
+    pub(crate) fn has(&self, name: Attr, keyword: &str) -> bool {
         self.attribute(name).is_some_and(|found| found.value.eq_ignore_ascii_case(keyword))
     }
 
     /// The `href` of a `<base>` that can set the document's base.
-    pub(crate) fn base(&self) -> Option<&Attribute<'_>> {
+    pub(crate) fn base(&self) -> Option<&HtmlAttribute<'_>> {
         let is_base = self.space == Space::Html && self.name == b"base" && !self.inert;
-        self.attribute(Name::Href).filter(|_| is_base)
+        self.attribute(Attr::Href).filter(|_| is_base)
     }
 
     /// What the text is, if this is a `<script>` that a browser takes it from.
-    pub(crate) fn script(&self) -> Option<Script> {
-        let sources: &[Name] = match (self.name, self.space) {
-            (b"script", Space::Html) => &[Name::Src],
-            (b"script", Space::Svg) => &[Name::Href, Name::XlinkHref],
+    pub(crate) fn script(&self) -> Option<ScriptKind> {
+        let sources: &[Attr] = match (self.name, self.space) {
+            (b"script", Space::Html) => &[Attr::Src],
+            (b"script", Space::Svg) => &[Attr::Href, Attr::XlinkHref],
             _ => return None,
         };
         if sources.iter().any(|&name| self.attribute(name).is_some()) {
             return None;
         }
-        let kind = self.attribute(Name::Type).map_or("", |kind| kind.value.trim_ascii());
+        let kind = self.attribute(Attr::Type).map_or("", |kind| kind.value.trim_ascii());
         let kind = kind.to_ascii_lowercase();
         let is_javascript = |subtype: &str| {
             let language =
@@ -85,13 +85,13 @@ impl Element<'_> {
             matches!(language, "javascript" | "ecmascript" | "jscript" | "livescript")
         };
         match (&*kind, kind.split_once('/')) {
-            ("" | "module", _) => Some(Script::Code),
-            ("importmap", _) => Some(Script::ImportMap),
-            ("speculationrules", _) => Some(Script::SpeculationRules),
-            (other, _) if other.starts_with("application/ld+json") => Some(Script::JsonLd),
-            ("webbundle", _) => Some(Script::WebBundle),
+            ("" | "module", _) => Some(ScriptKind::Code),
+            ("importmap", _) => Some(ScriptKind::ImportMap),
+            ("speculationrules", _) => Some(ScriptKind::SpeculationRules),
+            (other, _) if other.starts_with("application/ld+json") => Some(ScriptKind::JsonLd),
+            ("webbundle", _) => Some(ScriptKind::WebBundle),
             (_, Some(("text" | "application", subtype))) => {
-                is_javascript(subtype).then_some(Script::Code)
+                is_javascript(subtype).then_some(ScriptKind::Code)
             }
             _ => None,
         }
@@ -99,15 +99,16 @@ impl Element<'_> {
 
     /// Whether this is a `<script>` whose `type` has spaces around it that only Chromium ignores.
     pub(crate) fn has_oddly_spaced_type(&self) -> bool {
-        let is_odd = |kind: &Attribute| kind.value.trim() != kind.value.trim_ascii();
-        self.name == b"script" && self.attribute(Name::Type).is_some_and(is_odd)
+        let is_odd = |kind: &HtmlAttribute| kind.value.trim() != kind.value.trim_ascii();
+        self.name == b"script" && self.attribute(Attr::Type).is_some_and(is_odd)
     }
 
     /// Whether this is a `<style>` whose text is CSS.
     pub(crate) fn is_stylesheet(&self) -> bool {
-        let is_css = |kind: &Attribute| kind.value.is_empty() || self.has(Name::Type, "text/css");
+        let is_css =
+            |kind: &HtmlAttribute| kind.value.is_empty() || self.has(Attr::Type, "text/css");
         self.name == b"style"
             && self.space != Space::MathMl
-            && self.attribute(Name::Type).is_none_or(is_css)
+            && self.attribute(Attr::Type).is_none_or(is_css)
     }
 }

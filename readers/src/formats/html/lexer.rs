@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter};
 use wide::u8x16;
 
 /// What a `<` opens.
-pub(crate) enum Markup {
+pub(crate) enum MarkupStart {
     /// A start tag with this name. Its attributes follow.
     Start(Range<usize>),
     /// An end tag with this name. It too may have attributes.
@@ -18,16 +18,16 @@ pub(crate) enum Markup {
 
 /// Reads what the `<` at `at` opens.
 #[inline]
-pub(crate) fn markup(bytes: &[u8], at: usize) -> Markup {
+pub(crate) fn markup(bytes: &[u8], at: usize) -> MarkupStart {
     let name = |start| start..find(bytes, start, |b| ends_value(b) | is(b, b'/'));
     match &bytes[at + 1..] {
-        [letter, ..] if letter.is_ascii_alphabetic() => Markup::Start(name(at + 1)),
-        [b'/', letter, ..] if letter.is_ascii_alphabetic() => Markup::End(name(at + 2)),
-        [b'!', b'-', b'-', body @ ..] => Markup::Other(at + 4 + comment_length(body)),
+        [letter, ..] if letter.is_ascii_alphabetic() => MarkupStart::Start(name(at + 1)),
+        [b'/', letter, ..] if letter.is_ascii_alphabetic() => MarkupStart::End(name(at + 2)),
+        [b'!', b'-', b'-', body @ ..] => MarkupStart::Other(at + 4 + comment_length(body)),
         [b'!' | b'/' | b'?', body @ ..] => {
-            Markup::Other(memchr(b'>', body).map_or(bytes.len(), |end| at + 3 + end))
+            MarkupStart::Other(memchr(b'>', body).map_or(bytes.len(), |end| at + 3 + end))
         }
-        _ => Markup::Other(at + 1),
+        _ => MarkupStart::Other(at + 1),
     }
 }
 
@@ -97,7 +97,7 @@ fn ends_value(bytes: u8x16) -> u8x16 {
 }
 
 /// Where an attribute's name and value are written.
-pub(crate) struct Span {
+pub(crate) struct AttributeSpan {
     pub name: Range<usize>,
     pub value: Range<usize>,
 }
@@ -146,10 +146,10 @@ impl<'a> Attributes<'a> {
 }
 
 impl Iterator for Attributes<'_> {
-    type Item = Span;
+    type Item = AttributeSpan;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Span> {
+    fn next(&mut self) -> Option<AttributeSpan> {
         let bytes = self.bytes;
         let start = skip(bytes, self.at, |byte| byte.is_ascii_whitespace() || byte == b'/');
         if bytes.get(start).is_none_or(|&byte| byte == b'>') {
@@ -163,6 +163,6 @@ impl Iterator for Attributes<'_> {
             Some(b'=') => self.value(skip(bytes, self.at + 1, |byte| byte.is_ascii_whitespace())),
             _ => name.end..name.end,
         };
-        Some(Span { name, value })
+        Some(AttributeSpan { name, value })
     }
 }

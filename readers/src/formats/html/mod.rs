@@ -1,5 +1,5 @@
 //! HTML. The [`scanner`] reads the pages on which it is sure of the tree builder's result, and
-//! [`tree`] reads the rest. Both hand their elements to a [`Page`], as the XML reader does.
+//! [`tree`] reads the rest. Both hand their elements to a [`HtmlPage`], as the XML reader does.
 
 mod attributes;
 mod charset;
@@ -19,11 +19,11 @@ mod unbound;
 mod unescape;
 mod values;
 
-pub(crate) use element::{Attribute, Element, Space};
+pub(crate) use element::{HtmlAttribute, HtmlElement, Space};
 use encoding_rs::UTF_8;
-pub(crate) use name::Name;
+pub(crate) use name::Attr;
 pub(crate) use ordinary::is_ordinary;
-pub(crate) use page::{Kind, Page};
+pub(crate) use page::{HtmlPage, PageKind};
 use scanner::Stop;
 pub(crate) use unescape::named_characters;
 pub(crate) use values::refresh;
@@ -36,7 +36,7 @@ use crate::{Anchors, Declaration, ReadError, ReadOptions, Reading, Scope, ScopeI
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let text = out.begin_text("html", bytes, options, charset::declared)?;
     out.anchors = options.detail.then(Anchors::default);
-    read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, Kind::Document, out)?;
+    read_page(&Source::whole(&text, options.detail), ScopeId::DOCUMENT, PageKind::Document, out)?;
     // A browser may guess ISO-2022-JP, whose escapes can stand in the middle of a word.
     if options.detail
         && out.encoding == Some(UTF_8)
@@ -67,7 +67,7 @@ fn read_with_tree_builder(bytes: &[u8], options: ReadOptions) -> Result<Reading,
     let text = out.begin_text("html", bytes, options, charset::declared)?;
     out.anchors = options.detail.then(Anchors::default);
     let source = Source::whole(&text, options.detail);
-    let mut page = page(&source, ScopeId::DOCUMENT, Kind::Document, &mut out);
+    let mut page = page(&source, ScopeId::DOCUMENT, PageKind::Document, &mut out);
     tree::read(&mut page)?;
     page.finish();
     Ok(out)
@@ -77,10 +77,10 @@ fn read_with_tree_builder(bytes: &[u8], options: ReadOptions) -> Result<Reading,
 pub(crate) fn page<'a>(
     source: &'a Source<'a>,
     own: ScopeId,
-    kind: Kind,
+    kind: PageKind,
     out: &'a mut Reading,
-) -> Page<'a> {
-    Page::new(source, own, kind, read_srcdoc, out)
+) -> HtmlPage<'a> {
+    HtmlPage::new(source, own, kind, read_srcdoc, out)
 }
 
 /// Reads the HTML that Markdown renders to, or that a feed carries.
@@ -89,7 +89,7 @@ pub(super) fn read_fragment(
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
-    read_page(source, scope, Kind::Fragment, out)
+    read_page(source, scope, PageKind::Fragment, out)
 }
 
 /// A `srcdoc` is text already, and counts as UTF-8 whatever it or its parent declares.
@@ -99,12 +99,17 @@ fn read_srcdoc(source: &Source, parent: ScopeId, out: &mut Reading) -> Result<()
     SRCDOC_DEPTH.check(out.html_work.srcdoc_depth)?;
     SRCDOC_BYTES.check(out.html_work.srcdoc_bytes)?;
     let scope = out.declare(Scope { parent, declaration: Declaration::Inherited, encoding: UTF_8 });
-    read_page(source, scope, Kind::Frame, out)?;
+    read_page(source, scope, PageKind::Frame, out)?;
     out.html_work.srcdoc_depth -= 1;
     Ok(())
 }
 
-fn read_page(source: &Source, own: ScopeId, kind: Kind, out: &mut Reading) -> Result<(), Exceeded> {
+fn read_page(
+    source: &Source,
+    own: ScopeId,
+    kind: PageKind,
+    out: &mut Reading,
+) -> Result<(), Exceeded> {
     let checkpoint = out.checkpoint();
     let mut next = None;
     loop {
@@ -120,7 +125,7 @@ fn read_page(source: &Source, own: ScopeId, kind: Kind, out: &mut Reading) -> Re
             return Ok(());
         };
         out.rewind(checkpoint);
-        if kind == Kind::Document && out.detail {
+        if kind == PageKind::Document && out.detail {
             out.anchors = Some(Anchors::default());
         }
         next = Some(stop);

@@ -8,10 +8,11 @@ use super::lexer::within;
 
 macro_rules! names {
     ($($variant:ident $text:literal),*) => {
+        /// The name of an attribute.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub(crate) enum Name { $($variant),* }
+        pub(crate) enum Attr { $($variant),* }
 
-        const NAMES: &[(&str, Name)] = &[$(($text, Name::$variant)),*];
+        const NAMES: &[(&str, Attr)] = &[$(($text, Attr::$variant)),*];
     };
 }
 
@@ -34,7 +35,7 @@ names! {
 
 /// The set of names that are gathered only with detail.
 pub(crate) const ONLY_WITH_DETAIL: u64 =
-    Name::Id.bit() | Name::Integrity.bit() | Name::As.bit() | u64::MAX << Name::Animated as u32;
+    Attr::Id.bit() | Attr::Integrity.bit() | Attr::As.bit() | u64::MAX << Attr::Animated as u32;
 
 /// A name is looked up as one number: its bytes, and its length in the highest byte.
 type Word = u128;
@@ -49,7 +50,7 @@ const fn slot(word: Word) -> usize {
     (folded.wrapping_mul(0x12CB_2F3F_C47A_DDC9) >> 57) as usize
 }
 
-static SLOTS: [(Word, Option<Name>); 128] = {
+static SLOTS: [(Word, Option<Attr>); 128] = {
     assert!(NAMES.len() <= u64::BITS as usize, "a set of names is a `u64`");
     let mut slots = [(0, None); 128];
     let mut index = 0;
@@ -65,7 +66,7 @@ static SLOTS: [(Word, Option<Name>); 128] = {
     slots
 };
 
-impl Name {
+impl Attr {
     /// Recognises a name as a tree has it: in lower case, but for SVG's own spelling.
     pub(crate) fn of(name: &str) -> Option<Self> {
         if name == "attributeName" {

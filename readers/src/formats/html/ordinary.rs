@@ -1,7 +1,7 @@
 //! Markup that leaves the parser as it found it.
 
-use super::lexer::{self, Attributes, Markup};
-use super::tags::{self, Effect};
+use super::lexer::{self, Attributes, MarkupStart};
+use super::tags::{self, TagEffect};
 
 /// Whether `html` has only whole comments, and whole tags that change nothing about how the text
 /// after them is parsed. No text around such markup can be, or can hide, a reference.
@@ -9,12 +9,12 @@ pub(crate) fn is_ordinary(html: &str) -> bool {
     let (bytes, mut at) = (html.as_bytes(), 0);
     while let Some(found) = memchr::memchr(b'<', &bytes[at..]) {
         at = match lexer::markup(bytes, at + found) {
-            Markup::Start(name) | Markup::End(name) => {
+            MarkupStart::Start(name) | MarkupStart::End(name) => {
                 let lower_case = bytes[name.clone()].to_ascii_lowercase();
                 let is_ordinary = match tags::effect(&lower_case) {
-                    Effect::Nothing | Effect::Image => true,
+                    TagEffect::Nothing | TagEffect::Image => true,
                     // The parts of a table.
-                    Effect::MayBeIgnored => lower_case.starts_with(b"t"),
+                    TagEffect::MayBeIgnored => lower_case.starts_with(b"t"),
                     _ => false,
                 };
                 match Attributes::new(bytes, name.end).close() {
@@ -23,10 +23,10 @@ pub(crate) fn is_ordinary(html: &str) -> bool {
                 }
             }
             // The end of the text may have cut it short.
-            Markup::Other(end) if end == bytes.len() => {
+            MarkupStart::Other(end) if end == bytes.len() => {
                 return is_whole_comment(&html[at + found..]);
             }
-            Markup::Other(end) => end,
+            MarkupStart::Other(end) => end,
         };
     }
     true

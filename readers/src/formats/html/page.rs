@@ -3,20 +3,20 @@
 use encoding_rs::{Encoding, UTF_8};
 
 use super::attributes::{self, Syntax, Timing, Usage};
-use super::element::{Attribute, Element, Script, Space};
-use super::name::Name;
+use super::element::{HtmlAttribute, HtmlElement, ScriptKind, Space};
+use super::name::Attr;
 use super::{unbound, values};
 use crate::formats::changes;
-use crate::formats::css::{self, Context};
+use crate::formats::css::{self, CssContext};
 use crate::formats::linked_data::json_ld;
-use crate::formats::script::{self, Host, tables};
+use crate::formats::script::{self, ScriptHost, tables};
 use crate::limits::Exceeded;
 use crate::reading::{Source, UnboundKind, UnknownCause};
 use crate::{AmbiguityCause, Declaration, Destination, Integrity, Reading, Role, Scope, ScopeId};
 
 /// What some HTML is to the document that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum PageKind {
     /// The document itself.
     Document,
     /// A `srcdoc`: it may have a base of its own, and its anchors are not the document's.
@@ -28,12 +28,12 @@ pub(crate) enum Kind {
 /// Reads the document in a `srcdoc`, under the scope of its frame.
 type ReadFrame = fn(&Source, ScopeId, &mut Reading) -> Result<(), Exceeded>;
 
-pub(crate) struct Page<'a> {
+pub(crate) struct HtmlPage<'a> {
     pub out: &'a mut Reading,
     pub source: &'a Source<'a>,
     /// The scope without any `<base>`.
     pub own: ScopeId,
-    pub kind: Kind,
+    pub kind: PageKind,
     read_frame: ReadFrame,
     /// Each `<base>` that was the first in the tree for a time, by offset. The last one stays.
     bases: Vec<(usize, ScopeId)>,
@@ -43,11 +43,11 @@ pub(crate) struct Page<'a> {
     resource_before_base: bool,
 }
 
-impl<'a> Page<'a> {
+impl<'a> HtmlPage<'a> {
     pub(crate) fn new(
         source: &'a Source<'a>,
         own: ScopeId,
-        kind: Kind,
+        kind: PageKind,
         read_frame: ReadFrame,
         out: &'a mut Reading,
     ) -> Self {
@@ -65,8 +65,8 @@ impl<'a> Page<'a> {
     }
 
     /// Makes `href` the base from its offset on. Every base is set before any element is read.
-    pub(crate) fn set_base(&mut self, href: &Attribute) -> Result<(), Exceeded> {
-        if self.kind != Kind::Fragment {
+    pub(crate) fn set_base(&mut self, href: &HtmlAttribute) -> Result<(), Exceeded> {
+        if self.kind != PageKind::Fragment {
             let line = self.source.line(href.at);
             let scope = self.out.declare_base(self.own, Declaration::Html, &href.value, line)?;
             self.bases.push((href.at, scope));
@@ -77,7 +77,7 @@ impl<'a> Page<'a> {
 
     /// Reads the attributes of an element.
     #[inline]
-    pub(crate) fn element(&mut self, element: &Element) -> Result<(), Exceeded> {
+    pub(crate) fn element(&mut self, element: &HtmlElement) -> Result<(), Exceeded> {
         for attribute in element.attributes {
             let Some(usage) = attributes::usage(element, attribute) else { continue };
             let scope = self.scope(usage, element);
@@ -97,7 +97,7 @@ impl<'a> Page<'a> {
             } else {
                 self.compound(attribute, (usage, destination), scope)?;
                 if usage.syntax == Syntax::Canonical
-                    && self.kind == Kind::Document
+                    && self.kind == PageKind::Document
                     && !element.inert
                 {
                     let added = (self.out.occurrences.len() > before).then_some(before);
@@ -117,14 +117,19 @@ impl<'a> Page<'a> {
     /// Reads the text, written at `at`, of an element that may be a stylesheet or a script.
     pub(crate) fn text(
         &mut self,
-        element: &Element,
+        element: &HtmlElement,
         text: &str,
         at: usize,
     ) -> Result<(), Exceeded> {
         let (scope, before) = (self.scope(attributes::CSS, element), self.out.occurrences.len());
         if element.name == b"style" && css::may_refer(text) {
             if element.is_stylesheet() {
-                css::references(&self.source.part(at, text), Context::Stylesheet, scope, self.out)?;
+                css::references(
+                    &self.source.part(at, text),
+                    CssContext::Stylesheet,
+                    scope,
+                    self.out,
+                )?;
             } else {
                 // Chromium fetches the imports of any `<style>` ahead of time.
                 self.out.note(UnboundKind::Css, text, scope, self.source.line(at));
@@ -141,43 +146,43 @@ impl<'a> Page<'a> {
 
     fn script(
         &mut self,
-        kind: Script,
-        element: &Element,
+        kind: ScriptKind,
+        element: &HtmlElement,
         (text, at): (&str, usize),
         scope: ScopeId,
     ) -> Result<(), Exceeded> {
         let line = self.source.line(at);
         match kind {
-            Script::WebBundle => {
+            ScriptKind::WebBundle => {
                 self.out.note(UnboundKind::Unknown(UnknownCause::WebBundle), "", scope, line);
                 return Ok(());
             }
             // It may still import a name that only an import map explains.
-            Script::Code if !script::may_refer(text.as_bytes()) => {
+            ScriptKind::Code if !script::may_refer(text.as_bytes()) => {
                 self.out.note_code(text, scope, line);
                 return Ok(());
             }
-            Script::Code => self.out.runs_scripts = true,
-            Script::ImportMap if !element.inert => {
+            ScriptKind::Code => self.out.runs_scripts = true,
+            ScriptKind::ImportMap if !element.inert => {
                 self.out.note(UnboundKind::ImportMap, text, scope, line);
             }
             // Its IRIs are resolved once the page has been parsed.
-            Script::JsonLd if self.out.since(changes::JSON_LD) => {
+            ScriptKind::JsonLd if self.out.since(changes::JSON_LD) => {
                 let (source, scope) =
                     (&self.source.part(at, text), self.under_bases(self.bases.len()));
                 return self.in_utf8(scope, |scope, out| json_ld::read_script(source, scope, out));
             }
-            Script::JsonLd => return Ok(()),
-            Script::ImportMap | Script::SpeculationRules => {}
+            ScriptKind::JsonLd => return Ok(()),
+            ScriptKind::ImportMap | ScriptKind::SpeculationRules => {}
         }
         if !self.out.since(changes::INLINE_SCRIPTS) {
             return Ok(());
         }
         let source = &self.source.part(at, text);
         self.in_utf8(scope, |scope, out| match kind {
-            Script::ImportMap => tables::import_map(source, scope, out),
-            Script::SpeculationRules => tables::speculation_rules(source, scope, out),
-            _ => script::references(source, Host::Page, scope, out).map(drop),
+            ScriptKind::ImportMap => tables::import_map(source, scope, out),
+            ScriptKind::SpeculationRules => tables::speculation_rules(source, scope, out),
+            _ => script::references(source, ScriptHost::Page, scope, out).map(drop),
         })
     }
 
@@ -195,9 +200,9 @@ impl<'a> Page<'a> {
     }
 
     /// Notes the digest and the encoding that `element` demands of the occurrence at `index`.
-    fn note_demands(&mut self, element: &Element, name: Name, index: usize) {
+    fn note_demands(&mut self, element: &HtmlElement, name: Attr, index: usize) {
         let integrity = attributes::integrity(element, name).and_then(Integrity::parse);
-        let label = element.attribute(Name::Charset).map(|charset| charset.value.as_bytes());
+        let label = element.attribute(Attr::Charset).map(|charset| charset.value.as_bytes());
         let charset = label.and_then(Encoding::for_label);
         self.out.note_demands(index, integrity, charset);
     }
@@ -212,7 +217,7 @@ impl<'a> Page<'a> {
     pub(crate) fn finish(self) {
         let Some((text, at)) = self.declaration else { return };
         let causes = [
-            (AmbiguityCause::BaseInFragment, self.kind == Kind::Fragment),
+            (AmbiguityCause::BaseInFragment, self.kind == PageKind::Fragment),
             (AmbiguityCause::ContentSecurityPolicy, self.policy_limits_base),
             (AmbiguityCause::ResourceBeforeBase, self.resource_before_base),
         ];
@@ -222,7 +227,7 @@ impl<'a> Page<'a> {
     }
 
     #[inline]
-    fn scope(&self, usage: Usage, element: &Element) -> ScopeId {
+    fn scope(&self, usage: Usage, element: &HtmlElement) -> ScopeId {
         match usage.timing {
             Timing::Never => self.own,
             Timing::WhileParsing if !element.dormant => self.scope_at(element.at),
@@ -238,7 +243,7 @@ impl<'a> Page<'a> {
     /// Reads a value that is more than one URL.
     fn compound(
         &mut self,
-        attribute: &Attribute,
+        attribute: &HtmlAttribute,
         (usage, destination): (Usage, Destination),
         scope: ScopeId,
     ) -> Result<(), Exceeded> {
@@ -258,8 +263,9 @@ impl<'a> Page<'a> {
             Syntax::Srcset => values::srcset(value).try_for_each(push),
             Syntax::Refresh => values::refresh(value).map_or(Ok(()), push),
             Syntax::Srcdoc => (self.read_frame)(&source, scope, self.out),
-            Syntax::Css => self
-                .in_utf8(scope, |scope, out| css::references(&source, Context::Block, scope, out)),
+            Syntax::Css => self.in_utf8(scope, |scope, out| {
+                css::references(&source, CssContext::Block, scope, out)
+            }),
         }
     }
 
@@ -289,7 +295,7 @@ impl<'a> Page<'a> {
 
     /// Notices whether the occurrences from `first` on missed the base, and depend on one.
     #[inline]
-    fn note_resources(&mut self, usage: Usage, element: &Element, first: usize) {
+    fn note_resources(&mut self, usage: Usage, element: &HtmlElement, first: usize) {
         let early = usage.timing == Timing::WhileParsing && !element.dormant;
         if self.out.detail && early && self.bases.last().is_some_and(|&(at, _)| element.at < at) {
             let has_scheme = |reference: &str| {
@@ -300,18 +306,18 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn note_details(&mut self, element: &Element) {
+    fn note_details(&mut self, element: &HtmlElement) {
         if element.inert {
             return;
         }
         let is_html = |name: &[u8]| element.space == Space::Html && element.name == name;
-        for Attribute { name, value, .. } in element.attributes {
-            let is_anchor = *name == Name::Id || *name == Name::Anchor && is_html(b"a");
-            if is_anchor && self.kind != Kind::Frame {
+        for HtmlAttribute { name, value, .. } in element.attributes {
+            let is_anchor = *name == Attr::Id || *name == Attr::Anchor && is_html(b"a");
+            if is_anchor && self.kind != PageKind::Frame {
                 self.out.anchor(value);
             }
-            if *name == Name::Content && is_html(b"meta") {
-                self.policy_limits_base |= element.has(Name::HttpEquiv, "content-security-policy")
+            if *name == Attr::Content && is_html(b"meta") {
+                self.policy_limits_base |= element.has(Attr::HttpEquiv, "content-security-policy")
                     && (value.split(';').filter_map(|rule| rule.split_ascii_whitespace().next()))
                         .any(|directive| directive.eq_ignore_ascii_case("base-uri"));
             }

@@ -10,12 +10,12 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use super::element::{Attribute, Element, Space};
-use super::lexer::{self, Attributes, Close, Markup};
-use super::name::{Name, ONLY_WITH_DETAIL};
-use super::page::Page;
+use super::element::{HtmlAttribute, HtmlElement, Space};
+use super::lexer::{self, Attributes, Close, MarkupStart};
+use super::name::{Attr, ONLY_WITH_DETAIL};
+use super::page::HtmlPage;
 use super::skip::skip_plain_markup;
-use super::tags::{self, Effect};
+use super::tags::{self, TagEffect};
 use super::unescape;
 use crate::formats::changes;
 use crate::limits::{ATTRIBUTES, Exceeded, HTML_DEPTH};
@@ -23,8 +23,8 @@ use crate::limits::{ATTRIBUTES, Exceeded, HTML_DEPTH};
 /// Why a scan ended early.
 pub(crate) enum Stop {
     /// The page has this base, which also governs what came before it: set it, and scan again.
-    Base(Box<Attribute<'static>>),
-    /// Only the tree builder can tell what the page holds.
+    Base(Box<HtmlAttribute<'static>>),
+    /// Only the tree builder can tell what the page contains.
     HandOver,
 }
 
@@ -40,7 +40,7 @@ fn require(condition: bool) -> Result<(), Stop> {
 }
 
 /// Scans all of a page. `base` is the offset of the base that has been set on it, if any.
-pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
+pub(crate) fn scan(base: Option<usize>, page: &mut HtmlPage) -> Result<(), Stop> {
     let text = page.source.text;
     let unwanted = if page.out.detail { 0 } else { ONLY_WITH_DETAIL };
     let mut scanner = Scanner { text, base, unwanted, ..Scanner::default() };
@@ -59,9 +59,9 @@ pub(crate) fn scan(base: Option<usize>, page: &mut Page) -> Result<(), Stop> {
             return require(scanner.noscript_end.is_none());
         }
         at = match lexer::markup(bytes, at) {
-            Markup::Start(name) => scanner.start_tag(name, &mut attributes, page)?,
-            Markup::End(name) => scanner.end_tag(name)?,
-            Markup::Other(end) => {
+            MarkupStart::Start(name) => scanner.start_tag(name, &mut attributes, page)?,
+            MarkupStart::End(name) => scanner.end_tag(name)?,
+            MarkupStart::Other(end) => {
                 require(scanner.foreign.is_empty() || !bytes[at..].starts_with(b"<![CDATA["))?;
                 end
             }
@@ -108,8 +108,8 @@ impl<'a> Scanner<'a> {
     fn start_tag(
         &mut self,
         span: Range<usize>,
-        attributes: &mut Vec<Attribute<'a>>,
-        page: &mut Page,
+        attributes: &mut Vec<HtmlAttribute<'a>>,
+        page: &mut HtmlPage,
     ) -> Result<usize, Stop> {
         let Some(close) = self.attributes(span.end, attributes)? else {
             return Ok(self.text.len());
@@ -119,14 +119,16 @@ impl<'a> Scanner<'a> {
         let effect = tags::effect(&name);
         let space = match (self.foreign.last(), effect) {
             (Some((space, parent)), _) => {
-                require(!tags::holds_html(*space, parent) && !tags::leaves_foreign_content(&name))?;
+                require(
+                    !tags::may_contain_html(*space, parent) && !tags::leaves_foreign_content(&name),
+                )?;
                 *space
             }
-            (None, Effect::Foreign(space)) => space,
+            (None, TagEffect::Foreign(space)) => space,
             (None, _) => Space::Html,
         };
-        let is_image = space == Space::Html && effect == Effect::Image;
-        let element = Element {
+        let is_image = space == Space::Html && effect == TagEffect::Image;
+        let element = HtmlElement {
             space,
             name: if is_image { b"img" } else { &name },
             at,
@@ -147,22 +149,26 @@ impl<'a> Scanner<'a> {
     }
 
     /// Gathers the attributes that matter. Of two with one name, the first counts.
-    fn attributes(&self, at: usize, found: &mut Vec<Attribute<'a>>) -> Result<Option<Close>, Stop> {
+    fn attributes(
+        &self,
+        at: usize,
+        found: &mut Vec<HtmlAttribute<'a>>,
+    ) -> Result<Option<Close>, Stop> {
         let bytes = self.text.as_bytes();
         let mut spans = Attributes::new(bytes, at);
         let mut seen = self.unwanted;
         found.clear();
         for (index, span) in spans.by_ref().enumerate() {
             ATTRIBUTES.check(index + 1)?;
-            let is_handler = self.unwanted == 0 && Name::is_handler(&bytes[span.name.clone()]);
+            let is_handler = self.unwanted == 0 && Attr::is_handler(&bytes[span.name.clone()]);
             let name =
-                if is_handler { Some(Name::Handler) } else { Name::in_any_case(bytes, span.name) };
+                if is_handler { Some(Attr::Handler) } else { Attr::in_any_case(bytes, span.name) };
             if let Some(name) = name
                 && (is_handler || seen & name.bit() == 0)
             {
                 seen |= name.bit();
                 let at = span.value.start;
-                found.push(Attribute {
+                found.push(HtmlAttribute {
                     name,
                     value: unescape::attribute(self.text, span.value),
                     at,
@@ -170,49 +176,49 @@ impl<'a> Scanner<'a> {
             }
         }
         // The tree builder reads a `srcdoc`, so that no frame is ever read twice.
-        require(seen & Name::Srcdoc.bit() == 0)?;
+        require(seen & Attr::Srcdoc.bit() == 0)?;
         Ok(spans.close())
     }
 
     fn html_element(
         &mut self,
-        element: &Element,
-        effect: Effect,
+        element: &HtmlElement,
+        effect: TagEffect,
         end: usize,
-        page: &mut Page,
+        page: &mut HtmlPage,
     ) -> Result<usize, Stop> {
         let before = page.out.occurrences.len();
         page.element(element)?;
         let refers = page.out.occurrences.len() > before;
         let scripted = self.noscript_end.is_none();
         let may_be_ignored = match effect {
-            Effect::Nothing | Effect::Image | Effect::Foreign(_) => false,
-            Effect::MayBeIgnored => true,
-            Effect::Column => require(!element.inert).map(|()| true)?,
-            Effect::Html => std::mem::replace(&mut self.seen_html, true) || element.inert,
-            Effect::Body => std::mem::replace(&mut self.seen_body, true) || element.inert,
-            Effect::Form => std::mem::replace(&mut self.in_form, true) || element.inert,
-            Effect::Base => self.base(element).map(|()| false)?,
-            Effect::Template => {
+            TagEffect::Nothing | TagEffect::Image | TagEffect::Foreign(_) => false,
+            TagEffect::MayBeIgnored => true,
+            TagEffect::Column => require(!element.inert).map(|()| true)?,
+            TagEffect::Html => std::mem::replace(&mut self.seen_html, true) || element.inert,
+            TagEffect::Body => std::mem::replace(&mut self.seen_body, true) || element.inert,
+            TagEffect::Form => std::mem::replace(&mut self.in_form, true) || element.inert,
+            TagEffect::Base => self.base(element).map(|()| false)?,
+            TagEffect::Template => {
                 self.open_templates += 1;
                 // It may declare a shadow tree, whose resources miss a later base.
                 require(scripted && self.base.is_none_or(|at| at < element.at)).map(|()| false)?
             }
-            Effect::Noscript => {
+            TagEffect::Noscript => {
                 self.noscript_end =
                     Some(lexer::raw_text_end(self.text.as_bytes(), end, b"noscript"));
                 require(scripted).map(|()| false)?
             }
-            Effect::RawText => return self.raw_text(element, end, page),
-            Effect::HandOver => return Err(Stop::HandOver),
+            TagEffect::RawText => return self.raw_text(element, end, page),
+            TagEffect::HandOver => return Err(Stop::HandOver),
         };
         page.out.html_work.doubts_anchor |=
-            may_be_ignored && element.attributes.iter().any(|it| it.name == Name::Id);
+            may_be_ignored && element.attributes.iter().any(|attribute| attribute.name == Attr::Id);
         require(!(may_be_ignored && refers)).map(|()| end)
     }
 
     /// A page's only base is the first in its tree, wherever the tree builder puts it.
-    fn base(&self, element: &Element) -> Result<(), Stop> {
+    fn base(&self, element: &HtmlElement) -> Result<(), Stop> {
         let Some(href) = element.base() else { return Ok(()) };
         require(self.noscript_end.is_none())?;
         match self.base {
@@ -221,7 +227,12 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn raw_text(&self, element: &Element, start: usize, page: &mut Page) -> Result<usize, Stop> {
+    fn raw_text(
+        &self,
+        element: &HtmlElement,
+        start: usize,
+        page: &mut HtmlPage,
+    ) -> Result<usize, Stop> {
         let end = lexer::raw_text_end(self.text.as_bytes(), start, element.name);
         let text = &self.text[start..end];
         match element.name {
@@ -237,8 +248,13 @@ impl<'a> Scanner<'a> {
         Ok(end)
     }
 
-    /// SVG's `<style>` and `<script>` hold markup. Only plain text up to the end tag is read here.
-    fn foreign_text(&self, element: &Element, start: usize, page: &mut Page) -> Result<(), Stop> {
+    /// SVG's `<style>` and `<script>` contain markup. Only plain text up to the end tag is read here.
+    fn foreign_text(
+        &self,
+        element: &HtmlElement,
+        start: usize,
+        page: &mut HtmlPage,
+    ) -> Result<(), Stop> {
         let rest = &self.text[start..];
         let plain = |stops: &[char]| rest.split_at(rest.find(stops).unwrap_or(rest.len()));
         match element.name {

@@ -8,7 +8,7 @@ use wide::u8x16;
 
 use super::attributes::ON_PLAIN_ELEMENTS;
 use super::lexer::{is, within};
-use super::name::Name;
+use super::name::Attr;
 use super::tags::NOTABLE;
 
 const BLOCK: usize = 64;
@@ -30,7 +30,7 @@ const THIRD_LAST: [u8; ON_PLAIN_ELEMENTS.len()] = {
     letters
 };
 
-const fn letter_from_end(name: Name, distance: usize) -> u8 {
+const fn letter_from_end(name: Attr, distance: usize) -> u8 {
     name.text().as_bytes()[name.text().len() - distance]
 }
 
@@ -103,7 +103,7 @@ impl Masks {
                 odd |= is(lower(load(BEHIND - 3)), letter);
             }
             if DETAIL {
-                odd |= is(lower(previous), letter_from_end(Name::Id, 1));
+                odd |= is(lower(previous), letter_from_end(Attr::Id, 1));
                 let starts_name = within(previous, 0, b'/');
                 masks.handlers |= bits(starts_name & is(lower(here), b'o') & is(lower(next), b'n'));
             }

@@ -3,7 +3,7 @@
 use super::element::Space;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub(crate) enum TagEffect {
     /// It always becomes an element, and markup follows it.
     Nothing,
     /// It becomes an element in some insertion modes only.
@@ -31,28 +31,30 @@ pub(crate) enum Effect {
 
 /// The effect of a start tag in HTML content, by its name in lower case.
 #[inline]
-pub(crate) fn effect(name: &[u8]) -> Effect {
+pub(crate) fn effect(name: &[u8]) -> TagEffect {
     match name {
-        b"caption" | b"colgroup" | b"frame" | b"head" | b"select" => Effect::MayBeIgnored,
-        b"tbody" | b"td" | b"tfoot" | b"th" | b"thead" | b"tr" | b"table" => Effect::MayBeIgnored,
-        b"col" => Effect::Column,
-        b"html" => Effect::Html,
-        b"body" => Effect::Body,
-        b"form" => Effect::Form,
-        b"image" => Effect::Image,
-        b"base" => Effect::Base,
-        b"template" => Effect::Template,
-        b"noscript" => Effect::Noscript,
-        b"script" | b"style" | b"title" | b"textarea" => Effect::RawText,
-        b"iframe" | b"noembed" | b"noframes" | b"xmp" => Effect::RawText,
-        b"svg" => Effect::Foreign(Space::Svg),
-        b"math" => Effect::Foreign(Space::MathMl),
-        b"frameset" | b"plaintext" => Effect::HandOver,
-        _ => Effect::Nothing,
+        b"caption" | b"colgroup" | b"frame" | b"head" | b"select" => TagEffect::MayBeIgnored,
+        b"tbody" | b"td" | b"tfoot" | b"th" | b"thead" | b"tr" | b"table" => {
+            TagEffect::MayBeIgnored
+        }
+        b"col" => TagEffect::Column,
+        b"html" => TagEffect::Html,
+        b"body" => TagEffect::Body,
+        b"form" => TagEffect::Form,
+        b"image" => TagEffect::Image,
+        b"base" => TagEffect::Base,
+        b"template" => TagEffect::Template,
+        b"noscript" => TagEffect::Noscript,
+        b"script" | b"style" | b"title" | b"textarea" => TagEffect::RawText,
+        b"iframe" | b"noembed" | b"noframes" | b"xmp" => TagEffect::RawText,
+        b"svg" => TagEffect::Foreign(Space::Svg),
+        b"math" => TagEffect::Foreign(Space::MathMl),
+        b"frameset" | b"plaintext" => TagEffect::HandOver,
+        _ => TagEffect::Nothing,
     }
 }
 
-/// The HTML elements that have an [`Effect`] even without references, or that have attributes of
+/// The HTML elements that have an [`TagEffect`] even without references, or that have attributes of
 /// their own for references. The scanner skips the others.
 #[rustfmt::skip]
 pub(crate) const NOTABLE: &[&str] = &[
@@ -63,7 +65,7 @@ pub(crate) const NOTABLE: &[&str] = &[
 ];
 
 /// Whether start tags inside this SVG or MathML element may be HTML.
-pub(crate) fn holds_html(space: Space, name: &[u8]) -> bool {
+pub(crate) fn may_contain_html(space: Space, name: &[u8]) -> bool {
     match space {
         Space::Svg => matches!(name, b"foreignobject" | b"desc" | b"title"),
         _ => matches!(name, b"mi" | b"mo" | b"mn" | b"ms" | b"mtext" | b"annotation-xml"),

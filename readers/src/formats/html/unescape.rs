@@ -66,7 +66,7 @@ fn named(text: &str) -> Option<(char, Option<char>, usize)> {
 
 /// What a name of HTML's table stands for. Most names end in `;`.
 pub(crate) fn named_characters(name: &str) -> Option<(char, Option<char>)> {
-    // The table also holds every prefix of a name, as zero.
+    // The table also has every prefix of a name, as zero.
     let character = |code| char::from_u32(code).filter(|&c| c != '\0');
     let &(first, second) = NAMED_ENTITIES.get(name)?;
     Some((character(first)?, character(second)))

@@ -1,4 +1,4 @@
-//! Attribute values that hold URLs among other things. Each URL comes with its offset.
+//! Attribute values that contain URLs among other things. Each URL comes with its offset.
 
 use std::iter;
 

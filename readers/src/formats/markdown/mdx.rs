@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::blocks;
 use super::dialect::Dialect;
-use crate::formats::script::{self, Host};
+use crate::formats::script::{self, ScriptHost};
 use crate::limits::Exceeded;
 use crate::reading::{Lines, Source};
 use crate::{Reading, ScopeId};
@@ -31,7 +31,7 @@ pub(super) fn flatten(source: &Source, out: &mut Reading) -> Result<(String, Lin
             .iter()
             .any(|it| block.trim_start_matches('\n').starts_with(it));
         if is_module && fence.is_none() {
-            script::references(&source.part(at, block), Host::File, ScopeId::DOCUMENT, out)?;
+            script::references(&source.part(at, block), ScriptHost::File, ScopeId::DOCUMENT, out)?;
         } else {
             let had_fence = fence.is_some();
             block.lines().for_each(|line| follow_fence(line.trim_ascii(), &mut fence));

@@ -12,8 +12,8 @@ use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
 pub use import_map::ImportMap;
-use lexer::Token::{self, Literal, Member, Sign, Word};
-use lexer::{Flaw, Tokens};
+use lexer::ScriptToken::{self, Literal, Member, Sign, Word};
+use lexer::{Flaw, ScriptTokens};
 use memchr::memmem::Finder;
 use specifier::{is_address, role, without_base};
 
@@ -27,7 +27,7 @@ const LONGEST_FORM: usize = 14;
 
 /// Whose address the base of a script is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Host {
+pub(super) enum ScriptHost {
     /// That of the page that runs it.
     Page,
     /// That of a file. What page or worker runs it is not known.
@@ -36,7 +36,7 @@ pub(super) enum Host {
 
 /// What a literal is resolved against.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum LiteralForm {
     /// The script's base, unless it is a bare name.
     Specifier,
     /// The same, and it is only resolved.
@@ -56,7 +56,12 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
     }
     let text = out.begin_text("script", bytes, options, |_| None)?;
     out.scopes[0].encoding = UTF_8;
-    match references(&Source::whole(&text, options.detail), Host::File, ScopeId::DOCUMENT, out)? {
+    match references(
+        &Source::whole(&text, options.detail),
+        ScriptHost::File,
+        ScopeId::DOCUMENT,
+        out,
+    )? {
         Some((what, at)) if may_refer(text.as_bytes()) => {
             let line = text[..at].matches('\n').count() + 1;
             Err(ReadError::damaged(format!(
@@ -77,14 +82,14 @@ pub(crate) fn read_loaded(
     let text = out.begin_text("script", bytes, options, |_| None)?;
     out.scopes[0].encoding = UTF_8;
     if has_loading_word(&text) {
-        references(&Source::whole(&text, true), Host::File, ScopeId::DOCUMENT, out)?;
+        references(&Source::whole(&text, true), ScriptHost::File, ScopeId::DOCUMENT, out)?;
     }
     Ok(())
 }
 
 /// The value of a script that is one string and nothing else.
 pub(crate) fn single_literal(code: &str) -> Option<String> {
-    let mut tokens = Tokens::new(code);
+    let mut tokens = ScriptTokens::new(code);
     match (tokens.next(), tokens.next()) {
         (Some(Literal(text, _)), None) => Some(literal::value(text)),
         _ => None,
@@ -136,11 +141,11 @@ fn may_start_address(text: &[u8]) -> bool {
 /// Adds the references of a script to `out`, also those after its first flaw, which it returns.
 pub(super) fn references(
     source: &Source,
-    host: Host,
+    host: ScriptHost,
     scope: ScopeId,
     out: &mut Reading,
 ) -> Result<Option<Flaw>, Exceeded> {
-    let (mut tokens, mut latest) = (Tokens::new(source.text), Vec::new());
+    let (mut tokens, mut latest) = (ScriptTokens::new(source.text), Vec::new());
     tokens.ends_numbers =
         has_number_before_word(source.text) && out.since(changes::NUMBERS_IN_SCRIPTS);
     // The depth of the arguments of `importScripts`, while they last.
@@ -167,18 +172,18 @@ pub(super) fn references(
         before = (out.occurrences.len(), out.unbound.len());
         let (text, line) = (literal::value(literal), source.line(at));
         let destination = match form {
-            Form::Specifier => Destination::Module,
-            Form::Resolved | Form::Url => Destination::Other,
-            Form::Worker if is_argument => Destination::Script,
-            Form::Worker | Form::WorkerUrl => Destination::Worker,
+            LiteralForm::Specifier => Destination::Module,
+            LiteralForm::Resolved | LiteralForm::Url => Destination::Other,
+            LiteralForm::Worker if is_argument => Destination::Script,
+            LiteralForm::Worker | LiteralForm::WorkerUrl => Destination::Worker,
         };
-        let is_specifier = matches!(form, Form::Specifier | Form::Resolved);
+        let is_specifier = matches!(form, LiteralForm::Specifier | LiteralForm::Resolved);
         let is_bound = match form {
-            Form::Specifier | Form::Resolved => is_address(&text),
-            Form::Url | Form::WorkerUrl => true,
-            Form::Worker if host == Host::Page && !is_argument => !text.is_empty(),
+            LiteralForm::Specifier | LiteralForm::Resolved => is_address(&text),
+            LiteralForm::Url | LiteralForm::WorkerUrl => true,
+            LiteralForm::Worker if host == ScriptHost::Page && !is_argument => !text.is_empty(),
             // These lead to one place from every page of the site.
-            Form::Worker => is_address(&text) && !text.starts_with('.'),
+            LiteralForm::Worker => is_address(&text) && !text.starts_with('.'),
         };
         if is_bound {
             let (role, url) = (role(&text), is_specifier.then(|| without_base(&text)).flatten());
@@ -210,7 +215,7 @@ fn has_number_before_word(script: &str) -> bool {
 }
 
 /// What the latest import is loaded as, if these tokens end with its attribute `type`.
-fn ending_import_type(tokens: &[Token]) -> Option<Destination> {
+fn ending_import_type(tokens: &[ScriptToken]) -> Option<Destination> {
     let [before @ .., Sign(b'{'), Word("type") | Literal("type", _), Sign(b':'), Literal(kind, _)] =
         tokens
     else {
@@ -238,21 +243,26 @@ fn ending_import_type(tokens: &[Token]) -> Option<Destination> {
 }
 
 /// The literal of the reference that these tokens end with, its offset, and its form.
-fn ending_reference<'a>(tokens: &[Token<'a>], is_argument: bool) -> Option<(&'a str, usize, Form)> {
+fn ending_reference<'a>(
+    tokens: &[ScriptToken<'a>],
+    is_argument: bool,
+) -> Option<(&'a str, usize, LiteralForm)> {
     match tokens {
         // Only `import` and `export` can put a string after `from`.
-        [.., Word("import" | "from"), Literal(text, at)] => Some((text, *at, Form::Specifier)),
+        [.., Word("import" | "from"), Literal(text, at)] => {
+            Some((text, *at, LiteralForm::Specifier))
+        }
         [.., Word("import"), Sign(b'('), Literal(text, at), Sign(b')' | b',')] => {
-            Some((text, *at, Form::Specifier))
+            Some((text, *at, LiteralForm::Specifier))
         }
         [.., Member("meta"), Member("resolve"), Sign(b'('), Literal(text, at), Sign(b')')] => {
-            Some((text, *at, Form::Resolved))
+            Some((text, *at, LiteralForm::Resolved))
         }
         [before @ .., Sign(b'(' | b','), Literal(text, at), Sign(b')' | b',')] => (starts_worker(
             &tokens[..=before.len()],
         )
             || is_argument)
-            .then_some((text, *at, Form::Worker)),
+            .then_some((text, *at, LiteralForm::Worker)),
         [before @ .., Word("import"), Member("meta"), Member("url"), Sign(b')' | b',')] => {
             // Vite writes `"" + import.meta.url`.
             let ([before @ .., Literal("", _), Sign(b'+')] | before) = before;
@@ -264,9 +274,11 @@ fn ending_reference<'a>(tokens: &[Token<'a>], is_argument: bool) -> Option<(&'a 
                     Sign(b'('),
                     Literal(text, at),
                     Sign(b','),
-                ] => {
-                    Some((text, *at, if starts_worker(call) { Form::WorkerUrl } else { Form::Url }))
-                }
+                ] => Some((
+                    text,
+                    *at,
+                    if starts_worker(call) { LiteralForm::WorkerUrl } else { LiteralForm::Url },
+                )),
                 _ => None,
             }
         }
@@ -275,7 +287,7 @@ fn ending_reference<'a>(tokens: &[Token<'a>], is_argument: bool) -> Option<(&'a 
 }
 
 /// Whether the next argument is the address of a worker.
-fn starts_worker(tokens: &[Token]) -> bool {
+fn starts_worker(tokens: &[ScriptToken]) -> bool {
     matches!(
         tokens,
         [.., Word("new"), Word("Worker" | "SharedWorker"), Sign(b'(')]

@@ -3,7 +3,7 @@
 
 /// What may come next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Next {
+pub(super) enum MayFollow {
     Statement,
     Operand,
     /// A value has just ended, so `/` divides.
@@ -15,7 +15,7 @@ pub(super) enum Next {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Open {
+pub(super) enum OpenPart {
     /// The bracket of `if`, `for`, `while` or `with`, which a statement follows.
     Condition,
     /// The `${` of a template.
@@ -32,56 +32,60 @@ pub(super) enum Open {
 }
 
 #[derive(Default)]
-pub(super) struct Nesting(Vec<Open>);
+pub(super) struct Nesting(Vec<OpenPart>);
 
 impl Nesting {
     pub(super) fn depth(&self) -> usize {
         self.0.len()
     }
 
-    pub(super) fn is_in(&self, open: Open) -> bool {
+    pub(super) fn is_in(&self, open: OpenPart) -> bool {
         self.0.last() == Some(&open)
     }
 
-    pub(super) fn open(&mut self, open: Open) -> Next {
+    pub(super) fn open(&mut self, open: OpenPart) -> MayFollow {
         self.0.push(open);
-        if matches!(open, Open::Block | Open::Body) { Next::Statement } else { Next::Operand }
+        if matches!(open, OpenPart::Block | OpenPart::Body) {
+            MayFollow::Statement
+        } else {
+            MayFollow::Operand
+        }
     }
 
     /// Takes a `{` that comes where `next` may.
-    pub(super) fn brace(&mut self, next: Next) -> Next {
+    pub(super) fn brace(&mut self, next: MayFollow) -> MayFollow {
         let open = match next {
-            Next::Operand | Next::Exported => Open::Value,
-            _ if self.0.pop_if(|open| *open == Open::Head).is_some() => Open::Body,
-            _ => Open::Block,
+            MayFollow::Operand | MayFollow::Exported => OpenPart::Value,
+            _ if self.0.pop_if(|open| *open == OpenPart::Head).is_some() => OpenPart::Body,
+            _ => OpenPart::Block,
         };
         self.open(open)
     }
 
     /// Takes a `:`, which follows a `?`, a key, a label or a `case`.
-    pub(super) fn colon(&mut self) -> Next {
+    pub(super) fn colon(&mut self) -> MayFollow {
         // There `class` or `function` was a key.
-        self.0.pop_if(|open| *open == Open::Head);
-        match self.0.pop_if(|open| *open == Open::Question) {
-            Some(_) => Next::Operand,
+        self.0.pop_if(|open| *open == OpenPart::Head);
+        match self.0.pop_if(|open| *open == OpenPart::Question) {
+            Some(_) => MayFollow::Operand,
             None => self.semicolon(),
         }
     }
 
-    pub(super) fn semicolon(&self) -> Next {
+    pub(super) fn semicolon(&self) -> MayFollow {
         match self.0.last() {
-            None | Some(Open::Block | Open::Body) => Next::Statement,
-            _ => Next::Operand,
+            None | Some(OpenPart::Block | OpenPart::Body) => MayFollow::Statement,
+            _ => MayFollow::Operand,
         }
     }
 
     /// Closes the innermost bracket. There is no answer if a template goes on after it.
-    pub(super) fn close(&mut self) -> Option<Next> {
-        while self.0.pop_if(|open| matches!(open, Open::Head | Open::Question)).is_some() {}
+    pub(super) fn close(&mut self) -> Option<MayFollow> {
+        while self.0.pop_if(|open| matches!(open, OpenPart::Head | OpenPart::Question)).is_some() {}
         match self.0.pop() {
-            Some(Open::Substitution) => None,
-            Some(Open::Condition | Open::Block) => Some(Next::Statement),
-            _ => Some(Next::Operator),
+            Some(OpenPart::Substitution) => None,
+            Some(OpenPart::Condition | OpenPart::Block) => Some(MayFollow::Statement),
+            _ => Some(MayFollow::Operator),
         }
     }
 }

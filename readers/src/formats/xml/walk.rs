@@ -14,7 +14,7 @@ use super::namespaces::{
 use super::parser::{LATE_DECLARATION, Parser};
 use super::vocabulary::{self, ElementContent};
 use crate::formats::changes;
-use crate::formats::html::{self, Attribute, Kind, Name, Page, Space};
+use crate::formats::html::{self, Attr, HtmlAttribute, HtmlPage, PageKind, Space};
 use crate::limits::{BASE_OVERHEAD, BINDING_BYTES, Exceeded};
 use crate::reading::Source;
 use crate::{AmbiguityCause, Declaration, ReadError, Reading, Remapping, Role, ScopeId};
@@ -34,9 +34,9 @@ struct Context {
 pub(super) fn walk(
     mut parser: Parser,
     source: &Source,
-    base: Option<Attribute<'static>>,
+    base: Option<HtmlAttribute<'static>>,
     out: &mut Reading,
-) -> Result<Option<Attribute<'static>>, ReadError> {
+) -> Result<Option<HtmlAttribute<'static>>, ReadError> {
     let mut next = parser.next(|first| wants_text(first, &XmlRoot::of(first, ""), out))?;
     let Some(first) = &next else { return Ok(None) };
     let mut root = XmlRoot::of(first, &parser.doctype.public_id);
@@ -55,8 +55,8 @@ pub(super) fn walk(
             && let Some(href) = element.attribute(None, "href")
         {
             let href =
-                Attribute { name: Name::Href, value: href.value.clone().into(), at: href.at };
-            if kind == Kind::Document {
+                HtmlAttribute { name: Attr::Href, value: href.value.clone().into(), at: href.at };
+            if kind == PageKind::Document {
                 return Ok(Some(href));
             }
             has_base = page.set_base(&href).map(|()| true)?;
@@ -98,9 +98,9 @@ pub(super) fn walk(
     Ok(None)
 }
 
-/// Browsers read a [`Kind::Document`], so `<base>` applies in it and `xml:base` does not. In any other
+/// Browsers read a [`PageKind::Document`], so `<base>` applies in it and `xml:base` does not. In any other
 /// it is the other way round.
-fn choose_reader(root: &XmlRoot, out: &mut Reading) -> Result<Kind, ReadError> {
+fn choose_reader(root: &XmlRoot, out: &mut Reading) -> Result<PageKind, ReadError> {
     out.reader = match (&*root.namespace, &*root.name, out.reader) {
         (XHTML, ..) => "xhtml",
         (SVG, ..) => "svg",
@@ -125,10 +125,10 @@ fn choose_reader(root: &XmlRoot, out: &mut Reading) -> Result<Kind, ReadError> {
         _ => "xml",
     };
     if matches!(out.reader, "xhtml" | "svg") {
-        return Ok(Kind::Document);
+        return Ok(PageKind::Document);
     }
     (out.rules, out.scopes[0].encoding) = (rules(out), UTF_8);
-    Ok(Kind::Fragment)
+    Ok(PageKind::Fragment)
 }
 
 /// Whether its links are opened by a browser or a crawler, and not by XML tools.
@@ -158,7 +158,7 @@ fn read_element(
     element: &Element,
     root: &XmlRoot,
     outer: &Context,
-    page: &mut Page,
+    page: &mut HtmlPage,
 ) -> Result<Context, Exceeded> {
     let mut inner = Context { scope: xml_base(element, outer.scope, page)?, ..outer.clone() };
     page.own = inner.scope;
@@ -188,10 +188,10 @@ fn read_element(
     Ok(inner)
 }
 
-fn xml_base(element: &Element, outer: ScopeId, page: &mut Page) -> Result<ScopeId, Exceeded> {
+fn xml_base(element: &Element, outer: ScopeId, page: &mut HtmlPage) -> Result<ScopeId, Exceeded> {
     let Some(base) = element.attribute(Some(XML_NAMESPACE), "base") else { return Ok(outer) };
     let line = page.source.line(base.at);
-    if page.kind == Kind::Document {
+    if page.kind == PageKind::Document {
         page.out.ambiguous(AmbiguityCause::XmlBaseIgnored, &base.value, line);
         return Ok(outer);
     }
@@ -204,18 +204,18 @@ fn web_element(
     element: &Element,
     space: Space,
     inert: bool,
-    page: &mut Page,
+    page: &mut HtmlPage,
 ) -> Result<(), Exceeded> {
     let known = element.attributes.iter().filter_map(|attribute| {
         let name = match (attribute.namespace.as_deref(), &*attribute.name) {
-            (None, name) => Name::of(name)?,
-            (Some(XLINK), "href") => Name::XlinkHref,
+            (None, name) => Attr::of(name)?,
+            (Some(XLINK), "href") => Attr::XlinkHref,
             _ => return None,
         };
-        Some(Attribute { name, value: (&attribute.value).into(), at: attribute.at })
+        Some(HtmlAttribute { name, value: (&attribute.value).into(), at: attribute.at })
     });
     let (name, attributes) = (element.name.as_bytes(), &known.collect::<Vec<_>>());
-    let web = html::Element { space, name, at: element.at, inert, dormant: inert, attributes };
+    let web = html::HtmlElement { space, name, at: element.at, inert, dormant: inert, attributes };
     page.element(&web)?;
     element.text.as_ref().map_or(Ok(()), |text| page.text(&web, &text.all, text.at))
 }
@@ -224,7 +224,7 @@ fn other_element(
     element: &Element,
     namespace: &str,
     content: Option<ElementContent>,
-    page: &mut Page,
+    page: &mut HtmlPage,
 ) -> Result<(), Exceeded> {
     let first = page.out.occurrences.len();
     attribute_references(element, namespace, page)?;
@@ -251,7 +251,7 @@ fn other_element(
 fn attribute_references(
     element: &Element,
     namespace: &str,
-    page: &mut Page,
+    page: &mut HtmlPage,
 ) -> Result<(), Exceeded> {
     for (attribute, reference, role) in vocabulary::references(namespace, element, page.out) {
         let is_hint = attribute.namespace.as_deref() == Some(SCHEMA_INSTANCE);

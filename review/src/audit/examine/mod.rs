@@ -14,12 +14,12 @@ use refseal_manifest::Item;
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Name, Treatment};
 use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
-use refseal_manifest::readers::{Destination, Reading, ScopeId};
+use refseal_manifest::readers::loading::Loaded;
+use refseal_manifest::readers::{Destination, Format, Reading, ScopeId};
 
 use self::uses::{Grouped, Uses};
 use super::assumptions::Assumptions;
 use super::counts::DocumentCounts;
-use super::loading::loaded_by;
 use super::lookup::{AtTarget, Boundary};
 use super::rows::{BaseRow, BindingRow, FileRow};
 use super::snippet::SourceLines;
@@ -123,11 +123,11 @@ pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> 
         BINDING_BYTES.check(target_bytes)?;
         examiner.limit_findings();
     }
-    if let Some(loaded) = loaded_by(item) {
-        examiner.judge_loads(&loaded);
-    }
+    examiner.judge_loads(&Loaded::of(document));
     let Examiner { mut examined, states, .. } = examiner;
-    if name.member.is_none() && matches!(document.reading().reader, "html" | "xhtml" | "svg") {
+    let is_page = matches!(document.reading().reader, "xhtml" | "svg")
+        || matches!(Format::from_path(name.path), Some(Format::Html | Format::Xhtml));
+    if name.member.is_none() && is_page {
         let scopes = (0..document.reading().scopes.len() as u32).map(ScopeId);
         let declaring = scopes.filter(|scope| document.declared_in(*scope).is_some());
         examined

@@ -3,19 +3,19 @@
 mod parse;
 mod sink;
 
-use parse::{Found, parse};
-use sink::Content;
+use parse::{TreeElement, parse};
+use sink::TreePart;
 
-use super::element::{Attribute, Element};
-use super::lexer::{self, Attributes, Markup};
-use super::name::Name;
-use super::page::Page;
+use super::element::{HtmlAttribute, HtmlElement};
+use super::lexer::{self, Attributes, MarkupStart};
+use super::name::Attr;
+use super::page::HtmlPage;
 use crate::AmbiguityCause;
 use crate::limits::Exceeded;
 
 /// Reads the elements that the page has with scripts on or off, under the base that it has with
 /// scripts on.
-pub(crate) fn read(page: &mut Page) -> Result<(), Exceeded> {
+pub(crate) fn read(page: &mut HtmlPage) -> Result<(), Exceeded> {
     let text = page.source.text;
     let parsed = parse(text, true, &mut page.out.html_work.tree_steps)?;
     let mut elements = parsed.elements;
@@ -24,7 +24,7 @@ pub(crate) fn read(page: &mut Page) -> Result<(), Exceeded> {
     if parsed.has_noscript {
         let unscripted = parse(text, false, &mut page.out.html_work.tree_steps)?.elements;
         note_other_base(bases.last(), first_bases(text, &unscripted).last(), page);
-        let is_new = |found: &Found| {
+        let is_new = |found: &TreeElement| {
             let other = elements.binary_search_by_key(&found.at, |element| element.at);
             !other.is_ok_and(|index| is_same(&elements[index], found))
         };
@@ -46,7 +46,7 @@ pub(crate) fn read(page: &mut Page) -> Result<(), Exceeded> {
 
 /// Each base that was the first in tree order when it was parsed. A table can move a later one
 /// ahead of an earlier one.
-fn first_bases(text: &str, elements: &[Found]) -> Vec<Attribute<'static>> {
+fn first_bases(text: &str, elements: &[TreeElement]) -> Vec<HtmlAttribute<'static>> {
     let mut first = u32::MAX;
     let candidates = elements.iter().filter(|found| &*found.name == "base");
     let winners = candidates.filter_map(|found| {
@@ -59,7 +59,11 @@ fn first_bases(text: &str, elements: &[Found]) -> Vec<Attribute<'static>> {
     winners.collect()
 }
 
-fn note_other_base(scripted: Option<&Attribute>, unscripted: Option<&Attribute>, page: &mut Page) {
+fn note_other_base(
+    scripted: Option<&HtmlAttribute>,
+    unscripted: Option<&HtmlAttribute>,
+    page: &mut HtmlPage,
+) {
     if scripted.map(|href| &href.value) != unscripted.map(|href| &href.value)
         && let Some(href) = unscripted.or(scripted)
     {
@@ -67,37 +71,41 @@ fn note_other_base(scripted: Option<&Attribute>, unscripted: Option<&Attribute>,
     }
 }
 
-fn is_same(a: &Found, b: &Found) -> bool {
+fn is_same(a: &TreeElement, b: &TreeElement) -> bool {
     (a.tagged.space, a.position.content) == (b.tagged.space, b.position.content)
         && (&a.tagged.attributes, &a.tagged.text) == (&b.tagged.attributes, &b.tagged.text)
 }
 
 /// Calls `read` with the element and the offset after its start tag. html5ever gives no offsets
 /// inside a tag, so the lexer finds them.
-fn with_element<T>(text: &str, found: &Found, read: impl FnOnce(&Element, usize) -> T) -> T {
+fn with_element<T>(
+    text: &str,
+    found: &TreeElement,
+    read: impl FnOnce(&HtmlElement, usize) -> T,
+) -> T {
     let bytes = text.as_bytes();
     let mut offsets = [None; u64::BITS as usize];
     let mut end = found.at;
-    if let Markup::Start(name) = lexer::markup(bytes, found.at) {
+    if let MarkupStart::Start(name) = lexer::markup(bytes, found.at) {
         let mut spans = Attributes::new(bytes, name.end);
         for span in spans.by_ref() {
-            if let Some(name) = Name::in_any_case(bytes, span.name) {
+            if let Some(name) = Attr::in_any_case(bytes, span.name) {
                 offsets[name as usize].get_or_insert(span.value.start);
             }
         }
         end = spans.close().map_or(end, |close| close.end);
     }
-    let attributes = found.tagged.attributes.iter().map(|(name, value)| Attribute {
+    let attributes = found.tagged.attributes.iter().map(|(name, value)| HtmlAttribute {
         name: *name,
         value: (&**value).into(),
         at: offsets[*name as usize].unwrap_or(found.at),
     });
-    let element = Element {
+    let element = HtmlElement {
         space: found.tagged.space,
         name: found.name.as_bytes(),
         at: found.at,
-        inert: found.position.content != Content::Document,
-        dormant: found.position.content == Content::Template,
+        inert: found.position.content != TreePart::Document,
+        dormant: found.position.content == TreePart::Template,
         attributes: &attributes.collect::<Vec<_>>(),
     };
     read(&element, end)

@@ -15,8 +15,8 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{LocalName, TokenizerResult, local_name};
 use memchr::memchr_iter;
 
-use super::sink::{Content, Node, Sink, Tagged, weight};
-use crate::formats::html::lexer::{self, Attributes, Markup};
+use super::sink::{Tagged, TreeNode, TreePart, TreeReceiver, weight};
+use crate::formats::html::lexer::{self, Attributes, MarkupStart};
 use crate::formats::html::tags::is_formatting;
 use crate::limits::{ATTRIBUTES, Exceeded, HTML_DEPTH, HTML_ELEMENTS, HTML_STEPS};
 
@@ -33,26 +33,26 @@ const ERROR_STEPS: u64 = 50;
 const KEPT_STEPS: u64 = 400;
 
 /// An element of the finished tree that has attributes which matter, or is a `<style>` or `<script>`.
-pub(crate) struct Found {
+pub(crate) struct TreeElement {
     /// The offset of its start tag.
     pub at: usize,
     /// Its name in lower case.
     pub name: StrTendril,
     pub tagged: Tagged,
-    pub position: Position,
+    pub position: TreePosition,
 }
 
 /// Where a node ended up.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Position {
+pub(crate) struct TreePosition {
     /// Its place in tree order.
     pub order: u32,
-    pub content: Content,
+    pub content: TreePart,
 }
 
-pub(crate) struct Parsed {
+pub(crate) struct ParsedTree {
     /// In the order of their start tags.
-    pub elements: Vec<Found>,
+    pub elements: Vec<TreeElement>,
     pub has_noscript: bool,
 }
 
@@ -61,11 +61,11 @@ pub(crate) fn parse(
     text: &str,
     scripting_enabled: bool,
     steps: &mut u64,
-) -> Result<Parsed, Exceeded> {
+) -> Result<ParsedTree, Exceeded> {
     let input = BufferQueue::default();
     let options = TreeBuilderOpts { scripting_enabled, ..TreeBuilderOpts::default() };
     let monitor = Monitor {
-        builder: TreeBuilder::new(Sink::new(*steps + PARSE_STEPS), options),
+        builder: TreeBuilder::new(TreeReceiver::new(*steps + PARSE_STEPS), options),
         bytes: text.as_bytes(),
         input: &input,
         state: RefCell::default(),
@@ -90,29 +90,29 @@ pub(crate) fn parse(
     state.kept.retain_mut(|found| {
         positions.get(&found.tagged.node).map(|&position| found.position = position).is_some()
     });
-    Ok(Parsed { elements: state.kept, has_noscript: state.has_noscript })
+    Ok(ParsedTree { elements: state.kept, has_noscript: state.has_noscript })
 }
 
 /// The position of each node that is in the document.
-fn positions(tree: &Tree<Content>) -> HashMap<NodeId, Position> {
-    let mut positions = HashMap::<_, Position>::new();
+fn positions(tree: &Tree<TreePart>) -> HashMap<NodeId, TreePosition> {
+    let mut positions = HashMap::<_, TreePosition>::new();
     for (node, order) in tree.root().descendants().zip(0..) {
         let within =
             node.parent().map(|parent| positions[&parent.id()].content.max(*parent.value()));
-        positions.insert(node.id(), Position { order, content: within.unwrap_or_default() });
+        positions.insert(node.id(), TreePosition { order, content: within.unwrap_or_default() });
     }
     positions
 }
 
 struct Monitor<'a> {
-    builder: TreeBuilder<Rc<Node>, Sink>,
+    builder: TreeBuilder<Rc<TreeNode>, TreeReceiver>,
     bytes: &'a [u8],
     input: &'a BufferQueue,
-    state: RefCell<State>,
+    state: RefCell<MonitorState>,
 }
 
 #[derive(Default)]
-struct State {
+struct MonitorState {
     /// How much of the page the tokenizer has been given.
     fed: usize,
     /// Where the last token ended.
@@ -125,7 +125,7 @@ struct State {
     markers: u64,
     in_text: bool,
     has_noscript: bool,
-    kept: Vec<Found>,
+    kept: Vec<TreeElement>,
     exceeded: Option<Exceeded>,
 }
 
@@ -157,7 +157,7 @@ impl Monitor<'_> {
             .filter(|&at| at < state.fed)
             .map(|at| lexer::markup(self.bytes, at))
         {
-            Some(Markup::Start(name) | Markup::End(name)) => {
+            Some(MarkupStart::Start(name) | MarkupStart::End(name)) => {
                 ATTRIBUTES.check(Attributes::new(self.bytes, name.end).count())
             }
             _ => Ok(()),
@@ -165,7 +165,7 @@ impl Monitor<'_> {
     }
 
     /// Charges for the work on a tag that the sink does not get to see.
-    fn charge_tag(&self, tag: &Tag, state: &mut State) -> Result<(), Exceeded> {
+    fn charge_tag(&self, tag: &Tag, state: &mut MonitorState) -> Result<(), Exceeded> {
         let (sink, attributes) = (&self.builder.sink, tag.attrs.len() as u64);
         ATTRIBUTES.check(attributes)?;
         sink.charge(weight(&tag.attrs) + attributes * (attributes + state.errors) / 4);
@@ -184,22 +184,22 @@ impl Monitor<'_> {
     }
 
     /// Keeps the element that the start tag `name` made. Copies of earlier elements come before it.
-    fn keep(&self, name: &LocalName, state: &mut State) {
+    fn keep(&self, name: &LocalName, state: &mut MonitorState) {
         let Some((made, tagged)) = self.builder.sink.latest.take() else { return };
         let is_own = made.eq_ignore_ascii_case(name) || *name == local_name!("image");
         if is_own && (!tagged.attributes.is_empty() || tagged.text.is_some()) {
             self.builder.sink.charge(KEPT_STEPS);
             let at = self.markup_start(state.read).unwrap_or(state.read);
             let name = (*made.to_ascii_lowercase()).into();
-            state.kept.push(Found { at, name, tagged, position: Position::default() });
+            state.kept.push(TreeElement { at, name, tagged, position: TreePosition::default() });
         }
     }
 
     fn forward(
         &self,
         token: Token,
-        state: &mut State,
-    ) -> Result<TokenSinkResult<Rc<Node>>, Exceeded> {
+        state: &mut MonitorState,
+    ) -> Result<TokenSinkResult<Rc<TreeNode>>, Exceeded> {
         let sink = &self.builder.sink;
         HTML_STEPS.check(sink.steps.get())?;
         if let Token::ParseError(_) = token {
@@ -229,9 +229,9 @@ impl Monitor<'_> {
 }
 
 impl TokenSink for Monitor<'_> {
-    type Handle = Rc<Node>;
+    type Handle = Rc<TreeNode>;
 
-    fn process_token(&self, token: Token, _line: u64) -> TokenSinkResult<Rc<Node>> {
+    fn process_token(&self, token: Token, _line: u64) -> TokenSinkResult<Rc<TreeNode>> {
         let state = &mut *self.state.borrow_mut();
         let result = state.exceeded.map_or_else(|| self.forward(token, state), Err);
         result.unwrap_or_else(|exceeded| {
@@ -254,17 +254,17 @@ fn unread(input: &BufferQueue) -> usize {
 }
 
 /// Charges for comparing a new formatting element with the active ones of its name, which are
-/// those that the tree builder holds twice.
+/// those that the tree builder refers to twice.
 struct SameName<'a> {
     name: &'a LocalName,
     weight: u64,
-    sink: &'a Sink,
+    sink: &'a TreeReceiver,
 }
 
 impl Tracer for SameName<'_> {
-    type Handle = Rc<Node>;
+    type Handle = Rc<TreeNode>;
 
-    fn trace_handle(&self, node: &Rc<Node>) {
+    fn trace_handle(&self, node: &Rc<TreeNode>) {
         let is_active = node.name.local == *self.name && Rc::strong_count(node) > 1;
         self.sink.charge(if is_active { (self.weight + node.weight) / 2 } else { 1 });
     }

@@ -11,16 +11,16 @@ use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{Attribute, ExpandedName, QualName, local_name, ns};
 
 use crate::formats::html::element::Space;
-use crate::formats::html::name::Name;
+use crate::formats::html::name::Attr;
 use crate::formats::html::tags::is_formatting;
 
 /// The cost of making or copying an element, and of each of its attributes, in steps.
 const ELEMENT_STEPS: u64 = 20;
 const ATTRIBUTE_STEPS: u64 = 8;
 
-/// What a node is part of. Where these nest, the greatest holds.
+/// What a node is part of. Where these nest, the greatest counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Content {
+pub(crate) enum TreePart {
     #[default]
     Document,
     /// A template that declares a shadow tree.
@@ -29,14 +29,14 @@ pub(crate) enum Content {
 }
 
 /// A node that the tree builder can still reach.
-pub(crate) struct Node {
+pub(crate) struct TreeNode {
     pub id: NodeId,
     pub name: QualName,
     /// The cost of copying and comparing its attributes, in steps.
     pub weight: u64,
     /// The names of the attributes that it has.
     names: Cell<u64>,
-    holds_html: bool,
+    may_contain_html: bool,
     text: Option<Rc<RefCell<String>>>,
     /// The cost of comparing its name, which SVG and MathML do letter by letter.
     name_steps: u64,
@@ -46,7 +46,7 @@ pub(crate) struct Node {
     all_long_names: Rc<Cell<u64>>,
 }
 
-impl Drop for Node {
+impl Drop for TreeNode {
     fn drop(&mut self) {
         self.all_long_names.update(|all| all - self.long_names);
     }
@@ -56,32 +56,32 @@ impl Drop for Node {
 pub(crate) struct Tagged {
     pub node: NodeId,
     pub space: Space,
-    pub attributes: Box<[(Name, StrTendril)]>,
+    pub attributes: Box<[(Attr, StrTendril)]>,
     /// The text of a `<style>` or a `<script>`.
     pub text: Option<Rc<RefCell<String>>>,
 }
 
-pub(crate) struct Sink {
-    /// Each node holds only what its children are part of.
-    pub tree: RefCell<Tree<Content>>,
+pub(crate) struct TreeReceiver {
+    /// Each node stores only what its children are part of.
+    pub tree: RefCell<Tree<TreePart>>,
     pub steps: Cell<u64>,
     /// The element that was made or given attributes last.
     pub latest: RefCell<Option<(html5ever::LocalName, Tagged)>>,
     pub elements: Cell<u64>,
     /// The document, which also stands in for comments: they never join the tree.
-    document: Rc<Node>,
+    document: Rc<TreeNode>,
     long_names: Rc<Cell<u64>>,
 }
 
-impl Sink {
+impl TreeReceiver {
     pub(crate) fn new(steps: u64) -> Self {
-        let tree = Tree::new(Content::Document);
-        let document = Node {
+        let tree = Tree::new(TreePart::Document);
+        let document = TreeNode {
             id: tree.root().id(),
             name: QualName::new(None, ns!(), local_name!("")),
             weight: 0,
             names: Cell::new(0),
-            holds_html: false,
+            may_contain_html: false,
             text: None,
             name_steps: 1,
             long_names: 0,
@@ -112,15 +112,15 @@ impl Sink {
         self.charge(long_names(&tag.name, &tag.attrs) * self.long_names.get());
     }
 
-    fn give(&self, node: &Node, attributes: Vec<Attribute>) {
+    fn give(&self, node: &TreeNode, attributes: Vec<Attribute>) {
         let new = attributes.into_iter().filter_map(|Attribute { name, value }| {
             let name = match name.ns {
-                ns!() => Name::of(&name.local)?,
-                ns!(xlink) if name.local == local_name!("href") => Name::XlinkHref,
+                ns!() => Attr::of(&name.local)?,
+                ns!(xlink) if name.local == local_name!("href") => Attr::XlinkHref,
                 _ => return None,
             };
             let names = node.names.replace(node.names.get() | name.bit());
-            (name == Name::Handler || names & name.bit() == 0).then_some((name, value))
+            (name == Attr::Handler || names & name.bit() == 0).then_some((name, value))
         });
         let space = match node.name.ns {
             ns!(svg) => Space::Svg,
@@ -132,7 +132,7 @@ impl Sink {
         self.latest.replace(Some((node.name.local.clone(), tagged)));
     }
 
-    fn with_node<T>(&self, id: NodeId, change: impl FnOnce(&mut NodeMut<Content>) -> T) -> T {
+    fn with_node<T>(&self, id: NodeId, change: impl FnOnce(&mut NodeMut<TreePart>) -> T) -> T {
         change(
             &mut self
                 .tree
@@ -142,12 +142,12 @@ impl Sink {
         )
     }
 
-    fn has_parent(&self, node: &Node) -> bool {
+    fn has_parent(&self, node: &TreeNode) -> bool {
         self.with_node(node.id, |node| node.parent().is_some())
     }
 
     /// Text and comments do not join the tree.
-    fn element_in(&self, child: &NodeOrText<Rc<Node>>) -> Option<NodeId> {
+    fn element_in(&self, child: &NodeOrText<Rc<TreeNode>>) -> Option<NodeId> {
         match child {
             NodeOrText::AppendNode(node) if node.id != self.document.id => Some(node.id),
             _ => None,
@@ -167,16 +167,16 @@ fn long_names(name: &str, attributes: &[Attribute]) -> u64 {
     names.filter(|name| name.len() > 7).count() as u64
 }
 
-fn template_content(attributes: &[Attribute]) -> Content {
+fn template_content(attributes: &[Attribute]) -> TreePart {
     let is_shadow = attributes.iter().any(|Attribute { name, value }| {
         name.local == local_name!("shadowrootmode")
             && ["open", "closed"].iter().any(|mode| mode.eq_ignore_ascii_case(value))
     });
-    if is_shadow { Content::Shadow } else { Content::Template }
+    if is_shadow { TreePart::Shadow } else { TreePart::Template }
 }
 
-impl TreeSink for Sink {
-    type Handle = Rc<Node>;
+impl TreeSink for TreeReceiver {
+    type Handle = Rc<TreeNode>;
     type Output = Self;
     type ElemName<'a> = ExpandedName<'a>;
 
@@ -184,18 +184,18 @@ impl TreeSink for Sink {
         self
     }
 
-    fn get_document(&self) -> Rc<Node> {
+    fn get_document(&self) -> Rc<TreeNode> {
         self.document.clone()
     }
 
     // Every search of the open elements calls one of these two for each element that it passes.
 
-    fn elem_name<'a>(&'a self, target: &'a Rc<Node>) -> ExpandedName<'a> {
+    fn elem_name<'a>(&'a self, target: &'a Rc<TreeNode>) -> ExpandedName<'a> {
         self.charge(target.name_steps);
         target.name.expanded()
     }
 
-    fn same_node(&self, x: &Rc<Node>, y: &Rc<Node>) -> bool {
+    fn same_node(&self, x: &Rc<TreeNode>, y: &Rc<TreeNode>) -> bool {
         self.charge(1);
         Rc::ptr_eq(x, y)
     }
@@ -205,15 +205,15 @@ impl TreeSink for Sink {
         name: QualName,
         attrs: Vec<Attribute>,
         flags: ElementFlags,
-    ) -> Rc<Node> {
-        let children = if flags.template { template_content(&attrs) } else { Content::Document };
+    ) -> Rc<TreeNode> {
+        let children = if flags.template { template_content(&attrs) } else { TreePart::Document };
         // The tree builder keeps the tag of a formatting element, in order to open it again.
         let kept = if is_formatting(name.local.as_bytes()) { &attrs[..] } else { &[] };
-        let node = Node {
+        let node = TreeNode {
             id: self.tree.borrow_mut().orphan(children).id(),
             weight: weight(&attrs),
             names: Cell::new(0),
-            holds_html: flags.mathml_annotation_xml_integration_point,
+            may_contain_html: flags.mathml_annotation_xml_integration_point,
             text: matches!(name.local, local_name!("style") | local_name!("script"))
                 .then(Rc::default),
             name_steps: 1 + name.local.len() as u64 / 8,
@@ -228,19 +228,19 @@ impl TreeSink for Sink {
         Rc::new(node)
     }
 
-    fn add_attrs_if_missing(&self, target: &Rc<Node>, attrs: Vec<Attribute>) {
+    fn add_attrs_if_missing(&self, target: &Rc<TreeNode>, attrs: Vec<Attribute>) {
         self.give(target, attrs);
     }
 
-    fn create_comment(&self, _: StrTendril) -> Rc<Node> {
+    fn create_comment(&self, _: StrTendril) -> Rc<TreeNode> {
         self.get_document()
     }
 
-    fn create_pi(&self, _: StrTendril, _: StrTendril) -> Rc<Node> {
+    fn create_pi(&self, _: StrTendril, _: StrTendril) -> Rc<TreeNode> {
         self.get_document()
     }
 
-    fn append(&self, parent: &Rc<Node>, child: NodeOrText<Rc<Node>>) {
+    fn append(&self, parent: &Rc<TreeNode>, child: NodeOrText<Rc<TreeNode>>) {
         if let Some(child) = self.element_in(&child) {
             self.with_node(parent.id, |parent| _ = parent.append_id(child));
         } else if let (Some(kept), NodeOrText::AppendText(text)) = (&parent.text, child) {
@@ -248,7 +248,7 @@ impl TreeSink for Sink {
         }
     }
 
-    fn append_before_sibling(&self, sibling: &Rc<Node>, child: NodeOrText<Rc<Node>>) {
+    fn append_before_sibling(&self, sibling: &Rc<TreeNode>, child: NodeOrText<Rc<TreeNode>>) {
         if let Some(child) = self.element_in(&child).filter(|_| self.has_parent(sibling)) {
             self.with_node(sibling.id, |sibling| _ = sibling.insert_id_before(child));
         }
@@ -256,9 +256,9 @@ impl TreeSink for Sink {
 
     fn append_based_on_parent_node(
         &self,
-        table: &Rc<Node>,
-        below: &Rc<Node>,
-        child: NodeOrText<Rc<Node>>,
+        table: &Rc<TreeNode>,
+        below: &Rc<TreeNode>,
+        child: NodeOrText<Rc<TreeNode>>,
     ) {
         if self.has_parent(table) {
             self.append_before_sibling(table, child);
@@ -267,25 +267,25 @@ impl TreeSink for Sink {
         }
     }
 
-    fn remove_from_parent(&self, target: &Rc<Node>) {
+    fn remove_from_parent(&self, target: &Rc<TreeNode>) {
         self.with_node(target.id, |node| node.detach());
     }
 
-    fn reparent_children(&self, node: &Rc<Node>, new_parent: &Rc<Node>) {
+    fn reparent_children(&self, node: &Rc<TreeNode>, new_parent: &Rc<TreeNode>) {
         self.charge(self.with_node(node.id, |node| 2 * node.as_ref().children().count() as u64));
         self.with_node(new_parent.id, |parent| parent.reparent_from_id_append(node.id));
     }
 
-    fn get_template_contents(&self, template: &Rc<Node>) -> Rc<Node> {
+    fn get_template_contents(&self, template: &Rc<TreeNode>) -> Rc<TreeNode> {
         template.clone()
     }
 
-    fn is_mathml_annotation_xml_integration_point(&self, node: &Rc<Node>) -> bool {
-        node.holds_html
+    fn is_mathml_annotation_xml_integration_point(&self, node: &Rc<TreeNode>) -> bool {
+        node.may_contain_html
     }
 
-    /// A shadow tree stays in the template that declares it, as [`Content::Shadow`].
-    fn allow_declarative_shadow_roots(&self, _: &Rc<Node>) -> bool {
+    /// A shadow tree stays in the template that declares it, as [`TreePart::Shadow`].
+    fn allow_declarative_shadow_roots(&self, _: &Rc<TreeNode>) -> bool {
         false
     }
 
