@@ -120,7 +120,7 @@ impl Archive {
         let files = ArchiveFiles { root, ..files };
         let read = || -> Result<_, ReadError> {
             let (mut seal, mut bytes) = (files.open(SEAL_NAME)?, Vec::new());
-            limits::HELD_BYTES.check(seal.size())?;
+            limits::BUFFERED_BYTES.check(seal.size())?;
             seal.read_to_end(&mut bytes).map_err(ReadError::in_member(SEAL_NAME))?;
             Ok(Some(bytes))
         };

@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use refseal_review::{Table, Verdict};
+use refseal_review::{Table, RowVerdict};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for row in Table::new(bytes).into_iter().flatten().flatten() {
         let expected = row.binding().and_then(|binding| binding.target().ok());
         let follows = expected.is_some() && expected == row.target();
-        assert_eq!(row.verdict() == Verdict::Complete, follows);
+        assert_eq!(row.verdict() == RowVerdict::Complete, follows);
         assert!(row.cause().is_none() || !follows);
     }
 });

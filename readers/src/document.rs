@@ -9,7 +9,9 @@ use refseal_core::{Base, BaseSource, Binding, Derivation, Reach, Rules, Unresolv
 
 use crate::container::{Method, ReadText};
 use crate::limits::{self, BASE_OVERHEAD, Exceeded};
-use crate::{Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Scope, ScopeId};
+use crate::{
+    Declaration, Format, Occurrence, ReadError, ReadOptions, Reading, Remapping, Scope, ScopeId,
+};
 
 /// Where a document was got, and how its references are to be resolved.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +24,7 @@ pub struct Address<'a> {
     pub rules: Option<Rules>,
 }
 
-/// A base that holds somewhere in a document, and how it came about.
+/// A base that applies somewhere in a document, and how it came about.
 #[derive(Clone)]
 pub struct DocumentBase {
     /// The base.
@@ -35,7 +37,7 @@ pub struct DocumentBase {
 
 /// What became of a [`Scope`].
 #[derive(Clone, Copy)]
-struct Placed {
+struct PlacedScope {
     base: usize,
     /// The scope's own declaration took effect.
     declares: bool,
@@ -47,7 +49,7 @@ struct Placed {
 #[derive(Default)]
 pub struct Document {
     pub(crate) reading: Reading,
-    scopes: Vec<Placed>,
+    scopes: Vec<PlacedScope>,
     bases: Vec<DocumentBase>,
 }
 
@@ -63,8 +65,8 @@ impl Document {
         document.read_another(format, bytes, options, address).map(|()| document)
     }
 
-    /// As [`read`](Self::read), in place of what it held. One value can serve many documents in turn
-    /// with next to no allocation. After an error, what it holds means nothing.
+    /// As [`read`](Self::read), in place of what it had. One value can serve many documents in turn
+    /// with next to no allocation. After an error, what it has means nothing.
     pub fn read_another(
         &mut self,
         format: Format,
@@ -118,7 +120,7 @@ impl Document {
         self.bases.clear();
         self.bases.push(DocumentBase { base: own, parent: None, declared: None });
         self.scopes.clear();
-        self.scopes.push(Placed { base: 0, declares: false, broken: false });
+        self.scopes.push(PlacedScope { base: 0, declares: false, broken: false });
         if self.reading.scopes.len() > 1 {
             self.place_inner_scopes().map_err(ReadError::Limit)?;
         }
@@ -145,7 +147,7 @@ impl Document {
                 });
                 self.bases.len() - 1
             });
-            self.scopes.push(Placed { base, declares: declared.is_some(), broken });
+            self.scopes.push(PlacedScope { base, declares: declared.is_some(), broken });
         }
         Ok(())
     }
@@ -165,7 +167,7 @@ impl Document {
         &self.bases
     }
 
-    /// The base that holds in a scope of [`reading`](Self::reading).
+    /// The base that applies in a scope of [`reading`](Self::reading).
     pub fn base_of(&self, scope: ScopeId) -> &DocumentBase {
         &self.bases[self.scopes[scope.0 as usize].base]
     }
@@ -191,15 +193,23 @@ impl Document {
         let (all, hasher) = (&self.reading.occurrences, RandomState::default());
         let mut firsts = HashTable::<u32>::with_capacity(all.len());
         let earlier = |position: &u32| self.reference(&all[*position as usize]);
-        let hash = |it: Reference| hasher.hash_one((it.base_index, it.text));
+        let hash = |reference: Reference| hasher.hash_one((reference.base_index, reference.text));
         for (reference, position) in self.references().zip(0..) {
             let own = hash(reference);
-            let found = firsts.find(own, |it| earlier(it).has_binding_of(&reference));
+            let found = firsts.find(own, |first| earlier(first).has_binding_of(&reference));
             let first = found.copied().unwrap_or_else(|| {
-                *firsts.insert_unique(own, position, |it| hash(earlier(it))).get()
+                *firsts.insert_unique(own, position, |first| hash(earlier(first))).get()
             });
             each(reference, first as usize);
         }
+    }
+
+    /// With detail, the entries of an XML catalog: the address that is asked for, whether that is only
+    /// the start of one, and the reference that takes its place.
+    pub fn remappings(&self) -> impl Iterator<Item = (&str, bool, Reference<'_>)> {
+        self.reading.remappings.iter().map(|Remapping { from, is_prefix, position }| {
+            (&**from, *is_prefix, self.reference(&self.reading.occurrences[*position]))
+        })
     }
 
     /// The first `<link rel=canonical>` of an HTML or XHTML page itself.
@@ -209,7 +219,7 @@ impl Document {
 
     #[inline]
     fn reference<'a>(&'a self, occurrence: &'a Occurrence) -> Reference<'a> {
-        let Placed { base, broken, .. } = self.scopes[occurrence.scope.0 as usize];
+        let PlacedScope { base, broken, .. } = self.scopes[occurrence.scope.0 as usize];
         Reference {
             text: self.reading.reference(occurrence),
             occurrence,

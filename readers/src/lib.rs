@@ -38,12 +38,12 @@ pub use document::{Address, Document, DocumentBase, Reference};
 pub use formats::html::tests::compare_html_parsers;
 pub use formats::warc::{WarcRecord, read_warc_records};
 pub use formats::{Format, JsonPointers, json_pointers, package_folder};
-use reading::Declaration;
 pub use reading::{
-    Ambiguity, AmbiguityCause, Anchors, Destination, HashFunction, Integrity, Occurrence,
-    ReadOptions, Reading, Remapping, Role, Scope, ScopeId, xml_encoding,
+    Ambiguity, AmbiguityCause, Destination, HashFunction, Integrity, Occurrence, ReadOptions,
+    Reading, Role, ScopeId, xml_encoding,
 };
+use reading::{Anchors, Declaration, Remapping, Scope};
 pub use refseal_bundle::archive;
 use refseal_common::MemoryLock;
 pub use refseal_common::{ReadError, Revision};
-pub use walk::{Found, Input, Part, read_parts};
+pub use walk::{FilePart, InputFile, PartContent, read_parts};

@@ -15,7 +15,7 @@ pub const BINDING_BYTES: Limit =
 /// Roughly what a parsed base takes beside its text, so that many short ones meet that limit too.
 pub(crate) const BASE_OVERHEAD: usize = 256;
 
-/// Decoding can treble a document, and readers hold a few copies of parts of it.
+/// Decoding can treble a document, and readers keep a few copies of parts of it.
 pub const TEXT_BYTES: Limit = Limit { what: "bytes in a document once decoded", most: 80 << 20 };
 
 /// Each takes memory until the document is bound. The one-page HTML standard has about 60,000.
@@ -60,14 +60,15 @@ pub const CSS_DEPTH: Limit = Limit { what: "levels of nesting in CSS", most: 200
 pub const XML_BYTES: Limit = Limit { what: "bytes in an XML document", most: 1 << 30 };
 
 /// One tag or text is in memory as a whole, as is an element whose text is read.
-pub const XML_HELD_BYTES: Limit = Limit { what: "bytes of XML held at once", most: 80 << 20 };
+pub const XML_BUFFERED_BYTES: Limit =
+    Limit { what: "bytes of XML in memory at once", most: 80 << 20 };
 
 /// Chromium refuses deeper XML too.
 pub const XML_DEPTH: Limit = Limit { what: "levels of nesting in XML", most: 5_000 };
 
 /// The children of an element whose text is read wait in memory until it ends, at about 100 bytes each.
-pub const XML_HELD_NODES: Limit =
-    Limit { what: "XML elements and attributes held at once", most: 3_000_000 };
+pub const XML_BUFFERED_NODES: Limit =
+    Limit { what: "XML elements and attributes in memory at once", most: 3_000_000 };
 
 /// Each is searched for every name. Word declares 40.
 pub const XML_NAMESPACES: Limit = Limit { what: "XML namespaces in scope", most: 256 };

@@ -7,9 +7,10 @@ use refseal_common::Fixity;
 use refseal_core::{Base, BaseSource, Rules};
 
 use crate::archive::Span;
-use crate::container::limits::{HELD_BYTES, MEMBERS, NESTING};
+use crate::container::limits::{BUFFERED_BYTES, MEMBERS, NESTING};
 use crate::container::{
-    Budget, Container, Earning, Hashed, Held, Member, Method, Package, Reader, Sink, Table,
+    Budget, Buffered, Container, ContainerMember, Earning, FormatReader, FormatTable, Hashed,
+    MemberSink, Method, Package,
 };
 use crate::formats::{ROWS, changes};
 use crate::limits::{DOCUMENT_BYTES, Exceeded, XML_BYTES};
@@ -21,15 +22,15 @@ use crate::{
 /// A member takes about as long to list as this many bytes of a document take to read.
 const BYTES_PER_MEMBER: usize = 1024;
 
-/// How much of a file that is too large to hold is searched for the words that name its format.
+/// How much of a file that is too large to keep in memory is searched for the words that name its format.
 const START_BYTES: usize = 1 << 20;
 
 /// A file, open at its start.
-pub trait Input: Read {
+pub trait InputFile: Read {
     /// How many bytes it has.
     fn size(&self) -> u64;
 
-    /// Its bytes for random access, if it has that. Otherwise a ZIP or a PDF is held in memory.
+    /// Its bytes for random access, if it has that. Otherwise a ZIP or a PDF is kept in memory.
     fn span(&self) -> Option<Span<'_>> {
         None
     }
@@ -53,13 +54,13 @@ pub trait Input: Read {
 /// A member of a file, or the file itself, as it has just been read.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Part<'a> {
+pub struct FilePart<'a> {
     /// Its path inside the file, with `!/` between the levels. The file itself has none.
     pub member: Option<&'a str>,
     /// Of its content once decoded, or as it is stored if it cannot be decoded.
     pub fixity: Fixity,
     /// What reading it gave.
-    pub found: Found<'a>,
+    pub found: PartContent<'a>,
     /// Its content, if it is a text document, or no document and at most [`SMALL_BYTES`](crate::SMALL_BYTES).
     pub bytes: &'a [u8],
     /// The absolute address that references name it by, if it has one.
@@ -68,10 +69,10 @@ pub struct Part<'a> {
     pub content_id: Option<&'a str>,
 }
 
-/// What reading a [`Part`] gave.
+/// What reading a [`FilePart`] gave.
 #[derive(Clone, Copy)]
-pub enum Found<'a> {
-    /// It is of no format that holds references.
+pub enum PartContent<'a> {
+    /// It is of no format that contains references.
     Bytes,
     /// It was not read, on request.
     Skipped {
@@ -90,16 +91,16 @@ pub enum Found<'a> {
 /// file itself. From revision 2 on, a member whose path `skips` accepts is not read.
 pub fn read_parts(
     format: Format,
-    file: &mut dyn Input,
+    file: &mut dyn InputFile,
     address: Address,
     options: ReadOptions,
     skips: &dyn Fn(&str) -> bool,
-    each: &mut dyn FnMut(Part) -> Result<(), ReadError>,
+    each: &mut dyn FnMut(FilePart) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let budget = &Budget::new(file.size(), file.allowance(), file.memory());
     let latest_page = &RefCell::new(None);
     let (member, depth, members, document) = Default::default();
-    let mut walk = Walk {
+    let mut walk = PartWalk {
         budget,
         latest_page,
         member,
@@ -112,9 +113,9 @@ pub fn read_parts(
         each,
     };
     let reader = format.reader();
-    let own = Member {
+    let own = ContainerMember {
         size: Some(file.size()),
-        ..Member::new("", Some(reader), address.uri, address.source)
+        ..ContainerMember::new("", Some(reader), address.uri, address.source)
     };
     // A ZIP or a PDF is read where it lies, and hashed afterwards.
     let outcome = match (reader.method, file.span()) {
@@ -141,9 +142,9 @@ pub fn read_parts(
 }
 
 /// What came of reading a member. The bytes of text are kept for its part.
-type Outcome<'a> = Result<Option<Held<'a>>, ReadError>;
+type PartOutcome<'a> = Result<Option<Buffered<'a>>, ReadError>;
 
-struct Walk<'a> {
+struct PartWalk<'a> {
     budget: &'a Budget,
     latest_page: &'a RefCell<Option<Base>>,
     /// The names of the members that are open, joined by `!/`.
@@ -155,11 +156,11 @@ struct Walk<'a> {
     options: ReadOptions,
     skips: &'a dyn Fn(&str) -> bool,
     document: Document,
-    each: &'a mut dyn FnMut(Part) -> Result<(), ReadError>,
+    each: &'a mut dyn FnMut(FilePart) -> Result<(), ReadError>,
 }
 
-impl Sink for Walk<'_> {
-    fn add(&mut self, member: &Member, content: &mut dyn Read) -> Result<(), ReadError> {
+impl MemberSink for PartWalk<'_> {
+    fn add(&mut self, member: &ContainerMember, content: &mut dyn Read) -> Result<(), ReadError> {
         let mut content = Hashed::new(self.budget.spending(content));
         self.within(member, |walk| {
             let outcome = walk.read(member, &mut content);
@@ -169,19 +170,19 @@ impl Sink for Walk<'_> {
 
     fn add_unread(
         &mut self,
-        member: &Member,
+        member: &ContainerMember,
         stored: Fixity,
         why: &ReadError,
     ) -> Result<(), ReadError> {
-        let member = &Member { unread: Some(why), ..*member };
+        let member = &ContainerMember { unread: Some(why), ..*member };
         self.within(member, |walk| walk.conclude(member, Ok(None), || Ok((stored, Vec::new()))))
     }
 }
 
-impl<'a> Walk<'a> {
+impl<'a> PartWalk<'a> {
     fn within(
         &mut self,
-        member: &Member,
+        member: &ContainerMember,
         read: impl FnOnce(&mut Self) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         self.members += 1;
@@ -211,7 +212,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs the reader of `member`, which fills `self.document` or adds members.
-    fn read(&mut self, member: &Member, content: &mut dyn Read) -> Outcome<'a> {
+    fn read(&mut self, member: &ContainerMember, content: &mut dyn Read) -> PartOutcome<'a> {
         let Some(reader) = member.reader.filter(|_| member.unread.is_none() && !self.is_skipped())
         else {
             return Ok(None);
@@ -219,11 +220,11 @@ impl<'a> Walk<'a> {
         let (budget, rules) = (self.budget, self.rules.or(member.rules));
         let address = Address { uri: member.base, source: member.source, rules };
         let options = ReadOptions { charset: member.charset, ..self.options };
-        let mut hold = |limit| budget.hold(&mut *content, member.size, limit);
+        let mut buffer = |limit| budget.buffer(&mut *content, member.size, limit);
         match reader.method {
             Method::LargeText(read, read_large) => {
                 XML_BYTES.check(member.size.unwrap_or(0))?;
-                let (start, is_whole) = hold_start(budget, content, member.size)?;
+                let (start, is_whole) = buffer_start(budget, content, member.size)?;
                 if is_whole {
                     self.document.read_text(read, &start.bytes, options, address)?;
                     return Ok(Some(start));
@@ -236,12 +237,12 @@ impl<'a> Walk<'a> {
                 outcome?;
             }
             Method::Text(read) => {
-                let text = hold(DOCUMENT_BYTES)?;
+                let text = buffer(DOCUMENT_BYTES)?;
                 self.document.read_text(read, &text.bytes, options, address)?;
                 return Ok(Some(text));
             }
             Method::TextIf(may_be, read) => {
-                let (text, is_whole) = hold_start(budget, content, member.size)?;
+                let (text, is_whole) = buffer_start(budget, content, member.size)?;
                 let searched = text.bytes.get(..START_BYTES).filter(|_| !is_whole);
                 if !may_be(searched.unwrap_or(&text.bytes), options.revision) {
                     return Err(ReadError::OtherFormat);
@@ -254,17 +255,24 @@ impl<'a> Walk<'a> {
             }
             Method::Binary(limit, read) => {
                 self.document.reading.set_revision(options.revision);
-                read(&hold(limit)?.bytes, member, budget, &mut self.document.reading)?;
+                read(&buffer(limit)?.bytes, member, budget, &mut self.document.reading)?;
                 self.document.place(address)?;
             }
             Method::Streamed(read) => {
                 self.document.fill(options, address, |reading| read(content, member, reading))?;
             }
             Method::RandomAccess(read) => {
-                self.random_access(member, Span::new(&hold(HELD_BYTES)?.bytes), address, read)?;
+                self.random_access(
+                    member,
+                    Span::new(&buffer(BUFFERED_BYTES)?.bytes),
+                    address,
+                    read,
+                )?;
             }
             Method::Stream(read) => read(&mut self.container(member), content)?,
-            Method::Zip(read) => self.zip(member, Span::new(&hold(HELD_BYTES)?.bytes), read)?,
+            Method::Zip(read) => {
+                self.zip(member, Span::new(&buffer(BUFFERED_BYTES)?.bytes), read)?
+            }
             Method::NoReader => {
                 return Err(ReadError::Unsupported("there is no reader for its format".into()));
             }
@@ -274,7 +282,7 @@ impl<'a> Walk<'a> {
 
     fn random_access(
         &mut self,
-        member: &Member,
+        member: &ContainerMember,
         span: Span,
         address: Address,
         read: fn(&mut Container, Span, &mut Reading) -> Result<(), ReadError>,
@@ -289,7 +297,7 @@ impl<'a> Walk<'a> {
 
     fn zip(
         &mut self,
-        member: &Member,
+        member: &ContainerMember,
         span: Span,
         read: fn(&mut Container, &Package) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
@@ -299,18 +307,18 @@ impl<'a> Walk<'a> {
         read(&mut self.container(member), &package)
     }
 
-    fn container<'b>(&'b mut self, own: &Member<'b>) -> Container<'b> {
+    fn container<'b>(&'b mut self, own: &ContainerMember<'b>) -> Container<'b> {
         let (budget, latest_page, is_nested) = (self.budget, self.latest_page, self.depth > 0);
         let revision = self.options.revision;
-        let formats = Table(ROWS, revision);
+        let formats = FormatTable(ROWS, revision);
         Container { own: *own, is_nested, revision, formats, budget, latest_page, members: self }
     }
 
     /// Hands on the part of `member` itself. `finish` gives its fixity, and its bytes if it is small.
     fn conclude(
         &mut self,
-        member: &Member,
-        outcome: Outcome,
+        member: &ContainerMember,
+        outcome: PartOutcome,
         finish: impl FnOnce() -> Result<(Fixity, Vec<u8>), ReadError>,
     ) -> Result<(), ReadError> {
         let (text, failure) = match outcome {
@@ -321,16 +329,16 @@ impl<'a> Walk<'a> {
         };
         let (fixity, small) = finish()?;
         let (found, bytes) = match (member.unread.or(failure.as_ref()), member.reader) {
-            (Some(ReadError::OtherFormat), _) => (Found::Bytes, &*small),
-            (Some(why), _) => (Found::Unread(why), &*small),
-            (None, None) => (Found::Bytes, &*small),
+            (Some(ReadError::OtherFormat), _) => (PartContent::Bytes, &*small),
+            (Some(why), _) => (PartContent::Unread(why), &*small),
+            (None, None) => (PartContent::Bytes, &*small),
             (None, Some(reader)) if self.is_skipped() => {
-                (Found::Skipped { has_reader: !reader.is_missing() }, &*small)
+                (PartContent::Skipped { has_reader: !reader.is_missing() }, &*small)
             }
-            (None, Some(Reader { name, method: Method::Stream(_) | Method::Zip(_) })) => {
-                (Found::Container(name), &*small)
+            (None, Some(FormatReader { name, method: Method::Stream(_) | Method::Zip(_) })) => {
+                (PartContent::Container(name), &*small)
             }
-            (None, Some(Reader { name, .. })) => {
+            (None, Some(FormatReader { name, .. })) => {
                 // Many small documents must not each take the most that one may. Each target repeats its base.
                 self.budget.spend_steps(self.document.reading.host_steps)?;
                 self.budget.spend(
@@ -339,26 +347,29 @@ impl<'a> Walk<'a> {
                 if matches!(name, "html" | "xhtml") {
                     self.latest_page.replace(Some(handed_on(&self.document)));
                 }
-                (Found::Document(&self.document), text.as_ref().map_or(&[][..], |text| &text.bytes))
+                (
+                    PartContent::Document(&self.document),
+                    text.as_ref().map_or(&[][..], |text| &text.bytes),
+                )
             }
         };
-        let Member { address, content_id, .. } = *member;
+        let ContainerMember { address, content_id, .. } = *member;
         let member = (self.depth > 0).then_some(&*self.member);
-        (self.each)(Part { member, fixity, found, bytes, address, content_id })
+        (self.each)(FilePart { member, fixity, found, bytes, address, content_id })
     }
 }
 
-/// Holds all of a text if it is within the limit, and else at least its first [`START_BYTES`]. It
+/// Buffers all of a text if it is within the limit, and else at least its first [`START_BYTES`]. It
 /// says which.
-fn hold_start<'a>(
+fn buffer_start<'a>(
     budget: &'a Budget,
     content: &mut dyn Read,
     size: Option<u64>,
-) -> Result<(Held<'a>, bool), ReadError> {
+) -> Result<(Buffered<'a>, bool), ReadError> {
     if size.is_some_and(|size| size > DOCUMENT_BYTES.most) {
-        return Ok((budget.hold(content.take(START_BYTES as u64), None, HELD_BYTES)?, false));
+        return Ok((budget.buffer(content.take(START_BYTES as u64), None, BUFFERED_BYTES)?, false));
     }
-    let text = budget.hold(content.take(DOCUMENT_BYTES.most + 1), size, HELD_BYTES)?;
+    let text = budget.buffer(content.take(DOCUMENT_BYTES.most + 1), size, BUFFERED_BYTES)?;
     let is_whole = DOCUMENT_BYTES.check(text.bytes.len()).is_ok();
     Ok((text, is_whole))
 }

@@ -60,8 +60,8 @@ pub use refseal_manifest::entry::Effect;
 pub use release::Release;
 pub use relocate::relocate;
 pub use table::{
-    Cause, Column, Fault, LeftOutRow, Row, Table, TableError, TableImport, TableOptions,
-    TextEncoding, Verdict,
+    Column, LeftOutRow, RowCause, RowVerdict, Table, TableError, TableFault, TableImport,
+    TableOptions, TableRow, TextEncoding,
 };
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -253,7 +253,7 @@ fn changes_text(path: &str, response: &Response, charset: &'static Encoding) -> 
     };
     let sealed = read(None);
     let own = known
-        .or(sealed.as_ref().map(|document| document.reading().scopes[0].encoding))
+        .or(sealed.as_ref().map(|document| document.reading().query_encoding()))
         .unwrap_or(UTF_8);
     if own == charset {
         return false;

@@ -27,7 +27,7 @@ pub fn gunzip(file: Span, scratch: &mut dyn Write) -> Result<(), ReadError> {
         }
     }
     match input.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()? {
-        Some(_) => Err(ReadError::damaged("it holds data after the end of its gzip stream")),
+        Some(_) => Err(ReadError::damaged("it has data after the end of its gzip stream")),
         None => Ok(()),
     }
 }

@@ -12,7 +12,7 @@ pub const NAME_BYTES: Limit = Limit { what: "bytes of names in an archive", most
 /// on Linux. What is left may be the name of another file.
 pub const ZIP_NAME_BYTES: Limit = Limit { what: "bytes in a name in a ZIP", most: 800 };
 
-/// Each is read into memory. Real ones hold a path and a few attributes, or a sparse file's map.
+/// Each is read into memory. Real ones have a path and a few attributes, or a sparse file's map.
 pub const TAR_HEADER_BYTES: Limit = Limit { what: "bytes in a tar header", most: 1 << 20 };
 
 /// What any file may expand to, however small it is. This takes about a second to read.
@@ -24,7 +24,7 @@ pub const EXPANSION_RATIO: u64 = 200;
 
 /// What must be in memory at once: a seal inside an archive, a PDF, a message, or a ZIP that is
 /// itself compressed. It leaves room to parse the largest document within a gigabyte.
-pub const HELD_BYTES: Limit = Limit { what: "bytes of a file held in memory", most: 256 << 20 };
+pub const BUFFERED_BYTES: Limit = Limit { what: "bytes of a file kept in memory", most: 256 << 20 };
 
 /// What `stored` bytes of a file may expand to.
 pub fn expanded_from(stored: u64) -> Limit {

@@ -4,7 +4,7 @@ use super::data::Packing;
 use super::{Data, limits};
 use refseal_common::ReadError;
 
-/// One thing that an archive holds.
+/// One thing that an archive contains.
 pub struct Member {
     /// Relative and `/`-separated, with no empty, `.` or `..` segment.
     pub path: String,
@@ -71,7 +71,7 @@ impl Members {
                 (Body::Folder, None | Some(Body::Folder)) => continue,
                 (Body::Folder, _) | (_, Some(Body::Folder)) => return Err(both(path)),
                 (_, Some(_)) => {
-                    return Err(ReadError::Ambiguous(format!("it holds `{path}` twice")));
+                    return Err(ReadError::Ambiguous(format!("it contains `{path}` twice")));
                 }
                 (_, None) => {}
             }
@@ -122,7 +122,7 @@ impl Members {
 }
 
 fn both(path: &str) -> ReadError {
-    ReadError::Ambiguous(format!("it holds `{path}` both as a file and as a folder"))
+    ReadError::Ambiguous(format!("it contains `{path}` both as a file and as a folder"))
 }
 
 /// Refuses `a/` and `a/.` as the name of anything but a folder.

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use refseal_core::Rules;
 use refseal_manifest::Count;
 use refseal_review::{
-    self as table, Cause, Column, Fault, Row, Table, TableError, TableOptions, TextEncoding,
+    Column, RowCause, RowVerdict, Table, TableError, TableFault, TableOptions, TableRow,
+    TextEncoding,
 };
 use serde_json::{Value, json};
 
@@ -70,7 +71,7 @@ impl TableArgs {
 }
 
 /// How many rows have each verdict.
-type Tally = BTreeMap<table::Verdict, u64>;
+type Tally = BTreeMap<RowVerdict, u64>;
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (name, source) = input::open(&args.table)?;
@@ -98,15 +99,17 @@ pub fn refuse(name: &Path) -> impl Fn(TableError) -> Failure {
         let refusal =
             Failure::refused(format_args!("cannot read {}{separator} {error}", name.display()));
         let option = match &error.fault {
-            Fault::NoHeader => {
+            TableFault::NoHeader => {
                 Some("or say which column is which, as in --column reference=Link".into())
             }
-            Fault::NotUtf8(_) => Some("or name its encoding, as in --encoding windows-1252".into()),
-            Fault::UnclearSheet(_) => Some("--sheet NAME chooses one".into()),
-            Fault::UnclearColumn { field, .. } => {
+            TableFault::NotUtf8(_) => {
+                Some("or name its encoding, as in --encoding windows-1252".into())
+            }
+            TableFault::UnclearSheet(_) => Some("--sheet NAME chooses one".into()),
+            TableFault::UnclearColumn { field, .. } => {
                 Some(format!("--column {field}=NAME says which is meant"))
             }
-            Fault::Limit(_) if error.line.is_none() => {
+            TableFault::Limit(_) if error.line.is_none() => {
                 Some("a table that is saved as CSV may have any size".into())
             }
             _ => None,
@@ -118,7 +121,7 @@ pub fn refuse(name: &Path) -> impl Fn(TableError) -> Failure {
 fn tally(
     name: &Path,
     table: Table,
-    mut print: impl FnMut(&Row) -> io::Result<()>,
+    mut print: impl FnMut(&TableRow) -> io::Result<()>,
 ) -> Result<Tally, Failure> {
     let mut tally = Tally::new();
     for row in table {
@@ -130,11 +133,11 @@ fn tally(
 }
 
 fn all_complete(tally: &Tally) -> bool {
-    tally.keys().eq([&table::Verdict::Complete])
+    tally.keys().eq([&RowVerdict::Complete])
 }
 
-fn print_if_incomplete(row: &Row, out: &mut Out) -> io::Result<()> {
-    if row.verdict() == table::Verdict::Complete {
+fn print_if_incomplete(row: &TableRow, out: &mut Out) -> io::Result<()> {
+    if row.verdict() == RowVerdict::Complete {
         return Ok(());
     }
     out.labelled(BAD, &row.verdict().to_string(), format_args!("line {}", row.line()))?;
@@ -163,7 +166,7 @@ fn print_summary(tally: &Tally, out: &mut Out) -> io::Result<()> {
     out.labelled(BAD, "failed", format_args!("{rows}: {}", counts.collect::<Vec<_>>().join(", ")))
 }
 
-fn json_row(row: &Row) -> Value {
+fn json_row(row: &TableRow) -> Value {
     let cause = row.cause();
     json!({
         "verdict": row.verdict(),
@@ -173,7 +176,7 @@ fn json_row(row: &Row) -> Value {
         "target": row.target(),
         "rules": row.rules(),
         "expected": row.expected(),
-        "cause": cause.as_ref().map(Cause::name),
-        "message": cause.as_ref().map(Cause::to_string),
+        "cause": cause.as_ref().map(RowCause::name),
+        "message": cause.as_ref().map(RowCause::to_string),
     })
 }

@@ -4,7 +4,6 @@ use refseal_core::{BaseSource, Reach, without_query};
 
 use super::Item;
 use crate::document::Document;
-use crate::readers::ScopeId;
 use crate::{DEFAULT_BASE, Invented, Location};
 
 /// How a base stands to the made-up one.
@@ -39,10 +38,9 @@ impl BaseKind {
 fn references(document: &Document) -> Vec<&str> {
     let mut kinds = vec![BaseKind::of(document.bases()[0].base.uri())];
     // Two declarations can come to one base by different ways, so each scope is followed by itself.
-    for (scope, id) in document.reading().scopes.iter().zip((0..).map(ScopeId)).skip(1) {
-        let outer = kinds[scope.parent.0 as usize];
-        let reach =
-            document.declared_in(id).map(|text| document.base_of(scope.parent).base.reach(text));
+    for (id, parent) in document.reading().scopes().skip(1) {
+        let outer = kinds[parent.0 as usize];
+        let reach = document.declared_in(id).map(|text| document.base_of(parent).base.reach(text));
         kinds.push(match reach {
             Some(Reach::Absolute) => BaseKind::Real,
             Some(reach) if outer.is_left_by(reach) => BaseKind::Outside,

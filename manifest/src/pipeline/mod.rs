@@ -14,8 +14,8 @@ use refseal_common::MemoryLock;
 use refseal_core::Rules;
 use refseal_readers::archive::Span;
 use refseal_readers::{
-    Address, Document, Format, Found, Input, Part, ReadError, ReadOptions, Revision, SMALL_BYTES,
-    read_parts,
+    Address, Document, FilePart, Format, InputFile, PartContent, ReadError, ReadOptions, Revision,
+    SMALL_BYTES, read_parts,
 };
 use refseal_seal::OpenFile;
 pub use settings::Settings;
@@ -53,18 +53,18 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    fn new(name: Name<'a>, content: Content, found: Found<'a>, source: &'a [u8]) -> Self {
+    fn new(name: Name<'a>, content: Content, found: PartContent<'a>, source: &'a [u8]) -> Self {
         let (treatment, document) = match found {
-            Found::Bytes => (Treatment::Bytes, None),
-            Found::Skipped { .. } => (Treatment::BytesOnly, None),
-            Found::Unread(error) => (Treatment::Unread(Reason::of(error)), None),
-            Found::Container(name) => (Treatment::Container(name), None),
-            Found::Document(document) => {
+            PartContent::Bytes => (Treatment::Bytes, None),
+            PartContent::Skipped { .. } => (Treatment::BytesOnly, None),
+            PartContent::Unread(error) => (Treatment::Unread(Reason::of(error)), None),
+            PartContent::Container(name) => (Treatment::Container(name), None),
+            PartContent::Document(document) => {
                 let reader = document.reading().reader;
                 (Treatment::Read { reader, rules: document.rules() }, Some(document))
             }
         };
-        let lacks_reader = matches!(found, Found::Skipped { has_reader: false });
+        let lacks_reader = matches!(found, PartContent::Skipped { has_reader: false });
         let (unfollowed, address, content_id, is_outdated) = Default::default();
         Self {
             name,
@@ -138,7 +138,7 @@ impl<'a> Pipeline<'a> {
                 let name = Name { path: &file.path, member: None };
                 sink(&Item {
                     unfollowed: Some(*why),
-                    ..Item::new(name, Content::Link(Digest::of(text)), Found::Bytes, &[])
+                    ..Item::new(name, Content::Link(Digest::of(text)), PartContent::Bytes, &[])
                 })
             }
             ListedKind::Special(_) => Ok(file.check_sealable()?),
@@ -176,8 +176,9 @@ impl<'a> Pipeline<'a> {
                 is_older && !is_skipped && Format::from_start(start, Revision::CURRENT).is_some();
         }
         let Some(format) = format.filter(|_| !is_skipped) else {
-            let found = format
-                .map_or(Found::Bytes, |format| Found::Skipped { has_reader: format.has_reader() });
+            let found = format.map_or(PartContent::Bytes, |format| PartContent::Skipped {
+                has_reader: format.has_reader(),
+            });
             let (fixity, source) = match small {
                 Some(bytes) => (fixity_of(bytes), bytes),
                 None => (opened.fixity().map_err(unreadable)?, &[][..]),
@@ -196,7 +197,7 @@ impl<'a> Pipeline<'a> {
             rules: self.rules,
         };
         if !format.is_text() || size > limits::DOCUMENT_BYTES.most {
-            let mut each = |part: Part| {
+            let mut each = |part: FilePart| {
                 let item = Item::new(
                     Name { path, member: part.member },
                     Content::File(part.fixity),
@@ -224,14 +225,16 @@ impl<'a> Pipeline<'a> {
 
         let lock = self.memory.for_size(size);
         let bytes = opened.read_all(&mut self.buffer).map_err(unreadable)?;
-        let mut emit = |found: Found, is_outdated: bool| {
+        let mut emit = |found: PartContent, is_outdated: bool| {
             let item = Item::new(name, Content::File(fixity_of(bytes)), found, bytes);
             sink(&Item { is_outdated: is_outdated || has_new_format, ..item })
         };
         let result = match self.document.read_another(format, bytes, self.options, address) {
-            Ok(()) => emit(Found::Document(&self.document), self.document.reading().is_outdated()),
-            Err(ReadError::OtherFormat) => emit(Found::Bytes, is_older),
-            Err(error) if error.code().is_some() => emit(Found::Unread(&error), is_older),
+            Ok(()) => {
+                emit(PartContent::Document(&self.document), self.document.reading().is_outdated())
+            }
+            Err(ReadError::OtherFormat) => emit(PartContent::Bytes, is_older),
+            Err(error) if error.code().is_some() => emit(PartContent::Unread(&error), is_older),
             Err(error) => Err(refusal(path)(error)),
         };
         if lock.is_some() {
@@ -263,7 +266,7 @@ impl Read for File<'_> {
     }
 }
 
-impl Input for File<'_> {
+impl InputFile for File<'_> {
     fn size(&self) -> u64 {
         self.opened.size()
     }
@@ -294,7 +297,7 @@ pub(crate) fn as_unread(
 ) -> Result<(), Error> {
     let fixity = open().and_then(Opened::fixity).map_err(FileError::at("read", path))?;
     let (name, why) = (Name { path, member: None }, ReadError::Unsupported(refusal.to_string()));
-    sink(&Item::new(name, Content::File(fixity), Found::Unread(&why), &[]))
+    sink(&Item::new(name, Content::File(fixity), PartContent::Unread(&why), &[]))
 }
 
 /// For `map_err`: why the file at `path` gets no entry.

@@ -1,11 +1,11 @@
-//! What one file of a bundle may expand to and hold in memory, all its levels together.
+//! What one file of a bundle may expand to and keep in memory, all its levels together.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
 use refseal_common::{MemoryGuard, MemoryLock};
 
-use super::limits::{HELD_BYTES, expanded_from};
+use super::limits::{BUFFERED_BYTES, expanded_from};
 use crate::ReadError;
 use crate::archive::{ReadAt, Span};
 use crate::limits::{Exceeded, Limit};
@@ -20,8 +20,8 @@ pub(crate) struct Budget {
     /// bomb is stopped as soon as a small one.
     earned: Cell<u64>,
     spent: Cell<u64>,
-    held: Cell<u64>,
-    /// Kept for as long as what is held is large.
+    buffered: Cell<u64>,
+    /// Kept for as long as what is buffered is large.
     lock: RefCell<Option<MemoryGuard>>,
     pub memory: MemoryLock,
 }
@@ -29,12 +29,12 @@ pub(crate) struct Budget {
 impl Budget {
     pub(crate) fn new(file_size: u64, allowance: u64, memory: MemoryLock) -> Self {
         let own = expanded_from(file_size);
-        let (earned, spent, held, lock) = Default::default();
+        let (earned, spent, buffered, lock) = Default::default();
         Self {
             whole: Limit { most: own.most.min(allowance), ..own },
             earned,
             spent,
-            held,
+            buffered,
             lock,
             memory,
         }
@@ -63,7 +63,7 @@ impl Budget {
 
     /// For the file's own bytes.
     pub(crate) fn earning<'a>(&'a self, reader: impl Read + 'a) -> impl Read + 'a {
-        Counted(reader, |count| {
+        CountingReader(reader, |count| {
             self.earned.update(|earned| earned + count as u64);
             Ok(())
         })
@@ -71,69 +71,69 @@ impl Budget {
 
     /// For bytes that come out of the file.
     pub(crate) fn spending<'a>(&'a self, reader: impl Read + 'a) -> impl Read + 'a {
-        Counted(reader, |count| self.spend(count))
+        CountingReader(reader, |count| self.spend(count))
     }
 
     /// Reads all of `reader` into memory. `size` is its size, if that is known.
-    pub(crate) fn hold(
+    pub(crate) fn buffer(
         &self,
         mut reader: impl Read,
         size: Option<u64>,
         limit: Limit,
-    ) -> Result<Held<'_>, ReadError> {
+    ) -> Result<Buffered<'_>, ReadError> {
         limit.check(size.unwrap_or(0))?;
-        let mut held = self.keep(Vec::new())?;
+        let mut buffered = self.keep(Vec::new())?;
         // One byte more than there should be shows the end without a second allocation.
         let mut step = size.map_or(1 << 16, |size| size + 1);
         loop {
-            held.count(step)?;
-            held.bytes.reserve_exact(step as usize);
-            let count = reader.by_ref().take(step).read_to_end(&mut held.bytes)?;
-            limit.check(held.bytes.len())?;
+            buffered.count(step)?;
+            buffered.bytes.reserve_exact(step as usize);
+            let count = reader.by_ref().take(step).read_to_end(&mut buffered.bytes)?;
+            limit.check(buffered.bytes.len())?;
             if (count as u64) < step {
-                return Ok(held);
+                return Ok(buffered);
             }
-            step = MemoryLock::LARGE.min(held.bytes.len() as u64);
+            step = MemoryLock::LARGE.min(buffered.bytes.len() as u64);
         }
     }
 
-    /// Counts `bytes` as held for as long as they are.
-    pub(crate) fn keep(&self, bytes: Vec<u8>) -> Result<Held<'_>, Exceeded> {
+    /// Counts `bytes` as buffered for as long as they are.
+    pub(crate) fn keep(&self, bytes: Vec<u8>) -> Result<Buffered<'_>, Exceeded> {
         let size = bytes.len() as u64;
-        let mut held = Held { bytes, budget: self, counted: 0 };
-        held.count(size).map(|()| held)
+        let mut buffered = Buffered { bytes, budget: self, counted: 0 };
+        buffered.count(size).map(|()| buffered)
     }
 }
 
 /// Bytes in memory.
-pub(crate) struct Held<'a> {
+pub(crate) struct Buffered<'a> {
     pub bytes: Vec<u8>,
     budget: &'a Budget,
     counted: u64,
 }
 
-impl Held<'_> {
+impl Buffered<'_> {
     fn count(&mut self, more: u64) -> Result<(), Exceeded> {
-        let Budget { held, lock, memory, .. } = self.budget;
+        let Budget { buffered, lock, memory, .. } = self.budget;
         self.counted += more;
-        held.update(|held| held + more);
-        HELD_BYTES.check(held.get())?;
-        lock.replace(memory.for_size(held.get()));
+        buffered.update(|buffered| buffered + more);
+        BUFFERED_BYTES.check(buffered.get())?;
+        lock.replace(memory.for_size(buffered.get()));
         Ok(())
     }
 }
 
-impl AsRef<[u8]> for Held<'_> {
+impl AsRef<[u8]> for Buffered<'_> {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }
 
-impl Drop for Held<'_> {
+impl Drop for Buffered<'_> {
     fn drop(&mut self) {
         self.bytes = Vec::new();
-        self.budget.held.update(|held| held - self.counted);
-        if self.budget.held.get() <= MemoryLock::LARGE {
+        self.budget.buffered.update(|buffered| buffered - self.counted);
+        if self.budget.buffered.get() <= MemoryLock::LARGE {
             self.budget.lock.take();
         }
     }
@@ -152,9 +152,9 @@ impl ReadAt for Earning<'_> {
     }
 }
 
-struct Counted<R, F>(R, F);
+struct CountingReader<R, F>(R, F);
 
-impl<R: Read, F: Fn(usize) -> Result<(), Exceeded>> Read for Counted<R, F> {
+impl<R: Read, F: Fn(usize) -> Result<(), Exceeded>> Read for CountingReader<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1(count).map_err(ReadError::Limit)?;

@@ -11,14 +11,14 @@ use mail_parser::parsers::MessageStream;
 use super::limits::HEADER_BYTES;
 use crate::ReadError;
 
-pub(crate) struct Header {
+pub(crate) struct MessageHeader {
     /// The header as it stands, with the empty line that ends it.
     pub bytes: Vec<u8>,
     /// Whether that line was there.
     pub is_whole: bool,
 }
 
-impl Header {
+impl MessageHeader {
     /// Reads up to and including the first empty line.
     pub(crate) fn read(input: &mut dyn BufRead) -> Result<Self, ReadError> {
         let (mut input, mut bytes) = (input.take(HEADER_BYTES.most + 1), Vec::new());

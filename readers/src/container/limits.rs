@@ -1,6 +1,6 @@
 //! Limits on containers, beside those that they share with archives.
 
-pub(crate) use crate::archive::limits::{HELD_BYTES, MEMBERS, expanded_from};
+pub(crate) use crate::archive::limits::{BUFFERED_BYTES, MEMBERS, expanded_from};
 use crate::limits::Limit;
 
 /// Each is read by a recursive call. A message in a WARC in a WACZ has three, and each forwarding
@@ -26,7 +26,7 @@ pub(crate) const PDF_VALUES: Limit = Limit { what: "values in one PDF object", m
 /// Each is read by a recursive call. Real objects nest about five deep.
 pub(crate) const PDF_DEPTH: Limit = Limit { what: "levels of nesting in a PDF object", most: 100 };
 
-/// Only streams of objects and of cross-references are decoded. This holds the most of either.
+/// Only streams of objects and of cross-references are decoded. This has room for the most of either.
 pub(crate) const PDF_STREAM_BYTES: Limit =
     Limit { what: "bytes in a decoded PDF stream", most: 32 << 20 };
 

@@ -19,7 +19,7 @@ use crate::limits::Limit;
 use crate::{ReadError, ReadOptions, Reading, Revision};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Reader {
+pub(crate) struct FormatReader {
     /// A container's entry is signed with this name.
     pub name: &'static str,
     pub method: Method,
@@ -38,20 +38,20 @@ pub(crate) enum Method {
     /// A text that the second function reads if it is too large to keep in memory.
     LargeText(ReadText, fn(&mut dyn Read, ReadOptions, &mut Reading) -> Result<(), ReadError>),
     /// Any other document, up to this size.
-    Binary(Limit, fn(&[u8], &Member, &Budget, &mut Reading) -> Result<(), ReadError>),
+    Binary(Limit, fn(&[u8], &ContainerMember, &Budget, &mut Reading) -> Result<(), ReadError>),
     /// Any other document that is read from its start, and may be of any size.
-    Streamed(fn(&mut dyn Read, &Member, &mut Reading) -> Result<(), ReadError>),
+    Streamed(fn(&mut dyn Read, &ContainerMember, &mut Reading) -> Result<(), ReadError>),
     /// A document that is read in any order, and that may have members too.
     RandomAccess(fn(&mut Container, Span, &mut Reading) -> Result<(), ReadError>),
     /// A container that is read from its start.
     Stream(fn(&mut Container, &mut dyn Read) -> Result<(), ReadError>),
     /// A container that is a ZIP.
     Zip(fn(&mut Container, &Package) -> Result<(), ReadError>),
-    /// A format that holds references, and that nothing here reads.
+    /// A format that contains references, and that nothing here reads.
     NoReader,
 }
 
-impl Reader {
+impl FormatReader {
     pub(crate) fn is_text(self) -> bool {
         matches!(self.method, Method::Text(_) | Method::TextIf(..) | Method::LargeText(..))
     }
@@ -68,16 +68,16 @@ impl Reader {
 }
 
 /// One format. Both lists are separated by spaces, and `*` in a media type stands for any text.
-pub(crate) struct Row {
+pub(crate) struct FormatRow {
     /// The number of the revision that brought it.
     pub since: u64,
-    pub reader: Reader,
+    pub reader: FormatReader,
     /// One that starts with `/` is a whole file name.
     pub extensions: &'static str,
     pub media_types: &'static str,
 }
 
-impl Row {
+impl FormatRow {
     fn matches_path(&self, path: &str) -> bool {
         self.extensions.split_ascii_whitespace().any(|pattern| {
             let name = pattern.strip_prefix('/');
@@ -99,9 +99,9 @@ impl Row {
 
 /// The formats, as one revision knows them.
 #[derive(Clone, Copy)]
-pub(crate) struct Table(pub &'static [Row], pub Revision);
+pub(crate) struct FormatTable(pub &'static [FormatRow], pub Revision);
 
-impl Table {
+impl FormatTable {
     pub(crate) fn row_of_path(self, path: &str) -> Option<usize> {
         self.0.iter().position(|row| self.1.has(row.since) && row.matches_path(path))
     }
@@ -110,16 +110,20 @@ impl Table {
         self.0.iter().position(|row| self.1.has(row.since) && row.matches_media_type(media_type))
     }
 
-    pub(crate) fn by_path(self, path: &str) -> Option<Reader> {
+    pub(crate) fn by_path(self, path: &str) -> Option<FormatReader> {
         self.row_of_path(path).map(|row| self.0[row].reader)
     }
 
-    pub(crate) fn by_media_type(self, media_type: &str) -> Option<Reader> {
+    pub(crate) fn by_media_type(self, media_type: &str) -> Option<FormatReader> {
         self.row_of_media_type(media_type).map(|row| self.0[row].reader)
     }
 
     /// The reader that a `Content-Type` calls for. Where it says nothing, the extension of `name` does.
-    pub(crate) fn by_header(self, content_type: &Structured, name: Option<&str>) -> Option<Reader> {
+    pub(crate) fn by_header(
+        self,
+        content_type: &Structured,
+        name: Option<&str>,
+    ) -> Option<FormatReader> {
         match &*content_type.essence() {
             "" | "application/octet-stream" => self.by_path(name?),
             essence => self.by_media_type(essence),
@@ -127,13 +131,13 @@ impl Table {
     }
 }
 
-/// A member, or the file of the bundle that holds them all.
+/// A member, or the file of the bundle that contains them all.
 #[derive(Clone, Copy)]
-pub(crate) struct Member<'a> {
+pub(crate) struct ContainerMember<'a> {
     /// Its name within its own container.
     pub name: &'a str,
     /// None if it is only bytes.
-    pub reader: Option<Reader>,
+    pub reader: Option<FormatReader>,
     /// Its outermost base.
     pub base: &'a str,
     pub source: BaseSource,
@@ -153,10 +157,10 @@ pub(crate) struct Member<'a> {
     pub package: Option<&'a Package<'a>>,
 }
 
-impl<'a> Member<'a> {
+impl<'a> ContainerMember<'a> {
     pub(crate) fn new(
         name: &'a str,
-        reader: Option<Reader>,
+        reader: Option<FormatReader>,
         base: &'a str,
         source: BaseSource,
     ) -> Self {
@@ -179,15 +183,15 @@ impl<'a> Member<'a> {
 }
 
 /// Takes the members that a container's reader finds.
-pub(crate) trait Sink {
+pub(crate) trait MemberSink {
     /// Reads a member to its end. Damage in its own format leaves it unread. If `content` fails,
     /// the member is not listed, and the error is the caller's to judge.
-    fn add(&mut self, member: &Member, content: &mut dyn Read) -> Result<(), ReadError>;
+    fn add(&mut self, member: &ContainerMember, content: &mut dyn Read) -> Result<(), ReadError>;
 
     /// Lists a member whose content cannot be got at, by the bytes that are stored for it.
     fn add_unread(
         &mut self,
-        member: &Member,
+        member: &ContainerMember,
         stored: Fixity,
         why: &ReadError,
     ) -> Result<(), ReadError>;
@@ -195,21 +199,21 @@ pub(crate) trait Sink {
 
 /// A container that is being read.
 pub(crate) struct Container<'a> {
-    pub own: Member<'a>,
+    pub own: ContainerMember<'a>,
     /// Whether it is itself a member.
     pub is_nested: bool,
     pub revision: Revision,
-    pub formats: Table,
+    pub formats: FormatTable,
     pub budget: &'a Budget,
     /// The base of the latest page, as it hands it on to a part that was split from it.
     pub latest_page: &'a RefCell<Option<Base>>,
-    pub members: &'a mut dyn Sink,
+    pub members: &'a mut dyn MemberSink,
 }
 
 impl Container<'_> {
     /// The address under which its files lie, if it counts as a folder.
     pub(crate) fn root(&self) -> String {
-        let Member { name, base, address, .. } = self.own;
+        let ContainerMember { name, base, address, .. } = self.own;
         match address {
             // An attachment has only a name, and shares its base with the others.
             None if self.is_nested => container_root(base) + &encode_path(name) + "!/",
@@ -220,11 +224,11 @@ impl Container<'_> {
     /// Adds one of the files of `package` as `member`.
     pub(crate) fn add_file(
         &mut self,
-        member: Member,
+        member: ContainerMember,
         package: &Package,
         data: &Data,
     ) -> Result<(), ReadError> {
-        let member = Member { size: Some(data.size), package: Some(package), ..member };
+        let member = ContainerMember { size: Some(data.size), package: Some(package), ..member };
         self.members
             .add(&member, &mut data.open(package.span))
             .map_err(ReadError::in_member(member.name))
@@ -233,9 +237,9 @@ impl Container<'_> {
 
 /// Tells apart the members of a container that may repeat an address.
 #[derive(Default)]
-pub(crate) struct Names(HashMap<[u8; 32], u32>);
+pub(crate) struct MemberNames(HashMap<[u8; 32], u32>);
 
-impl Names {
+impl MemberNames {
     /// `name` the first time, then `name (2)` and so on.
     pub(crate) fn unique(&mut self, name: &str) -> String {
         let mut name = name.to_owned();

@@ -7,8 +7,11 @@ pub(crate) mod limits;
 mod member;
 mod package;
 
-pub(crate) use budget::{Budget, Earning, Held};
+pub(crate) use budget::{Budget, Buffered, Earning};
 pub(crate) use hashed::Hashed;
 pub use hashed::SMALL_BYTES;
-pub(crate) use member::{Container, Member, Method, Names, ReadText, Reader, Row, Sink, Table};
+pub(crate) use member::{
+    Container, ContainerMember, FormatReader, FormatRow, FormatTable, MemberNames, MemberSink,
+    Method, ReadText,
+};
 pub(crate) use package::Package;

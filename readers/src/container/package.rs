@@ -74,7 +74,7 @@ impl<'a> Package<'a> {
     ) -> Result<Option<T>, ReadError> {
         let size = self.members.file(path).map(|data| data.size);
         self.stream_file(path, |content| {
-            read(&self.budget.hold(content, size, DOCUMENT_BYTES)?.bytes)
+            read(&self.budget.buffer(content, size, DOCUMENT_BYTES)?.bytes)
         })
     }
 

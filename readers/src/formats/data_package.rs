@@ -3,7 +3,7 @@
 use encoding_rs::UTF_8;
 use refseal_core::{Components, Rules, encode_path};
 
-use super::data::Node;
+use super::data::DataNode;
 use crate::limits::Exceeded;
 use crate::reading::Source;
 use crate::{Reading, Role, ScopeId};
@@ -26,11 +26,15 @@ const PATHS: &[(&str, Role)] = &[
     ("resources/*/sources/*/path", Role::Link),
 ];
 
-pub(super) fn is_one(root: &Node) -> bool {
+pub(super) fn is_one(root: &DataNode) -> bool {
     root.has("resources")
 }
 
-pub(super) fn references(root: &Node, source: &Source, out: &mut Reading) -> Result<(), Exceeded> {
+pub(super) fn references(
+    root: &DataNode,
+    source: &Source,
+    out: &mut Reading,
+) -> Result<(), Exceeded> {
     (out.reader, out.rules, out.scopes[0].encoding) = ("data-package", Rules::Rfc3986, UTF_8);
     for (way, role) in PATHS {
         for (path, at) in root.texts_at(way) {

@@ -8,7 +8,7 @@ use refseal_core::{Base, BaseSource, Rules, encode_path, without_query};
 
 use super::xml;
 use crate::ReadError;
-use crate::container::{Container, Member, Package, Reader, Table};
+use crate::container::{Container, ContainerMember, FormatReader, FormatTable, Package};
 
 const CONTAINER: &str = "META-INF/container.xml";
 const ENCRYPTION: &str = "META-INF/encryption.xml";
@@ -30,11 +30,11 @@ pub(super) fn read(epub: &mut Container, package: &Package) -> Result<(), ReadEr
         let address = root.clone() + &encode_path(path);
         let base = if path.starts_with("META-INF/") { &root } else { &address };
         let reader = contents.readers.get(path).copied().or_else(|| epub.formats.by_path(path));
-        let member = Member {
+        let member = ContainerMember {
             address: Some(&address),
-            rules: reader.is_some_and(Reader::is_text).then_some(Rules::Whatwg),
+            rules: reader.is_some_and(FormatReader::is_text).then_some(Rules::Whatwg),
             unread: (reader.is_some() && contents.encrypted.contains(path)).then_some(&encrypted),
-            ..Member::new(path, reader, base, BaseSource::Encapsulating)
+            ..ContainerMember::new(path, reader, base, BaseSource::Encapsulating)
         };
         epub.add_file(member, package, data)?;
     }
@@ -45,21 +45,23 @@ pub(super) fn read(epub: &mut Container, package: &Package) -> Result<(), ReadEr
 #[derive(Default)]
 struct Contents<'a> {
     files: HashSet<&'a str>,
-    readers: HashMap<&'a str, Reader>,
+    readers: HashMap<&'a str, FormatReader>,
     encrypted: HashSet<&'a str>,
 }
 
 /// Files that a document names, each with the media type that it gives.
-type Named<'a> = Vec<(&'a str, String)>;
+type NamedFiles<'a> = Vec<(&'a str, String)>;
 
 impl<'a> Contents<'a> {
-    fn read(&mut self, package: &Package, formats: Table) -> Result<(), ReadError> {
+    fn read(&mut self, package: &Package, formats: FormatTable) -> Result<(), ReadError> {
         let encrypted = self.named(package, ENCRYPTION, "", ("CipherReference", "URI"));
         let roots = self.named(package, CONTAINER, "", ("rootfile", "full-path"));
         self.encrypted.extend(encrypted?.into_iter().flatten().map(|(path, _)| path));
         let roots = roots?.ok_or_else(|| ReadError::Damaged(format!("it has no `{CONTAINER}`")))?;
         if roots.is_empty() {
-            return Err(ReadError::damaged("it does not hold the package document that it names"));
+            return Err(ReadError::damaged(
+                "it does not contain the package document that it names",
+            ));
         }
         // A container may offer a PDF as another rendition.
         let is_xml = |root: &&str| formats.by_path(root).is_none_or(|reader| reader.name != "pdf");
@@ -84,7 +86,7 @@ impl<'a> Contents<'a> {
         document: &str,
         from: &str,
         (element, attribute): (&str, &str),
-    ) -> Result<Option<Named<'a>>, ReadError> {
+    ) -> Result<Option<NamedFiles<'a>>, ReadError> {
         let base = Base::located(
             &[ANY_ROOT, &encode_path(from)].concat(),
             BaseSource::Default,

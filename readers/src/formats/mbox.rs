@@ -1,5 +1,5 @@
 //! A mailbox (RFC 4155): messages, each after a line that starts with `From `. They are streamed, since
-//! mail-parser's reader holds a line and a message with no bound.
+//! mail-parser's reader buffers a line and a message with no bound.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
@@ -7,7 +7,7 @@ use refseal_core::BaseSource;
 
 use super::mime::THIS_MESSAGE;
 use crate::ReadError;
-use crate::container::{Container, Member};
+use crate::container::{Container, ContainerMember};
 
 const SEPARATOR: &[u8] = b"From ";
 
@@ -37,9 +37,10 @@ pub(super) fn read(mailbox: &mut Container, content: &mut dyn Read) -> Result<()
     let (reader, mut number) = (mailbox.formats.by_media_type("message/rfc822"), 0_u64);
     while messages.has_next {
         (messages.ended, number) = (false, number + 1);
-        mailbox
-            .members
-            .add(&Member::new(&format!("message-{number}"), reader, base, source), &mut messages)?;
+        mailbox.members.add(
+            &ContainerMember::new(&format!("message-{number}"), reader, base, source),
+            &mut messages,
+        )?;
     }
     Ok(())
 }

@@ -12,23 +12,23 @@ use refseal_core::{Base, BaseSource, Components, Rules};
 
 use crate::ReadError;
 use crate::archive::CUT_SHORT;
-use crate::container::header::{self, Header, Structured};
-use crate::container::limits::{HELD_BYTES, MEMBERS, MULTIPART_DEPTH};
-use crate::container::{Budget, Container, Hashed, Member, Names, Reader};
+use crate::container::header::{self, MessageHeader, Structured};
+use crate::container::limits::{BUFFERED_BYTES, MEMBERS, MULTIPART_DEPTH};
+use crate::container::{Budget, Container, ContainerMember, FormatReader, Hashed, MemberNames};
 
 /// RFC 2557 §5 (e).
 pub(super) const THIS_MESSAGE: &str = "thismessage:/";
 
 pub(super) fn read(container: &mut Container, content: &mut dyn Read) -> Result<(), ReadError> {
     let (message, budget) = (container.own, container.budget);
-    let bytes = &budget.hold(content, message.size, HELD_BYTES)?.bytes;
+    let bytes = &budget.buffer(content, message.size, BUFFERED_BYTES)?.bytes;
     // A message inside another inherits its base, and a captured one has its address (§5 (c), (d)).
     let inherited = Base::located(message.base, message.source, Rules::Whatwg).ok();
     let base = inherited.filter(|_| container.is_nested).unwrap_or_else(|| {
         Base::located(THIS_MESSAGE, BaseSource::Default, Rules::Whatwg).expect("it is absolute")
     });
     let mut body = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
-    let header = Header::read(&mut body)?;
+    let header = MessageHeader::read(&mut body)?;
     let known = ["Content-Type", "MIME-Version", "From", "To", "Date", "Subject", "Received"];
     if !known.iter().any(|name| header.all(name).next().is_some()) {
         return Err(ReadError::damaged("it does not start with the header of a message"));
@@ -37,15 +37,15 @@ pub(super) fn read(container: &mut Container, content: &mut dyn Read) -> Result<
         return Err(ReadError::damaged(CUT_SHORT));
     }
     let outer_page = container.latest_page.take();
-    let mut message = Message { container, names: Names::default(), parts: 0 };
+    let mut message = MimeMessage { container, names: MemberNames::default(), parts: 0 };
     let read = message.entity(&header, body, Enclosing { base: &base, depth: 0, is_digest: false });
     container.latest_page.replace(outer_page);
     read
 }
 
-struct Message<'c, 'a> {
+struct MimeMessage<'c, 'a> {
     container: &'c mut Container<'a>,
-    names: Names,
+    names: MemberNames,
     parts: u64,
 }
 
@@ -56,10 +56,10 @@ struct Enclosing<'a> {
     is_digest: bool,
 }
 
-impl Message<'_, '_> {
+impl MimeMessage<'_, '_> {
     fn entity(
         &mut self,
-        header: &Header,
+        header: &MessageHeader,
         body: &[u8],
         enclosing: Enclosing,
     ) -> Result<(), ReadError> {
@@ -87,17 +87,17 @@ impl Message<'_, '_> {
         }
         let inner = Enclosing { base: &base, depth, is_digest: essence == "multipart/digest" };
         for_each_part(body, boundary, |mut part| {
-            let header = Header::read(&mut part)?;
+            let header = MessageHeader::read(&mut part)?;
             self.entity(&header, part, inner)
         })
     }
 
     fn part(
         &mut self,
-        header: &Header,
+        header: &MessageHeader,
         body: &[u8],
         media_type: &Structured,
-        default_reader: Option<Reader>,
+        default_reader: Option<FormatReader>,
         (base, address): (Base, Option<Base>),
     ) -> Result<(), ReadError> {
         self.parts += 1;
@@ -114,15 +114,15 @@ impl Message<'_, '_> {
         let by_type = formats.by_header(media_type, file_name.or(address.map(header::path_in)));
         let reader = default_reader.or(by_type).or_else(|| formats.by_path(file_name?));
 
-        // Chromium moves each `<style>` into a part of its own, after the page that held it, and
+        // Chromium moves each `<style>` into a part of its own, after the page that contained it, and
         // resolves it against that page's base.
         let is_style = address.is_some_and(|address| address.starts_with("cid:css-"));
         let base = self.container.latest_page.borrow().clone().filter(|_| is_style).unwrap_or(base);
-        let member = Member {
+        let member = ContainerMember {
             address,
             content_id: content_id.as_deref(),
             charset: media_type.charset(),
-            ..Member::new(&name, reader, base.uri(), base.source())
+            ..ContainerMember::new(&name, reader, base.uri(), base.source())
         };
         let decoded = match decode(header, body) {
             Ok(decoded) => decoded.map(|bytes| self.container.budget.keep(bytes)).transpose()?,
@@ -137,13 +137,13 @@ impl Message<'_, '_> {
         let mut content = decoded.as_ref().map_or(body, |decoded| &decoded.bytes);
         self.container
             .members
-            .add(&Member { size: Some(content.len() as u64), ..member }, &mut content)
+            .add(&ContainerMember { size: Some(content.len() as u64), ..member }, &mut content)
     }
 }
 
-/// The base that holds under `header`, and the address that it states.
+/// The base that applies under `header`, and the address that it states.
 fn place(
-    header: &Header,
+    header: &MessageHeader,
     enclosing: &Base,
     budget: &Budget,
 ) -> Result<(Base, Option<Base>), ReadError> {
@@ -187,7 +187,7 @@ fn uri(value: &[u8]) -> Option<String> {
 }
 
 /// The body without its transfer encoding, if it has one.
-fn decode(header: &Header, body: &[u8]) -> Result<Option<Vec<u8>>, ReadError> {
+fn decode(header: &MessageHeader, body: &[u8]) -> Result<Option<Vec<u8>>, ReadError> {
     let encoding = header.get("Content-Transfer-Encoding").unwrap_or_default().to_ascii_lowercase();
     match header::unwrapped(encoding.split(['(', ';']).next().unwrap_or_default().trim()) {
         "" | "7bit" | "8bit" | "binary" => Ok(None),

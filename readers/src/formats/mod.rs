@@ -31,7 +31,7 @@ pub use schema::json_pointers;
 
 use crate::Revision;
 use crate::container::Method::*;
-use crate::container::{Reader, Row, Table};
+use crate::container::{FormatReader, FormatRow, FormatTable};
 
 macro_rules! formats {
     ($($(#[$doc:meta])* $format:ident: $since:literal, $name:literal, $extensions:literal, $types:literal, $method:expr;)*) => {
@@ -42,9 +42,9 @@ macro_rules! formats {
 
         const ALL: &[Format] = &[$(Format::$format),*];
 
-        pub(crate) const ROWS: &[Row] = &[$(Row {
+        pub(crate) const ROWS: &[FormatRow] = &[$(FormatRow {
             since: $since,
-            reader: Reader { name: $name, method: $method },
+            reader: FormatReader { name: $name, method: $method },
             extensions: $extensions,
             media_types: $types,
         }),*];
@@ -152,7 +152,7 @@ impl Format {
 
     /// As [`from_path`](Self::from_path), among the formats that `revision` has.
     pub fn from_path_at(path: &str, revision: Revision) -> Option<Self> {
-        Table(ROWS, revision).row_of_path(path).map(|row| ALL[row])
+        FormatTable(ROWS, revision).row_of_path(path).map(|row| ALL[row])
     }
 
     /// How many bytes [`from_start`](Self::from_start) needs.
@@ -165,7 +165,7 @@ impl Format {
 
     /// The format of a media type, which may carry parameters.
     pub fn from_media_type(media_type: &str) -> Option<Self> {
-        Table(ROWS, Revision::CURRENT).row_of_media_type(media_type).map(|row| ALL[row])
+        FormatTable(ROWS, Revision::CURRENT).row_of_media_type(media_type).map(|row| ALL[row])
     }
 
     /// Whether it is plain text, which has no members and nothing compressed in it.
@@ -178,7 +178,7 @@ impl Format {
         !self.reader().is_missing()
     }
 
-    pub(crate) fn reader(self) -> Reader {
+    pub(crate) fn reader(self) -> FormatReader {
         ROWS[self as usize].reader
     }
 }

@@ -2,7 +2,7 @@
 
 use encoding_rs::UTF_8;
 
-use super::data::{self, Node};
+use super::data::{self, DataNode};
 use super::markdown::{self, Dialect, Renderer};
 use super::script::{self, ScriptHost};
 use super::{changes, html};
@@ -56,7 +56,7 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
 }
 
 /// nbconvert copies a raw cell into a page if its format is HTML, or is not given.
-fn is_raw_html(cell: &Node) -> bool {
+fn is_raw_html(cell: &DataNode) -> bool {
     let formats = ["raw_mimetype", "format"].map(|key| cell.get("metadata").get(key).as_str());
     cell.get("cell_type").as_str() == "raw"
         && (formats == ["", ""]
@@ -64,9 +64,9 @@ fn is_raw_html(cell: &Node) -> bool {
 }
 
 /// A text that is stored as one string, or as a list of its lines.
-fn joined(value: &Node, file: &Source) -> (String, Lines) {
+fn joined(value: &DataNode, file: &Source) -> (String, Lines) {
     let (mut text, mut lines) = (String::new(), Lines::default());
-    for (piece, at) in value.one_or_more().iter().filter_map(Node::text) {
+    for (piece, at) in value.one_or_more().iter().filter_map(DataNode::text) {
         if let Some(line) = file.line(at) {
             lines.mark(text.len(), line);
         }

@@ -6,9 +6,9 @@ use std::io::Read;
 use percent_encoding::percent_decode_str;
 use refseal_core::{BaseSource, Rules, encode_path, without_query};
 
-use super::xml::{self, Element};
+use super::xml::{self, XmlElement};
 use super::{changes, formula, windows};
-use crate::container::{Container, Member, Method, Package, Reader};
+use crate::container::{Container, ContainerMember, FormatReader, Method, Package};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 
 const NAME: &str = "opendocument";
@@ -31,11 +31,11 @@ pub(super) fn read(document: &mut Container, package: &Package) -> Result<(), Re
         // An embedded object has the same parts in a folder of its own.
         let member =
             if let Some("content.xml" | "styles.xml" | "meta.xml") = path.rsplit('/').next() {
-                let reader = Reader { name: NAME, method: Method::Streamed(read_xml) };
-                Member::new(path, Some(reader), &base, BaseSource::Encapsulating)
+                let reader = FormatReader { name: NAME, method: Method::Streamed(read_xml) };
+                ContainerMember::new(path, Some(reader), &base, BaseSource::Encapsulating)
             } else {
                 let reader = document.formats.by_path(path).filter(|reader| reader.is_embeddable());
-                Member::new(path, reader, own.base, own.source)
+                ContainerMember::new(path, reader, own.base, own.source)
             };
         document.add_file(member, package, data)?;
     }
@@ -52,7 +52,7 @@ pub fn package_folder(address: &str) -> String {
 /// Reads a part of a package, or a whole document in the flat form.
 pub(super) fn read_xml(
     xml: &mut dyn Read,
-    part: &Member,
+    part: &ContainerMember,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     out.begin(NAME, Rules::Whatwg);
@@ -95,11 +95,11 @@ pub(super) fn read_xml(
 }
 
 /// A flat document may itself be a file in some package.
-fn is_part(member: &Member) -> bool {
+fn is_part(member: &ContainerMember) -> bool {
     member.name.ends_with(".xml")
 }
 
-fn references(element: &Element) -> impl Iterator<Item = (&str, Role)> {
+fn references(element: &XmlElement) -> impl Iterator<Item = (&str, Role)> {
     let role = match &*element.name {
         // Its `href` says whether the data is its own or that of the document around it.
         "chart" => None,

@@ -20,7 +20,7 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
             value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(value);
         let value = match &*section {
             "internetshortcut" => value.to_owned(),
-            // Windows repeats here, in UTF-7, what its code page cannot hold.
+            // Windows repeats here, in UTF-7, what its code page cannot express.
             "internetshortcut.w" => charset_decoder(b"utf-7")
                 .map_or_else(String::new, |decode| decode(value.as_bytes())),
             _ => continue,

@@ -2,7 +2,7 @@
 
 use encoding_rs::UTF_8;
 
-use super::data::{self, Node};
+use super::data::{self, DataNode};
 use crate::limits::Exceeded;
 use crate::reading::Source;
 use crate::{ReadError, ReadOptions, Reading, Role, ScopeId};
@@ -36,11 +36,15 @@ pub(super) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Res
 }
 
 /// Whether a `manifest.json` is one. Bundlers and browser extensions use the name too.
-pub(super) fn is_one(root: &Node) -> bool {
+pub(super) fn is_one(root: &DataNode) -> bool {
     root.has("start_url") || root.get("icons").items().iter().any(|icon| icon.has("src"))
 }
 
-pub(super) fn references(root: &Node, source: &Source, out: &mut Reading) -> Result<(), Exceeded> {
+pub(super) fn references(
+    root: &DataNode,
+    source: &Source,
+    out: &mut Reading,
+) -> Result<(), Exceeded> {
     (out.reader, out.scopes[0].encoding) = (NAME, UTF_8);
     for (path, role) in URLS {
         for (url, at) in root.texts_at(path) {

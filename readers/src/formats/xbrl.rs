@@ -4,7 +4,7 @@ use memchr::{memchr, memmem};
 use refseal_core::{BaseSource, encode_path};
 
 use super::{changes, html, xml};
-use crate::container::{Container, Member, Package};
+use crate::container::{Container, ContainerMember, Package};
 use crate::{ReadError, ReadOptions, Reading};
 
 /// How the namespaces of Inline XBRL 1.0 and 1.1 end.
@@ -48,9 +48,13 @@ pub(super) fn read_package(report: &mut Container, package: &Package) -> Result<
     let root = report.root();
     for (path, data) in package.files() {
         let address = root.clone() + &encode_path(path);
-        let member =
-            Member::new(path, report.formats.by_path(path), &address, BaseSource::Encapsulating);
-        report.add_file(Member { address: Some(&address), ..member }, package, data)?;
+        let member = ContainerMember::new(
+            path,
+            report.formats.by_path(path),
+            &address,
+            BaseSource::Encapsulating,
+        );
+        report.add_file(ContainerMember { address: Some(&address), ..member }, package, data)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 /// Names, end to end, in the order in which they were added and with any repeats.
 #[derive(Clone, Debug, Default)]
-pub struct Anchors {
+pub(crate) struct Anchors {
     text: String,
     ends: Vec<usize>,
 }
@@ -19,7 +19,7 @@ impl Anchors {
     }
 
     /// Each name.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         let mut start = 0;
         self.ends.iter().map(move |&end| &self.text[std::mem::replace(&mut start, end)..end])
     }

@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 pub use ambiguity::{Ambiguity, AmbiguityCause};
-pub use anchors::Anchors;
+pub(crate) use anchors::Anchors;
 pub use decode::xml_encoding;
 pub(crate) use decode::{Decoding, UNDECODED, declared_encoding, decode};
 use encoding_rs::{Encoding, UTF_8};
@@ -37,7 +37,7 @@ pub struct ReadOptions {
     pub revision: Revision,
 }
 
-/// Names a [`Scope`] of one [`Reading`], by its position in [`Reading::scopes`].
+/// Names a scope of one [`Reading`]: a part of the document in which one base and one encoding apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ScopeId(pub u32);
 
@@ -48,7 +48,7 @@ impl ScopeId {
 
 /// A part of a document in which one base and one encoding apply.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scope {
+pub(crate) struct Scope {
     /// The scope that this one derives from. It always comes earlier, but for the first scope's.
     pub parent: ScopeId,
     /// How the base derives from the parent's.
@@ -170,7 +170,7 @@ pub struct Occurrence {
 
 /// An entry of an XML catalog, which sends the programs that use it to another address.
 #[derive(Clone, Debug)]
-pub struct Remapping {
+pub(crate) struct Remapping {
     /// The address that is asked for.
     pub from: String,
     /// Whether it is the start of many addresses, whose rest is kept.
@@ -188,11 +188,11 @@ pub struct Reading {
     /// The rules that this format's own readers use.
     pub rules: Rules,
     /// The scopes, the document's own first.
-    pub scopes: Vec<Scope>,
+    pub(crate) scopes: Vec<Scope>,
     /// Every occurrence, repeats included.
     pub occurrences: Vec<Occurrence>,
     /// With detail, the fragment identifiers that the document defines, if they can be known.
-    pub anchors: Option<Anchors>,
+    pub(crate) anchors: Option<Anchors>,
     /// With detail, where programs would choose different bases.
     pub ambiguities: Vec<Ambiguity>,
     /// With detail, what else may make a browser load something.
@@ -202,7 +202,7 @@ pub struct Reading {
     /// The encoding of its text, which its scripts and styles inherit.
     pub(crate) encoding: Option<&'static Encoding>,
     /// With detail, the entries of an XML catalog.
-    pub remappings: Vec<Remapping>,
+    pub(crate) remappings: Vec<Remapping>,
     /// What processing its JSON-LD contexts has taken.
     pub(crate) context_steps: u64,
     /// Whether lines, anchors and ambiguities are wanted.
@@ -238,7 +238,7 @@ pub(crate) struct HtmlWork {
 
 /// How much a [`Reading`] contained at one moment.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Checkpoint {
+pub(crate) struct ReadingMark {
     host_steps: u64,
     text: usize,
     occurrences: usize,
@@ -249,6 +249,21 @@ pub(crate) struct Checkpoint {
 }
 
 impl Reading {
+    /// Each scope with the one that it derives from. The first is the document's, and its own parent.
+    pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, ScopeId)> {
+        (0..).map(ScopeId).zip(self.scopes.iter().map(|scope| scope.parent))
+    }
+
+    /// The encoding in which a browser writes the queries of the document's URLs.
+    pub fn query_encoding(&self) -> &'static Encoding {
+        self.scopes[0].encoding
+    }
+
+    /// With detail, the fragment identifiers that the document defines, if they can be known.
+    pub fn anchors(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
+        self.anchors.as_ref().map(Anchors::iter)
+    }
+
     /// Sets the revision for the next document.
     pub(crate) fn set_revision(&mut self, revision: Revision) {
         (self.revision, self.is_outdated) = (revision, Cell::new(false));
@@ -282,7 +297,7 @@ impl Reading {
         self.context_steps = 0;
         self.remappings.clear();
         (self.runs_scripts, self.encoding) = (false, None);
-        self.rewind(Checkpoint::default());
+        self.rewind(ReadingMark::default());
         self.declare(Scope {
             parent: ScopeId::DOCUMENT,
             declaration: Declaration::Same,
@@ -432,8 +447,8 @@ impl Reading {
         }
     }
 
-    pub(crate) fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
+    pub(crate) fn checkpoint(&self) -> ReadingMark {
+        ReadingMark {
             host_steps: self.host_steps,
             text: self.text.len(),
             occurrences: self.occurrences.len(),
@@ -445,7 +460,7 @@ impl Reading {
     }
 
     /// Forgets the references, scopes and ambiguities that were added since `checkpoint`.
-    pub(crate) fn rewind(&mut self, checkpoint: Checkpoint) {
+    pub(crate) fn rewind(&mut self, checkpoint: ReadingMark) {
         self.host_steps = checkpoint.host_steps;
         self.text.truncate(checkpoint.text);
         let kept = self.integrities.partition_point(|(at, _)| (*at as usize) < checkpoint.text);

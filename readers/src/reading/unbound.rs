@@ -1,7 +1,7 @@
 //! What may make a browser load something, besides the references that a seal binds. Readers only
 //! note these, with detail. [`loading`](crate::loading) works out what they load.
 
-use super::{Checkpoint, Destination, Reading, Role, ScopeId};
+use super::{Destination, Reading, ReadingMark, Role, ScopeId};
 
 /// Why it is not known what something loads. It displays as a clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -143,7 +143,7 @@ impl Reading {
     }
 
     /// As [`rewind`](Self::rewind), but what is unbound moves to `scope`.
-    pub(crate) fn rewind_but_keep_unbound(&mut self, checkpoint: Checkpoint, scope: ScopeId) {
+    pub(crate) fn rewind_but_keep_unbound(&mut self, checkpoint: ReadingMark, scope: ScopeId) {
         let kept = self.unbound.split_off(checkpoint.unbound);
         self.rewind(checkpoint);
         self.unbound.extend(kept.into_iter().map(|unbound| Unbound { scope, ..unbound }));

@@ -26,12 +26,11 @@ impl Catalog {
         let document = item.document?;
         let folder = document.bases()[0].base.uri().strip_suffix(CATALOG)?;
         let mut catalog = Self { folder: folder.to_owned(), ..Self::default() };
-        let references = Vec::from_iter(document.references());
-        for entry in &document.reading().remappings {
-            let Ok(target) = references[entry.position].target() else { continue };
-            let entries = if entry.is_prefix { &mut catalog.prefixes } else { &mut catalog.whole };
-            entries.entry(entry.from.clone()).or_insert(target);
-            catalog.prefix_lengths.insert(entry.from.len());
+        for (from, is_prefix, reference) in document.remappings() {
+            let Ok(target) = reference.target() else { continue };
+            let entries = if is_prefix { &mut catalog.prefixes } else { &mut catalog.whole };
+            entries.entry(from.to_owned()).or_insert(target);
+            catalog.prefix_lengths.insert(from.len());
         }
         Some(catalog)
     }

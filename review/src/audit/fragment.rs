@@ -22,8 +22,8 @@ impl KnownAnchors {
             .document
             .map(|document| document.reading())
             .filter(|reading| reading.rules == Rules::Whatwg);
-        let hashes = reading.and_then(|reading| reading.anchors.as_ref()).map(|anchors| {
-            let mut hashes: Box<[u64]> = anchors.iter().map(hash).collect();
+        let hashes = reading.and_then(|reading| reading.anchors()).map(|anchors| {
+            let mut hashes: Box<[u64]> = anchors.map(hash).collect();
             hashes.sort_unstable();
             hashes
         });

@@ -9,7 +9,7 @@ use super::claim::Claim;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each has its sentence")]
-pub enum Cause {
+pub enum RowCause {
     #[error("the target would follow if the base had a final slash")]
     BaseLacksSlash,
     #[error("the target would follow if the base had no final slash")]
@@ -36,7 +36,7 @@ pub enum Cause {
     SurplusCells,
 }
 
-impl Cause {
+impl RowCause {
     /// A stable name for the kind of cause.
     pub fn name(&self) -> &'static str {
         match self {
@@ -70,14 +70,14 @@ impl Cause {
 }
 
 /// Another way to resolve that gives exactly the recorded target, the commonest mistake first.
-fn other_method(claim: &Claim, reference: &str, recorded: &str) -> Option<Cause> {
+fn other_method(claim: &Claim, reference: &str, recorded: &str) -> Option<RowCause> {
     let follows =
         |other: Claim| other.bind().is_some_and(|binding| binding.target() == Ok(recorded));
     let base = claim.base.as_deref().unwrap_or("");
     let (location, tail) = base.split_at(base.find(['?', '#']).unwrap_or(base.len()));
     let (toggled, slash) = match location.strip_suffix('/') {
-        Some(shorter) => ([shorter, tail].concat(), Cause::BaseHasSlash),
-        None => ([location, "/", tail].concat(), Cause::BaseLacksSlash),
+        Some(shorter) => ([shorter, tail].concat(), RowCause::BaseHasSlash),
+        None => ([location, "/", tail].concat(), RowCause::BaseLacksSlash),
     };
     if follows(Claim { base: Some(toggled), ..claim.clone() }) {
         return Some(slash);
@@ -87,31 +87,31 @@ fn other_method(claim: &Claim, reference: &str, recorded: &str) -> Option<Cause>
         rest.is_some_and(|rest| rest.trim_start_matches('/') == reference.trim_start_matches('/'))
     };
     if joins(base) {
-        return Some(Cause::Concatenation);
+        return Some(RowCause::Concatenation);
     }
     let agreeing =
         Rules::ALL.into_iter().filter(|&rules| follows(Claim { rules, ..claim.clone() }));
     let agreeing: Vec<Rules> = agreeing.collect();
     if !agreeing.is_empty() {
-        return Some(Cause::OtherRules(agreeing));
+        return Some(RowCause::OtherRules(agreeing));
     }
     location
         .rsplit_once('/')
         .is_some_and(|(folder, _)| joins(folder))
-        .then_some(Cause::Concatenation)
+        .then_some(RowCause::Concatenation)
 }
 
-fn small_difference(expected: &str, recorded: &str) -> Option<Cause> {
+fn small_difference(expected: &str, recorded: &str) -> Option<RowCause> {
     let same_after = |reduce: fn(&str) -> Vec<u8>| reduce(expected) == reduce(recorded);
     if same_after(without_final_slash) {
-        Some(Cause::TargetSlash)
+        Some(RowCause::TargetSlash)
     } else if without_fragment(expected) == without_fragment(recorded) {
-        Some(Cause::Fragment)
+        Some(RowCause::Fragment)
     } else if same_after(|uri| percent_decode_str(uri).map(|b| b.to_ascii_lowercase()).collect()) {
-        Some(Cause::Spelling)
+        Some(RowCause::Spelling)
     } else {
         same_after(|uri| uri.split_once("://").map_or(uri, |(_, rest)| rest).into())
-            .then_some(Cause::Scheme)
+            .then_some(RowCause::Scheme)
     }
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 /// What a row amounts to: the first of these that applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum RowVerdict {
     /// The row gives no reference.
     NoReference,
     /// The reference is relative, and the base is empty or no absolute URI.
@@ -23,7 +23,7 @@ pub enum Verdict {
     Complete,
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for RowVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::NoReference => "no-reference",
@@ -55,14 +55,14 @@ impl Claim {
     }
 
     /// The verdict, and the binding that the reference and the base make, if they make one.
-    pub(super) fn judge(&self) -> (Verdict, Option<Binding>) {
+    pub(super) fn judge(&self) -> (RowVerdict, Option<Binding>) {
         let binding = self.bind();
         let verdict = match (&binding, self.target.as_deref()) {
-            (None, _) if self.reference.is_none() => Verdict::NoReference,
-            (None, _) => Verdict::NoBase,
-            (Some(_), None) => Verdict::NoTarget,
-            (Some(binding), Some(target)) if binding.target() == Ok(target) => Verdict::Complete,
-            (Some(_), Some(_)) => Verdict::TargetMismatch,
+            (None, _) if self.reference.is_none() => RowVerdict::NoReference,
+            (None, _) => RowVerdict::NoBase,
+            (Some(_), None) => RowVerdict::NoTarget,
+            (Some(binding), Some(target)) if binding.target() == Ok(target) => RowVerdict::Complete,
+            (Some(_), Some(_)) => RowVerdict::TargetMismatch,
         };
         (verdict, binding)
     }

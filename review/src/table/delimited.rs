@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
-use super::header::Header;
+use super::header::TableHeader;
 use super::limits::ROW_BYTES;
-use super::record::{Format, Record, is_blank};
-use super::{Column, Fault, Input, TableError};
+use super::record::{RecordFormat, TableRecord, is_blank};
+use super::{Column, TableError, TableFault, TableInput};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 pub(super) struct Delimited<'a> {
     reader: Reader<Recorder<'a>>,
-    header: Arc<Header>,
+    header: Arc<TableHeader>,
     /// The header's cells, to know it again where two tables were joined.
     header_cells: ByteRecord,
     /// The line on which the unread text starts.
@@ -27,14 +27,14 @@ impl<'a> Delimited<'a> {
     /// `start` is a copy of the beginning of `input`.
     pub(super) fn new(
         start: &[u8],
-        input: Input<'a>,
+        input: TableInput<'a>,
         chosen: &[Column],
     ) -> Result<Self, TableError> {
         let (separator, rows_above, header_cells) =
             find_header(start, chosen).ok_or_else(|| why_no_header(start))?;
         let mut table = Self {
             reader: reader(separator, Recorder { input, unread: Vec::new() }),
-            header: Arc::new(Header::new(&header_cells, chosen)),
+            header: Arc::new(TableHeader::new(&header_cells, chosen)),
             header_cells,
             line: 1,
             after_return: false,
@@ -45,18 +45,18 @@ impl<'a> Delimited<'a> {
         Ok(table)
     }
 
-    pub(super) fn header(&self) -> &Header {
+    pub(super) fn header(&self) -> &TableHeader {
         &self.header
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Record>, TableError> {
+    pub(super) fn next(&mut self) -> Result<Option<TableRecord>, TableError> {
         while let Some((line, cells)) = self.read()? {
             if !cells.iter().all(is_blank) && !self.repeats_header(&cells) {
-                return Ok(Some(Record {
+                return Ok(Some(TableRecord {
                     line,
                     header: self.header.clone(),
                     cells,
-                    format: Format::Csv,
+                    format: RecordFormat::Csv,
                 }));
             }
         }
@@ -73,7 +73,7 @@ impl<'a> Delimited<'a> {
     fn read(&mut self) -> Result<Option<(u64, ByteRecord)>, TableError> {
         let (mut cells, start) = (ByteRecord::new(), self.reader.position().byte());
         let found = self.reader.read_byte_record(&mut cells);
-        if !found.map_err(|error| Fault::Io(error.into()).on(self.line))? {
+        if !found.map_err(|error| TableFault::Io(error.into()).on(self.line))? {
             return Ok(None);
         }
         let length = (self.reader.position().byte() - start) as usize;
@@ -84,7 +84,7 @@ impl<'a> Delimited<'a> {
         let line = self.line;
         self.count_lines(row);
         if !quotes_are_closed(&cells, row) {
-            return Err(Fault::UnclosedQuote.on(line));
+            return Err(TableFault::UnclosedQuote.on(line));
         }
         Ok(Some((line, cells)))
     }
@@ -108,19 +108,20 @@ fn find_header(start: &[u8], chosen: &[Column]) -> Option<(u8, usize, ByteRecord
     let declared = start.strip_prefix(b"sep=").and_then(|rest| rest.first().copied());
     let candidates = declared.into_iter().chain(SEPARATORS).filter_map(|separator| {
         let rows = reader(separator, start).into_byte_records().map_while(Result::ok);
-        let scored = rows.enumerate().map(|(at, cells)| (Header::new(&cells, chosen), at, cells));
+        let scored =
+            rows.enumerate().map(|(at, cells)| (TableHeader::new(&cells, chosen), at, cells));
         let (header, at, cells) = scored.into_iter().find(|(header, ..)| header.is_plausible())?;
         Some(((at, header.missing().count()), (separator, at, cells)))
     });
     candidates.min_by_key(|(rank, _)| *rank).map(|(_, header)| header)
 }
 
-fn why_no_header(start: &[u8]) -> Fault {
+fn why_no_header(start: &[u8]) -> TableFault {
     match start.trim_ascii_start() {
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => Fault::OldWorkbook,
-        [b'[', ..] => Fault::JsonArray,
-        _ if memchr::memmem::find(start, b"\n{\"").is_some() => Fault::TextAboveJson,
-        _ => Fault::NoHeader,
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => TableFault::OldWorkbook,
+        [b'[', ..] => TableFault::JsonArray,
+        _ if memchr::memmem::find(start, b"\n{\"").is_some() => TableFault::TextAboveJson,
+        _ => TableFault::NoHeader,
     }
 }
 
@@ -140,7 +141,7 @@ fn is_newline(byte: &u8) -> bool {
 
 /// Keeps what the parser has taken in and not yet returned as a row, and bounds it.
 struct Recorder<'a> {
-    input: Input<'a>,
+    input: TableInput<'a>,
     unread: Vec<u8>,
 }
 

@@ -12,14 +12,14 @@ pub struct TableError {
     /// The line, from 1, if the fault is in one.
     pub line: Option<u64>,
     /// What is wrong.
-    pub fault: Fault,
+    pub fault: TableFault,
 }
 
 /// What keeps a table from being read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each has its sentence")]
-pub enum Fault {
+pub enum TableFault {
     /// The system refused.
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -37,8 +37,8 @@ pub enum Fault {
     /// The sheet that was chosen is not among these.
     #[error("it has no sheet of that name{}", .0.iter().map(|name| format!("; one is `{name}`")).collect::<String>())]
     NoSuchSheet(Vec<String>),
-    /// Each of these sheets holds a table.
-    #[error("several of its sheets hold a table: {}", .0.join(", "))]
+    /// Each of these sheets has a table.
+    #[error("several of its sheets have a table: {}", .0.join(", "))]
     UnclearSheet(Vec<String>),
     #[error("it has no column named `{0}`")]
     NoSuchColumn(String),
@@ -60,14 +60,14 @@ pub enum Fault {
     NotText(String),
     #[error("it is not one JSON object on one line (column {column})")]
     Json { column: usize },
-    /// The `rules` or `base_source` column holds an unknown name.
+    /// The `rules` or `base_source` column has an unknown name.
     #[error(transparent)]
     Name(#[from] UnknownName),
     #[error("unknown encoding {0:?}")]
     Encoding(String),
 }
 
-impl Fault {
+impl TableFault {
     /// What the user could do about it.
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
@@ -80,7 +80,7 @@ impl Fault {
             Self::TextAboveJson => "remove every line that is not a JSON object",
             Self::RepeatedColumn(_) => "rename or remove all but one of them",
             Self::UnclosedQuote | Self::SurplusCells => {
-                "put quotes around a cell that holds a separator or a quote, and double the quotes in it"
+                "put quotes around a cell that contains a separator or a quote, and double the quotes in it"
             }
             _ => return None,
         })
@@ -91,12 +91,12 @@ impl Fault {
     }
 }
 
-impl<F: Into<Fault>> From<F> for TableError {
+impl<F: Into<TableFault>> From<F> for TableError {
     fn from(fault: F) -> Self {
         Self { line: None, fault: fault.into() }
     }
 }
 
-pub(super) fn damaged(cause: impl ToString) -> Fault {
-    Fault::DamagedWorkbook(cause.to_string())
+pub(super) fn damaged(cause: impl ToString) -> TableFault {
+    TableFault::DamagedWorkbook(cause.to_string())
 }

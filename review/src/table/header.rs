@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Column, Fault};
+use super::{Column, TableFault};
 
 /// The columns that a verdict rests on, each with the other names that it goes by.
 const ESSENTIAL: [(&str, &[&str]); 3] = [
@@ -27,7 +27,7 @@ pub(super) const FIELDS: [&str; 10] = [
 
 /// Column names.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Header {
+pub(super) struct TableHeader {
     /// As the table writes them.
     written: Vec<String>,
     /// The positions of the columns, by the key that each is found by. One whose field was given to
@@ -35,7 +35,7 @@ pub(super) struct Header {
     positions: HashMap<String, Vec<usize>>,
 }
 
-impl Header {
+impl TableHeader {
     pub(super) fn new(
         names: impl IntoIterator<Item = impl AsRef<[u8]>>,
         chosen: &[Column],
@@ -87,15 +87,15 @@ impl Header {
     }
 
     /// The position of the column with this name, however it is spelled.
-    pub(super) fn find(&self, name: &str) -> Result<Option<usize>, Fault> {
+    pub(super) fn find(&self, name: &str) -> Result<Option<usize>, TableFault> {
         let columns = match self.positions.get(&normalise(name)).map(Vec::as_slice) {
             None | Some([]) => return Ok(None),
             Some([only]) => return Ok(Some(*only)),
             Some([one, other, ..]) => [self.name(*one), self.name(*other)],
         };
         Err(match normalise(&columns[0]) == normalise(&columns[1]) {
-            true => Fault::RepeatedColumn(name.to_owned()),
-            false => Fault::UnclearColumn { field: name.to_owned(), columns },
+            true => TableFault::RepeatedColumn(name.to_owned()),
+            false => TableFault::UnclearColumn { field: name.to_owned(), columns },
         })
     }
 }

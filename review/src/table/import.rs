@@ -12,7 +12,7 @@ use refseal_manifest::{Fixity, check_base};
 use serde::Serialize;
 
 use super::header::FIELDS;
-use super::{Fault, Row, Table, TableError, TableOptions, Verdict};
+use super::{RowVerdict, Table, TableError, TableFault, TableOptions, TableRow};
 
 /// Each row of JSON Lines can bring new names.
 const NAMED_COLUMNS: usize = 100;
@@ -96,7 +96,7 @@ impl TableImport {
         Ok(rows.filter_map(|row| row.and_then(|row| self.judge(&row)).map(Result::ok).transpose()))
     }
 
-    fn judge(&self, row: &Row) -> Result<Result<Record, LeftOutRow>, TableError> {
+    fn judge(&self, row: &TableRow) -> Result<Result<Record, LeftOutRow>, TableError> {
         // What is said of a row may quote any of these.
         let is_quotable =
             || ![row.reference(), row.base(), row.target()].into_iter().flatten().any(has_password);
@@ -109,13 +109,13 @@ impl TableImport {
                 message,
             }))
         };
-        let (Verdict::Complete, Some(binding)) = (row.verdict(), row.binding()) else {
+        let (RowVerdict::Complete, Some(binding)) = (row.verdict(), row.binding()) else {
             let cause = row.cause().filter(|_| is_quotable()).map(|cause| cause.to_string());
             return leave_out(&row.verdict(), cause);
         };
         match self.record(row, binding).map_err(|error| error.downcast::<TableError>()) {
             Ok(record) => Ok(Ok(record)),
-            Err(Ok(error)) if matches!(error.fault, Fault::SurplusCells) => {
+            Err(Ok(error)) if matches!(error.fault, TableFault::SurplusCells) => {
                 leave_out(&"refused", Some(error.fault.to_string()))
             }
             // Another encoding or an unclear header is a fault of the whole table.
@@ -124,7 +124,7 @@ impl TableImport {
         }
     }
 
-    fn record(&self, row: &Row, binding: &Binding) -> Result<Record, Box<dyn Error>> {
+    fn record(&self, row: &TableRow, binding: &Binding) -> Result<Record, Box<dyn Error>> {
         let recorded = RecordedBinding::new(binding.base(), binding.reference())?;
         check_base(row.base().unwrap_or(binding.reference()))?;
         let (action, note) = action_and_note(row)?;
@@ -144,7 +144,7 @@ impl TableImport {
 }
 
 /// An action that is not one word goes into the note, so that it is not lost.
-fn action_and_note(row: &Row) -> Result<(Option<Action>, Option<String>), TableError> {
+fn action_and_note(row: &TableRow) -> Result<(Option<Action>, Option<String>), TableError> {
     let (text, note) = (row.column("action")?, row.column("note")?);
     let action = text.as_deref().and_then(|text| text.parse().ok());
     let wordy = text.filter(|_| action.is_none()).map(|text| format!("action: {text}"));

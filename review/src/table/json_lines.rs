@@ -7,24 +7,24 @@ use std::sync::Arc;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::header::Header;
+use super::header::TableHeader;
 use super::limits::ROW_BYTES;
-use super::record::{Format, Record, is_blank};
-use super::{Column, Fault, Input, TableError};
+use super::record::{RecordFormat, TableRecord, is_blank};
+use super::{Column, TableError, TableFault, TableInput};
 
 pub(super) struct JsonLines<'a> {
-    input: BufReader<Input<'a>>,
+    input: BufReader<TableInput<'a>>,
     chosen: Vec<Column>,
     line: u64,
     text: Vec<u8>,
 }
 
 impl<'a> JsonLines<'a> {
-    pub(super) fn new(input: Input<'a>, chosen: Vec<Column>) -> Self {
+    pub(super) fn new(input: TableInput<'a>, chosen: Vec<Column>) -> Self {
         Self { input: BufReader::new(input), chosen, line: 0, text: Vec::new() }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Record>, TableError> {
+    pub(super) fn next(&mut self) -> Result<Option<TableRecord>, TableError> {
         loop {
             self.text.clear();
             self.line += 1;
@@ -38,20 +38,21 @@ impl<'a> JsonLines<'a> {
         }
     }
 
-    fn record(&self) -> Result<Record, Fault> {
+    fn record(&self) -> Result<TableRecord, TableFault> {
         ROW_BYTES.check(self.text.len())?;
-        let text = str::from_utf8(&self.text).map_err(|_| Fault::NotUtf8("line".into()))?;
+        let text = str::from_utf8(&self.text).map_err(|_| TableFault::NotUtf8("line".into()))?;
         // Files joined by `cat` keep their byte order marks.
         let mut parser =
             serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}').trim_end());
-        let members = parser.deserialize_map(Members).and_then(|all| parser.end().map(|()| all));
-        let members = members.map_err(|error| Fault::Json { column: error.column() })?;
+        let members =
+            parser.deserialize_map(JsonMembers).and_then(|all| parser.end().map(|()| all));
+        let members = members.map_err(|error| TableFault::Json { column: error.column() })?;
 
-        let header = Header::new(members.iter().map(|(key, _)| key), &self.chosen);
+        let header = TableHeader::new(members.iter().map(|(key, _)| key), &self.chosen);
         for name in ["reference", "base", "target"] {
             let value = header.find(name)?.map(|at| &members[at].1);
             if value.is_some_and(|value| !value.is_string() && !value.is_null()) {
-                return Err(Fault::NotText(name.into()));
+                return Err(TableFault::NotText(name.into()));
             }
         }
         let has_reference = header.find("reference")?.is_some_and(|at| members[at].1.is_string());
@@ -60,19 +61,19 @@ impl<'a> JsonLines<'a> {
             Value::String(text) => text,
             other => other.to_string(),
         });
-        Ok(Record {
+        Ok(TableRecord {
             line: self.line,
             header: Arc::new(header),
             cells: cells.collect(),
-            format: Format::Json { has_reference },
+            format: RecordFormat::Json { has_reference },
         })
     }
 }
 
 /// Every member of an object. A map would keep one of two targets and hide the other.
-struct Members;
+struct JsonMembers;
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for JsonMembers {
     type Value = Vec<(String, Value)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,10 +6,10 @@ use refseal_manifest::limits::Limit;
 pub(super) const PREAMBLE_BYTES: Limit =
     Limit { what: "bytes above a table's header", most: 256 << 10 };
 
-/// A row is held in memory. This is room for three of the longest URLs, and for notes.
+/// A row is kept in memory. This is room for three of the longest URLs, and for notes.
 pub(super) const ROW_BYTES: Limit = Limit { what: "bytes in a row of a table", most: 8 << 20 };
 
-/// A workbook is held in memory. This is room for 250,000 usual rows, as Excel writes them.
+/// A workbook is kept in memory. This is room for 250,000 usual rows, as Excel writes them.
 pub(super) const WORKBOOK_BYTES: Limit =
     Limit { what: "uncompressed bytes in a workbook", most: 256 << 20 };
 

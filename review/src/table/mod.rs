@@ -16,35 +16,35 @@ mod workbook;
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
-pub use cause::Cause;
-pub use claim::Verdict;
+pub use cause::RowCause;
+pub use claim::RowVerdict;
 use delimited::Delimited;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-pub use error::{Fault, TableError};
-use header::Header;
+pub use error::{TableError, TableFault};
+use header::TableHeader;
 pub use import::{LeftOutRow, TableImport};
 use json_lines::JsonLines;
 pub use options::{Column, TableOptions, TextEncoding};
 use refseal_core::Rules;
-pub use row::Row;
+pub use row::TableRow;
 use workbook::SheetRows;
 
-type Input<'a> = Box<dyn Read + 'a>;
+type TableInput<'a> = Box<dyn Read + 'a>;
 
 /// The rows of a CSV, TSV, JSON Lines, xlsx or ods file, each judged as it is read.
 ///
 /// The first error ends the rows. A table without a row yields an error, so that it cannot pass.
 ///
 /// ```
-/// use refseal_review::{Table, Verdict};
+/// use refseal_review::{RowVerdict, Table};
 ///
 /// let csv = "Reference;Base;Target\n../b;https://example.org/a/;https://example.org/b\n../b;;\n";
 /// let rows = Table::new(csv.as_bytes())?.collect::<Result<Vec<_>, _>>()?;
-/// assert_eq!([rows[0].verdict(), rows[1].verdict()], [Verdict::Complete, Verdict::NoBase]);
+/// assert_eq!([rows[0].verdict(), rows[1].verdict()], [RowVerdict::Complete, RowVerdict::NoBase]);
 /// # Ok::<(), refseal_review::TableError>(())
 /// ```
 pub struct Table<'a> {
-    records: Records<'a>,
+    records: TableRecords<'a>,
     /// The rules of the rows that name none.
     rules: Rules,
     /// The chosen columns that no header has shown yet.
@@ -57,7 +57,7 @@ pub struct Table<'a> {
     ended: bool,
 }
 
-enum Records<'a> {
+enum TableRecords<'a> {
     Delimited(Box<Delimited<'a>>),
     JsonLines(JsonLines<'a>),
     Sheet(Box<SheetRows>),
@@ -73,18 +73,20 @@ impl<'a> Table<'a> {
     pub fn with(input: impl Read + 'a, options: &TableOptions) -> Result<Self, TableError> {
         let (mut input, mut skipped_sheets) = (BufReader::new(input), Vec::new());
         let records = if workbook::is_one(input.fill_buf()?) {
-            Records::Sheet(Box::new(SheetRows::read(input, options, &mut skipped_sheets)?))
+            TableRecords::Sheet(Box::new(SheetRows::read(input, options, &mut skipped_sheets)?))
         } else if options.sheet.is_some() {
-            return Err(Fault::NoSuchSheet(Vec::new()).into());
+            return Err(TableFault::NoSuchSheet(Vec::new()).into());
         } else {
             let (mut text, mut start) = (decode(input, options), Vec::new());
             text.by_ref().take(limits::PREAMBLE_BYTES.most).read_to_end(&mut start)?;
             let (input, columns) =
                 (Box::new(Cursor::new(start.clone()).chain(text)), &options.columns);
             match start.trim_ascii_start().first() {
-                None => return Err(Fault::NoRows.into()),
-                Some(b'{') => Records::JsonLines(JsonLines::new(input, columns.clone())),
-                Some(_) => Records::Delimited(Box::new(Delimited::new(&start, input, columns)?)),
+                None => return Err(TableFault::NoRows.into()),
+                Some(b'{') => TableRecords::JsonLines(JsonLines::new(input, columns.clone())),
+                Some(_) => {
+                    TableRecords::Delimited(Box::new(Delimited::new(&start, input, columns)?))
+                }
             }
         };
         let (rules, unseen) = (options.rules.unwrap_or(Rules::Rfc3986), options.columns.clone());
@@ -97,10 +99,11 @@ impl<'a> Table<'a> {
             has_rows: false,
             ended: false,
         };
-        let lacking =
-            table.header().and_then(|header| table.unseen.iter().find(|it| !header.has(it)));
+        let lacking = table
+            .header()
+            .and_then(|header| table.unseen.iter().find(|column| !header.has(column)));
         match lacking {
-            Some(column) => Err(Fault::NoSuchColumn(column.name.clone()).into()),
+            Some(column) => Err(TableFault::NoSuchColumn(column.name.clone()).into()),
             None => Ok(table),
         }
     }
@@ -116,27 +119,27 @@ impl<'a> Table<'a> {
     }
 
     /// Each row of JSON Lines has a header of its own.
-    fn header(&self) -> Option<&Header> {
+    fn header(&self) -> Option<&TableHeader> {
         match &self.records {
-            Records::Delimited(records) => Some(records.header()),
-            Records::Sheet(records) => Some(&records.header),
-            Records::JsonLines(_) => None,
+            TableRecords::Delimited(records) => Some(records.header()),
+            TableRecords::Sheet(records) => Some(&records.header),
+            TableRecords::JsonLines(_) => None,
         }
     }
 
-    fn row(&mut self) -> Result<Option<Row>, TableError> {
+    fn row(&mut self) -> Result<Option<TableRow>, TableError> {
         let record = match &mut self.records {
-            Records::Delimited(records) => records.next()?,
-            Records::JsonLines(records) => records.next()?,
-            Records::Sheet(records) => records.next(),
+            TableRecords::Delimited(records) => records.next()?,
+            TableRecords::JsonLines(records) => records.next()?,
+            TableRecords::Sheet(records) => records.next(),
         };
         match (record, self.unseen.first()) {
             (Some(record), _) => {
                 self.unseen.retain(|column| !record.header.has(column));
-                Row::judge(record, self.rules, &mut self.host_steps).map(Some)
+                TableRow::judge(record, self.rules, &mut self.host_steps).map(Some)
             }
-            _ if !self.has_rows => Err(Fault::NoRows.into()),
-            (None, Some(column)) => Err(Fault::NoSuchColumn(column.name.clone()).into()),
+            _ if !self.has_rows => Err(TableFault::NoRows.into()),
+            (None, Some(column)) => Err(TableFault::NoSuchColumn(column.name.clone()).into()),
             (None, None) => Ok(None),
         }
     }
@@ -144,12 +147,13 @@ impl<'a> Table<'a> {
 
 fn decode<R: Read>(input: R, options: &TableOptions) -> impl Read + use<R> {
     let mut builder = DecodeReaderBytesBuilder::new();
-    let encoding = options.encoding.map(|it| it.0).filter(|it| *it != encoding_rs::UTF_8);
+    let encoding =
+        options.encoding.map(|chosen| chosen.0).filter(|chosen| *chosen != encoding_rs::UTF_8);
     builder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(input)
 }
 
 impl Iterator for Table<'_> {
-    type Item = Result<Row, TableError>;
+    type Item = Result<TableRow, TableError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.ended {

@@ -14,7 +14,7 @@ pub struct TableOptions {
     pub rules: Option<Rules>,
     /// The encoding of its text, unless that starts with a byte order mark.
     pub encoding: Option<TextEncoding>,
-    /// Columns that hold a field under another name.
+    /// Columns that have a field under another name.
     pub columns: Vec<Column>,
     /// The name of the sheet to read in a workbook.
     pub sheet: Option<String>,
@@ -33,7 +33,7 @@ impl FromStr for TextEncoding {
     }
 }
 
-/// The choice of the column that holds a field, parsed from `FIELD=NAME`.
+/// The choice of the column that has a field, parsed from `FIELD=NAME`.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub(super) field: String,
@@ -46,7 +46,8 @@ impl FromStr for Column {
     fn from_str(text: &str) -> Result<Self, String> {
         let is_field = |field: &String| FIELDS.iter().any(|known| normalise(known) == *field);
         let (field, name) = text.split_once('=').unwrap_or_default();
-        let field = Some(normalise(field)).filter(|it| is_field(it) && !name.trim().is_empty());
+        let field =
+            Some(normalise(field)).filter(|field| is_field(field) && !name.trim().is_empty());
         let expected =
             || format!("expected FIELD=NAME, where FIELD is one of {}", FIELDS.join(", "));
         Ok(Self { field: field.ok_or_else(expected)?, name: name.to_owned() })

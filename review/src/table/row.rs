@@ -7,30 +7,30 @@ use refseal_manifest::readers::limits::HOST_STEPS;
 
 use super::claim::Claim;
 use super::guard::{unescape, unguard};
-use super::record::{Format, Record, is_blank};
-use super::{Cause, Fault, TableError, Verdict};
+use super::record::{RecordFormat, TableRecord, is_blank};
+use super::{RowCause, RowVerdict, TableError, TableFault};
 
 /// About how often a row is resolved to judge it and to find a cause.
 const ATTEMPTS: u64 = 3;
 
 /// A row of a [`Table`](super::Table), with its verdict.
 #[derive(Debug)]
-pub struct Row {
-    record: Record,
+pub struct TableRow {
+    record: TableRecord,
     claim: Claim,
-    verdict: Verdict,
+    verdict: RowVerdict,
     binding: Option<Binding>,
 }
 
-impl Row {
+impl TableRow {
     pub(super) fn judge(
-        record: Record,
+        record: TableRecord,
         rules: Rules,
         host_steps: &mut u64,
     ) -> Result<Self, TableError> {
         let readings = readings(&record, rules).map_err(|fault| fault.on(record.line))?;
         *host_steps += readings.iter().map(Claim::host_steps).max().unwrap_or(0) * ATTEMPTS;
-        HOST_STEPS.check(*host_steps).map_err(|limit| Fault::from(limit).on(record.line))?;
+        HOST_STEPS.check(*host_steps).map_err(|limit| TableFault::from(limit).on(record.line))?;
         let claim = intended(readings);
         let (verdict, binding) = claim.judge();
         Ok(Self { record, claim, verdict, binding })
@@ -62,7 +62,7 @@ impl Row {
     }
 
     /// What the row amounts to.
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> RowVerdict {
         self.verdict
     }
 
@@ -80,11 +80,11 @@ impl Row {
     }
 
     /// The likely reason why the row is not complete, where there is more to say than the verdict.
-    pub fn cause(&self) -> Option<Cause> {
+    pub fn cause(&self) -> Option<RowCause> {
         match self.verdict {
-            Verdict::Complete => None,
-            _ if self.record.has_surplus() => Some(Cause::SurplusCells),
-            _ => Cause::of(&self.claim, self.binding()),
+            RowVerdict::Complete => None,
+            _ if self.record.has_surplus() => Some(RowCause::SurplusCells),
+            _ => RowCause::of(&self.claim, self.binding()),
         }
     }
 
@@ -94,7 +94,7 @@ impl Row {
     /// It is an error if the cell is not UTF-8, or if it is not certain which cell is meant.
     pub fn column(&self, name: &str) -> Result<Option<String>, TableError> {
         let cell = match self.record.cell(name) {
-            Ok(Some(_)) if self.record.has_surplus() => Err(Fault::SurplusCells),
+            Ok(Some(_)) if self.record.has_surplus() => Err(TableFault::SurplusCells),
             cell => cell,
         };
         Ok(cell.map_err(|fault| fault.on(self.line()))?.map(|cell| self.text(cell)))
@@ -105,12 +105,12 @@ impl Row {
         &self,
         fields: impl Iterator<Item = &'static str>,
     ) -> Result<Vec<(String, String)>, TableError> {
-        let (Record { header, cells, .. }, on_line) =
-            (&self.record, |fault: Fault| fault.on(self.line()));
+        let (TableRecord { header, cells, .. }, on_line) =
+            (&self.record, |fault: TableFault| fault.on(self.line()));
         let used: Vec<_> =
             fields.map(|field| header.find(field)).collect::<Result<_, _>>().map_err(on_line)?;
         if self.record.has_surplus() {
-            return Err(on_line(Fault::SurplusCells));
+            return Err(on_line(TableFault::SurplusCells));
         }
         let others = cells
             .iter()
@@ -120,18 +120,18 @@ impl Row {
             (name, Ok(text)) if !name.contains(char::REPLACEMENT_CHARACTER) => {
                 Ok((name, self.text(text)))
             }
-            (name, _) => Err(on_line(Fault::NotUtf8(format!("column {name}")))),
+            (name, _) => Err(on_line(TableFault::NotUtf8(format!("column {name}")))),
         });
         named.collect()
     }
 
     fn text(&self, cell: &str) -> String {
         let cell = cell.trim_ascii();
-        if self.record.format == Format::Csv { unguard(cell) } else { cell.to_owned() }
+        if self.record.format == RecordFormat::Csv { unguard(cell) } else { cell.to_owned() }
     }
 }
 
-fn claim(record: &Record, rules: Rules) -> Result<Claim, Fault> {
+fn claim(record: &TableRecord, rules: Rules) -> Result<Claim, TableFault> {
     let word = |name| record.cell(name).map(|cell| cell.map(str::trim_ascii));
     let rules = word("rules")?.map_or(Ok(rules), str::parse)?;
     // Padding is no part of a URI. Browsers trim it themselves, so for them the reference stays as written.
@@ -152,17 +152,17 @@ fn claim(record: &Record, rules: Rules) -> Result<Claim, Fault> {
     })
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, Fault> {
-    Encoding::for_label(label.as_bytes()).ok_or_else(|| Fault::Encoding(label.to_owned()))
+fn encoding(label: &str) -> Result<&'static Encoding, TableFault> {
+    Encoding::for_label(label.as_bytes()).ok_or_else(|| TableFault::Encoding(label.to_owned()))
 }
 
 /// What the row may mean, the likeliest first.
-fn readings(record: &Record, rules: Rules) -> Result<Vec<Claim>, Fault> {
+fn readings(record: &TableRecord, rules: Rules) -> Result<Vec<Claim>, TableFault> {
     let written = claim(record, rules)?;
     // An apostrophe or a backslash in CSV may be one that refseal put there, or the URI's own.
     let unguarded = written.map(unguard);
     let unescaped = unguarded.map(unescape);
-    let is_plain = record.format != Format::Csv || unescaped == written;
+    let is_plain = record.format != RecordFormat::Csv || unescaped == written;
     let mut readings = if is_plain { vec![written] } else { vec![unguarded, unescaped, written] };
     if let Some(blank) = record.blank_reference()? {
         let reference = Some(blank.to_owned());
@@ -174,6 +174,6 @@ fn readings(record: &Record, rules: Rules) -> Result<Vec<Claim>, Fault> {
 
 /// The reading under which the target follows is the one that was meant. Failing that, the first.
 fn intended(mut readings: Vec<Claim>) -> Claim {
-    let follows = |claim: &Claim| readings.len() == 1 || claim.judge().0 == Verdict::Complete;
+    let follows = |claim: &Claim| readings.len() == 1 || claim.judge().0 == RowVerdict::Complete;
     readings.swap_remove(readings.iter().position(follows).unwrap_or(0))
 }

@@ -67,7 +67,7 @@ fn the_canonical_link_is_the_first_of_the_page_itself() {
 #[test]
 fn anchors_are_those_of_the_document_itself() {
     let anchors = |format, text| {
-        let names: BTreeSet<_> = detailed(format, text).anchors?.iter().map(String::from).collect();
+        let names: BTreeSet<_> = detailed(format, text).anchors()?.map(String::from).collect();
         Some(Vec::from_iter(names))
     };
     let page = "<p id=a name=no><a name=b></a><template><p id=no></template><svg id=c></svg>";

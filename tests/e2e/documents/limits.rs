@@ -163,13 +163,13 @@ fn size_and_work_are_limited() {
     let reopened = numbered(1_000, "<b id=#>") + &"<p>a".repeat(2_001);
     assert_refused(HTML_ELEMENTS, "a.html", format!("{TANGLE}<p>{reopened}"));
     assert_refused(
-        XML_HELD_NODES,
+        XML_BUFFERED_NODES,
         "a.xml",
-        "<rss><link>".to_owned() + &past(XML_HELD_NODES, "<a/>"),
+        "<rss><link>".to_owned() + &past(XML_BUFFERED_NODES, "<a/>"),
     );
     assert_targets(
         "xml",
-        &[(format!("<rss>{}<link>x</link></rss>", past(XML_HELD_NODES, "<a/>")), "x")],
+        &[(format!("<rss>{}<link>x</link></rss>", past(XML_BUFFERED_NODES, "<a/>")), "x")],
     );
     assert_refused(MARKDOWN_MARKS, "a.md", past(MARKDOWN_MARKS, "["));
     let definition = format!("[a]: {}\n\n", "x".repeat(100_000));
@@ -189,7 +189,7 @@ fn xml_that_is_too_large_to_hold_is_streamed() {
     let sandbox = Sandbox::new();
     sandbox.write("site/a.xml", feed(b"</other>"));
     sandbox.seal("site").says("an end tag that does not match at line 66, column 1");
-    assert_refused(XML_HELD_BYTES, "a.xml", format!("<a>{}</a>", "x".repeat(81 << 20)));
+    assert_refused(XML_BUFFERED_BYTES, "a.xml", format!("<a>{}</a>", "x".repeat(81 << 20)));
     let page =
         format!("<html xmlns='http://www.w3.org/1999/xhtml'>{filler}<base href='a/'/></html>");
     assert_refused(DOCUMENT_BYTES, "a.xml", page);

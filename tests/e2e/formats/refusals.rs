@@ -15,9 +15,9 @@ fn refused(name: &str, bytes: impl AsRef<[u8]>, reason: &str) {
 #[test]
 fn a_path_that_is_there_twice_absolute_or_climbing_is_refused() {
     for (second, reason) in [
-        ("a/b", "it holds `a/b` twice"),
-        ("./a//b", "it holds `a/b` twice"),
-        ("a/b/c", "it holds `a/b` both as a file and as a folder"),
+        ("a/b", "it contains `a/b` twice"),
+        ("./a//b", "it contains `a/b` twice"),
+        ("a/b/c", "it contains `a/b` both as a file and as a folder"),
         ("/etc/x", "`/etc/x` is absolute"),
         ("C:/x", "`C:/x` is absolute"),
         ("a/../x", "`a/../x` has a `..` segment"),
@@ -118,12 +118,12 @@ fn a_member_that_cannot_be_read_is_named_and_can_be_excluded() {
 #[test]
 fn an_ambiguous_container_is_unread() {
     let bytes = replace(&epub("", &[("one.css", "1"), ("two.css", "2")]), "two.css", "one.css");
-    assert_eq!(Subject::sealed("a.epub", &bytes).unread(), ["a.epub: it holds `one.css` twice"]);
+    assert_eq!(Subject::sealed("a.epub", &bytes).unread(), ["a.epub: it contains `one.css` twice"]);
 
     let capture = response("http://a.test/b", "200 OK\nContent-Type: application/epub+zip", bytes);
     assert_eq!(
         Subject::sealed("a.warc", capture).unread(),
-        ["http://a.test/b: it holds `one.css` twice"]
+        ["http://a.test/b: it contains `one.css` twice"]
     );
 }
 

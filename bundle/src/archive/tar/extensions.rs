@@ -77,7 +77,7 @@ impl Extensions {
             return Err(ReadError::unusual("two names or sizes for one member"));
         }
         match value.is_empty() || value.contains(&0) {
-            true => Err(ReadError::unusual(format!("a `{key}` that is empty or holds a NUL"))),
+            true => Err(ReadError::unusual(format!("a `{key}` that is empty or contains a NUL"))),
             false => Ok(()),
         }
     }
@@ -109,7 +109,7 @@ impl Extensions {
     }
 }
 
-/// As in a header, Python stops at an owner or a time that the system cannot hold.
+/// As in a header, Python stops at an owner or a time that the system cannot store.
 fn is_in_range(key: &[u8], value: &[u8]) -> bool {
     let time = || str::from_utf8(value).ok()?.parse::<f64>().ok();
     match key {
@@ -123,7 +123,7 @@ fn damaged() -> ReadError {
     ReadError::damaged("it has a damaged pax header")
 }
 
-/// The key and value of the first `LENGTH KEY=VALUE\n`, and what follows it. A value may hold any
+/// The key and value of the first `LENGTH KEY=VALUE\n`, and what follows it. A value may contain any
 /// byte, a newline included.
 fn record(data: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     let space = memchr::memchr(b' ', data)?;

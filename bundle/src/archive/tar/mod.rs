@@ -179,7 +179,7 @@ impl Scan<'_> {
 fn check_end(rest: Span) -> Result<(), ReadError> {
     for start in (0..rest.size()).step_by(READ_STEP as usize) {
         if !is_zeros(&rest.bytes_in(start..start + READ_STEP)?) {
-            return Err(ReadError::damaged("it holds data after its end marker"));
+            return Err(ReadError::damaged("it has data after its end marker"));
         }
     }
     if rest.size() < BLOCK as u64 { Err(ReadError::damaged(CUT_SHORT)) } else { Ok(()) }

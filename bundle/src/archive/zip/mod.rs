@@ -136,7 +136,7 @@ fn body(listed: &ZipHeader, name: &str, start: u64, archive: Span) -> Result<Bod
         Kind::Folder => data.check_unread(archive).map(|()| Body::Folder),
         Kind::Link => {
             // Programs that make no symlinks write the text as a file. Without a detour through
-            // `..` it can hold only the names on the way to its target.
+            // `..` it can contain only the names on the way to its target.
             let text = data.link_text(archive)?;
             let mut down =
                 text.split(|&byte| byte == b'/').skip_while(|it| matches!(*it, b"." | b".."));

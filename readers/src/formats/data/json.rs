@@ -5,11 +5,11 @@ use std::fmt;
 use memchr::{memchr, memchr2};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::tree::{Builder, Node, Parsed};
+use super::tree::{Builder, DataNode, ParsedData};
 use crate::ReadError;
 use crate::limits::Exceeded;
 
-pub(crate) fn parse(text: &str) -> Parsed {
+pub(crate) fn parse(text: &str) -> ParsedData {
     let mut values =
         Values { tree: Builder::default(), text: text.as_bytes(), at: 0, exceeded: None };
     let mut parser = serde_json::Deserializer::from_str(text);
@@ -65,11 +65,11 @@ impl<'de> Visitor<'de> for &mut Values<'_> {
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {
-        self.build(|tree| tree.add(Node::Other))
+        self.build(|tree| tree.add(DataNode::Other))
     }
 
     fn visit_bool<E: de::Error>(self, flag: bool) -> Result<(), E> {
-        self.build(|tree| tree.add(Node::Flag(flag)))
+        self.build(|tree| tree.add(DataNode::Flag(flag)))
     }
 
     fn visit_i64<E: de::Error>(self, _: i64) -> Result<(), E> {
@@ -85,7 +85,7 @@ impl<'de> Visitor<'de> for &mut Values<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        let node = Node::Text(text.into(), self.next_string());
+        let node = DataNode::Text(text.into(), self.next_string());
         self.build(|tree| tree.add(node))
     }
 

@@ -12,7 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 pub(super) use json::parse as json;
 pub use pointers::JsonPointers;
 pub(crate) use pointers::NodeId;
-pub(super) use tree::{Node, Parsed};
+pub(super) use tree::{DataNode, ParsedData};
 pub(super) use yaml::parse as yaml;
 
 use crate::Revision;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
 
-use super::tree::Node;
+use super::tree::DataNode;
 
 /// Tells a map or a list from the others of its document. Any other value is 0.
 pub(crate) type NodeId = usize;
@@ -19,7 +19,7 @@ pub struct JsonPointers {
     root: NodeId,
 }
 
-impl Node {
+impl DataNode {
     pub(crate) fn id(&self) -> NodeId {
         match self {
             Self::List(nodes) | Self::Map(nodes) => Rc::as_ptr(nodes).addr(),
@@ -29,7 +29,7 @@ impl Node {
 }
 
 impl JsonPointers {
-    pub(crate) fn of(root: &Node) -> Self {
+    pub(crate) fn of(root: &DataNode) -> Self {
         let mut pointers = Self { root: root.id(), ..Self::default() };
         // YAML's aliases share their nodes.
         let (mut waiting, mut seen) = (vec![root], HashSet::from([0]));
@@ -37,7 +37,7 @@ impl JsonPointers {
             if !seen.insert(node.id()) {
                 continue;
             }
-            if node.items().iter().any(|item| matches!(item, Node::Other)) {
+            if node.items().iter().any(|item| matches!(item, DataNode::Other)) {
                 pointers.inexact.insert(node.id());
             }
             let members = node.members().map(|(key, value)| (key.into(), value));

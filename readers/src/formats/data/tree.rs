@@ -8,18 +8,18 @@ use crate::limits::{DATA_DEPTH, DATA_VALUES, Exceeded};
 
 /// A value. YAML's aliases share theirs.
 #[derive(Clone)]
-pub(crate) enum Node {
+pub(crate) enum DataNode {
     /// A string, and its offset.
     Text(Rc<str>, u32),
-    List(Rc<[Node]>),
+    List(Rc<[DataNode]>),
     /// Keys and values in turn.
-    Map(Rc<[Node]>),
+    Map(Rc<[DataNode]>),
     Flag(bool),
     /// Anything else, or nothing.
     Other,
 }
 
-impl Node {
+impl DataNode {
     pub(crate) fn text(&self) -> Option<(&str, usize)> {
         if let Self::Text(text, at) = self { Some((text, *at as usize)) } else { None }
     }
@@ -72,22 +72,22 @@ impl Node {
 }
 
 /// A document up to its first error. That part may show whether the error matters.
-pub(crate) struct Parsed {
-    pub root: Node,
+pub(crate) struct ParsedData {
+    pub root: DataNode,
     pub error: Option<ReadError>,
 }
 
-impl Parsed {
-    pub(crate) fn whole(self) -> Result<Node, ReadError> {
+impl ParsedData {
+    pub(crate) fn whole(self) -> Result<DataNode, ReadError> {
         self.error.map_or(Ok(self.root), Err)
     }
 
     /// For a text that is ignored if it is damaged.
-    pub(crate) fn or_nothing(self) -> Result<Node, Exceeded> {
+    pub(crate) fn or_nothing(self) -> Result<DataNode, Exceeded> {
         match self.error {
             None => Ok(self.root),
             Some(ReadError::Limit(exceeded)) => Err(exceeded),
-            Some(_) => Ok(Node::Other),
+            Some(_) => Ok(DataNode::Other),
         }
     }
 }
@@ -95,7 +95,7 @@ impl Parsed {
 #[derive(Default)]
 pub(super) struct Builder {
     /// The children of all that is open.
-    nodes: Vec<Node>,
+    nodes: Vec<DataNode>,
     /// For each open map or list, whether it is a map, and where its children start.
     open: Vec<(bool, usize)>,
     values: usize,
@@ -109,11 +109,13 @@ impl Builder {
         DATA_VALUES.check(self.values)
     }
 
-    pub(super) fn add(&mut self, node: Node) -> Result<(), Exceeded> {
+    pub(super) fn add(&mut self, node: DataNode) -> Result<(), Exceeded> {
         // Long lists of numbers are usual, and nothing needs them. One node stands for a run of them.
-        if let (Node::Other | Node::Flag(_), Some(&(false, start))) = (&node, self.open.last()) {
-            if !matches!(self.nodes[start..].last(), Some(Node::Other)) {
-                self.nodes.push(Node::Other);
+        if let (DataNode::Other | DataNode::Flag(_), Some(&(false, start))) =
+            (&node, self.open.last())
+        {
+            if !matches!(self.nodes[start..].last(), Some(DataNode::Other)) {
+                self.nodes.push(DataNode::Other);
             }
             return Ok(());
         }
@@ -123,15 +125,15 @@ impl Builder {
     }
 
     /// Closes the innermost map or list, and gives it to be changed.
-    pub(super) fn close(&mut self) -> Option<&mut Node> {
+    pub(super) fn close(&mut self) -> Option<&mut DataNode> {
         let (is_map, start) = self.open.pop()?;
         let children = self.nodes.drain(start..).collect();
-        self.nodes.push(if is_map { Node::Map(children) } else { Node::List(children) });
+        self.nodes.push(if is_map { DataNode::Map(children) } else { DataNode::List(children) });
         self.nodes.last_mut()
     }
 
-    pub(super) fn finish(mut self, error: Option<ReadError>) -> Parsed {
+    pub(super) fn finish(mut self, error: Option<ReadError>) -> ParsedData {
         while self.close().is_some() {}
-        Parsed { root: self.nodes.pop().unwrap_or(Node::Other), error }
+        ParsedData { root: self.nodes.pop().unwrap_or(DataNode::Other), error }
     }
 }

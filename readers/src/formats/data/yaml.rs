@@ -5,7 +5,7 @@ use std::slice;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::tree::{Builder, Node, Parsed};
+use super::tree::{Builder, DataNode, ParsedData};
 use crate::ReadError;
 use crate::limits::YAML_ALIAS_BYTES;
 
@@ -13,7 +13,7 @@ use crate::limits::YAML_ALIAS_BYTES;
 const VALUE_BYTES: usize = 16;
 
 /// The root is the list of the stream's documents.
-pub(crate) fn parse(text: &str) -> Parsed {
+pub(crate) fn parse(text: &str) -> ParsedData {
     let mut tree = Builder::default();
     let error = build(text, &mut tree).err();
     tree.finish(error)
@@ -31,9 +31,11 @@ fn build(text: &str, tree: &mut Builder) -> Result<(), ReadError> {
         match event {
             Event::Scalar { value, style, anchor_id, .. } => {
                 let node = match (style, &*value) {
-                    (ScalarStyle::Plain { .. }, "" | "~" | "null" | "Null" | "NULL") => Node::Other,
+                    (ScalarStyle::Plain { .. }, "" | "~" | "null" | "Null" | "NULL") => {
+                        DataNode::Other
+                    }
                     (_, text) => {
-                        Node::Text(text.into(), span.start.byte_offset().unwrap_or(0) as u32)
+                        DataNode::Text(text.into(), span.start.byte_offset().unwrap_or(0) as u32)
                     }
                 };
                 size += value.len();
@@ -52,7 +54,7 @@ fn build(text: &str, tree: &mut Builder) -> Result<(), ReadError> {
             }
             Event::Alias { anchor_id, .. } => {
                 // An alias inside its own anchor adds nothing new.
-                let (node, own) = anchors.get(&anchor_id).cloned().unwrap_or((Node::Other, 0));
+                let (node, own) = anchors.get(&anchor_id).cloned().unwrap_or((DataNode::Other, 0));
                 (size, aliased) = (size + own, aliased + own);
                 YAML_ALIAS_BYTES.check(aliased)?;
                 tree.add(node)?;
@@ -64,16 +66,16 @@ fn build(text: &str, tree: &mut Builder) -> Result<(), ReadError> {
 }
 
 /// Puts the members of the maps under `<<` in its place, unless their names are taken.
-fn merge(map: &mut Node) {
+fn merge(map: &mut DataNode) {
     let sources = match map.get("<<") {
-        Node::List(sources) => sources,
-        source @ Node::Map(_) => slice::from_ref(source),
+        DataNode::List(sources) => sources,
+        source @ DataNode::Map(_) => slice::from_ref(source),
         _ => return,
     };
     let mut names = HashSet::from(["<<"]);
-    let members = map.members().rev().chain(sources.iter().flat_map(Node::members));
+    let members = map.members().rev().chain(sources.iter().flat_map(DataNode::members));
     let kept = members.filter(|(name, _)| names.insert(name));
-    *map = Node::Map(
-        kept.flat_map(|(name, value)| [Node::Text(name.into(), 0), value.clone()]).collect(),
+    *map = DataNode::Map(
+        kept.flat_map(|(name, value)| [DataNode::Text(name.into(), 0), value.clone()]).collect(),
     );
 }

@@ -6,7 +6,7 @@ use std::iter;
 use std::rc::Rc;
 
 use crate::ScopeId;
-use crate::formats::data::Node;
+use crate::formats::data::DataNode;
 
 /// The prefixes that RO-Crate's contexts define. They have no alias, and no term of type `@id`.
 const CRATE_PREFIXES: &str = "bibo cc dct foaf frapo geosparql pav pcdm prof profrole prov rdf rdfa \
@@ -34,17 +34,18 @@ pub(super) struct Term<'a> {
     pub kind: &'a str,
     /// What the keys are, if its values are maps: `@id`, `@type`, `@index` or `@language`.
     pub map_keys: Option<&'a str>,
-    pub context: Option<&'a Node>,
+    pub context: Option<&'a DataNode>,
 }
 
 impl<'a> Term<'a> {
-    pub(super) fn new(name: &'a str, definition: &'a Node) -> Self {
+    pub(super) fn new(name: &'a str, definition: &'a DataNode) -> Self {
         let id = match definition {
-            Node::Map(_) if !definition.has("@id") => Some(name),
-            Node::Map(_) => definition.get("@id").text().map(|(id, _)| id),
+            DataNode::Map(_) if !definition.has("@id") => Some(name),
+            DataNode::Map(_) => definition.get("@id").text().map(|(id, _)| id),
             other => other.text().map(|(id, _)| id),
         };
-        let mut containers = definition.get("@container").one_or_more().iter().map(Node::as_str);
+        let mut containers =
+            definition.get("@container").one_or_more().iter().map(DataNode::as_str);
         Self {
             id,
             kind: definition.get("@type").as_str(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use refseal_core::Components;
 
 use super::context::{ActiveContext, Term, is_crate_context};
-use crate::formats::data::{self, Node};
+use crate::formats::data::{self, DataNode};
 use crate::limits::{CONTEXT_LAYERS, CONTEXT_STEPS, Exceeded};
 use crate::reading::Source;
 use crate::{AmbiguityCause, Declaration, ReadError, Reading, Role, Scope, ScopeId};
@@ -15,14 +15,18 @@ pub(crate) const NAME: &str = "json-ld";
 /// Storing a term takes about as long as this many searches for one.
 const TERM_STEPS: u64 = 8;
 
-type Context<'a> = Rc<ActiveContext<'a>>;
+type SharedContext<'a> = Rc<ActiveContext<'a>>;
 
 /// Whether a JSON document of any name is JSON-LD.
-pub(crate) fn is_one(root: &Node) -> bool {
+pub(crate) fn is_one(root: &DataNode) -> bool {
     root.one_or_more().iter().any(|node| node.has("@context"))
 }
 
-pub(crate) fn read_file(root: &Node, source: &Source, out: &mut Reading) -> Result<(), ReadError> {
+pub(crate) fn read_file(
+    root: &DataNode,
+    source: &Source,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
     out.reader = NAME;
     Ok(JsonLdWalk::run(root, source, ScopeId::DOCUMENT, false, out)?)
 }
@@ -48,7 +52,7 @@ struct JsonLdWalk<'a> {
 
 impl<'a> JsonLdWalk<'a> {
     fn run(
-        root: &'a Node,
+        root: &'a DataNode,
         source: &'a Source,
         own: ScopeId,
         is_in_page: bool,
@@ -66,18 +70,18 @@ impl<'a> JsonLdWalk<'a> {
     /// The values of a property that `term` defines. `role` is that of the nodes that they name.
     fn values(
         &mut self,
-        value: &'a Node,
-        context: &Context<'a>,
+        value: &'a DataNode,
+        context: &SharedContext<'a>,
         term: Option<Term<'a>>,
         role: Role,
     ) -> Result<(), Exceeded> {
         self.spend(context.layers)?;
         match value {
-            Node::List(items) => {
+            DataNode::List(items) => {
                 items.iter().try_for_each(|item| self.values(item, context, term, role))
             }
-            Node::Map(_) => self.object(value, context, term, role),
-            Node::Text(..) => {
+            DataNode::Map(_) => self.object(value, context, term, role),
+            DataNode::Text(..) => {
                 let Some(term @ Term { kind: "@id" | "@vocab", .. }) = term else { return Ok(()) };
                 let context = self.apply(term.context, context, true)?;
                 match term.kind {
@@ -85,15 +89,15 @@ impl<'a> JsonLdWalk<'a> {
                     _ => self.vocabulary_item(value, &context),
                 }
             }
-            Node::Flag(_) | Node::Other => Ok(()),
+            DataNode::Flag(_) | DataNode::Other => Ok(()),
         }
     }
 
     /// §5.1.2, from step 7 on.
     fn object(
         &mut self,
-        node: &'a Node,
-        outer: &Context<'a>,
+        node: &'a DataNode,
+        outer: &SharedContext<'a>,
         term: Option<Term<'a>>,
         role: Role,
     ) -> Result<(), Exceeded> {
@@ -119,15 +123,16 @@ impl<'a> JsonLdWalk<'a> {
             let scoped = untyped.term(kind.as_str()).and_then(|term| term.context);
             context = self.apply(scoped, &context, false)?;
         }
-        let is_data = |kind: &&Node| matches!(kind.as_str(), "File" | "MediaObject" | "Dataset");
+        let is_data =
+            |kind: &&DataNode| matches!(kind.as_str(), "File" | "MediaObject" | "Dataset");
         let role = if context.is_crate && types.iter().any(is_data) { Role::Link } else { role };
         self.members(node, &context, term, role)
     }
 
     fn members(
         &mut self,
-        node: &'a Node,
-        context: &Context<'a>,
+        node: &'a DataNode,
+        context: &SharedContext<'a>,
         outer_term: Option<Term<'a>>,
         role: Role,
     ) -> Result<(), Exceeded> {
@@ -158,16 +163,16 @@ impl<'a> JsonLdWalk<'a> {
     fn property(
         &mut self,
         key: &str,
-        value: &'a Node,
-        context: &Context<'a>,
+        value: &'a DataNode,
+        context: &SharedContext<'a>,
     ) -> Result<(), Exceeded> {
         let term = context.term(key);
         // RO-Crate, "Data Entities": what a dataset has as a part is a file or a folder.
         let role = if context.is_crate && key == "hasPart" { Role::Link } else { Role::Name };
         match (term, value) {
             (Some(Term { id: None, .. } | Term { kind: "@json", .. }), _) => Ok(()),
-            (Some(Term { map_keys: Some("@language"), .. }), Node::Map(_)) => Ok(()),
-            (Some(term @ Term { map_keys: Some(keys), .. }), Node::Map(entries)) => {
+            (Some(Term { map_keys: Some("@language"), .. }), DataNode::Map(_)) => Ok(()),
+            (Some(term @ Term { map_keys: Some(keys), .. }), DataNode::Map(entries)) => {
                 // In a map of types, a string names a node.
                 let kind = if keys == "@type" && term.kind.is_empty() { "@id" } else { term.kind };
                 for [key, values] in entries.as_chunks().0 {
@@ -193,18 +198,18 @@ impl<'a> JsonLdWalk<'a> {
     /// §4.1.2: the context after `local`, if there is one.
     fn apply(
         &mut self,
-        local: Option<&'a Node>,
-        outer: &Context<'a>,
+        local: Option<&'a DataNode>,
+        outer: &SharedContext<'a>,
         propagates: bool,
-    ) -> Result<Context<'a>, Exceeded> {
+    ) -> Result<SharedContext<'a>, Exceeded> {
         let Some(local) = local else { return Ok(outer.clone()) };
         CONTEXT_LAYERS.check(outer.layers)?;
         let mut context = ActiveContext::over(outer);
         for part in local.one_or_more() {
             self.spend(TERM_STEPS * (1 + part.members().count() as u64))?;
             match part {
-                Node::Map(_) => self.define(part, &mut context)?,
-                Node::Text(..) => self.remote(part, &mut context)?,
+                DataNode::Map(_) => self.define(part, &mut context)?,
+                DataNode::Text(..) => self.remote(part, &mut context)?,
                 _ => context = ActiveContext::initial(self.own),
             }
         }
@@ -214,7 +219,11 @@ impl<'a> JsonLdWalk<'a> {
         Ok(Rc::new(context))
     }
 
-    fn define(&mut self, local: &'a Node, context: &mut ActiveContext<'a>) -> Result<(), Exceeded> {
+    fn define(
+        &mut self,
+        local: &'a DataNode,
+        context: &mut ActiveContext<'a>,
+    ) -> Result<(), Exceeded> {
         self.remote(local.get("@import"), context)?;
         if let Some((base, at)) = local.get("@base").text() {
             let line = self.source.line(at);
@@ -239,7 +248,7 @@ impl<'a> JsonLdWalk<'a> {
     }
 
     /// A context's address is resolved against the document's own, whatever `@base` says.
-    fn remote(&mut self, address: &Node, context: &mut ActiveContext) -> Result<(), Exceeded> {
+    fn remote(&mut self, address: &DataNode, context: &mut ActiveContext) -> Result<(), Exceeded> {
         let Some((url, at)) = address.text() else { return Ok(()) };
         // Either kind defines terms that are not known here, so no bare type is taken for a reference.
         context.has_vocabulary = true;
@@ -252,7 +261,11 @@ impl<'a> JsonLdWalk<'a> {
     }
 
     /// A type, or a value of type `@vocab`. The base applies only if no term and no vocabulary does.
-    fn vocabulary_item(&mut self, value: &Node, context: &ActiveContext) -> Result<(), Exceeded> {
+    fn vocabulary_item(
+        &mut self,
+        value: &DataNode,
+        context: &ActiveContext,
+    ) -> Result<(), Exceeded> {
         let text = value.as_str();
         if context.term(text).is_some() || context.has_vocabulary && !is_absolute(text) {
             return Ok(());
@@ -262,7 +275,7 @@ impl<'a> JsonLdWalk<'a> {
 
     fn reference(
         &mut self,
-        value: &Node,
+        value: &DataNode,
         context: &ActiveContext,
         role: Role,
     ) -> Result<(), Exceeded> {
@@ -276,7 +289,7 @@ impl<'a> JsonLdWalk<'a> {
         self.push(value, context.scope, if text.starts_with('#') { Role::Name } else { role })
     }
 
-    fn push(&mut self, value: &Node, scope: ScopeId, role: Role) -> Result<(), Exceeded> {
+    fn push(&mut self, value: &DataNode, scope: ScopeId, role: Role) -> Result<(), Exceeded> {
         let Some((text, at)) = value.text() else { return Ok(()) };
         let role = if self.is_in_page { Role::Name } else { role };
         self.out.push(text, scope, role, self.source.line(at))

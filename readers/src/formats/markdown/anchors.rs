@@ -12,7 +12,7 @@ pub(super) fn can_be_known(markdown: &str) -> bool {
     !markdown.lines().map(str::trim_ascii).any(|line| {
         ["--8<--", "::: ", "{% include", "{%- include", "{{#include", "{!"]
             .iter()
-            .any(|it| line.starts_with(it))
+            .any(|start| line.starts_with(start))
             || line.starts_with("import ") && line.contains(".md")
     })
 }
@@ -67,7 +67,7 @@ fn without_icons(heading: &str) -> String {
 /// Adds the anchors of attribute lists (`{ #name }`) and of footnotes.
 pub(super) fn add_written(markdown: &str, out: &mut Reading) {
     let between = |open, close| {
-        markdown.split(open).skip(1).filter_map(move |it: &str| Some(it.split_once(close)?.0))
+        markdown.split(open).skip(1).filter_map(move |rest: &str| Some(rest.split_once(close)?.0))
     };
     for word in
         between("{", '}').flat_map(|list| list.trim_start_matches(':').split_ascii_whitespace())

@@ -89,8 +89,9 @@ impl<'a> Autolinks<'a> {
 
 /// The address that `text` starts with, after the scheme that it lacks.
 fn web_address(before: u8, text: &str, in_brackets: bool) -> Option<(&'static str, &str)> {
-    let starts =
-        |prefix: &&str| text.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix));
+    let starts = |prefix: &&str| {
+        text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
     let (scheme, host) = if text.starts_with("www.") {
         (before.is_ascii_whitespace() || b"*_~(|>".contains(&before))
             .then_some(("http://", text))?

@@ -11,15 +11,15 @@ pub(super) fn has_titled_block(text: &str) -> bool {
     })
 }
 
-/// What holds other blocks.
+/// What contains other blocks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Container {
+pub(super) enum BlockContainer {
     Quote,
     /// An item, a definition, a footnote, an admonition or a tab. Its lines are four columns in.
     Indented,
 }
 
-impl Container {
+impl BlockContainer {
     /// The rest of `line`, if it goes on in this container.
     pub(super) fn continued(self, line: &str) -> Option<&str> {
         match self {
@@ -69,7 +69,7 @@ const BLOCK_ELEMENTS: &str = "address article aside blockquote body canvas cente
     legend li main map math menu nav noscript object ol option output p pre progress script section \
     style summary table tbody td textarea tfoot th thead tr ul video";
 
-/// The length of the comment or the element that `text` starts with, if that holds no Markdown.
+/// The length of the comment or the element that `text` starts with, if that contains no Markdown.
 /// Blank lines and indentation mean nothing in it. With `only`, no other element counts.
 pub(super) fn raw_html_length(text: &str, only: Option<&str>) -> Option<usize> {
     let end_of = |from: usize, end: &str| {

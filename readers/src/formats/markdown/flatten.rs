@@ -1,7 +1,7 @@
 //! Rewrites the Markdown of MkDocs or MDX as CommonMark with the same links: plain paragraphs, with
 //! no code and nothing around them. The dialects differ mostly in which indented lines are code.
 
-use super::blocks::{self, Container};
+use super::blocks::{self, BlockContainer};
 use super::dialect::Dialect;
 use super::work::is_table_rule;
 use crate::reading::{Lines, Source};
@@ -14,7 +14,7 @@ pub(super) fn flatten(source: &Source, dialect: Dialect) -> (String, Lines) {
         text: String::with_capacity(source.text.len()),
         lines: Lines::default(),
         open: Vec::new(),
-        block: Block::None,
+        block: MarkdownBlock::None,
         definitions: Vec::new(),
         plain_until: 0,
     };
@@ -37,7 +37,7 @@ pub(super) fn flatten(source: &Source, dialect: Dialect) -> (String, Lines) {
 
 /// What the latest line was part of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Block {
+enum MarkdownBlock {
     None,
     Paragraph,
     Table,
@@ -51,8 +51,8 @@ struct Flat<'a> {
     allows_spaces: bool,
     text: String,
     lines: Lines,
-    open: Vec<Container>,
-    block: Block,
+    open: Vec<BlockContainer>,
+    block: MarkdownBlock,
     definitions: Vec<(&'a str, usize)>,
     /// Up to here no fence opens code: it follows one that was left open.
     plain_until: usize,
@@ -72,14 +72,14 @@ impl<'a> Flat<'a> {
         let line = &all[..memchr::memchr(b'\n', all.as_bytes()).unwrap_or(all.len())];
         let next = at + line.len() + 1;
         let Some(mut rest) = self.within_containers(line) else { return next };
-        let is_indented = |text| !self.is_mdx && Container::Indented.continued(text).is_some();
+        let is_indented = |text| !self.is_mdx && BlockContainer::Indented.continued(text).is_some();
         if is_indented(rest)
-            && self.block == Block::None
+            && self.block == MarkdownBlock::None
             && blocks::fence(rest.trim_ascii()).is_none()
         {
             return next;
         }
-        while let Some((container, inside)) = Container::opened(rest.trim_ascii_start()) {
+        while let Some((container, inside)) = BlockContainer::opened(rest.trim_ascii_start()) {
             self.open.push(container);
             self.end_block();
             rest = inside;
@@ -135,8 +135,8 @@ impl<'a> Flat<'a> {
             return None;
         }
         // A paragraph may go on without the marks of its containers.
-        let is_lazy = self.block == Block::Paragraph
-            && Container::opened(line.trim_ascii_start()).is_none()
+        let is_lazy = self.block == MarkdownBlock::Paragraph
+            && BlockContainer::opened(line.trim_ascii_start()).is_none()
             && !line.starts_with(['#', '<', '`', '~']);
         if matched < self.open.len() && !is_lazy {
             self.open.truncate(matched);
@@ -175,21 +175,23 @@ impl<'a> Flat<'a> {
     }
 
     fn paragraph(&mut self, text: &str, at: usize) {
-        let is_row = self.block == Block::Table || text.starts_with('|') || is_table_rule(text);
+        let is_row =
+            self.block == MarkdownBlock::Table || text.starts_with('|') || is_table_rule(text);
         // An entity keeps a tag or a fence from opening a block.
         let guard = if text.starts_with(['<', '`', '~']) { "&#32;" } else { "" };
         let text = if self.allows_spaces { &with_bracketed_destinations(text) } else { text };
         if is_row {
             self.write(&["\n", guard, &text.replace('|', " | "), "\n"], at);
-            self.block = Block::Table;
+            self.block = MarkdownBlock::Table;
         } else {
             self.write(&[guard, text, "\n"], at);
-            self.block = if text.starts_with('#') { Block::None } else { Block::Paragraph };
+            self.block =
+                if text.starts_with('#') { MarkdownBlock::None } else { MarkdownBlock::Paragraph };
         }
     }
 
     fn end_block(&mut self) {
-        if std::mem::replace(&mut self.block, Block::None) != Block::None {
+        if std::mem::replace(&mut self.block, MarkdownBlock::None) != MarkdownBlock::None {
             self.text.push('\n');
         }
     }

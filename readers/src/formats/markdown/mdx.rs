@@ -29,7 +29,7 @@ pub(super) fn flatten(source: &Source, out: &mut Reading) -> Result<(String, Lin
     for block in source.text.split_inclusive("\n\n") {
         let is_module = ["import ", "import{", "export "]
             .iter()
-            .any(|it| block.trim_start_matches('\n').starts_with(it));
+            .any(|keyword| block.trim_start_matches('\n').starts_with(keyword));
         if is_module && fence.is_none() {
             script::references(&source.part(at, block), ScriptHost::File, ScopeId::DOCUMENT, out)?;
         } else {

@@ -128,8 +128,9 @@ impl Renderer {
         }
         let mut seen = HashSet::new();
         let found = out.ambiguities.split_off(ambiguities).into_iter();
-        out.ambiguities
-            .extend(found.filter(|it| seen.insert((it.cause as u8, it.declaration.clone()))));
+        out.ambiguities.extend(
+            found.filter(|found| seen.insert((found.cause as u8, found.declaration.clone()))),
+        );
         Ok(())
     }
 }
@@ -140,10 +141,13 @@ fn drop_repeats(first: usize, later: usize, out: &mut Reading) {
         return;
     }
     let earlier = out.occurrences[first..later].iter();
-    let known: HashSet<_> =
-        earlier.map(|it| (out.reference(it), it.scope, it.role, it.undecodable)).collect();
+    let known: HashSet<_> = earlier
+        .map(|found| (out.reference(found), found.scope, found.role, found.undecodable))
+        .collect();
     let is_new: Vec<_> = (out.occurrences[later..].iter())
-        .map(|it| !known.contains(&(out.reference(it), it.scope, it.role, it.undecodable)))
+        .map(|found| {
+            !known.contains(&(out.reference(found), found.scope, found.role, found.undecodable))
+        })
         .collect();
     let mut is_new = is_new.into_iter();
     out.retain_from(later, |_| is_new.next() == Some(true));

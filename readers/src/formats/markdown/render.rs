@@ -27,9 +27,9 @@ pub(super) struct Rendered {
     expanded: usize,
 }
 
-struct Writer<'a>(&'a RefCell<Rendered>);
+struct HtmlWriter<'a>(&'a RefCell<Rendered>);
 
-impl Write for Writer<'_> {
+impl Write for HtmlWriter<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.borrow_mut().html.push_str(text);
         Ok(())
@@ -101,7 +101,7 @@ fn render_once(markdown: &str, source: &Source, dialect: Dialect, keeps_text: bo
             event => Some(with_destination_as_written(event)),
         }
     });
-    write_html_fmt(Writer(&page), events).expect("writing to a string cannot fail");
+    write_html_fmt(HtmlWriter(&page), events).expect("writing to a string cannot fail");
     page.into_inner()
 }
 

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use refseal_core::Rules;
 
-use crate::container::Member;
+use crate::container::ContainerMember;
 use crate::formats::{changes, windows};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 
-pub(super) struct Links<'a> {
+pub(super) struct PartLinks<'a> {
     pub out: &'a mut Reading,
     /// The hyperlink base, until it is declared. It is recorded only with the parts that use it.
     base: Option<&'a str>,
     scope: ScopeId,
 }
 
-impl<'a> Links<'a> {
-    pub(crate) fn begin(part: &Member<'a>, out: &'a mut Reading) -> Self {
+impl<'a> PartLinks<'a> {
+    pub(crate) fn begin(part: &ContainerMember<'a>, out: &'a mut Reading) -> Self {
         out.begin(
             "office",
             if out.since(changes::BROWSER_RULES) { Rules::Whatwg } else { Rules::Rfc3986 },

@@ -9,11 +9,11 @@ mod word;
 use std::collections::BTreeSet;
 use std::io::Read;
 
-use links::Links;
+use links::PartLinks;
 
 use super::{changes, formula, xml};
 use crate::container::Method::{Binary, Streamed};
-use crate::container::{Container, Member, Package, Reader, Table};
+use crate::container::{Container, ContainerMember, FormatReader, FormatTable, Package};
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Reading, Revision, Role};
 
@@ -23,16 +23,16 @@ pub(super) fn read(office: &mut Container, package: &Package) -> Result<(), Read
     let declared = hyperlink_base(package)?;
     package.files().try_for_each(|(path, data)| {
         let reader = reader_of(path, office.formats, office.revision);
-        let part = Member::new(path, reader, office.own.base, office.own.source);
-        office.add_file(Member { declared: declared.as_deref(), ..part }, package, data)
+        let part = ContainerMember::new(path, reader, office.own.base, office.own.source);
+        office.add_file(ContainerMember { declared: declared.as_deref(), ..part }, package, data)
     })
 }
 
 /// Other parts name what is outside only through their relationships, unless they are whole
 /// documents that were embedded.
-fn reader_of(path: &str, formats: Table, revision: Revision) -> Option<Reader> {
+fn reader_of(path: &str, formats: FormatTable, revision: Revision) -> Option<FormatReader> {
     let path = path.to_ascii_lowercase();
-    let own = |method| Some(Reader { name: "office", method });
+    let own = |method| Some(FormatReader { name: "office", method });
     let (by_name, has_fields_only) =
         (formats.by_path(&path), !revision.has(changes::MORE_OFFICE_PARTS));
     match by_name.map(|reader| reader.name) {
@@ -48,8 +48,12 @@ fn reader_of(path: &str, formats: Table, revision: Revision) -> Option<Reader> {
     }
 }
 
-fn read_sheet(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<(), ReadError> {
-    let mut links = Links::begin(part, out);
+fn read_sheet(
+    xml: &mut dyn Read,
+    part: &ContainerMember,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
+    let mut links = PartLinks::begin(part, out);
     xml::stream_elements(xml, "f", |element| {
         let formula = if &*element.name == "f" { element.leading_text() } else { "" };
         formula::links(formula).iter().try_for_each(|link| links.push(link, Role::Link))?;

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::links::Links;
-use crate::container::{Budget, Member};
+use super::links::PartLinks;
+use crate::container::{Budget, ContainerMember};
 use crate::formats::changes;
-use crate::formats::xml::{self, Element};
+use crate::formats::xml::{self, XmlElement};
 use crate::{ReadError, Reading, Role};
 
 struct External {
@@ -16,7 +16,7 @@ struct External {
 
 pub(super) fn read(
     bytes: &[u8],
-    part: &Member,
+    part: &ContainerMember,
     _: &Budget,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
@@ -26,7 +26,7 @@ pub(super) fn read(
         let id = found.value("Id").unwrap_or_default().to_owned();
         Some(External { id, target: found.value("Target")?.to_owned(), role })
     })?;
-    let mut links = Links::begin(part, out);
+    let mut links = PartLinks::begin(part, out);
     let replaced = if links.out.since(changes::OFFICE_FRAGMENTS) {
         with_fragments(&all, part, &mut links)?
     } else {
@@ -37,7 +37,7 @@ pub(super) fn read(
 }
 
 /// The last segment of a relationship's type.
-pub(super) fn type_of(relationship: &Element) -> &str {
+pub(super) fn type_of(relationship: &XmlElement) -> &str {
     relationship.value("Type").and_then(|uri| uri.rsplit('/').next()).unwrap_or_default()
 }
 
@@ -45,8 +45,8 @@ pub(super) fn type_of(relationship: &Element) -> &str {
 /// those links, and gives the positions of the relationships that are never used without a fragment.
 fn with_fragments(
     all: &[External],
-    part: &Member,
-    links: &mut Links,
+    part: &ContainerMember,
+    links: &mut PartLinks,
 ) -> Result<HashSet<usize>, ReadError> {
     let hyperlinks = all.iter().enumerate().filter(|(_, found)| found.role == Role::Link);
     let by_id: HashMap<_, _> = hyperlinks.map(|(index, found)| (&*found.id, index)).collect();
@@ -56,7 +56,7 @@ fn with_fragments(
     else {
         return Ok(with);
     };
-    let mut each = |element: &Element| {
+    let mut each = |element: &XmlElement| {
         let fragment = element.value("anchor").or(element.value("location"));
         let fragment = fragment.filter(|text| &*element.name == "hyperlink" && !text.is_empty());
         let ids = element.attributes.iter().filter(|attribute| {

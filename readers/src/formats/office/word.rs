@@ -2,18 +2,22 @@
 
 use std::io::Read;
 
-use super::links::Links;
-use crate::container::{Budget, Member};
+use super::links::PartLinks;
+use crate::container::{Budget, ContainerMember};
 use crate::formats::changes;
-use crate::formats::xml::{self, Element};
+use crate::formats::xml::{self, XmlElement};
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Reading, Role};
 
 const VML: &str = "urn:schemas-microsoft-com:vml";
 
-pub(super) fn read(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Result<(), ReadError> {
+pub(super) fn read(
+    xml: &mut dyn Read,
+    part: &ContainerMember,
+    out: &mut Reading,
+) -> Result<(), ReadError> {
     let (mut fields, mut open_bytes) =
-        (Fields { open: Vec::new(), links: Links::begin(part, out) }, 0);
+        (Fields { open: Vec::new(), links: PartLinks::begin(part, out) }, 0);
     xml::stream_elements(xml, "instrText", |element| {
         // A picture or shape of the older kind has its link in place.
         let href = element.attribute(None, "href").filter(|_| &*element.namespace == VML);
@@ -32,12 +36,12 @@ pub(super) fn read(xml: &mut dyn Read, part: &Member, out: &mut Reading) -> Resu
 /// Revision 1 reads only fields, and does not parse a part that can have none. Only UTF-16 has a NUL.
 pub(super) fn read_fields(
     xml: &[u8],
-    part: &Member,
+    part: &ContainerMember,
     _: &Budget,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let (mut fields, mut taken) =
-        (Fields { open: Vec::new(), links: Links::begin(part, out) }, Ok(()));
+        (Fields { open: Vec::new(), links: PartLinks::begin(part, out) }, Ok(()));
     if memchr::memmem::find(xml, b"instr").is_some() || memchr::memchr(0, xml).is_some() {
         xml::for_each_element(xml, "instrText", |element| {
             if taken.is_ok() {
@@ -52,11 +56,11 @@ pub(super) fn read_fields(
 struct Fields<'a> {
     /// The instructions of those that have begun.
     open: Vec<String>,
-    links: Links<'a>,
+    links: PartLinks<'a>,
 }
 
 impl Fields<'_> {
-    fn take(&mut self, element: &Element) -> Result<(), ReadError> {
+    fn take(&mut self, element: &XmlElement) -> Result<(), ReadError> {
         match (&*element.name, element.value("fldCharType")) {
             ("fldSimple", _) => self.push(element.value("instr").unwrap_or_default())?,
             ("fldChar", Some("begin")) => self.open.push(String::new()),

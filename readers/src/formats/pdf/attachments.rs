@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::file::{Entry, File};
+use super::file::{PdfFile, XrefEntry};
 use super::object::{Dictionary, Object};
 use super::stream::Stream;
 use super::text;
 use crate::ReadError;
-use crate::container::{Container, Hashed, Member, Names};
+use crate::container::{Container, ContainerMember, Hashed, MemberNames};
 
 /// Attachments wait in memory until the search ends. This leaves room for about 200,000.
 const STEPS_PER_ATTACHMENT: u64 = 4096;
@@ -26,12 +26,12 @@ impl<'a> Attachments<'a> {
     /// Notes each stream of a file specification.
     pub(crate) fn note(
         &mut self,
-        file: &mut File<'a>,
+        file: &mut PdfFile<'a>,
         specification: &Dictionary,
     ) -> Result<(), ReadError> {
         for value in file.get(specification, b"EF")?.into_dictionary().values() {
             let Object::Reference(id) = *value else { continue };
-            let Some(&Entry::At(offset)) = file.table.get(&id) else { continue };
+            let Some(&XrefEntry::At(offset)) = file.table.get(&id) else { continue };
             if self.0.contains_key(&offset) {
                 continue;
             }
@@ -49,13 +49,13 @@ impl<'a> Attachments<'a> {
     }
 
     pub(crate) fn add_to(self, pdf: &mut Container) -> Result<(), ReadError> {
-        let mut names = Names::default();
+        let mut names = MemberNames::default();
         for Attachment { name, media_type, stream } in self.0.into_values() {
             // A viewer saves an attachment, and opens it by its name.
             let reader =
                 pdf.formats.by_path(&name).or_else(|| pdf.formats.by_media_type(&media_type));
             let name = names.unique(&name);
-            let member = Member::new(&name, reader, pdf.own.base, pdf.own.source);
+            let member = ContainerMember::new(&name, reader, pdf.own.base, pdf.own.source);
             match stream
                 .open(pdf.budget)
                 .and_then(|mut content| pdf.members.add(&member, &mut content))

@@ -8,7 +8,7 @@ use aes::{Aes128, Aes256};
 use md5::{Digest, Md5};
 use rc4::Rc4;
 
-use super::object::Owner;
+use super::object::ObjectId;
 use crate::ReadError;
 use crate::archive::Span;
 
@@ -43,7 +43,7 @@ fn undecryptable() -> ReadError {
 
 impl Cipher {
     /// Algorithm 1: the older ciphers have a key for each object.
-    pub(crate) fn for_object(&self, (id, generation): Owner) -> Self {
+    pub(crate) fn for_object(&self, (id, generation): ObjectId) -> Self {
         let derive = |key: &[u8], salt: &[u8]| {
             let input = [key, &id.to_le_bytes()[..3], &generation.to_le_bytes(), salt].concat();
             Md5::digest(input)[..(key.len() + 5).min(16)].to_vec()

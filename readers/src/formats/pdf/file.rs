@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 
 use super::cipher::{Cipher, Ciphers};
-use super::object::{Dictionary, Object, Owner};
-use super::source::{Source, find};
+use super::object::{Dictionary, Object, ObjectId};
+use super::source::{PdfSource, find};
 use super::stream::Stream;
-use super::syntax::{Parser, damaged};
+use super::syntax::{PdfParser, damaged};
 use crate::ReadError;
 use crate::archive::Span;
-use crate::container::Held;
+use crate::container::Buffered;
 use crate::container::limits::{CODINGS, PDF_DEPTH, PDF_OBJECTS};
 
 const BYTES_SEARCHED_PER_STEP: u64 = 16;
 
 /// Where an object is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Entry {
+pub(super) enum XrefEntry {
     Free,
     /// At this offset of the file.
     At(u64),
@@ -28,20 +28,20 @@ pub(super) fn damaged_table() -> ReadError {
     ReadError::damaged("its cross-references are damaged")
 }
 
-pub(super) struct File<'a> {
-    pub source: &'a Source<'a>,
-    pub table: HashMap<u32, Entry>,
+pub(super) struct PdfFile<'a> {
+    pub source: &'a PdfSource<'a>,
+    pub table: HashMap<u32, XrefEntry>,
     pub ciphers: Ciphers,
     /// The decoded object streams, and where in its stream each of their objects is.
-    streams: HashMap<u32, Held<'a>>,
+    streams: HashMap<u32, Buffered<'a>>,
     packed: HashMap<u32, u64>,
     /// A stream's length may be an object in another stream, and so on.
     loading: u32,
 }
 
-impl<'a> File<'a> {
+impl<'a> PdfFile<'a> {
     /// It has no objects until its table is filled.
-    pub(crate) fn new(source: &'a Source<'a>) -> Self {
+    pub(crate) fn new(source: &'a PdfSource<'a>) -> Self {
         let (table, ciphers, streams, packed) = Default::default();
         Self { source, table, ciphers, streams, packed, loading: 0 }
     }
@@ -91,14 +91,14 @@ impl<'a> File<'a> {
     /// Object `id`, or only the dictionary if it is a stream. An undefined one is null (§7.3.10).
     pub(crate) fn load(&mut self, id: u32) -> Result<Object, ReadError> {
         match self.table.get(&id).copied() {
-            None | Some(Entry::Free) => Ok(Object::Null),
-            Some(Entry::At(offset)) => Ok(self.object_at(offset, Some(id))?.0),
-            Some(Entry::Within(stream)) => {
+            None | Some(XrefEntry::Free) => Ok(Object::Null),
+            Some(XrefEntry::At(offset)) => Ok(self.object_at(offset, Some(id))?.0),
+            Some(XrefEntry::Within(stream)) => {
                 if !self.streams.contains_key(&stream) {
                     self.unpack(stream)?;
                 }
                 let offset = *self.packed.get(&id).ok_or_else(damaged)?;
-                Parser::at(&self.streams[&stream].bytes, offset, &self.source.steps).object()
+                PdfParser::at(&self.streams[&stream].bytes, offset, &self.source.steps).object()
             }
         }
     }
@@ -108,7 +108,7 @@ impl<'a> File<'a> {
         &self,
         offset: u64,
         id: Option<u32>,
-    ) -> Result<(Object, Owner, u64), ReadError> {
+    ) -> Result<(Object, ObjectId, u64), ReadError> {
         let ((object, owner), end) = self.source.parse(offset, |parser| {
             let found = parser.object_header()?;
             if found.is_none_or(|(found, _)| id.is_some_and(|id| u64::from(id) != found)) {
@@ -199,14 +199,14 @@ impl<'a> File<'a> {
         id: u32,
         mut each: impl FnMut(&mut Self, u32, u64),
     ) -> Result<Vec<u8>, ReadError> {
-        let Some(&Entry::At(offset)) = self.table.get(&id) else { return Err(damaged()) };
+        let Some(&XrefEntry::At(offset)) = self.table.get(&id) else { return Err(damaged()) };
         let (source, (dictionary, stream)) = (self.source, self.stream_at(offset, Some(id))?);
         let mut number =
             |key: &[u8]| self.get(&dictionary, key)?.whole_number().ok_or_else(damaged);
         let (count, first) = (number(b"N")?, number(b"First")?);
         PDF_OBJECTS.check(count)?;
         let content = stream.content(source.budget)?;
-        let mut index = Parser::at(&content, 0, &source.steps);
+        let mut index = PdfParser::at(&content, 0, &source.steps);
         for _ in 0..count {
             let (object, offset) = index.number()?.zip(index.number()?).ok_or_else(damaged)?;
             if let Ok(object) = u32::try_from(object) {
@@ -221,7 +221,7 @@ impl<'a> File<'a> {
         PDF_DEPTH.check(self.loading + 1).map_err(|_| damaged())?;
         self.loading += 1;
         let content = self.index_of(id, |file, object, offset| {
-            if file.table.get(&object) == Some(&Entry::Within(id)) {
+            if file.table.get(&object) == Some(&XrefEntry::Within(id)) {
                 file.packed.insert(object, offset);
             }
         });

@@ -17,11 +17,11 @@ mod syntax;
 mod text;
 mod xref;
 
-use file::File;
+use file::PdfFile;
 use refseal_core::Rules;
 use repair::unless_damaged;
-use search::Search;
-use source::Source;
+use search::PdfSearch;
+use source::PdfSource;
 
 use super::changes;
 use crate::archive::Span;
@@ -29,20 +29,20 @@ use crate::container::Container;
 use crate::{ReadError, Reading};
 
 pub(super) fn read(pdf: &mut Container, bytes: Span, out: &mut Reading) -> Result<(), ReadError> {
-    let source = Source::new(bytes, pdf.budget)?;
-    let mut file = File::new(&source);
+    let source = PdfSource::new(bytes, pdf.budget)?;
+    let mut file = PdfFile::new(&source);
     out.begin(
         "pdf",
         if out.since(changes::BROWSER_RULES) { Rules::Whatwg } else { Rules::Rfc3986 },
     );
-    let mut search = Search::new(out);
+    let mut search = PdfSearch::new(out);
     let stated = file.read_cross_references().and_then(|trailer| {
         file.unlock(&trailer)?;
         search.run(&mut file, &trailer)
     });
     // A viewer follows a damaged table as far as it goes, or builds a new one. Both ways count.
     if unless_damaged(stated)?.is_none() {
-        file = File::new(&source);
+        file = PdfFile::new(&source);
         let trailer = file.rebuild_table()?;
         search.run(&mut file, &trailer)?;
     }

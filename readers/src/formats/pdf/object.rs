@@ -1,7 +1,7 @@
 //! PDF's values (ISO 32000 §7.3), as far as finding references needs them.
 
 /// The number and generation of the object that a string or stream is part of.
-pub(super) type Owner = (u32, u16);
+pub(super) type ObjectId = (u32, u16);
 
 #[derive(Clone)]
 pub(super) enum Object {
@@ -11,7 +11,7 @@ pub(super) enum Object {
     Integer(i64),
     Name(Vec<u8>),
     /// As it is stored. If the file is encrypted, one with an owner is too.
-    String(Vec<u8>, Option<Owner>),
+    String(Vec<u8>, Option<ObjectId>),
     Array(Vec<Object>),
     Dictionary(Dictionary),
     Reference(u32),

@@ -1,7 +1,7 @@
 //! Finds a PDF's objects without its cross-references, as viewers do when those are damaged: the
 //! file is searched from its start, and the last object of each number counts.
 
-use super::file::{Entry, File, damaged_table};
+use super::file::{PdfFile, XrefEntry, damaged_table};
 use super::object::{Dictionary, Object};
 use super::source::find;
 use crate::ReadError;
@@ -24,28 +24,28 @@ pub(super) fn unless_damaged<T>(result: Result<T, ReadError>) -> Result<Option<T
 
 /// What a search of the file finds beside its objects.
 #[derive(Default)]
-struct Found {
+struct FoundObjects {
     /// The last that names a catalog.
     trailer: Option<Dictionary>,
     /// The number and offset of each, in the file's order.
     object_streams: Vec<(u32, u64)>,
 }
 
-impl File<'_> {
+impl PdfFile<'_> {
     /// Fills the table, unlocks the file and gives its trailer.
     pub(crate) fn rebuild_table(&mut self) -> Result<Dictionary, ReadError> {
         if self.source.closing(b"%%EOF")?.is_none() && self.source.closing(b"startxref")?.is_none()
         {
             return Err(ReadError::damaged(CUT_SHORT));
         }
-        let (mut found, mut at) = (Found::default(), 0);
+        let (mut found, mut at) = (FoundObjects::default(), 0);
         loop {
             let rest = self.source.after(at);
             let keyword = find(rest, b"obj")?;
             if let Some(trailer) = find(rest.part(0..keyword.unwrap_or(u64::MAX)), b"trailer")? {
-                let read = self
-                    .source
-                    .parse(at + trailer, |it| it.eat(b"trailer").and_then(|_| it.object()));
+                let read = self.source.parse(at + trailer, |parser| {
+                    parser.eat(b"trailer").and_then(|_| parser.object())
+                });
                 let trailer = unless_damaged(read)?.map(|(trailer, _)| trailer.into_dictionary());
                 found.trailer = trailer.filter(|trailer| trailer.has(b"Root")).or(found.trailer);
             }
@@ -55,10 +55,10 @@ impl File<'_> {
         let trailer = found.trailer.ok_or_else(damaged_table)?;
         self.unlock(&trailer)?;
         for (stream, offset) in found.object_streams {
-            if self.table.get(&stream) == Some(&Entry::At(offset)) {
+            if self.table.get(&stream) == Some(&XrefEntry::At(offset)) {
                 self.index_of(stream, |file, id, _| {
-                    if !matches!(file.table.get(&id), Some(&Entry::At(other)) if other >= offset) {
-                        file.table.insert(id, Entry::Within(stream));
+                    if !matches!(file.table.get(&id), Some(&XrefEntry::At(other)) if other >= offset) {
+                        file.table.insert(id, XrefEntry::Within(stream));
                     }
                 })?;
                 PDF_OBJECTS.check(self.table.len())?;
@@ -68,13 +68,13 @@ impl File<'_> {
     }
 
     /// Notes the object whose `obj` is at `keyword`, if it is one, and gives the offset to go on from.
-    fn pass_object(&mut self, keyword: u64, found: &mut Found) -> Result<u64, ReadError> {
+    fn pass_object(&mut self, keyword: u64, found: &mut FoundObjects) -> Result<u64, ReadError> {
         self.source.spend(STEPS_PER_KEYWORD)?;
         let before = self.source.span.bytes_in(keyword.saturating_sub(NUMBERS_BYTES)..keyword)?;
         let after = keyword + b"obj".len() as u64;
         let Some((id, length)) = numbers_at_end(&before) else { return Ok(after) };
         let offset = keyword - length as u64;
-        self.table.insert(id, Entry::At(offset));
+        self.table.insert(id, XrefEntry::At(offset));
         PDF_OBJECTS.check(self.table.len())?;
         // Damage counts only if the catalog leads to it.
         let Some((object, _, end)) = unless_damaged(self.object_at(offset, None))? else {

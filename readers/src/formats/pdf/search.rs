@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use refseal_core::{Components, encode_path};
 
 use super::attachments::Attachments;
-use super::file::File;
+use super::file::PdfFile;
 use super::object::{Dictionary, Object};
 use super::text;
 use crate::formats::{changes, windows};
@@ -15,7 +15,7 @@ use crate::{Declaration, ReadError, Reading, Role, ScopeId};
 /// What browsers leave in a path, but RFC 3986 does not allow there.
 const NOT_IN_PATH: &AsciiSet = &CONTROLS.add(b'[').add(b']').add(b'|');
 
-pub(super) struct Search<'a, 'o> {
+pub(super) struct PdfSearch<'a, 'o> {
     pub out: &'o mut Reading,
     pub attachments: Attachments<'a>,
     /// The scope of URI actions, which alone take the catalog's base (§12.6.4.8).
@@ -24,7 +24,7 @@ pub(super) struct Search<'a, 'o> {
     pending: Vec<u32>,
 }
 
-impl<'a, 'o> Search<'a, 'o> {
+impl<'a, 'o> PdfSearch<'a, 'o> {
     pub(crate) fn new(out: &'o mut Reading) -> Self {
         let (attachments, seen, pending) = Default::default();
         Self { out, attachments, uri_scope: ScopeId::DOCUMENT, seen, pending }
@@ -33,7 +33,7 @@ impl<'a, 'o> Search<'a, 'o> {
     /// Searches all that can be reached. A damaged object fails it only after the others have been searched.
     pub(crate) fn run(
         &mut self,
-        file: &mut File<'a>,
+        file: &mut PdfFile<'a>,
         trailer: &Dictionary,
     ) -> Result<(), ReadError> {
         let Object::Dictionary(catalog) = file.get(trailer, b"Root")? else {
@@ -58,7 +58,7 @@ impl<'a, 'o> Search<'a, 'o> {
         result
     }
 
-    fn value(&mut self, file: &mut File<'a>, value: &Object) -> Result<(), ReadError> {
+    fn value(&mut self, file: &mut PdfFile<'a>, value: &Object) -> Result<(), ReadError> {
         match value {
             Object::Reference(id) if file.table.contains_key(id) && self.seen.insert(*id) => {
                 self.pending.push(*id);
@@ -79,7 +79,7 @@ impl<'a, 'o> Search<'a, 'o> {
     }
 
     /// Pushes what `dictionary` names, if it is an action (§12.6.4).
-    fn action(&mut self, file: &mut File, dictionary: &Dictionary) -> Result<(), ReadError> {
+    fn action(&mut self, file: &mut PdfFile, dictionary: &Dictionary) -> Result<(), ReadError> {
         let role = match file.get(dictionary, b"S")?.name() {
             b"URI" => {
                 let Some(uri) = file.string_of(dictionary, b"URI")? else { return Ok(()) };
@@ -101,7 +101,7 @@ impl<'a, 'o> Search<'a, 'o> {
     /// Pushes each name in a file specification (§7.11), since viewers differ on which they take.
     fn specification(
         &mut self,
-        file: &mut File,
+        file: &mut PdfFile,
         value: Object,
         role: Role,
     ) -> Result<(), ReadError> {

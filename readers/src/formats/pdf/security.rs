@@ -8,7 +8,7 @@ use rc4::Rc4;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use super::cipher::{Cipher, Ciphers, cbc_decrypt};
-use super::file::File;
+use super::file::PdfFile;
 use super::object::{Dictionary, Object};
 use crate::ReadError;
 
@@ -24,7 +24,7 @@ fn unknown() -> ReadError {
     ReadError::Encrypted("it is encrypted for certain readers, or in an unknown way".into())
 }
 
-impl File<'_> {
+impl PdfFile<'_> {
     /// Sets the ciphers that `trailer` calls for.
     pub(crate) fn unlock(&mut self, trailer: &Dictionary) -> Result<(), ReadError> {
         let Object::Dictionary(encrypt) = self.get(trailer, b"Encrypt")? else { return Ok(()) };

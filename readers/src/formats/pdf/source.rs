@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use memchr::memmem;
 
-use super::syntax::Parser;
+use super::syntax::PdfParser;
 use crate::ReadError;
 use crate::archive::Span;
 use crate::container::Budget;
-use crate::container::limits::{HELD_BYTES, PDF_STEPS};
+use crate::container::limits::{BUFFERED_BYTES, PDF_STEPS};
 
 /// Viewers look this far for the header, and count offsets from it.
 const HEADER_WITHIN: u64 = 1024;
@@ -19,14 +19,14 @@ const FIRST_WINDOW: u64 = 1024;
 /// How much is searched at once.
 const LARGEST_SEARCH: u64 = 1 << 16;
 
-pub(super) struct Source<'a> {
+pub(super) struct PdfSource<'a> {
     pub span: Span<'a>,
     pub budget: &'a Budget,
     /// The work of parsing so far.
     pub steps: Cell<u64>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> PdfSource<'a> {
     pub(crate) fn new(file: Span<'a>, budget: &'a Budget) -> Result<Self, ReadError> {
         let start = find(file.part(0..HEADER_WITHIN), b"%PDF-")?;
         let start = start.ok_or_else(|| ReadError::damaged("it is not a PDF"))?;
@@ -38,13 +38,13 @@ impl<'a> Source<'a> {
     pub(crate) fn parse<T>(
         &self,
         offset: u64,
-        mut read: impl FnMut(&mut Parser) -> Result<T, ReadError>,
+        mut read: impl FnMut(&mut PdfParser) -> Result<T, ReadError>,
     ) -> Result<(T, u64), ReadError> {
         let (rest, steps, mut size) = (self.after(offset), self.steps.get(), FIRST_WINDOW);
         loop {
             let window = rest.part(0..size);
-            let held = self.budget.hold(window, Some(window.size()), HELD_BYTES)?;
-            let mut parser = Parser::at(&held.bytes, 0, &self.steps);
+            let buffered = self.budget.buffer(window, Some(window.size()), BUFFERED_BYTES)?;
+            let mut parser = PdfParser::at(&buffered.bytes, 0, &self.steps);
             let result = read(&mut parser);
             if !parser.has_met_the_end() || window.size() == rest.size() {
                 return Ok((result?, offset + window.size() - parser.rest.len() as u64));

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::filters::hexadecimal;
-use super::object::{Dictionary, Object, Owner};
+use super::object::{Dictionary, Object, ObjectId};
 use crate::ReadError;
 use crate::container::limits::{PDF_DEPTH, PDF_STEPS, PDF_VALUES};
 
@@ -14,12 +14,12 @@ pub(super) fn damaged() -> ReadError {
     ReadError::damaged("an object in it is damaged")
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct PdfParser<'a> {
     pub rest: &'a [u8],
     /// The fewest bytes that were ever left before it stepped back.
     fewest_left: usize,
     /// The object whose header came last.
-    pub owner: Option<Owner>,
+    pub owner: Option<ObjectId>,
     /// The work done on the whole file so far.
     steps: &'a Cell<u64>,
     values: u64,
@@ -33,7 +33,7 @@ fn is_regular(byte: u8) -> bool {
     !is_space(byte) && !matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'/' | b'%')
 }
 
-impl<'a> Parser<'a> {
+impl<'a> PdfParser<'a> {
     /// A parser at `offset`, or at the end if there is no such place.
     pub(crate) fn at(bytes: &'a [u8], offset: u64, steps: &'a Cell<u64>) -> Self {
         let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));

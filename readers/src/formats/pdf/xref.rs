@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::file::{Entry, File, damaged_table};
+use super::file::{PdfFile, XrefEntry, damaged_table};
 use super::object::{Dictionary, Object};
-use super::syntax::Parser;
+use super::syntax::PdfParser;
 use crate::ReadError;
 use crate::archive::CUT_SHORT;
 use crate::container::limits::PDF_OBJECTS;
@@ -12,21 +12,21 @@ use crate::container::limits::PDF_OBJECTS;
 /// The entries of one update, and how many the updates read before it had.
 #[derive(Default)]
 struct Section {
-    entries: Vec<(u32, Entry)>,
+    entries: Vec<(u32, XrefEntry)>,
     others: usize,
 }
 
 impl Section {
-    fn add(&mut self, id: u64, entry: Entry) -> Result<(), ReadError> {
+    fn add(&mut self, id: u64, entry: XrefEntry) -> Result<(), ReadError> {
         PDF_OBJECTS.check(self.others + self.entries.len() + 1)?;
         // Some writers mark a number that they skip as in use, at offset zero.
-        let entry = if entry == Entry::At(0) { Entry::Free } else { entry };
+        let entry = if entry == XrefEntry::At(0) { XrefEntry::Free } else { entry };
         self.entries.push((id.try_into().map_err(|_| damaged_table())?, entry));
         Ok(())
     }
 }
 
-impl File<'_> {
+impl PdfFile<'_> {
     /// Fills the table from the newest update back, and gives the newest trailer.
     pub(crate) fn read_cross_references(&mut self) -> Result<Dictionary, ReadError> {
         let mut next = Some(self.last_section()?);
@@ -39,7 +39,7 @@ impl File<'_> {
             // A hybrid file's table lists as free the objects that only its stream has.
             if let Some(offset) = trailer.get(b"XRefStm").whole_number() {
                 self.xref_stream_at(offset, &mut section)?;
-                section.entries.sort_by_key(|(_, entry)| *entry == Entry::Free);
+                section.entries.sort_by_key(|(_, entry)| *entry == XrefEntry::Free);
             }
             section.others += section.entries.len();
             for (id, entry) in section.entries.drain(..) {
@@ -78,9 +78,9 @@ impl File<'_> {
             let (kind, rest) = rows.next().ok_or_else(damaged_table)?.split_at(a as usize);
             let place = number(&rest[..b as usize]);
             let entry = match if kind.is_empty() { 1 } else { number(kind) } {
-                1 => Entry::At(place),
-                2 => Entry::Within(place.try_into().map_err(|_| damaged_table())?),
-                _ => Entry::Free,
+                1 => XrefEntry::At(place),
+                2 => XrefEntry::Within(place.try_into().map_err(|_| damaged_table())?),
+                _ => XrefEntry::Free,
             };
             section.add(id, entry)?;
         }
@@ -89,7 +89,7 @@ impl File<'_> {
 }
 
 /// Reads a table and gives its trailer, if a table is what comes next.
-fn table(parser: &mut Parser, section: &mut Section) -> Result<Option<Dictionary>, ReadError> {
+fn table(parser: &mut PdfParser, section: &mut Section) -> Result<Option<Dictionary>, ReadError> {
     if !parser.eat(b"xref")? {
         return Ok(None);
     }
@@ -99,8 +99,8 @@ fn table(parser: &mut Parser, section: &mut Section) -> Result<Option<Dictionary
         let (first, count) = parser.number()?.zip(parser.number()?).ok_or_else(damaged_table)?;
         for id in first..first.saturating_add(count) {
             match (parser.number()?, parser.number()?, parser.word()?) {
-                (Some(offset), Some(_), b"n") => section.add(id, Entry::At(offset))?,
-                (Some(_), Some(_), b"f") => section.add(id, Entry::Free)?,
+                (Some(offset), Some(_), b"n") => section.add(id, XrefEntry::At(offset))?,
+                (Some(_), Some(_), b"f") => section.add(id, XrefEntry::Free)?,
                 _ => return Err(damaged_table()),
             }
         }

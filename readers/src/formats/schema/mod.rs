@@ -6,10 +6,10 @@ mod walk;
 
 use encoding_rs::UTF_8;
 use refseal_core::Rules;
-use vocabulary::{Draft, Place};
-use walk::{Context, Walk};
+use vocabulary::{SchemaDraft, SchemaPlace};
+use walk::{SchemaContext, SchemaWalk};
 
-use super::data::{self, JsonPointers, Keywords, Node, Parsed};
+use super::data::{self, DataNode, JsonPointers, Keywords, ParsedData};
 use super::linked_data::{self, json_ld};
 use super::markdown::Renderer;
 use super::{changes, data_package, web_manifest};
@@ -48,7 +48,7 @@ pub(super) fn read_json(
     read_any_json(data::json(&text), &Source::whole(&text, options.detail), out)
 }
 
-fn read_any_json(parsed: Parsed, source: &Source, out: &mut Reading) -> Result<(), ReadError> {
+fn read_any_json(parsed: ParsedData, source: &Source, out: &mut Reading) -> Result<(), ReadError> {
     // A schema may show a context as an example, or carry one for its instances.
     let is_described =
         || matches!(kind(&parsed.root, out), Some(JsonKind::OpenApi | JsonKind::Schema));
@@ -68,13 +68,13 @@ pub(super) fn read_package(
     let text = out.begin_text(NAME, bytes, options, |_| None)?;
     let root = match text.trim_start().starts_with('{') {
         true => data::json(&text).whole()?,
-        false => data::yaml(&text).whole()?.items().first().cloned().unwrap_or(Node::Other),
+        false => data::yaml(&text).whole()?.items().first().cloned().unwrap_or(DataNode::Other),
     };
     let source = Source::whole(&text, options.detail);
     if data_package::is_one(&root) {
         return Ok(data_package::references(&root, &source, out)?);
     }
-    read_any_json(Parsed { root, error: None }, &source, out)
+    read_any_json(ParsedData { root, error: None }, &source, out)
 }
 
 /// What the pointers into a file of JSON or YAML can name, if it is one document of that format.
@@ -84,7 +84,7 @@ pub fn json_pointers(path: &str, bytes: &[u8]) -> Option<JsonPointers> {
         return Some(JsonPointers::of(&data::json(&text).whole().ok()?));
     }
     match data::yaml(&text).whole().ok()?.items() {
-        [root @ Node::Map(_)] => Some(JsonPointers::of(root)),
+        [root @ DataNode::Map(_)] => Some(JsonPointers::of(root)),
         _ => None,
     }
 }
@@ -95,7 +95,7 @@ pub(super) fn read_yaml(
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let text = out.begin_text(NAME, bytes, options, |_| None)?;
-    let Parsed { root, error } = data::yaml(&text);
+    let ParsedData { root, error } = data::yaml(&text);
     read(root.items(), error, &Source::whole(&text, options.detail), out)
 }
 
@@ -129,7 +129,7 @@ enum JsonKind {
 }
 
 fn read(
-    roots: &[Node],
+    roots: &[DataNode],
     error: Option<ReadError>,
     source: &Source,
     out: &mut Reading,
@@ -143,15 +143,18 @@ fn read(
     }
     error.map_or(Ok(()), Err)?;
     (out.rules, out.scopes[0].encoding) = (Rules::Rfc3986, UTF_8);
-    let mut walk = Walk { source, out, markdown: Renderer::default(), pointers: None };
+    let mut walk = SchemaWalk { source, out, markdown: Renderer::default(), pointers: None };
     for (root, kind) in documents {
         walk.pointers = walk.out.detail.then(|| JsonPointers::of(root));
         let is_old = root.has("swagger") || root.get("openapi").as_str().starts_with("3.0");
-        let draft =
-            if kind == JsonKind::OpenApi && is_old { Draft::OpenApi3 } else { Draft::Current };
+        let draft = if kind == JsonKind::OpenApi && is_old {
+            SchemaDraft::OpenApi3
+        } else {
+            SchemaDraft::Current
+        };
         let is_api = kind == JsonKind::OpenApi;
         let is_bundled = is_api || !root.has("$schema") && !root.has("$id");
-        let context = Context {
+        let context = SchemaContext {
             scope: ScopeId::DOCUMENT,
             resource: root.id(),
             draft,
@@ -163,17 +166,17 @@ fn read(
             JsonKind::OpenApi => {
                 walk.out.reader = "openapi";
                 let scope = walk.declare(root.get("$self"), context.scope)?;
-                walk.node(root, Place::Object, Context { scope, ..context })?;
+                walk.node(root, SchemaPlace::Object, SchemaContext { scope, ..context })?;
             }
-            JsonKind::Schema => walk.node(root, Place::Schema, context)?,
-            JsonKind::Part => walk.node(root, Place::Object, context)?,
+            JsonKind::Schema => walk.node(root, SchemaPlace::Schema, context)?,
+            JsonKind::Part => walk.node(root, SchemaPlace::Object, context)?,
             JsonKind::Instance => walk.push(root.get("$schema"), Role::Link, context)?,
         }
     }
     Ok(())
 }
 
-fn kind(root: &Node, out: &Reading) -> Option<JsonKind> {
+fn kind(root: &DataNode, out: &Reading) -> Option<JsonKind> {
     let is_version =
         |key| root.get(key).as_str().starts_with(['2', '3']) || root.has(key) && root.has("info");
     let is_schema =
@@ -185,7 +188,8 @@ fn kind(root: &Node, out: &Reading) -> Option<JsonKind> {
     let dialect = root.get("$schema").text().map(|(dialect, _)| dialect);
     if is_version("openapi") || is_version("swagger") {
         Some(JsonKind::OpenApi)
-    } else if dialect.and_then(Draft::named).is_some() || has_id && (is_schema || root.has("$ref"))
+    } else if dialect.and_then(SchemaDraft::named).is_some()
+        || has_id && (is_schema || root.has("$ref"))
     {
         Some(JsonKind::Schema)
     } else if has_json_reference(root) {
@@ -208,12 +212,12 @@ fn mentions_reference(text: &str) -> bool {
 }
 
 /// Whether some `$ref` looks like one of JSON Schema's. Databases use the name too.
-fn has_json_reference(root: &Node) -> bool {
+fn has_json_reference(root: &DataNode) -> bool {
     has_node(root, |node| vocabulary::is_address(node.get("$ref").as_str()))
 }
 
 /// Whether it has a link that only OpenAPI writes in that way.
-fn has_api_link(root: &Node) -> bool {
+fn has_api_link(root: &DataNode) -> bool {
     has_node(root, |node| {
         let mut mapped = node.get("discriminator").get("mapping").values();
         let links = [
@@ -226,7 +230,7 @@ fn has_api_link(root: &Node) -> bool {
     })
 }
 
-fn has_node(root: &Node, is_wanted: impl Fn(&Node) -> bool) -> bool {
+fn has_node(root: &DataNode, is_wanted: impl Fn(&DataNode) -> bool) -> bool {
     let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
         if is_wanted(node) {

@@ -1,11 +1,11 @@
 //! What the members of JSON Schema and OpenAPI contain.
 
 use crate::Role;
-use crate::formats::data::Node;
+use crate::formats::data::DataNode;
 
 /// The versions that differ in how a schema declares its base.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Draft {
+pub(super) enum SchemaDraft {
     /// OpenAPI up to 3.0, where it cannot.
     OpenApi3,
     /// Drafts 3 and 4.
@@ -16,7 +16,7 @@ pub(super) enum Draft {
     Current,
 }
 
-impl Draft {
+impl SchemaDraft {
     /// The draft that a `$schema` names.
     pub(super) fn named(dialect: &str) -> Option<Self> {
         let path = dialect.split_once("://json-schema.org/")?.1;
@@ -28,20 +28,20 @@ impl Draft {
     }
 
     /// The member of `schema` that declares its base.
-    pub(super) fn id(self, schema: &Node) -> &Node {
+    pub(super) fn id(self, schema: &DataNode) -> &DataNode {
         match self {
             Self::Current => schema.get("$id"),
             // Up to draft 7, all beside a `$ref` is ignored.
             Self::Seven if !schema.has("$ref") => schema.get("$id"),
             Self::Four if !schema.has("$ref") => schema.get("id"),
-            _ => &Node::Other,
+            _ => &DataNode::Other,
         }
     }
 }
 
 /// What a value is. In a list, it is what each item is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum SchemaPlace {
     Schema,
     /// An object of OpenAPI, or the value of an unknown keyword. Tools follow a `$ref` in it too.
     Object,
@@ -66,73 +66,88 @@ pub(super) enum Place {
 }
 
 /// What the member `name` of an object at `parent` is.
-pub(super) fn member(parent: Place, name: &str, value: &Node, is_api: bool) -> Place {
+pub(super) fn member(
+    parent: SchemaPlace,
+    name: &str,
+    value: &DataNode,
+    is_api: bool,
+) -> SchemaPlace {
     let is_text = value.text().is_some();
     match (parent, name) {
-        (_, "$ref") if is_text => Place::Reference(Role::Resource),
-        (Place::Schemas, _) => Place::Schema,
-        (Place::Objects, _) => Place::Object,
-        (Place::Mapping, _) if is_address(value.as_str()) => Place::Reference(Role::Resource),
-        (Place::Mapping, _) => Place::Data,
-        (_, "description") if is_text && is_api => Place::Markdown,
-        (Place::Site(role), "url") => Place::Url { role, is_own: role == Role::FormAction },
-        (_, "const" | "default" | "enum" | "example") => Place::Data,
-        (_, "examples") if parent == Place::Schema || !value.items().is_empty() => Place::Data,
-        (_, "$defs" | "definitions" | "properties" | "patternProperties") => Place::Schemas,
-        (_, "externalDocs") => Place::Site(Role::Link),
-        (Place::Schema, _) => in_schema(name),
+        (_, "$ref") if is_text => SchemaPlace::Reference(Role::Resource),
+        (SchemaPlace::Schemas, _) => SchemaPlace::Schema,
+        (SchemaPlace::Objects, _) => SchemaPlace::Object,
+        (SchemaPlace::Mapping, _) if is_address(value.as_str()) => {
+            SchemaPlace::Reference(Role::Resource)
+        }
+        (SchemaPlace::Mapping, _) => SchemaPlace::Data,
+        (_, "description") if is_text && is_api => SchemaPlace::Markdown,
+        (SchemaPlace::Site(role), "url") => {
+            SchemaPlace::Url { role, is_own: role == Role::FormAction }
+        }
+        (_, "const" | "default" | "enum" | "example") => SchemaPlace::Data,
+        (_, "examples") if parent == SchemaPlace::Schema || !value.items().is_empty() => {
+            SchemaPlace::Data
+        }
+        (_, "$defs" | "definitions" | "properties" | "patternProperties") => SchemaPlace::Schemas,
+        (_, "externalDocs") => SchemaPlace::Site(Role::Link),
+        (SchemaPlace::Schema, _) => in_schema(name),
         _ => in_object(name, is_api),
     }
 }
 
-fn in_schema(keyword: &str) -> Place {
+fn in_schema(keyword: &str) -> SchemaPlace {
     match keyword {
-        "$dynamicRef" | "$recursiveRef" => Place::Reference(Role::Resource),
-        "$schema" => Place::Reference(Role::Name),
-        "dependencies" | "dependentSchemas" => Place::Schemas,
-        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" | "extends" => Place::Schema,
+        "$dynamicRef" | "$recursiveRef" => SchemaPlace::Reference(Role::Resource),
+        "$schema" => SchemaPlace::Reference(Role::Name),
+        "dependencies" | "dependentSchemas" => SchemaPlace::Schemas,
+        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" | "extends" => {
+            SchemaPlace::Schema
+        }
         "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => {
-            Place::Schema
+            SchemaPlace::Schema
         }
         "additionalProperties" | "unevaluatedProperties" | "propertyNames" | "contentSchema" => {
-            Place::Schema
+            SchemaPlace::Schema
         }
-        _ => Place::Object,
+        _ => SchemaPlace::Object,
     }
 }
 
-fn in_object(field: &str, is_api: bool) -> Place {
-    let url = |role| Place::Url { role, is_own: false };
+fn in_object(field: &str, is_api: bool) -> SchemaPlace {
+    let url = |role| SchemaPlace::Url { role, is_own: false };
     match field {
-        "schema" | "itemSchema" => Place::Schema,
-        "schemas" => Place::Schemas,
+        "schema" | "itemSchema" => SchemaPlace::Schema,
+        "schemas" => SchemaPlace::Schemas,
         "paths" | "webhooks" | "pathItems" | "responses" | "requestBodies" | "content" => {
-            Place::Objects
+            SchemaPlace::Objects
         }
         "parameters" | "headers" | "examples" | "links" | "callbacks" | "encoding" => {
-            Place::Objects
+            SchemaPlace::Objects
         }
-        "securitySchemes" | "securityDefinitions" | "variables" | "mediaTypes" => Place::Objects,
-        "value" | "dataValue" | "scopes" => Place::Data,
-        "mapping" => Place::Mapping,
-        "operationRef" => Place::Reference(Role::Link),
+        "securitySchemes" | "securityDefinitions" | "variables" | "mediaTypes" => {
+            SchemaPlace::Objects
+        }
+        "value" | "dataValue" | "scopes" => SchemaPlace::Data,
+        "mapping" => SchemaPlace::Mapping,
+        "operationRef" => SchemaPlace::Reference(Role::Link),
         "externalValue" => url(Role::Link),
-        _ if !is_api => Place::Object,
-        "jsonSchemaDialect" => Place::Reference(Role::Name),
-        "contact" | "license" => Place::Site(Role::Link),
-        "server" | "servers" => Place::Site(Role::FormAction),
-        "x-logo" => Place::Site(Role::Resource),
+        _ if !is_api => SchemaPlace::Object,
+        "jsonSchemaDialect" => SchemaPlace::Reference(Role::Name),
+        "contact" | "license" => SchemaPlace::Site(Role::Link),
+        "server" | "servers" => SchemaPlace::Site(Role::FormAction),
+        "x-logo" => SchemaPlace::Site(Role::Resource),
         "termsOfService" => url(Role::Link),
         "authorizationUrl" | "deviceAuthorizationUrl" | "tokenUrl" | "refreshUrl" => {
             url(Role::FormAction)
         }
         "openIdConnectUrl" | "oauth2MetadataUrl" => url(Role::FormAction),
-        _ => Place::Object,
+        _ => SchemaPlace::Object,
     }
 }
 
 /// Whether `node` has a `$ref` to a schema or a file, and nothing else.
-pub(super) fn is_lone_reference(node: &Node) -> bool {
+pub(super) fn is_lone_reference(node: &DataNode) -> bool {
     node.members().count() == 1 && is_address(node.get("$ref").as_str())
 }
 

@@ -3,9 +3,9 @@
 use percent_encoding::percent_encode_byte;
 use refseal_core::Components;
 
-use super::vocabulary::{self, Draft, Place};
+use super::vocabulary::{self, SchemaDraft, SchemaPlace};
 use crate::formats::changes;
-use crate::formats::data::{JsonPointers, Node, NodeId};
+use crate::formats::data::{DataNode, JsonPointers, NodeId};
 use crate::formats::markdown::{self, Dialect, Renderer};
 use crate::limits::{DATA_DEPTH, Exceeded};
 use crate::reading::Source;
@@ -13,11 +13,11 @@ use crate::{Declaration, Reading, Role, ScopeId};
 
 /// What a value hands down to those in it.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct SchemaContext {
     pub scope: ScopeId,
     /// The schema or the description in which a lone fragment is looked up.
     pub resource: NodeId,
-    pub draft: Draft,
+    pub draft: SchemaDraft,
     pub is_api: bool,
     /// Whether it is for bundlers, which replace a lone `$ref` wherever it stands.
     pub is_bundled: bool,
@@ -25,7 +25,7 @@ pub(super) struct Context {
     pub depth: usize,
 }
 
-pub(super) struct Walk<'a> {
+pub(super) struct SchemaWalk<'a> {
     pub source: &'a Source<'a>,
     pub out: &'a mut Reading,
     pub markdown: Renderer,
@@ -33,26 +33,26 @@ pub(super) struct Walk<'a> {
     pub pointers: Option<JsonPointers>,
 }
 
-impl Walk<'_> {
+impl SchemaWalk<'_> {
     pub(super) fn node(
         &mut self,
-        node: &Node,
-        place: Place,
-        mut context: Context,
+        node: &DataNode,
+        place: SchemaPlace,
+        mut context: SchemaContext,
     ) -> Result<(), Exceeded> {
         DATA_DEPTH.check(context.depth)?;
         context.depth += 1;
         match (place, node) {
-            (Place::Data, _) if !context.is_bundled => Ok(()),
-            (Place::Data, _) if vocabulary::is_lone_reference(node) => {
-                self.node(node.get("$ref"), Place::Reference(Role::Resource), context)
+            (SchemaPlace::Data, _) if !context.is_bundled => Ok(()),
+            (SchemaPlace::Data, _) if vocabulary::is_lone_reference(node) => {
+                self.node(node.get("$ref"), SchemaPlace::Reference(Role::Resource), context)
             }
-            (Place::Data, _) => node
+            (SchemaPlace::Data, _) => node
                 .values()
                 .chain(node.items())
                 .try_for_each(|inner| self.node(inner, place, context)),
-            (Place::Reference(role), _) => self.push(node, role, context),
-            (Place::Url { role, is_own }, _) => {
+            (SchemaPlace::Reference(role), _) => self.push(node, role, context),
+            (SchemaPlace::Url { role, is_own }, _) => {
                 // OpenAPI 3.2 §4.5.2: a server is at the API, wherever its description says that it is.
                 if is_own
                     && context.scope != ScopeId::DOCUMENT
@@ -61,21 +61,23 @@ impl Walk<'_> {
                     context.scope = ScopeId::DOCUMENT;
                 }
                 // From 3.1 on, links for people are relative to the document. No template is a URL.
-                let is_own = is_own || role == Role::Link && context.draft != Draft::OpenApi3;
+                let is_own = is_own || role == Role::Link && context.draft != SchemaDraft::OpenApi3;
                 let is_known =
                     (is_own || is_absolute(node.as_str())) && !node.as_str().contains('{');
                 if is_known { self.push(node, role, context) } else { Ok(()) }
             }
-            (Place::Markdown, Node::Text(text, at)) => self.description(text, *at as usize),
-            (_, Node::List(items)) => {
+            (SchemaPlace::Markdown, DataNode::Text(text, at)) => {
+                self.description(text, *at as usize)
+            }
+            (_, DataNode::List(items)) => {
                 // An operation lists its parameters, and `components` names them.
-                let place = if place == Place::Objects { Place::Object } else { place };
+                let place = if place == SchemaPlace::Objects { SchemaPlace::Object } else { place };
                 items.iter().try_for_each(|item| self.node(item, place, context))
             }
             _ => {
-                if place == Place::Schema {
+                if place == SchemaPlace::Schema {
                     context.draft =
-                        Draft::named(node.get("$schema").as_str()).unwrap_or(context.draft);
+                        SchemaDraft::named(node.get("$schema").as_str()).unwrap_or(context.draft);
                     let scope = self.declare(context.draft.id(node), context.scope)?;
                     if scope != context.scope {
                         (context.scope, context.resource) = (scope, node.id());
@@ -93,7 +95,7 @@ impl Walk<'_> {
     }
 
     /// The scope under an `$id`. One that is only a fragment names an anchor.
-    pub(super) fn declare(&mut self, id: &Node, outer: ScopeId) -> Result<ScopeId, Exceeded> {
+    pub(super) fn declare(&mut self, id: &DataNode, outer: ScopeId) -> Result<ScopeId, Exceeded> {
         match id.text().filter(|(id, _)| !id.starts_with('#')) {
             Some((id, at)) => {
                 self.out.declare_base(outer, Declaration::Strict, &as_uri(id), self.source.line(at))
@@ -104,9 +106,9 @@ impl Walk<'_> {
 
     pub(super) fn push(
         &mut self,
-        node: &Node,
+        node: &DataNode,
         role: Role,
-        context: Context,
+        context: SchemaContext,
     ) -> Result<(), Exceeded> {
         let Some((text, at)) = node.text() else { return Ok(()) };
         let uri = as_uri(text);

@@ -8,7 +8,7 @@ use refseal_core::{Base, BaseSource, Rules};
 use sha2::{Digest, Sha256};
 
 use super::specifier::parse_alone;
-use crate::formats::data::{self, Node};
+use crate::formats::data::{self, DataNode};
 
 /// The address for each specifier. One with none is blocked.
 type Specifiers = BTreeMap<String, Option<String>>;
@@ -88,7 +88,7 @@ fn prefixes(text: &str) -> impl Iterator<Item = &str> {
 /// "Parse an import map string". Scopes with no entry are left out.
 fn parse(text: &str, base: &Base) -> Option<BTreeMap<String, Specifiers>> {
     let root = data::json(text).whole().ok()?;
-    let is_object = |node: &Node| matches!(node, Node::Map(_));
+    let is_object = |node: &DataNode| matches!(node, DataNode::Map(_));
     let is_valid = |name: &&str| !root.has(name) || is_object(root.get(name));
     if !is_object(&root) || !["imports", "scopes", "integrity"].iter().all(is_valid) {
         return None;
@@ -107,7 +107,7 @@ fn parse(text: &str, base: &Base) -> Option<BTreeMap<String, Specifiers>> {
 }
 
 /// "Sort and normalize a module specifier map".
-fn specifiers(entries: &Node, base: &Base) -> Specifiers {
+fn specifiers(entries: &DataNode, base: &Base) -> Specifiers {
     let mut specifiers = Specifiers::new();
     for (key, value) in entries.members().filter(|(key, _)| !key.is_empty()) {
         let address = value.text().and_then(|(address, _)| as_url(address, base));

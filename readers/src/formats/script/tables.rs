@@ -3,7 +3,7 @@
 use refseal_core::without_query;
 
 use super::specifier::{is_address, role};
-use crate::formats::data::{self, Node, Parsed};
+use crate::formats::data::{self, DataNode, ParsedData};
 use crate::limits::Exceeded;
 use crate::reading::{Source, UnboundKind, UnknownCause};
 use crate::{Destination, ReadError, Reading, Role, ScopeId};
@@ -16,7 +16,7 @@ pub(crate) fn import_map(
 ) -> Result<(), Exceeded> {
     let root = parse(source, scope, out)?;
     let maps = [root.get("imports")].into_iter().chain(root.get("scopes").values());
-    for (address, at) in maps.flat_map(Node::values).filter_map(Node::text) {
+    for (address, at) in maps.flat_map(DataNode::values).filter_map(DataNode::text) {
         // An import says what it wants, so the name is all that tells it here.
         let destination = match without_query(address).rsplit('.').next() {
             Some("json") => Destination::Other,
@@ -37,12 +37,12 @@ pub(crate) fn speculation_rules(
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
     let root = parse(source, scope, out)?;
-    for rule in root.values().flat_map(Node::items) {
+    for rule in root.values().flat_map(DataNode::items) {
         if !rule.has("urls") {
             let unknown = UnboundKind::Unknown(UnknownCause::SpeculationPattern);
             out.note(unknown, "", scope, source.line(0));
         }
-        for (url, at) in rule.get("urls").items().iter().filter_map(Node::text) {
+        for (url, at) in rule.get("urls").items().iter().filter_map(DataNode::text) {
             out.push_as(url, scope, (Role::Resource, Destination::Document), source.line(at))?;
         }
     }
@@ -50,13 +50,13 @@ pub(crate) fn speculation_rules(
 }
 
 /// A browser takes some JSON that this parser does not, such as half a surrogate pair.
-fn parse(source: &Source, scope: ScopeId, out: &mut Reading) -> Result<Node, Exceeded> {
+fn parse(source: &Source, scope: ScopeId, out: &mut Reading) -> Result<DataNode, Exceeded> {
     match data::json(source.text) {
-        Parsed { root, error: None } => Ok(root),
-        Parsed { error: Some(ReadError::Limit(exceeded)), .. } => Err(exceeded),
-        Parsed { .. } => {
+        ParsedData { root, error: None } => Ok(root),
+        ParsedData { error: Some(ReadError::Limit(exceeded)), .. } => Err(exceeded),
+        ParsedData { .. } => {
             out.note(UnboundKind::Unknown(UnknownCause::NotJson), "", scope, source.line(0));
-            Ok(Node::Other)
+            Ok(DataNode::Other)
         }
     }
 }

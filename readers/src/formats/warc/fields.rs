@@ -2,13 +2,13 @@
 
 use refseal_core::Rules;
 
-use crate::container::header::{self, Header};
-use crate::container::{Budget, Member};
+use crate::container::header::{self, MessageHeader};
+use crate::container::{Budget, ContainerMember};
 use crate::formats::{changes, html};
 use crate::http::Link;
 use crate::{ReadError, Reading, Revision, Role, ScopeId};
 
-pub(super) fn has_references(header: &Header, revision: Revision) -> bool {
+pub(super) fn has_references(header: &MessageHeader, revision: Revision) -> bool {
     let has = |name| header.all(name).any(|value| !value.trim_ascii().is_empty());
     if revision.has(changes::MORE_HTTP_HEADERS) {
         ["Location", "Link", "Refresh"].into_iter().any(has)
@@ -21,11 +21,11 @@ pub(super) fn has_references(header: &Header, revision: Revision) -> bool {
 /// §10.2.2, RFC 8288 §3.1). `Content-Location` is neither a base nor followed.
 pub(super) fn read(
     mut bytes: &[u8],
-    _: &Member,
+    _: &ContainerMember,
     _: &Budget,
     out: &mut Reading,
 ) -> Result<(), ReadError> {
-    let header = Header::read(&mut bytes)?;
+    let header = MessageHeader::read(&mut bytes)?;
     let values = |name| header.all(name).map(header::text);
     let mut found = Vec::from_iter(values("Location").map(|location| (location, Role::Link)));
     let refreshes = values("Refresh")

@@ -1,4 +1,4 @@
-//! A gzipped WARC has a gzip member for each record. Those bounds hold where a record's length is wrong.
+//! A gzipped WARC has a gzip member for each record. Those bounds still apply where a record's length is wrong.
 
 use std::io::{self, BufRead, Cursor, Read};
 

@@ -4,9 +4,9 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::{fields, stale};
 use crate::coding::GzipMembers;
-use crate::container::header::{self, Header};
+use crate::container::header::{self, MessageHeader};
 use crate::container::limits::{CODINGS, HEADER_BYTES};
-use crate::container::{Budget, Container, Hashed, Member, Method, Reader};
+use crate::container::{Budget, Container, ContainerMember, FormatReader, Hashed, Method};
 use crate::formats::changes;
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Revision, decode_content};
@@ -18,7 +18,7 @@ pub(super) fn truncated() -> ReadError {
 /// Adds the response in `block`: its header if that has a reference, and then its body.
 pub(super) fn response(
     warc: &mut Container,
-    capture: Member,
+    capture: ContainerMember,
     is_revisit: bool,
     block: &mut dyn Read,
 ) -> Result<(), ReadError> {
@@ -27,14 +27,17 @@ pub(super) fn response(
     let status = status(&header);
     if status.is_none() && !is_revisit {
         let unread = Some(&ReadError::damaged("it is not an HTTP response"));
-        return warc.members.add(&Member { unread, ..capture }, &mut header.bytes.chain(block));
+        return warc
+            .members
+            .add(&ContainerMember { unread, ..capture }, &mut header.bytes.chain(block));
     }
     if fields::has_references(&header, warc.revision) {
         let name = format!("{} (header)", capture.name);
-        let reader = Reader { name: "http", method: Method::Binary(DOCUMENT_BYTES, fields::read) };
-        let member = Member::new(&name, Some(reader), capture.base, capture.source);
+        let reader =
+            FormatReader { name: "http", method: Method::Binary(DOCUMENT_BYTES, fields::read) };
+        let member = ContainerMember::new(&name, Some(reader), capture.base, capture.source);
         warc.members.add(
-            &Member { size: Some(header.bytes.len() as u64), ..member },
+            &ContainerMember { size: Some(header.bytes.len() as u64), ..member },
             &mut &*header.bytes,
         )?;
     }
@@ -46,7 +49,7 @@ pub(super) fn response(
     let is_short = codings.is_empty() && size > 0 && stated.is_some_and(|stated| size < stated);
     let partial = (is_short || status == Some(206)).then(truncated);
     let unread = capture.unread.or(partial.as_ref());
-    let body = Member {
+    let body = ContainerMember {
         reader: reader.filter(|_| size > 0 && !is_revisit),
         charset: media_type.charset(),
         size: codings.is_empty().then_some(size),
@@ -60,7 +63,7 @@ pub(super) fn response(
     let decoded = decode(
         &mut stored,
         &codings,
-        reader.is_some_and(Reader::is_text),
+        reader.is_some_and(FormatReader::is_text),
         warc.revision,
         warc.budget,
     );
@@ -76,9 +79,9 @@ pub(super) fn response(
 pub(super) fn final_header(
     block: &mut dyn BufRead,
     mut size: u64,
-) -> Result<(Header, u64), ReadError> {
+) -> Result<(MessageHeader, u64), ReadError> {
     loop {
-        let header = Header::read(block)?;
+        let header = MessageHeader::read(block)?;
         size = size.saturating_sub(header.bytes.len() as u64);
         if size == 0 || !matches!(status(&header), Some(100..=199)) {
             return Ok((header, size));
@@ -86,13 +89,13 @@ pub(super) fn final_header(
     }
 }
 
-fn status(header: &Header) -> Option<u16> {
+fn status(header: &MessageHeader) -> Option<u16> {
     let mut words = header.bytes.strip_prefix(b"HTTP/")?.split(u8::is_ascii_whitespace);
     str::from_utf8(words.by_ref().filter(|word| !word.is_empty()).nth(1)?).ok()?.parse().ok()
 }
 
 /// The body's codings, in the order in which they were applied.
-pub(super) fn codings(header: &Header) -> Result<Vec<String>, ReadError> {
+pub(super) fn codings(header: &MessageHeader) -> Result<Vec<String>, ReadError> {
     let values = header.all("Content-Encoding").chain(header.all("Transfer-Encoding"));
     let names = values.flat_map(|value| value.split(|&byte| byte == b',')).map(header::text);
     let mut codings: Vec<_> = names.map(|name| name.to_ascii_lowercase()).collect();

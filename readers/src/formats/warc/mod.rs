@@ -17,18 +17,18 @@ use refseal_core::{Base, BaseSource, Rules};
 use super::changes;
 use crate::ReadError;
 use crate::archive::{CUT_SHORT, GZIP_MAGIC};
-use crate::container::header::{self, Header};
-use crate::container::{Container, Member, Names};
+use crate::container::header::{self, MessageHeader};
+use crate::container::{Container, ContainerMember, MemberNames};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
 pub(super) fn read(warc: &mut Container, content: &mut dyn Read) -> Result<(), ReadError> {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, content);
     if !input.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        return Records::default().read(warc, &mut input);
+        return WarcReader::default().read(warc, &mut input);
     }
     let budget = warc.budget;
-    let mut records = Records::default();
+    let mut records = WarcReader::default();
     if !warc.revision.has(changes::WARC_CODINGS) {
         let inflated = budget.spending(MultiGzDecoder::new(input));
         return records.read(warc, &mut BufReader::with_capacity(BUFFER_BYTES, inflated));
@@ -60,17 +60,17 @@ fn wrong_length(record: u64) -> String {
 }
 
 #[derive(Default)]
-struct Records {
-    names: Names,
+struct WarcReader {
+    names: MemberNames,
     count: u64,
     /// Whether the input ends where a gzip member starts the next record.
     stops_at_members: bool,
 }
 
-impl Records {
+impl WarcReader {
     fn read(&mut self, warc: &mut Container, input: &mut dyn BufRead) -> Result<(), ReadError> {
         while skip_line_breaks(input)? || self.count == 0 {
-            let header = Header::read(input)?;
+            let header = MessageHeader::read(input)?;
             if !header.bytes.starts_with(b"WARC/") {
                 return Err(ReadError::Damaged(match self.count {
                     0 => "it is not a WARC file".into(),
@@ -96,7 +96,7 @@ impl Records {
                     )));
                 }
             };
-            let mut block = Block { input: input.take(length), failure: None };
+            let mut block = RecordBlock { input: input.take(length), failure: None };
             let outcome = record(warc, &header, length, &mut block, &mut self.names);
             if outcome.as_ref().err().is_none_or(|error| error.code().is_some()) {
                 block.finish()?;
@@ -120,10 +120,10 @@ fn skip_line_breaks(input: &mut dyn BufRead) -> io::Result<bool> {
 
 fn record(
     warc: &mut Container,
-    header: &Header,
+    header: &MessageHeader,
     length: u64,
     block: &mut dyn Read,
-    names: &mut Names,
+    names: &mut MemberNames,
 ) -> Result<(), ReadError> {
     let record_type = header.get("WARC-Type").unwrap_or_default().to_ascii_lowercase();
     if !matches!(&*record_type, "response" | "resource" | "revisit") {
@@ -148,11 +148,11 @@ fn record(
     } else {
         is_partial(header).then(http::truncated)
     };
-    let capture = Member {
+    let capture = ContainerMember {
         address,
         size: Some(length),
         unread: unread.as_ref(),
-        ..Member::new(&name, None, address.unwrap_or(&target), BaseSource::Retrieval)
+        ..ContainerMember::new(&name, None, address.unwrap_or(&target), BaseSource::Retrieval)
     };
     let is_web = address.is_some_and(|uri| uri.starts_with("http:") || uri.starts_with("https:"));
     if media_type.essence() == "application/http" || (is_web && record_type != "resource") {
@@ -161,27 +161,28 @@ fn record(
     let reader = warc.formats.by_header(&media_type, Some(header::path_in(&target)));
     let (unread, reader) =
         (capture.unread.filter(|_| reader.is_some()), reader.filter(|_| length > 0));
-    warc.members.add(&Member { reader, unread, charset: media_type.charset(), ..capture }, block)
+    warc.members
+        .add(&ContainerMember { reader, unread, charset: media_type.charset(), ..capture }, block)
 }
 
-fn is_partial(header: &Header) -> bool {
+fn is_partial(header: &MessageHeader) -> bool {
     ["WARC-Truncated", "WARC-Segment-Number"].iter().any(|name| header.get(name).is_some())
 }
 
 /// A record's block. It keeps the failure of the WARC apart from that of a body inside it.
-struct Block<R> {
+struct RecordBlock<R> {
     input: io::Take<R>,
     failure: Option<io::Error>,
 }
 
-impl<R: Read> Block<R> {
+impl<R: Read> RecordBlock<R> {
     fn finish(mut self) -> io::Result<()> {
         let drained = io::copy(&mut self, &mut io::sink());
         self.failure.map_or(drained.map(drop), Err)
     }
 }
 
-impl<R: Read> Read for Block<R> {
+impl<R: Read> Read for RecordBlock<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.failure.is_none() {
             match self.input.read(buffer) {

@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::{http, skip_line_breaks};
 use crate::archive::{CUT_SHORT, GZIP_MAGIC, Span};
 use crate::container::Budget;
-use crate::container::header::{self, Header};
+use crate::container::header::{self, MessageHeader};
 use crate::{Format, ReadError, Revision};
 
 /// A `request`, `response`, `revisit` or `resource` record.
@@ -46,7 +46,7 @@ pub fn read_warc_records(
     skip_line_breaks(&mut input)?;
     let mut first_line = Vec::new();
     while !first_line.is_empty() || !input.fill_buf()?.is_empty() {
-        let own = Header::read(&mut first_line.as_slice().chain(&mut input))?;
+        let own = MessageHeader::read(&mut first_line.as_slice().chain(&mut input))?;
         let length = match own.get("Content-Length").and_then(|length| length.parse().ok()) {
             Some(length) if own.bytes.starts_with(b"WARC/") && own.is_whole => length,
             _ if own.bytes.starts_with(b"WARC/") && !own.is_whole => {
@@ -86,7 +86,7 @@ fn read_gap(input: &mut dyn BufRead, bytes: &mut Vec<u8>) -> Result<Vec<u8>, Rea
 /// The record whose header is `own`. Its block is said to be the first `length` of `bytes`, which go
 /// up to the next record.
 fn record(
-    own: &Header,
+    own: &MessageHeader,
     bytes: &[u8],
     length: usize,
     budget: &Budget,
@@ -114,7 +114,7 @@ fn record(
 }
 
 fn record_of_block(
-    own: &Header,
+    own: &MessageHeader,
     kind: &str,
     block: &[u8],
     budget: &Budget,
@@ -155,7 +155,7 @@ fn record_of_block(
     Ok(record)
 }
 
-fn body(head: &Header, payload: &[u8], budget: &Budget) -> Result<Vec<u8>, ReadError> {
+fn body(head: &MessageHeader, payload: &[u8], budget: &Budget) -> Result<Vec<u8>, ReadError> {
     let codings = http::codings(head)?;
     let stated = head.get("Content-Length").and_then(|length| length.parse::<usize>().ok());
     // A recorder that undid a coding leaves the length of what was sent.
@@ -183,7 +183,7 @@ fn decoded(
     Ok(body)
 }
 
-fn fields(header: &Header) -> Vec<(String, String)> {
+fn fields(header: &MessageHeader) -> Vec<(String, String)> {
     let field = |field: &[u8]| {
         let (name, value) = field.split_at(memchr::memchr(b':', field)?);
         Some((header::text(name).to_ascii_lowercase(), header::text(&value[1..])))

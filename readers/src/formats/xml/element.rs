@@ -6,13 +6,13 @@ use crate::ReadError;
 
 pub(crate) const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
 
-pub(crate) struct Element {
+pub(crate) struct XmlElement {
     /// Empty if it has none. Equal namespaces that are in scope together share their text.
     pub namespace: Rc<str>,
     /// The local name.
     pub name: Box<str>,
     /// All but the declarations of namespaces.
-    pub attributes: Box<[Attribute]>,
+    pub attributes: Box<[XmlAttribute]>,
     /// How many elements are around it.
     pub depth: usize,
     /// The offset of its start tag.
@@ -21,7 +21,7 @@ pub(crate) struct Element {
     pub text: Option<Box<Text>>,
 }
 
-pub(crate) struct Attribute {
+pub(crate) struct XmlAttribute {
     pub namespace: Option<Rc<str>>,
     pub name: Box<str>,
     pub value: String,
@@ -37,12 +37,12 @@ pub(crate) struct Text {
     pub at: usize,
 }
 
-impl Element {
+impl XmlElement {
     pub(crate) fn is(&self, namespace: &str, name: &str) -> bool {
         (&*self.name, &*self.namespace) == (name, namespace)
     }
 
-    pub(crate) fn attribute(&self, namespace: Option<&str>, name: &str) -> Option<&Attribute> {
+    pub(crate) fn attribute(&self, namespace: Option<&str>, name: &str) -> Option<&XmlAttribute> {
         self.attributes
             .iter()
             .find(|found| (&*found.name, found.namespace.as_deref()) == (name, namespace))

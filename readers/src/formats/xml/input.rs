@@ -5,35 +5,35 @@ use std::io::{self, BufRead, Cursor, Read};
 use std::rc::Rc;
 
 use crate::ReadError;
-use crate::limits::XML_HELD_BYTES;
+use crate::limits::XML_BUFFERED_BYTES;
 
-pub(super) struct Input<'a> {
+pub(super) struct XmlInput<'a> {
     /// In UTF-8.
     text: Box<dyn BufRead + 'a>,
     pub entities: Vec<Cursor<Rc<[u8]>>>,
-    pub position: Position,
-    /// The offset from which the parser still holds the text in memory.
-    pub held_from: usize,
+    pub position: TextPosition,
+    /// The offset from which the parser still keeps the text in memory.
+    pub kept_from: usize,
     /// Why reading failed. The parser hands on only that it did.
     pub failure: Option<ReadError>,
 }
 
 /// A place in the document.
 #[derive(Clone, Copy)]
-pub(super) struct Position {
+pub(super) struct TextPosition {
     pub offset: usize,
     pub line: usize,
     pub column: usize,
 }
 
-impl<'a> Input<'a> {
+impl<'a> XmlInput<'a> {
     pub(super) fn new(text: impl BufRead + 'a) -> Self {
-        let position = Position { offset: 0, line: 1, column: 1 };
-        Self { text: Box::new(text), entities: Vec::new(), position, held_from: 0, failure: None }
+        let position = TextPosition { offset: 0, line: 1, column: 1 };
+        Self { text: Box::new(text), entities: Vec::new(), position, kept_from: 0, failure: None }
     }
 }
 
-impl Position {
+impl TextPosition {
     fn pass(&mut self, mut text: &[u8]) {
         self.offset += text.len();
         if let Some(last) = memchr::memrchr(b'\n', text) {
@@ -45,7 +45,7 @@ impl Position {
     }
 }
 
-impl BufRead for Input<'_> {
+impl BufRead for XmlInput<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.entities.pop_if(|text| text.position() == text.get_ref().len() as u64).is_some()
         {
@@ -53,8 +53,8 @@ impl BufRead for Input<'_> {
         if let Some(text) = self.entities.last_mut() {
             return text.fill_buf();
         }
-        let held = XML_HELD_BYTES.check(self.position.offset - self.held_from);
-        held.map_err(ReadError::from).and_then(|()| Ok(self.text.fill_buf()?)).map_err(|error| {
+        let pending = XML_BUFFERED_BYTES.check(self.position.offset - self.kept_from);
+        pending.map_err(ReadError::from).and_then(|()| Ok(self.text.fill_buf()?)).map_err(|error| {
             self.failure = Some(error);
             io::ErrorKind::Other.into()
         })
@@ -70,7 +70,7 @@ impl BufRead for Input<'_> {
     }
 }
 
-impl Read for Input<'_> {
+impl Read for XmlInput<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
     }

@@ -12,10 +12,10 @@ mod walk;
 
 use std::io::Read;
 
-pub(crate) use element::Element;
+pub(crate) use element::XmlElement;
 use element::require;
 use encoding_rs::{Encoding, UTF_8};
-use parser::{LATE_DECLARATION, Parser};
+use parser::{LATE_DECLARATION, XmlParser};
 use refseal_core::Rules;
 
 use crate::limits::{DOCUMENT_BYTES, Exceeded};
@@ -56,9 +56,9 @@ fn read_as(
     out.anchors = options.detail.then(Anchors::default);
     let (source, start) = (Source::whole(&text, options.detail), out.checkpoint());
     // A `<base>` also governs what came before it, so reading starts again once one is known.
-    if let Some(base) = walk::walk(Parser::new(&text), &source, None, out)? {
+    if let Some(base) = walk::walk(XmlParser::new(&text), &source, None, out)? {
         out.rewind(start);
-        walk::walk(Parser::new(&text), &source, Some(base), out)?;
+        walk::walk(XmlParser::new(&text), &source, Some(base), out)?;
     }
     Ok(())
 }
@@ -73,7 +73,7 @@ pub(crate) fn read_large(
     out.begin("xml", Rules::Whatwg);
     (out.detail, out.lossy) = (options.detail, true);
     out.scopes[0].encoding = text.query_encoding();
-    let parser = Parser::of_stream(text);
+    let parser = XmlParser::of_stream(text);
     match walk::walk(parser, &Source::whole("", false), None, out)? {
         Some(_) => Err(Exceeded(DOCUMENT_BYTES).into()),
         None => Ok(()),
@@ -99,7 +99,7 @@ pub(crate) fn add_schemas(
     let text = decode(bytes, options.charset, declared)?;
     out.lossy |= text.lossy;
     let source = Source::whole(&text.text, options.detail);
-    elements(Parser::new(&text.text), "", |element| {
+    elements(XmlParser::new(&text.text), "", |element| {
         for (attribute, reference, role) in vocabulary::references(&element.namespace, element, out)
         {
             if role == Role::Schema {
@@ -119,16 +119,16 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 pub(crate) fn stream_elements(
     content: &mut dyn Read,
     with_text: &str,
-    each: impl FnMut(&Element) -> Result<(), ReadError>,
+    each: impl FnMut(&XmlElement) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let text = Decoding::of_stream(content, None, xml_encoding)?;
-    elements(Parser::of_stream(text), with_text, each)
+    elements(XmlParser::of_stream(text), with_text, each)
 }
 
 fn elements(
-    mut parser: Parser,
+    mut parser: XmlParser,
     with_text: &str,
-    mut each: impl FnMut(&Element) -> Result<(), ReadError>,
+    mut each: impl FnMut(&XmlElement) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     while let Some(element) = parser.next(|element| *element.name == *with_text)? {
         each(&element)?;
@@ -140,10 +140,10 @@ fn elements(
 pub(crate) fn for_each_element(
     bytes: &[u8],
     with_text: &str,
-    mut each: impl FnMut(&Element),
+    mut each: impl FnMut(&XmlElement),
 ) -> Result<(), ReadError> {
     let text = decode(bytes, None, xml_encoding)?.text;
-    elements(Parser::new(&text), with_text, |element| {
+    elements(XmlParser::new(&text), with_text, |element| {
         each(element);
         Ok(())
     })
@@ -153,7 +153,7 @@ pub(crate) fn for_each_element(
 pub(crate) fn find_all<T>(
     bytes: &[u8],
     name: &str,
-    take: impl Fn(&Element) -> Option<T>,
+    take: impl Fn(&XmlElement) -> Option<T>,
 ) -> Result<Vec<T>, ReadError> {
     let mut found = Vec::new();
     for_each_element(bytes, name, |element| {

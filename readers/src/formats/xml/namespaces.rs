@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::element::Element;
+use super::element::XmlElement;
 
 pub(super) const XHTML: &str = "http://www.w3.org/1999/xhtml";
 pub(super) const SVG: &str = "http://www.w3.org/2000/svg";
@@ -51,7 +51,7 @@ pub(super) struct XmlRoot {
 
 impl XmlRoot {
     /// A specialisation of DITA has a root of its own, and says what it is in its doctype or an attribute.
-    pub(super) fn of(element: &Element, public_id: &str) -> Self {
+    pub(super) fn of(element: &XmlElement, public_id: &str) -> Self {
         let is_dita = public_id.contains("DITA")
             || element.value("DITAArchVersion").is_some()
             || element.namespace.is_empty() && DITA_ROOTS.contains(&&*element.name);
@@ -61,7 +61,7 @@ impl XmlRoot {
 
     /// The namespace whose vocabulary `element` has under this root. Feed readers allow for these
     /// older and misspelt ones.
-    pub(super) fn vocabulary<'a>(&self, element: &'a Element) -> &'a str {
+    pub(super) fn vocabulary<'a>(&self, element: &'a XmlElement) -> &'a str {
         match (&*element.namespace, &*self.name) {
             (own, "rss") if own.is_empty() || Rc::ptr_eq(&element.namespace, &self.namespace) => {
                 RSS_2
@@ -81,7 +81,7 @@ impl XmlRoot {
     }
 }
 
-fn is_docbook_link(element: &Element) -> bool {
+fn is_docbook_link(element: &XmlElement) -> bool {
     &*element.name == "ulink" || element.attribute(None, "fileref").is_some()
 }
 

@@ -12,30 +12,30 @@ use quick_xml::{Error, Reader};
 
 use super::doctype::Doctype;
 use super::element::{
-    Attribute, Element, Text, XML_NAMESPACE, check_characters, continues_name, malformed, require,
-    split_name, starts_name,
+    Text, XML_NAMESPACE, XmlAttribute, XmlElement, check_characters, continues_name, malformed,
+    require, split_name, starts_name,
 };
-use super::input::{Input, Position};
+use super::input::{TextPosition, XmlInput};
 use super::tag::{has_repeat, is_declaration, written_attributes};
 use crate::ReadError;
-use crate::limits::{XML_DEPTH, XML_HELD_NODES, XML_NAMESPACES};
+use crate::limits::{XML_BUFFERED_NODES, XML_DEPTH, XML_NAMESPACES};
 
 const XMLNS_NAMESPACE: &str = "http://www.w3.org/2000/xmlns/";
 
 pub(super) const LATE_DECLARATION: &str = "an XML declaration that is not at the start";
 
-pub(crate) struct Parser<'a> {
-    reader: Reader<Input<'a>>,
+pub(crate) struct XmlParser<'a> {
+    reader: Reader<XmlInput<'a>>,
     buffer: Vec<u8>,
     pub(super) doctype: Doctype,
     /// Each `xml-stylesheet` instruction outside the root element so far, with its offset.
     pub(super) stylesheets: Vec<(String, usize)>,
     /// The prefixes in scope, innermost last. The first gives unprefixed elements no namespace.
     prefixes: Vec<(Box<str>, Rc<str>)>,
-    open: Vec<Open>,
+    open: Vec<OpenElement>,
     /// Elements that were read ahead, to get at the text of the first.
-    held: VecDeque<Element>,
-    held_nodes: usize,
+    pending: VecDeque<XmlElement>,
+    pending_nodes: usize,
     has_root: bool,
     /// Whether anything but whitespace has been read.
     has_begun: bool,
@@ -43,15 +43,15 @@ pub(crate) struct Parser<'a> {
     pub(super) has_late_declaration: bool,
 }
 
-struct Open {
+struct OpenElement {
     /// How many prefixes were in scope around it.
     prefixes: usize,
-    /// Its position in `held`.
-    held: Option<usize>,
+    /// Its position in `pending`.
+    pending: Option<usize>,
     has_markup: bool,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> XmlParser<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let mut parser = Self::of_stream(text.as_bytes());
         if let Some(length) = parser.doctype.tolerance.odd_declaration(text) {
@@ -62,10 +62,10 @@ impl<'a> Parser<'a> {
 
     /// `text` is in UTF-8.
     pub(super) fn of_stream(text: impl BufRead + 'a) -> Self {
-        let mut reader = Reader::from_reader(Input::new(text));
+        let mut reader = Reader::from_reader(XmlInput::new(text));
         reader.config_mut().check_comments = true;
         reader.config_mut().expand_empty_elements = true;
-        let (buffer, stylesheets, open, held) = Default::default();
+        let (buffer, stylesheets, open, pending) = Default::default();
         let doctype = Doctype::default();
         let prefixes = vec![("".into(), "".into())];
         Self {
@@ -75,8 +75,8 @@ impl<'a> Parser<'a> {
             stylesheets,
             prefixes,
             open,
-            held,
-            held_nodes: 0,
+            pending,
+            pending_nodes: 0,
             has_root: false,
             has_begun: false,
             has_late_declaration: false,
@@ -86,29 +86,29 @@ impl<'a> Parser<'a> {
     /// The next element in document order, with its text if `wants_text` says so.
     pub(crate) fn next(
         &mut self,
-        wants_text: impl FnOnce(&Element) -> bool,
-    ) -> Result<Option<Element>, ReadError> {
-        if self.held.is_empty() {
-            self.held_nodes = 0;
+        wants_text: impl FnOnce(&XmlElement) -> bool,
+    ) -> Result<Option<XmlElement>, ReadError> {
+        if self.pending.is_empty() {
+            self.pending_nodes = 0;
             let mut goes_on = true;
-            while self.held.is_empty() && goes_on {
+            while self.pending.is_empty() && goes_on {
                 let input = self.reader.get_mut();
-                input.held_from = input.position.offset;
+                input.kept_from = input.position.offset;
                 goes_on = self.step()?;
             }
-            match self.held.front() {
-                Some(element @ &Element { depth, .. }) if wants_text(element) => {
+            match self.pending.front() {
+                Some(element @ &XmlElement { depth, .. }) if wants_text(element) => {
                     while self.open.len() > depth && self.step()? {}
                 }
-                _ => self.open.last_mut().map_or((), |open| open.held = None),
+                _ => self.open.last_mut().map_or((), |open| open.pending = None),
             }
         }
-        Ok(self.held.pop_front())
+        Ok(self.pending.pop_front())
     }
 
     /// Reads one piece of markup or text, unless the document has ended.
     fn step(&mut self) -> Result<bool, ReadError> {
-        let Position { offset, line, column } = self.reader.get_ref().position;
+        let TextPosition { offset, line, column } = self.reader.get_ref().position;
         let mut buffer = mem::take(&mut self.buffer);
         buffer.clear();
         let goes_on = self.event(&mut buffer, offset);
@@ -198,9 +198,9 @@ impl<'a> Parser<'a> {
 
     fn text(&mut self, text: &str, at: usize) -> Result<(), ReadError> {
         let open = self.open.last().ok_or_else(|| malformed("text outside the root element"))?;
-        if let Some(index) = open.held {
+        if let Some(index) = open.pending {
             let empty = || Box::new(Text { all: String::new(), leading: 0, at });
-            let own = self.held[index].text.get_or_insert_with(empty);
+            let own = self.pending[index].text.get_or_insert_with(empty);
             own.all.push_str(text);
             own.leading += if open.has_markup { 0 } else { text.len() };
         }
@@ -212,9 +212,9 @@ impl<'a> Parser<'a> {
             (self.open.len(), tag.name().0, self.reader.get_ref().position.offset);
         require(!mem::replace(&mut self.has_root, true) || depth > 0, "a second root element")?;
         XML_DEPTH.check(depth + 1)?;
-        self.open.push(Open {
+        self.open.push(OpenElement {
             prefixes: self.prefixes.len(),
-            held: Some(self.held.len()),
+            pending: Some(self.pending.len()),
             has_markup: false,
         });
 
@@ -247,16 +247,16 @@ impl<'a> Parser<'a> {
                 "xml" => Some(XML_NAMESPACE.into()),
                 _ => Some(self.namespace(prefix)?),
             };
-            Ok(Attribute { namespace, name: name.into(), value, at })
+            Ok(XmlAttribute { namespace, name: name.into(), value, at })
         });
         let attributes: Box<[_]> = attributes.collect::<Result<_, ReadError>>()?;
         require(!has_repeat(&attributes), "a repeated attribute")?;
-        self.held_nodes += 1 + attributes.len();
-        XML_HELD_NODES.check(self.held_nodes)?;
+        self.pending_nodes += 1 + attributes.len();
+        XML_BUFFERED_NODES.check(self.pending_nodes)?;
         let (prefix, name) = split_name(name)?;
         let namespace =
             if prefix == "xml" { XML_NAMESPACE.into() } else { self.namespace(prefix)? };
-        self.held.push_back(Element {
+        self.pending.push_back(XmlElement {
             namespace,
             name: name.into(),
             attributes,

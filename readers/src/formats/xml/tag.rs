@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use quick_xml::events::attributes::Attributes;
 
-use super::element::{Attribute, XML_NAMESPACE, malformed, split_name};
+use super::element::{XML_NAMESPACE, XmlAttribute, malformed, split_name};
 use crate::ReadError;
 use crate::limits::ATTRIBUTES;
 
@@ -37,7 +37,7 @@ pub(super) fn is_declaration(text: &str) -> bool {
         && found.iter().all(|(name, ..)| is_next(name))
 }
 
-pub(super) fn has_repeat(attributes: &[Attribute]) -> bool {
+pub(super) fn has_repeat(attributes: &[XmlAttribute]) -> bool {
     // Declared namespaces may be long, so they are told apart by address.
     let identity = |uri: &Rc<str>| if **uri == *XML_NAMESPACE { 0 } else { uri.as_ptr().addr() };
     let mut names: Vec<_> =

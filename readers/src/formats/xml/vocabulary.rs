@@ -1,6 +1,6 @@
 //! Where XML vocabularies other than XHTML and SVG keep their references. A new kind is one row.
 
-use super::element::{Attribute, Element};
+use super::element::{XmlAttribute, XmlElement};
 use super::namespaces::*;
 use crate::Reading;
 use crate::Role::{self, FormAction, Link, Name, Resource, Schema};
@@ -159,7 +159,7 @@ pub(super) enum ElementContent {
 
 fn rows<'a>(
     namespace: &'a str,
-    element: &'a Element,
+    element: &'a XmlElement,
 ) -> impl Iterator<Item = &'static VocabularyRow> + Clone {
     let own = VOCABULARIES.iter().filter(move |(namespaces, _)| namespaces.contains(&namespace));
     own.flat_map(|(_, rows)| *rows)
@@ -169,9 +169,9 @@ fn rows<'a>(
 /// The references in the attributes of an element of the vocabulary `namespace`.
 pub(super) fn references<'a>(
     namespace: &str,
-    element: &'a Element,
+    element: &'a XmlElement,
     out: &Reading,
-) -> Vec<(&'a Attribute, String, Role)> {
+) -> Vec<(&'a XmlAttribute, String, Role)> {
     let mut found = Vec::new();
     for attribute in &element.attributes {
         let is_here = |(_, _, place): &&VocabularyRow| {
@@ -208,7 +208,11 @@ pub(super) fn references<'a>(
     found
 }
 
-pub(super) fn content(namespace: &str, element: &Element, out: &Reading) -> Option<ElementContent> {
+pub(super) fn content(
+    namespace: &str,
+    element: &XmlElement,
+    out: &Reading,
+) -> Option<ElementContent> {
     let is = |name, values: &[&str]| {
         let mut plain = element.attributes.iter().filter(|found| found.namespace.is_none());
         let found = plain.find(|found| found.name.eq_ignore_ascii_case(name));

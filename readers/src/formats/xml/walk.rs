@@ -7,11 +7,11 @@ use quick_xml::escape::resolve_xml_entity;
 use refseal_core::Rules;
 
 use super::doctype::{replace_references, unquoted, words};
-use super::element::{Element, XML_NAMESPACE, require};
+use super::element::{XML_NAMESPACE, XmlElement, require};
 use super::namespaces::{
     self, ATOM, ATOM_03, CATALOG, MATHML, RSS_1, SCHEMA_INSTANCE, SVG, XHTML, XLINK, XmlRoot,
 };
-use super::parser::{LATE_DECLARATION, Parser};
+use super::parser::{LATE_DECLARATION, XmlParser};
 use super::vocabulary::{self, ElementContent};
 use crate::formats::changes;
 use crate::formats::html::{self, Attr, HtmlAttribute, HtmlPage, PageKind, Space};
@@ -21,7 +21,7 @@ use crate::{AmbiguityCause, Declaration, ReadError, Reading, Remapping, Role, Sc
 
 /// What an element hands down to its children.
 #[derive(Clone)]
-struct Context {
+struct XmlContext {
     scope: ScopeId,
     inert: bool,
     /// Inside a feed's HTML, the vocabulary that elements fall into if their author left out XHTML's
@@ -32,7 +32,7 @@ struct Context {
 /// Reads every element, under `base` if one is known. Otherwise it stops at the first `<base>` that
 /// browsers would follow, and returns it.
 pub(super) fn walk(
-    mut parser: Parser,
+    mut parser: XmlParser,
     source: &Source,
     base: Option<HtmlAttribute<'static>>,
     out: &mut Reading,
@@ -44,7 +44,8 @@ pub(super) fn walk(
     root.is_sitemap = out.reader == "sitemap";
     let mut page = html::page(source, ScopeId::DOCUMENT, kind, out);
     let mut has_base = base.map(|href| page.set_base(&href)).transpose()?.is_some();
-    let mut around = vec![Context { scope: ScopeId::DOCUMENT, inert: false, meant_as_html: None }];
+    let mut around =
+        vec![XmlContext { scope: ScopeId::DOCUMENT, inert: false, meant_as_html: None }];
     while let Some(element) = next {
         around.truncate(element.depth + 1);
         let outer = &around[element.depth];
@@ -149,18 +150,18 @@ fn rules(out: &Reading) -> Rules {
     }
 }
 
-fn wants_text(element: &Element, root: &XmlRoot, out: &Reading) -> bool {
+fn wants_text(element: &XmlElement, root: &XmlRoot, out: &Reading) -> bool {
     matches!(&*element.name, "style" | "script")
         || vocabulary::content(root.vocabulary(element), element, out).is_some()
 }
 
 fn read_element(
-    element: &Element,
+    element: &XmlElement,
     root: &XmlRoot,
-    outer: &Context,
+    outer: &XmlContext,
     page: &mut HtmlPage,
-) -> Result<Context, Exceeded> {
-    let mut inner = Context { scope: xml_base(element, outer.scope, page)?, ..outer.clone() };
+) -> Result<XmlContext, Exceeded> {
+    let mut inner = XmlContext { scope: xml_base(element, outer.scope, page)?, ..outer.clone() };
     page.own = inner.scope;
     let namespace = root.vocabulary(element);
     if (page.out.reader, &*root.name, element.depth, namespace) == ("xml", "RDF", 1, RSS_1) {
@@ -188,7 +189,11 @@ fn read_element(
     Ok(inner)
 }
 
-fn xml_base(element: &Element, outer: ScopeId, page: &mut HtmlPage) -> Result<ScopeId, Exceeded> {
+fn xml_base(
+    element: &XmlElement,
+    outer: ScopeId,
+    page: &mut HtmlPage,
+) -> Result<ScopeId, Exceeded> {
     let Some(base) = element.attribute(Some(XML_NAMESPACE), "base") else { return Ok(outer) };
     let line = page.source.line(base.at);
     if page.kind == PageKind::Document {
@@ -201,7 +206,7 @@ fn xml_base(element: &Element, outer: ScopeId, page: &mut HtmlPage) -> Result<Sc
 }
 
 fn web_element(
-    element: &Element,
+    element: &XmlElement,
     space: Space,
     inert: bool,
     page: &mut HtmlPage,
@@ -221,7 +226,7 @@ fn web_element(
 }
 
 fn other_element(
-    element: &Element,
+    element: &XmlElement,
     namespace: &str,
     content: Option<ElementContent>,
     page: &mut HtmlPage,
@@ -249,7 +254,7 @@ fn other_element(
 }
 
 fn attribute_references(
-    element: &Element,
+    element: &XmlElement,
     namespace: &str,
     page: &mut HtmlPage,
 ) -> Result<(), Exceeded> {
@@ -262,7 +267,7 @@ fn attribute_references(
 }
 
 /// XML Catalogs §6.5: notes which addresses an entry sends to the reference at `position`.
-fn note_remapping(entry: &Element, position: usize, out: &mut Reading) {
+fn note_remapping(entry: &XmlElement, position: usize, out: &mut Reading) {
     let (attribute, is_prefix) = match &*entry.name {
         "rewriteURI" => ("uriStartString", true),
         "rewriteSystem" => ("systemIdStartString", true),

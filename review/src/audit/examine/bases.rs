@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use refseal_core::Reach;
 use refseal_manifest::document::Document;
-use refseal_manifest::readers::ScopeId;
 
 use super::{BaseState, Examiner, Written};
 use crate::audit::FindingKind;
@@ -20,7 +19,7 @@ pub(super) fn schema_ids(document: &Document) -> HashSet<&str> {
 impl Examiner<'_> {
     pub(super) fn judge_bases(&mut self) {
         let (document, reading) = (self.document, self.document.reading());
-        for scope in (0..reading.scopes.len() as u32).map(ScopeId) {
+        for (scope, _) in reading.scopes() {
             let base = document.base_of(scope);
             // A base is numbered when the first scope comes to it.
             let is_new = document.bases().element_offset(base) == Some(self.states.len());

@@ -15,7 +15,7 @@ use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Name, Treatment};
 use refseal_manifest::limits::{BINDING_BYTES, Exceeded};
 use refseal_manifest::readers::loading::Loaded;
-use refseal_manifest::readers::{Destination, Format, Reading, ScopeId};
+use refseal_manifest::readers::{Destination, Format, Reading};
 
 use self::uses::{Grouped, Uses};
 use super::assumptions::Assumptions;
@@ -128,7 +128,7 @@ pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> 
     let is_page = matches!(document.reading().reader, "xhtml" | "svg")
         || matches!(Format::from_path(name.path), Some(Format::Html | Format::Xhtml));
     if name.member.is_none() && is_page {
-        let scopes = (0..document.reading().scopes.len() as u32).map(ScopeId);
+        let scopes = document.reading().scopes().map(|(scope, _)| scope);
         let declaring = scopes.filter(|scope| document.declared_in(*scope).is_some());
         examined
             .declared_bases
@@ -266,7 +266,7 @@ fn add_snippets(findings: &mut [Finding], bytes: &[u8], reading: &Reading) {
         given[finding.kind as usize] += 1;
         if SNIPPETS.check(given[finding.kind as usize]).is_ok() {
             let source =
-                source.get_or_insert_with(|| SourceLines::new(bytes, reading.scopes[0].encoding));
+                source.get_or_insert_with(|| SourceLines::new(bytes, reading.query_encoding()));
             finding.snippet = source.snippet(line, reference);
         }
     }

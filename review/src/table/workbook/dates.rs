@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use jiff::SignedDuration;
 use jiff::civil::date;
 
-use super::parts::{Markup, Parts};
-use crate::table::Fault;
+use super::parts::{Parts, XmlStep};
+use crate::table::TableFault;
 
 const SECONDS_IN_A_DAY: f64 = 86_400.0;
 
@@ -18,20 +18,24 @@ pub(super) struct DateStyles {
 }
 
 impl DateStyles {
-    pub(super) fn read(parts: &Parts, path: Option<&str>, from_1904: bool) -> Result<Self, Fault> {
+    pub(super) fn read(
+        parts: &Parts,
+        path: Option<&str>,
+        from_1904: bool,
+    ) -> Result<Self, TableFault> {
         let mut styles = Self { is_date: Vec::new(), from_1904 };
         let Some(path) = path else { return Ok(styles) };
         let (mut own_formats, mut is_in_cell_styles) = (HashMap::new(), false);
         parts.read(path, |markup| {
             match markup {
-                Markup::Start("numFmt", tag) => {
+                XmlStep::Start("numFmt", tag) => {
                     let code = tag.get("formatCode")?.unwrap_or_default();
                     let id = tag.number("numFmtId")?.and_then(|id| u16::try_from(id).ok());
                     own_formats.extend(id.map(|id| (id, is_date_format(&code))));
                 }
-                Markup::Start("cellXfs", _) => is_in_cell_styles = true,
-                Markup::End("cellXfs") => is_in_cell_styles = false,
-                Markup::Start("xf", tag) if is_in_cell_styles => {
+                XmlStep::Start("cellXfs", _) => is_in_cell_styles = true,
+                XmlStep::End("cellXfs") => is_in_cell_styles = false,
+                XmlStep::Start("xf", tag) if is_in_cell_styles => {
                     let id = tag.number("numFmtId")?.and_then(|id| id.try_into().ok()).unwrap_or(0);
                     let is_built_in = matches!(id, 14..=22 | 27..=36 | 45 | 47 | 50..=58);
                     styles.is_date.push(*own_formats.get(&id).unwrap_or(&is_built_in));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
-use crate::table::Fault;
+use crate::table::TableFault;
 use crate::table::error::damaged;
 use crate::table::limits::{
     ROW_BYTES, SHEET_COLUMNS, WORKBOOK_BYTES, WORKBOOK_CELLS, WORKBOOK_ROWS, WORKBOOK_SHEETS,
@@ -39,14 +39,14 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn begin_sheet(&mut self, name: String) -> Result<(), Fault> {
+    pub(super) fn begin_sheet(&mut self, name: String) -> Result<(), TableFault> {
         WORKBOOK_SHEETS.check(self.sheets.len() + 1)?;
         self.sheets.push((name, self.rows.len()));
         Ok(())
     }
 
     /// Stores a text that any number of cells may then have.
-    pub(super) fn store(&mut self, text: &str) -> Result<CellText, Fault> {
+    pub(super) fn store(&mut self, text: &str) -> Result<CellText, TableFault> {
         if is_blank(text.as_bytes()) {
             return Ok(CellText::default());
         }
@@ -57,7 +57,12 @@ impl Grid {
     }
 
     /// Puts `text` into `count` cells of the open row, the first of them in `column`, from 0.
-    pub(super) fn fill(&mut self, column: u64, count: u64, text: CellText) -> Result<(), Fault> {
+    pub(super) fn fill(
+        &mut self,
+        column: u64,
+        count: u64,
+        text: CellText,
+    ) -> Result<(), TableFault> {
         if text.length == 0 {
             return Ok(());
         }
@@ -72,7 +77,7 @@ impl Grid {
     }
 
     /// Ends the open row, which stands for `count` rows from the one with `number` on.
-    pub(super) fn end_row(&mut self, number: u64, count: u64) -> Result<(), Fault> {
+    pub(super) fn end_row(&mut self, number: u64, count: u64) -> Result<(), TableFault> {
         let cells = self.row_start as u32..self.cells.len() as u32;
         if cells.is_empty() {
             return Ok(());

@@ -17,10 +17,10 @@ use csv::ByteRecord;
 use grid::Grid;
 use parts::Parts;
 
-use super::header::Header;
+use super::header::TableHeader;
 use super::limits::WORKBOOK_BYTES;
-use super::record::{Format, Record};
-use super::{Fault, TableOptions};
+use super::record::{RecordFormat, TableRecord};
+use super::{TableFault, TableOptions};
 
 pub(super) fn is_one(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04")
@@ -29,7 +29,7 @@ pub(super) fn is_one(start: &[u8]) -> bool {
 /// The rows below the header of one sheet.
 pub(super) struct SheetRows {
     grid: Grid,
-    pub header: Arc<Header>,
+    pub header: Arc<TableHeader>,
     /// The cells of the header, which a long table may repeat.
     names: ByteRecord,
     rows: Range<usize>,
@@ -42,15 +42,15 @@ impl SheetRows {
         file: impl Read,
         options: &TableOptions,
         skipped: &mut Vec<String>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, TableFault> {
         let grid = read_grid(read_all(file)?)?;
         let mut sheets = Vec::from_iter(grid.sheets());
         if let Some(chosen) = &options.sheet {
             let names = sheets.iter().map(|(name, _)| name.to_string()).collect();
             sheets.retain(|(name, _)| name == chosen);
-            sheets.first().ok_or(Fault::NoSuchSheet(names))?;
+            sheets.first().ok_or(TableFault::NoSuchSheet(names))?;
         }
-        let header_in = |row: usize| Header::new(&grid.row(row).1, &options.columns);
+        let header_in = |row: usize| TableHeader::new(&grid.row(row).1, &options.columns);
         let mut tables = Vec::new();
         for (name, rows) in sheets {
             match rows.clone().find(|&row| !grid.is_repeat(row) && header_in(row).is_plausible()) {
@@ -60,28 +60,30 @@ impl SheetRows {
             }
         }
         if tables.len() > 1 {
-            return Err(Fault::UnclearSheet(tables.into_iter().map(|(name, _)| name).collect()));
+            return Err(TableFault::UnclearSheet(
+                tables.into_iter().map(|(name, _)| name).collect(),
+            ));
         }
-        let (_, rows) = tables.pop().ok_or(Fault::NoHeader)?;
+        let (_, rows) = tables.pop().ok_or(TableFault::NoHeader)?;
         let (header, names) = (Arc::new(header_in(rows.start)), grid.row(rows.start).1);
         Ok(Self { grid, header, names, rows })
     }
 
-    pub(super) fn next(&mut self) -> Option<Record> {
+    pub(super) fn next(&mut self) -> Option<TableRecord> {
         let mut rows = self.rows.by_ref().map(|row| self.grid.row(row));
         let (line, cells) = rows.find(|(_, cells)| *cells != self.names)?;
-        Some(Record { line, header: self.header.clone(), cells, format: Format::Sheet })
+        Some(TableRecord { line, header: self.header.clone(), cells, format: RecordFormat::Sheet })
     }
 }
 
-fn read_all(file: impl Read) -> Result<Vec<u8>, Fault> {
+fn read_all(file: impl Read) -> Result<Vec<u8>, TableFault> {
     let mut bytes = Vec::new();
     file.take(WORKBOOK_BYTES.most + 1).read_to_end(&mut bytes)?;
     WORKBOOK_BYTES.check(bytes.len())?;
     Ok(bytes)
 }
 
-fn read_grid(bytes: Vec<u8>) -> Result<Grid, Fault> {
+fn read_grid(bytes: Vec<u8>) -> Result<Grid, TableFault> {
     let parts = Parts::open(&bytes)?;
     if parts.has(ods::MANIFEST) { ods::read(&parts) } else { xlsx::read(&parts) }
 }

@@ -1,16 +1,16 @@
 //! The cells of an OpenDocument spreadsheet (ODF 1.3 part 3, §9.1).
 
 use super::grid::{Grid, NO_RESULT};
-use super::parts::{Markup, Parts, Tag, append};
-use crate::table::Fault;
+use super::parts::{Parts, Tag, XmlStep, append};
+use crate::table::TableFault;
 use crate::table::error::damaged;
 use crate::table::limits::{ROW_BYTES, WORKBOOK_BYTES};
 
 pub(super) const MANIFEST: &str = "META-INF/manifest.xml";
 
-pub(super) fn read(parts: &Parts) -> Result<Grid, Fault> {
+pub(super) fn read(parts: &Parts) -> Result<Grid, TableFault> {
     parts.read(MANIFEST, |markup| match markup {
-        Markup::Start("encryption-data", _) => Err(Fault::OldWorkbook),
+        XmlStep::Start("encryption-data", _) => Err(TableFault::OldWorkbook),
         _ => Ok(()),
     })?;
     let mut reader = OdsReader::default();
@@ -48,26 +48,26 @@ struct OdsCell {
 }
 
 impl OdsReader {
-    fn take(&mut self, markup: Markup) -> Result<(), Fault> {
+    fn take(&mut self, markup: XmlStep) -> Result<(), TableFault> {
         match markup {
-            Markup::Start(..) if self.skipped > 0 => self.skipped += 1,
-            Markup::End(_) if self.skipped > 0 => self.skipped -= 1,
-            Markup::Text(_) if self.skipped > 0 => {}
+            XmlStep::Start(..) if self.skipped > 0 => self.skipped += 1,
+            XmlStep::End(_) if self.skipped > 0 => self.skipped -= 1,
+            XmlStep::Text(_) if self.skipped > 0 => {}
             _ if self.cell.is_some() => self.take_in_cell(markup)?,
-            Markup::Start("spreadsheet", _) => self.is_spreadsheet = true,
-            Markup::Start("shapes" | "dde-links" | "tracked-changes", _) => self.skipped = 1,
-            Markup::Start("table", tag) => {
+            XmlStep::Start("spreadsheet", _) => self.is_spreadsheet = true,
+            XmlStep::Start("shapes" | "dde-links" | "tracked-changes", _) => self.skipped = 1,
+            XmlStep::Start("table", tag) => {
                 self.grid.begin_sheet(tag.get("name")?.unwrap_or_default())?;
                 self.rows_above = 0;
             }
-            Markup::Start("table-row", tag) => {
+            XmlStep::Start("table-row", tag) => {
                 (self.row_count, self.column) = (count(&tag, "number-rows-repeated")?, 0);
             }
-            Markup::End("table-row") => {
+            XmlStep::End("table-row") => {
                 self.grid.end_row(self.rows_above.saturating_add(1), self.row_count.max(1))?;
                 self.rows_above = self.rows_above.saturating_add(self.row_count);
             }
-            Markup::Start("table-cell" | "covered-table-cell", tag) => {
+            XmlStep::Start("table-cell" | "covered-table-cell", tag) => {
                 self.cell = Some(OdsCell::begin(&tag)?);
             }
             _ => {}
@@ -75,16 +75,16 @@ impl OdsReader {
         Ok(())
     }
 
-    fn take_in_cell(&mut self, markup: Markup) -> Result<(), Fault> {
+    fn take_in_cell(&mut self, markup: XmlStep) -> Result<(), TableFault> {
         let Some(cell) = &mut self.cell else { return Ok(()) };
         match markup {
-            Markup::Start("p" | "h", _) if cell.depth == 0 => {
+            XmlStep::Start("p" | "h", _) if cell.depth == 0 => {
                 append(&mut cell.text, if cell.paragraphs > 0 { "\n" } else { "" })?;
                 (cell.paragraphs, cell.depth) = (cell.paragraphs + 1, 1);
             }
             // A comment, or a drawing that is anchored to the cell.
-            Markup::Start(name, _) if cell.depth == 0 || name == "annotation" => self.skipped = 1,
-            Markup::Start(name, tag) => {
+            XmlStep::Start(name, _) if cell.depth == 0 || name == "annotation" => self.skipped = 1,
+            XmlStep::Start(name, tag) => {
                 cell.depth += 1;
                 match name {
                     "s" => {
@@ -99,10 +99,10 @@ impl OdsReader {
                     _ => {}
                 }
             }
-            Markup::Text(text) if cell.depth > 0 => append(&mut cell.text, text)?,
-            Markup::Text(_) => {}
-            Markup::End(_) if cell.depth > 0 => cell.depth -= 1,
-            Markup::End(_) => {
+            XmlStep::Text(text) if cell.depth > 0 => append(&mut cell.text, text)?,
+            XmlStep::Text(_) => {}
+            XmlStep::End(_) if cell.depth > 0 => cell.depth -= 1,
+            XmlStep::End(_) => {
                 let text = self.grid.store(cell.content())?;
                 self.grid.fill(self.column, cell.count, text)?;
                 self.column = self.column.saturating_add(cell.count);
@@ -114,7 +114,7 @@ impl OdsReader {
 }
 
 impl OdsCell {
-    fn begin(tag: &Tag) -> Result<Self, Fault> {
+    fn begin(tag: &Tag) -> Result<Self, TableFault> {
         let value = match tag.get("value-type")?.as_deref() {
             None => None,
             Some("float" | "percentage" | "currency") => tag.get("value")?,
@@ -140,6 +140,6 @@ impl OdsCell {
     }
 }
 
-fn count(tag: &Tag, name: &str) -> Result<u64, Fault> {
+fn count(tag: &Tag, name: &str) -> Result<u64, TableFault> {
     Ok(tag.number(name)?.unwrap_or(1).max(1))
 }

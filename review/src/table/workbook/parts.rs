@@ -10,7 +10,7 @@ use quick_xml::{Reader, XmlVersion};
 use refseal_manifest::readers::archive::{Body, Data, Span, read_container};
 use refseal_manifest::readers::limits::XML_DEPTH;
 
-use crate::table::Fault;
+use crate::table::TableFault;
 use crate::table::error::damaged;
 use crate::table::limits::{ROW_BYTES, WORKBOOK_BYTES};
 
@@ -21,7 +21,7 @@ pub(super) struct Parts<'a> {
 }
 
 /// One step through an XML part. Names are local ones.
-pub(super) enum Markup<'a> {
+pub(super) enum XmlStep<'a> {
     Start(&'a str, Tag<'a>),
     Text(&'a str),
     End(&'a str),
@@ -30,7 +30,7 @@ pub(super) enum Markup<'a> {
 pub(super) struct Tag<'a>(&'a BytesStart<'a>);
 
 impl<'a> Parts<'a> {
-    pub(super) fn open(zip: &'a Vec<u8>) -> Result<Self, Fault> {
+    pub(super) fn open(zip: &'a Vec<u8>) -> Result<Self, TableFault> {
         let (zip, mut files, mut total) = (Span::new(zip), BTreeMap::new(), 0_u64);
         for member in read_container(zip).map_err(damaged)?.all() {
             match &member.body {
@@ -55,7 +55,7 @@ impl<'a> Parts<'a> {
         self.files.contains_key(&name.to_ascii_lowercase())
     }
 
-    pub(super) fn content(&self, name: &str) -> Result<impl BufRead, Fault> {
+    pub(super) fn content(&self, name: &str) -> Result<impl BufRead, TableFault> {
         let data = self.files.get(&name.to_ascii_lowercase());
         let data = data.ok_or_else(|| damaged(format!("it has no `{name}`")))?;
         Ok(BufReader::new(data.open(self.zip)))
@@ -65,8 +65,8 @@ impl<'a> Parts<'a> {
     pub(super) fn read(
         &self,
         name: &str,
-        mut each: impl FnMut(Markup) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        mut each: impl FnMut(XmlStep) -> Result<(), TableFault>,
+    ) -> Result<(), TableFault> {
         let text = BufReader::new(DecodeReaderBytes::new(self.content(name)?));
         let (mut reader, mut buffer) = (Reader::from_reader(text.take(0)), Vec::new());
         reader.config_mut().expand_empty_elements = true;
@@ -81,18 +81,18 @@ impl<'a> Parts<'a> {
                 Event::Start(tag) => {
                     depth += 1;
                     XML_DEPTH.check(depth)?;
-                    each(Markup::Start(tag.local_name().as_ref(), Tag(&tag)))?;
+                    each(XmlStep::Start(tag.local_name().as_ref(), Tag(&tag)))?;
                 }
                 Event::End(tag) => {
                     depth -= 1;
-                    each(Markup::End(tag.local_name().as_ref()))?;
+                    each(XmlStep::End(tag.local_name().as_ref()))?;
                 }
-                Event::Text(text) => each(Markup::Text(&text.xml10_content()))?,
-                Event::CData(text) => each(Markup::Text(&text.xml10_content()))?,
+                Event::Text(text) => each(XmlStep::Text(&text.xml10_content()))?,
+                Event::CData(text) => each(XmlStep::Text(&text.xml10_content()))?,
                 Event::GeneralRef(entity) => {
                     let character = entity.resolve_char_ref().map_err(damaged)?.map(String::from);
                     let text = character.as_deref().or(resolve_xml_entity(&entity));
-                    each(Markup::Text(text.ok_or_else(|| damaged("it has an unknown entity"))?))?;
+                    each(XmlStep::Text(text.ok_or_else(|| damaged("it has an unknown entity"))?))?;
                 }
                 Event::Eof if depth == 0 => return Ok(()),
                 Event::Eof => return Err(damaged(format!("`{name}` is cut short"))),
@@ -104,7 +104,7 @@ impl<'a> Parts<'a> {
 
 impl Tag<'_> {
     /// The value of the first attribute with this local name.
-    pub(super) fn get(&self, name: &str) -> Result<Option<String>, Fault> {
+    pub(super) fn get(&self, name: &str) -> Result<Option<String>, TableFault> {
         for attribute in self.0.attributes().with_checks(false) {
             let attribute = attribute.map_err(damaged)?;
             if attribute.key.local_name().as_ref() == name {
@@ -115,14 +115,14 @@ impl Tag<'_> {
         Ok(None)
     }
 
-    pub(super) fn number(&self, name: &str) -> Result<Option<u64>, Fault> {
+    pub(super) fn number(&self, name: &str) -> Result<Option<u64>, TableFault> {
         let number = self.get(name)?.map(|text| text.trim().parse()).transpose();
         number.map_err(|_| damaged(format!("an attribute `{name}` is no number")))
     }
 }
 
 /// Adds to the text of one cell.
-pub(super) fn append(cell: &mut String, text: &str) -> Result<(), Fault> {
+pub(super) fn append(cell: &mut String, text: &str) -> Result<(), TableFault> {
     ROW_BYTES.check(cell.len() + text.len())?;
     cell.push_str(text);
     Ok(())

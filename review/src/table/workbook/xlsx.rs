@@ -4,22 +4,22 @@ use std::collections::{HashMap, HashSet};
 
 use super::dates::DateStyles;
 use super::grid::{CellText, Grid, NO_RESULT};
-use super::parts::{Markup, Parts, append};
-use crate::table::Fault;
+use super::parts::{Parts, XmlStep, append};
+use crate::table::TableFault;
 use crate::table::error::damaged;
 use crate::table::limits::{WORKBOOK_CELLS, WORKBOOK_SHEETS};
 
-pub(super) fn read(parts: &Parts) -> Result<Grid, Fault> {
+pub(super) fn read(parts: &Parts) -> Result<Grid, TableFault> {
     let book = related(parts, "", |_, kind| kind == "officeDocument")?.into_values().next();
     let book = book.ok_or_else(|| damaged("it names no workbook"))?.1;
     let (mut sheets, mut from_1904) = (Vec::new(), false);
     parts.read(&book, |markup| {
         match markup {
-            Markup::Start("sheet", tag) => {
+            XmlStep::Start("sheet", tag) => {
                 WORKBOOK_SHEETS.check(sheets.len() + 1)?;
                 sheets.push([tag.get("name")?, tag.get("id")?].map(Option::unwrap_or_default));
             }
-            Markup::Start("workbookPr", tag) => {
+            XmlStep::Start("workbookPr", tag) => {
                 from_1904 |= matches!(tag.get("date1904")?.as_deref(), Some("1" | "true"));
             }
             _ => {}
@@ -66,11 +66,11 @@ fn related(
     parts: &Parts,
     source: &str,
     is_wanted: impl Fn(&str, &str) -> bool,
-) -> Result<HashMap<String, (String, String)>, Fault> {
+) -> Result<HashMap<String, (String, String)>, TableFault> {
     let (folder, name) = source.split_at(source.rfind('/').map_or(0, |slash| slash + 1));
     let mut found = HashMap::new();
     parts.read(&format!("{folder}_rels/{name}.rels"), |markup| {
-        let Markup::Start("Relationship", tag) = markup else { return Ok(()) };
+        let XmlStep::Start("Relationship", tag) = markup else { return Ok(()) };
         let [id, kind, target] =
             [tag.get("Id")?, tag.get("Type")?, tag.get("Target")?].map(Option::unwrap_or_default);
         let kind = kind.rsplit('/').next().unwrap_or_default();
@@ -96,10 +96,10 @@ fn join(folder: &str, target: &str) -> String {
     segments.join("/")
 }
 
-fn shared_strings(parts: &Parts, path: &str, grid: &mut Grid) -> Result<Vec<CellText>, Fault> {
+fn shared_strings(parts: &Parts, path: &str, grid: &mut Grid) -> Result<Vec<CellText>, TableFault> {
     let (mut strings, mut string) = (Vec::new(), StoredText::default());
     parts.read(path, |markup| {
-        if !matches!(markup, Markup::End("si")) {
+        if !matches!(markup, XmlStep::End("si")) {
             return string.take(&markup);
         }
         WORKBOOK_CELLS.check(strings.len() + 1)?;
@@ -119,13 +119,13 @@ struct StoredText {
 }
 
 impl StoredText {
-    fn take(&mut self, markup: &Markup) -> Result<(), Fault> {
+    fn take(&mut self, markup: &XmlStep) -> Result<(), TableFault> {
         match markup {
-            Markup::Start("t" | "v", _) => (self.is_present, self.is_open) = (true, true),
-            Markup::End("t" | "v") => self.is_open = false,
-            Markup::Start("rPh", _) => self.is_hint = true,
-            Markup::End("rPh") => self.is_hint = false,
-            Markup::Text(text) if self.is_open && !self.is_hint => append(&mut self.text, text)?,
+            XmlStep::Start("t" | "v", _) => (self.is_present, self.is_open) = (true, true),
+            XmlStep::End("t" | "v") => self.is_open = false,
+            XmlStep::Start("rPh", _) => self.is_hint = true,
+            XmlStep::End("rPh") => self.is_hint = false,
+            XmlStep::Text(text) if self.is_open && !self.is_hint => append(&mut self.text, text)?,
             _ => {}
         }
         Ok(())
@@ -171,14 +171,14 @@ struct XlsxCell {
 }
 
 impl SheetReader<'_> {
-    fn take(&mut self, markup: Markup) -> Result<(), Fault> {
+    fn take(&mut self, markup: XmlStep) -> Result<(), TableFault> {
         match (&markup, &mut self.cell) {
-            (Markup::Start("row", tag), None) => {
+            (XmlStep::Start("row", tag), None) => {
                 self.row = tag.number("r")?.unwrap_or(self.row.saturating_add(1));
                 self.column = 0;
             }
-            (Markup::End("row"), None) => self.grid.end_row(self.row, 1)?,
-            (Markup::Start("c", tag), None) => {
+            (XmlStep::End("row"), None) => self.grid.end_row(self.row, 1)?,
+            (XmlStep::Start("c", tag), None) => {
                 self.column = tag.get("r")?.and_then(|name| column(&name)).unwrap_or(self.column);
                 self.cell = Some(XlsxCell {
                     kind: tag.get("t")?.unwrap_or_default(),
@@ -187,15 +187,15 @@ impl SheetReader<'_> {
                     value: StoredText::default(),
                 });
             }
-            (Markup::End("c"), Some(_)) => self.end_cell()?,
-            (Markup::Start("f", _), Some(cell)) => cell.has_formula = true,
+            (XmlStep::End("c"), Some(_)) => self.end_cell()?,
+            (XmlStep::Start("f", _), Some(cell)) => cell.has_formula = true,
             (_, Some(cell)) => cell.value.take(&markup)?,
             (_, None) => {}
         }
         Ok(())
     }
 
-    fn end_cell(&mut self) -> Result<(), Fault> {
+    fn end_cell(&mut self) -> Result<(), TableFault> {
         let Some(XlsxCell { kind, style, has_formula, value }) = self.cell.take() else {
             return Ok(());
         };

@@ -187,7 +187,7 @@ pub const FORMS: &[Form<Tar>] = &[
     (Some("pax key `GNU.sparse.map`"), |tar, at| {
         _ = tar.before(at, |_| [Entry::pax(b'x', &[("GNU.sparse.map", "0,1")])])
     }),
-    (Some("empty or holds a NUL"), |tar, at| _ = tar.before(at, |_| [path("")])),
+    (Some("empty or contains a NUL"), |tar, at| _ = tar.before(at, |_| [path("")])),
     (Some("data in its padding"), |tar, at| {
         tar.before(at, |_| [Entry::pax(b'x', &[("uid", "1")])]);
         tar.at(at).data.extend(b"9 path=x\n");
