@@ -57,4 +57,7 @@ pub use sign::{KeyFile, LockedKey};
 pub use sign::{PrivateKey, Request, Signer, Stamp};
 #[cfg(feature = "system")]
 pub use system::{amend, read_small_file};
-pub use trust::{Judgement, Policy, SignerReport, Standing, TrustNote, TrustProblem};
+pub use trust::{
+    Identity, Judgement, KeylessError, KeylessVerifier, Policy, SignerReport, Standing, TrustNote,
+    TrustProblem,
+};

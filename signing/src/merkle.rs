@@ -124,7 +124,7 @@ mod tests {
                 if leaf % step == 0 { ours.push_proven(&[leaf]) } else { ours.push(&[leaf]) }
             }
             assert_eq!(ours.root().0[..], theirs.root().as_bytes()[..]);
-            assert_eq!(ours.proofs().len(), size.div_ceil(step).into());
+            assert_eq!(ours.proofs().len(), usize::from(size.div_ceil(step)));
             for (leaf, path) in (0..size).step_by(step.into()).zip(ours.proofs()) {
                 let bytes: Vec<_> = path.iter().flat_map(|node| node.0).collect();
                 assert_eq!(bytes, theirs.prove_inclusion(leaf.into()).as_bytes());

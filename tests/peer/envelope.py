@@ -35,6 +35,7 @@ class Envelope:
     payload: bytes
     signers: list[Signer]
     timestamped: bool
+    keyless: int
 
 
 def split_head(data: bytes) -> tuple[Any, bytes]:
@@ -68,6 +69,9 @@ def signer_of(header: dict[int, Any]) -> Signer:
 def open_envelope(envelope: Any, content_type: str) -> Envelope:
     protected, _, payload, signatures = envelope.value
     require(decode(protected)[3] == content_type, "another content type")
+    # Sigstore's bundles are left to cosign, so those signatures never count here.
+    every = signatures
+    signatures = [one for one in every if decode(one[0])[1] != "sigstore"]
     headers = [decode(header) for header, _, _ in signatures]
     signers = [signer_of(header) for header in headers]
     keys = [signer.key for signer in signers]
@@ -84,7 +88,7 @@ def open_envelope(envelope: Any, content_type: str) -> Envelope:
             verifies = sshsig.is_strong(header[4], signature) and signer.verify_signature()
         require(verifies, "a signature fails", "bad-signature")
 
-    tokens = [token for _, held, _ in signatures for token in held.get("refseal-timestamps", [])]
+    tokens = [token for _, own, _ in every for token in own.get("refseal-timestamps", [])]
     for digest, token in tokens:
         require(sha256(token).digest() == digest, "a token is damaged", "bad-signature")
-    return Envelope(payload, signers, bool(tokens))
+    return Envelope(payload, signers, bool(tokens), len(every) - len(signatures))

@@ -2,7 +2,7 @@
 
 It checks the signatures, the signers, the Merkle root or an excerpt's proofs, the files, and the
 bases and targets under RFC 3986. It prints one JSON object, whose "unchecked" names the rest:
-"readers", any other rule set, "containers", "archive", "timestamps" and "location".
+"readers", any other rule set, "containers", "archive", "timestamps", "keyless" and "location".
 
 Exit 1: a check failed. Exit 2: it cannot judge the seal. Exit 3: no check failed, but something
 is unchecked. Exit 0 is thus left to a bundle with no files.
@@ -38,6 +38,8 @@ def check_demands(seal: Seal, options: argparse.Namespace, verdict: Verdict) -> 
     """Steps 5 and 6."""
     lines = trust.read_lines(options.trust.read_text("utf-8-sig"))
     people = trust.count_people(lines, seal.envelope.signers)
+    if seal.envelope.keyless:
+        verdict.unchecked.add("keyless")
     if people < max(options.threshold, 1):
         verdict.fail("threshold" if people else "untrusted", f"{people} trusted")
     if seal.envelope.timestamped:

@@ -10,7 +10,7 @@ use refseal_manifest::trust::{Policy, SignerReport};
 use refseal_manifest::verify::{self, Checks, Problem};
 
 use crate::config::Typed;
-use crate::keys::{KeyArgs, TrustArgs};
+use crate::keys::{SignerArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
@@ -43,7 +43,7 @@ pub struct Args {
     log: Option<PathBuf>,
 
     #[command(flatten)]
-    key: KeyArgs,
+    key: SignerArgs,
 
     #[command(flatten)]
     trust: TrustArgs,
@@ -126,14 +126,15 @@ fn sign(
     let (added, count) = add(&*signer)?;
     let (key, signatures) = (signer.public_key(), Count::of(count, "signature"));
     let already = if added { "" } else { "already " };
+    let by = args.key.describe(&key);
     out.labelled(
         GOOD,
         "signed",
-        format_args!("{already}by {key}; {} has {signatures}", path.display()),
+        format_args!("{already}by {by}; {} has {signatures}", path.display()),
     )?;
     out.flush()?;
     let standing = policy.standing(&key, None);
-    if added && !standing.counts() {
+    if added && !args.key.keyless && !standing.counts() {
         terminal::note(format_args!("with these trust files, the key that signed is {standing}"));
     }
     Ok(Verdict::Holds)

@@ -6,10 +6,17 @@ use refseal_manifest::trust::{Standing, TrustProblem};
 pub const TSA_CA_HINT: &str =
     "--tsa-ca FILE gives the certificates of the timestamp authorities to trust";
 
+const NEW_ROOT_HINT: &str = "`cosign trusted-root create --with-default-services --out FILE` fetches today's \
+    trusted root; give it with --sigstore-root FILE";
+
 /// What would make a signature count, where a verifier might rightly want that.
 pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
     let hint = match problem {
         TrustProblem::Untrusted(signer) => match signer.standing {
+            Standing::Unknown if signer.identity.is_some() => {
+                "if that is whom you expect, give both names with --identity NAME --issuer URL"
+            }
+            Standing::UncheckedIdentity { .. } => NEW_ROOT_HINT,
             Standing::Unknown => {
                 let (key, line) = (&signer.key, signer.key.to_openssh());
                 let mut hints = vec![
@@ -35,6 +42,7 @@ pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {
             }
             _ => return Vec::new(),
         },
+        TrustProblem::OutdatedRoot { .. } => NEW_ROOT_HINT,
         TrustProblem::Threshold { people, keys, .. } if keys > people => {
             "lines that share a key or a principal count as one person"
         }

@@ -2,7 +2,9 @@
 
 mod agent;
 mod certified;
+mod cosign;
 mod hints;
+mod identities;
 mod limits;
 mod passphrase;
 mod published;
@@ -12,6 +14,7 @@ mod ssh_keygen;
 mod store;
 mod trust;
 
+pub use cosign::SignerArgs;
 pub use hints::{TSA_CA_HINT, trust_hints};
 pub use secrets::{check_arguments, check_file_of_secret};
 pub use signer::KeyArgs;

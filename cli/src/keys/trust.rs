@@ -8,6 +8,7 @@ use refseal_manifest::FileError;
 use refseal_manifest::signing::{ListError, Policy};
 use refseal_net::{have_one_origin, is_url};
 
+use super::identities::IdentityArgs;
 use super::{published, signer, store};
 use crate::outcome::Failure;
 use crate::terminal;
@@ -22,6 +23,9 @@ pub struct TrustArgs {
     /// beside it]
     #[arg(long, value_name = "KEYS")]
     trust: Vec<PathBuf>,
+
+    #[command(flatten)]
+    identities: IdentityArgs,
 
     /// Never count the public keys that this file lists, or this key or fingerprint; may be repeated
     #[arg(long, value_name = "KEYS")]
@@ -41,7 +45,9 @@ impl TrustArgs {
     /// Whether any of these options was used, so that a signer is expected.
     pub fn is_given(&self) -> bool {
         let files = [&self.trust, &self.revoked, &self.tsa_ca];
-        files.iter().any(|paths| !paths.is_empty()) || self.threshold.get() > 1
+        files.iter().any(|paths| !paths.is_empty())
+            || self.threshold.get() > 1
+            || self.identities.is_given()
     }
 
     /// The [`policy`](Self::policy) for checking these bundles, of which some may be sites. A site
@@ -65,7 +71,8 @@ impl TrustArgs {
     pub fn policy(&self) -> Result<Policy, Failure> {
         let mut policy = Policy::new(Timestamp::now());
         policy.set_threshold(self.threshold);
-        if self.trust.is_empty() {
+        self.identities.add_to(&mut policy)?;
+        if self.trust.is_empty() && !self.identities.is_given() {
             trust_home(&mut policy)?;
         }
         for value in &self.trust {

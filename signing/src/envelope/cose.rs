@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
+use super::keyless;
 use crate::cbor::{self, Tagged};
 use crate::error::KeyError;
 use crate::key::PublicKey;
@@ -101,6 +102,7 @@ pub(crate) struct Empty {}
 
 /// The protected header, the unprotected header and the signature.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "(ByteBuf, Tokens, ByteBuf)")]
 pub(crate) struct StoredSignature(
     pub SignerHeader,
     pub Tokens,
@@ -115,43 +117,49 @@ pub(crate) enum Algorithm {
     Ed25519,
     /// `"sshsig"`: what `ssh-keygen -Y sign` makes, with a key of any type.
     Ssh,
+    /// `"sigstore"`: what `cosign sign-blob` makes. Its key is in the signature, and not in the header.
+    Sigstore,
 }
 
 impl Algorithm {
-    /// The encoding of `{1: alg, 4: kid}` up to the `kid`.
+    /// The encoding of `{1: alg, 4: kid}` up to the `kid`, or of `{1: alg}`.
     fn header_start(self) -> &'static [u8] {
         match self {
             Self::EdDsa => b"\xa2\x01\x27\x04",
             Self::Ed25519 => b"\xa2\x01\x32\x04",
             Self::Ssh => b"\xa2\x01\x66sshsig\x04",
+            Self::Sigstore => b"\xa1\x01\x68sigstore",
         }
     }
 }
 
 /// A signature's protected header. The signature covers it, so it verifies under no other key or
 /// algorithm.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "ByteBuf")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct SignerHeader {
     pub algorithm: Algorithm,
     pub key: PublicKey,
 }
 
-impl TryFrom<ByteBuf> for SignerHeader {
+impl TryFrom<(ByteBuf, Tokens, ByteBuf)> for StoredSignature {
     type Error = String;
 
-    fn try_from(header: ByteBuf) -> Result<Self, String> {
-        let (algorithm, kid) = [Algorithm::EdDsa, Algorithm::Ed25519, Algorithm::Ssh]
-            .into_iter()
-            .find_map(|known| Some((known, header.strip_prefix(known.header_start())?)))
-            .ok_or("one of its signatures is not marked as Ed25519 or sshsig")?;
-        let key = cbor::decode::<&Bytes>(kid).map_err(|_| KeyError::Damaged).and_then(|kid| {
-            match algorithm {
-                Algorithm::Ssh => PublicKey::from_ssh_blob(kid),
-                _ => kid[..].try_into().map(PublicKey::from_bytes).map_err(|_| KeyError::Damaged),
-            }
-        });
-        Ok(Self { algorithm, key: key.map_err(|cause| format!("a signer's key: {cause}"))? })
+    fn try_from((header, tokens, value): (ByteBuf, Tokens, ByteBuf)) -> Result<Self, String> {
+        let (algorithm, rest) =
+            [Algorithm::EdDsa, Algorithm::Ed25519, Algorithm::Ssh, Algorithm::Sigstore]
+                .into_iter()
+                .find_map(|known| Some((known, header.strip_prefix(known.header_start())?)))
+                .ok_or("one of its signatures is not marked as Ed25519, sshsig or sigstore")?;
+        let kid = || cbor::decode::<&Bytes>(rest).map_err(|_| KeyError::Damaged);
+        let key = match algorithm {
+            Algorithm::Sigstore => keyless::key_of(&value).ok_or(KeyError::Damaged),
+            Algorithm::Ssh => kid().and_then(|kid| PublicKey::from_ssh_blob(kid)),
+            Algorithm::EdDsa | Algorithm::Ed25519 => kid().and_then(|kid| {
+                kid[..].try_into().map(PublicKey::from_bytes).map_err(|_| KeyError::Damaged)
+            }),
+        };
+        let key = key.map_err(|cause| format!("a signer's key: {cause}"))?;
+        Ok(Self(SignerHeader { algorithm, key }, tokens, value.into_vec()))
     }
 }
 
@@ -159,9 +167,12 @@ impl Serialize for SignerHeader {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut header = Vec::with_capacity(64);
         header.extend(self.algorithm.header_start());
-        match self.key.ed25519().filter(|_| self.algorithm != Algorithm::Ssh) {
-            Some(key) => cbor::append(&mut header, &Bytes::new(key)),
-            None => cbor::append(&mut header, &ByteBuf::from(self.key.to_ssh_blob())),
+        match (self.algorithm, self.key.ed25519()) {
+            (Algorithm::Sigstore, _) => {}
+            (Algorithm::EdDsa | Algorithm::Ed25519, Some(key)) => {
+                cbor::append(&mut header, &Bytes::new(key))
+            }
+            _ => cbor::append(&mut header, &ByteBuf::from(self.key.to_ssh_blob())),
         }
         serializer.serialize_bytes(&header)
     }
@@ -170,11 +181,14 @@ impl Serialize for SignerHeader {
 impl SignerHeader {
     /// Whether `signature` is the key's over `message`, in its one accepted form.
     pub(crate) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
-        if self.algorithm != Algorithm::Ssh {
-            return self.key.verifies(message, signature);
+        match self.algorithm {
+            Algorithm::EdDsa | Algorithm::Ed25519 => self.key.verifies(message, signature),
+            Algorithm::Sigstore => keyless::verifies(&self.key, message, signature),
+            Algorithm::Ssh => {
+                let checked = self.key.checked_ssh_signature(&ssh::signed_data(message), signature);
+                checked.is_some_and(|accepted| accepted == signature)
+            }
         }
-        let checked = self.key.checked_ssh_signature(&ssh::signed_data(message), signature);
-        checked.is_some_and(|accepted| accepted == signature)
     }
 
     /// The `Sig_structure` of §4.4.

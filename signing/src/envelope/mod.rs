@@ -2,6 +2,7 @@
 
 pub(crate) mod cose;
 mod head;
+pub(crate) mod keyless;
 
 use serde_bytes::Bytes;
 
@@ -78,7 +79,13 @@ impl Envelope {
         SIGNATURES.check(self.signatures.len()).map_err(EnvelopeError::malformed)?;
         for (index, StoredSignature(header, tokens, value)) in self.signatures.iter().enumerate() {
             TOKENS.check(tokens.list.len()).map_err(EnvelopeError::malformed)?;
-            if header.algorithm != Algorithm::Ssh && value.len() != 64 {
+            // Anyone can respell a bundle, which would change a record's id.
+            if header.algorithm == Algorithm::Sigstore && self.kind == Kind::Record {
+                return Err(EnvelopeError::malformed("a record cannot have a keyless signature"));
+            }
+            if matches!(header.algorithm, Algorithm::EdDsa | Algorithm::Ed25519)
+                && value.len() != 64
+            {
                 return Err(EnvelopeError::malformed("an Ed25519 signature is not 64 bytes long"));
             }
             if self.keys().take(index).any(|earlier| earlier.is_same_key(&header.key)) {
@@ -169,6 +176,13 @@ pub(crate) struct Signature<'a> {
 impl<'a> Signature<'a> {
     pub(crate) fn key(self) -> PublicKey {
         self.stored.0.key.clone()
+    }
+
+    /// The Sigstore bundle of a keyless signature, and the message that it signs.
+    pub(crate) fn keyless(self) -> Option<(&'a [u8], Vec<u8>)> {
+        let StoredSignature(header, _, bundle) = self.stored;
+        let message = || header.to_be_signed(self.envelope.kind, &self.envelope.payload);
+        (header.algorithm == Algorithm::Sigstore).then(|| (&bundle[..], message()))
     }
 
     /// Whether someone touched the FIDO key that made it. `None` for other keys.

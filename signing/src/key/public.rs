@@ -93,6 +93,11 @@ impl PublicKey {
         Self { blob: ssh::join(&[ED25519.as_bytes(), &bytes]).into(), certificate: None }
     }
 
+    /// What a keyless [`Signer`](crate::Signer) gives for its key. It verifies nothing.
+    pub fn none() -> Self {
+        Self::from_bytes([0; 32])
+    }
+
     /// Reads a key or a certificate in SSH's wire format, as an agent lists it.
     pub fn from_ssh_blob(blob: &[u8]) -> Result<Self, KeyError> {
         let key_type = ssh::strings(blob).next().and_then(|name| str::from_utf8(name).ok());

@@ -2,7 +2,7 @@
 
 use super::signer::Signer;
 use crate::envelope::cose::{Algorithm, SignerHeader, StoredSignature, StoredToken, Tokens};
-use crate::envelope::{Envelope, Kind};
+use crate::envelope::{Envelope, Kind, keyless};
 use crate::error::SignError;
 use crate::key::PublicKey;
 use crate::key::public::ED25519;
@@ -25,7 +25,12 @@ impl Envelope {
             return Ok(false);
         }
         SIGNATURES.check(self.signatures.len() + 1).map_err(SignError::Limit)?;
-        self.signatures.push(self.signature_by(signer, key)?);
+        let signature = if key == PublicKey::none() {
+            self.keyless_signature(signer)
+        } else {
+            self.signature_by(signer, key)
+        };
+        self.signatures.push(signature?);
         if let Err(exceeded) = ENVELOPE_BYTES.check(self.encode().len()) {
             self.signatures.pop();
             return Err(SignError::Limit(exceeded));
@@ -58,6 +63,23 @@ impl Envelope {
         let wrong = || SignError::Signer(format!("the signature is not one by {}", header.key));
         let value = value.ok_or_else(wrong)?;
         Ok(StoredSignature(header, Tokens::default(), value))
+    }
+
+    fn keyless_signature(&self, signer: &dyn Signer) -> Result<StoredSignature, SignError> {
+        let refused = |reason: &str| SignError::Signer(reason.to_owned());
+        if self.kind == Kind::Record {
+            return Err(refused("a log's record needs a key; its checkpoint can be keyless"));
+        }
+        let mut header = SignerHeader { algorithm: Algorithm::Sigstore, key: PublicKey::none() };
+        let message = header.to_be_signed(self.kind, &self.payload);
+        let bundle = signer.sign_keyless(&message)?;
+        header.key = keyless::key_of(&bundle).unwrap_or(header.key);
+        if !header.verifies(&message, &bundle) {
+            return Err(refused(
+                "the Sigstore bundle has no certificate with a P-256 signature of the message",
+            ));
+        }
+        Ok(StoredSignature(header, Tokens::default(), bundle))
     }
 
     /// Adds `token` after those that the signature at `index` has.

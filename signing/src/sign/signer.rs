@@ -23,6 +23,12 @@ pub trait Signer: Sync {
         Ok(None)
     }
 
+    /// The Sigstore bundle that `cosign sign-blob` makes of `message`. Only a signer whose key is
+    /// [`PublicKey::none`] is asked.
+    fn sign_keyless(&self, _message: &[u8]) -> Result<Vec<u8>, SignError> {
+        Err(SignError::Signer("this signer has no key".to_owned()))
+    }
+
     /// A secret that only this key can derive from `label`, the same each time. It gives `None` if
     /// its signatures differ each time or each needs a touch, and the caller then takes a random one.
     fn derive_secret(&self, label: &[u8]) -> Result<Option<Digest>, SignError> {

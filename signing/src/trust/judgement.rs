@@ -5,6 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::identity::Identity;
 use crate::key::PublicKey;
 
 /// The verdict of a [`Policy`](super::Policy) on one envelope.
@@ -54,8 +55,13 @@ pub enum Standing {
     },
     /// It is trusted to issue certificates, not to sign.
     CertAuthority,
-    /// Its certificate names a trusted authority, and does not count.
+    /// Its SSH certificate or its Sigstore bundle does not count.
     InvalidCertificate {
+        /// Why not.
+        reason: String,
+    },
+    /// It is keyless, and this verifier cannot find out whose it is.
+    UncheckedIdentity {
         /// Why not.
         reason: String,
     },
@@ -88,6 +94,7 @@ impl fmt::Display for Standing {
             Self::InvalidCertificate { reason } => {
                 write!(f, "without a valid certificate: {reason}")
             }
+            Self::UncheckedIdentity { reason } => write!(f, "keyless and not checked: {reason}"),
             Self::UnknownOption { option } => {
                 write!(f, "listed with the option `{option}`, which refseal does not implement")
             }
@@ -113,6 +120,9 @@ pub struct SignerReport {
     /// The authority on that line, if its certificate gives the names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certified_by: Option<PublicKey>,
+    /// What Sigstore certifies, if the signature is keyless.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Box<Identity>>,
     /// Whether the signature counts.
     pub counts: bool,
     /// Why it does or does not.
@@ -137,6 +147,9 @@ impl SignerReport {
 
     /// The signer's name, if the policy gives one. Show it only with the [`voucher`](Self::voucher).
     pub fn name(&self) -> Option<String> {
+        if let Some(identity) = &self.identity {
+            return Some(identity.name.clone());
+        }
         // The comment of a key that is in no file is the verifier's own name for it.
         let own_name = Some(self.comment.clone()).filter(|_| self.listed_in.is_none());
         let names = [Some(self.principals.join(", ")), own_name];
@@ -145,6 +158,9 @@ impl SignerReport {
 
     /// Who vouches for the name, or where a key without a name came from.
     pub fn voucher(&self) -> Option<String> {
+        if let Some(identity) = &self.identity {
+            return Some(identity.voucher());
+        }
         let list = self.listed_in.as_ref()?;
         Some(if let Some(authority) = &self.certified_by {
             format!("by a certificate of the authority {authority} in {list}")
@@ -185,6 +201,12 @@ impl fmt::Display for SignerReport {
 pub enum TrustProblem {
     /// No signature counts. There is one of these for each.
     Untrusted(SignerReport),
+    /// The policy might be met, by a keyless signature that the trusted root of Sigstore cannot
+    /// check. This is no verdict on the signer.
+    OutdatedRoot {
+        /// What the root lacks.
+        reason: String,
+    },
     /// Too few people signed.
     Threshold {
         /// How many must.
@@ -212,6 +234,9 @@ impl fmt::Display for TrustProblem {
             Self::Untrusted(signer) => {
                 write!(f, "the signer {} is {}", signer.description(), signer.standing)?;
                 signer.proven_time.map_or(Ok(()), |time| write!(f, " (timestamped {time})"))
+            }
+            Self::OutdatedRoot { reason } => {
+                write!(f, "a keyless signature cannot be checked: {reason}")
             }
             Self::Threshold { required, people, .. } => {
                 write!(f, "{required} trusted people must sign, and only {people} did")

@@ -15,7 +15,7 @@ pub(super) fn matches_list(list: impl IntoIterator<Item: AsRef<str>>, name: &str
 }
 
 /// `*` stands for any bytes and `?` for one. Only the latest `*` ever needs to take more.
-fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+pub(super) fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
     let mut latest_star: Option<(&[u8], &[u8])> = None;
     loop {
         (pattern, name) = match (pattern, name, latest_star) {

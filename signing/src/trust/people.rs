@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::identity::Identities;
 use super::judgement::SignerReport;
 use super::line::TrustLine;
 use super::pattern;
@@ -10,15 +11,19 @@ use refseal_common::Digest;
 
 /// How many people `signers` are. Lines that share a key or a principal are one person, also by way of
 /// other lines, and whether or not those grant anything today.
-pub(super) fn count(lines: &[TrustLine], signers: &[&SignerReport]) -> usize {
+pub(super) fn count(
+    lines: &[TrustLine],
+    identities: &Identities,
+    signers: &[&SignerReport],
+) -> usize {
     let listed = lines.iter().filter(|line| !line.options.cert_authority).map(Owner::of_line);
     let mut unreached: Vec<_> =
-        listed.chain(signers.iter().map(|one| Owner::of_signer(one))).collect();
+        listed.chain(signers.iter().map(|one| Owner::of_signer(one, identities))).collect();
     let mut counted = HashSet::new();
     let mut people = 0;
     for signer in signers {
         people += usize::from(!counted.contains(&signer.key.digest()));
-        let mut reached = vec![Owner::of_signer(signer)];
+        let mut reached = vec![Owner::of_signer(signer, identities)];
         while let Some(one) = reached.pop() {
             counted.insert(one.key);
             reached.extend(unreached.extract_if(.., |other| one.is_same_person(other)));
@@ -43,11 +48,14 @@ impl Owner {
         Self { key: line.key, principals, address: line.listed_in.clone().filter(|_| is_unnamed) }
     }
 
-    /// A certificate is one more line for its key, with all the names that it gives.
-    fn of_signer(signer: &SignerReport) -> Self {
+    /// A certificate is one more line for its key, with all the names that it gives. So is an
+    /// identity, with the trusted patterns that it matches.
+    fn of_signer(signer: &SignerReport, identities: &Identities) -> Self {
         let names = signer.key.certificate().into_iter().flat_map(|one| &one.principals);
         let names = names.filter(|name| signer.certified_by.is_some() && !name.starts_with('!'));
-        let principals = names.map(|name| name.to_lowercase()).collect();
+        let keyless =
+            signer.identity.iter().flat_map(|one| identities.matching(one).chain([&one.name]));
+        let principals = names.chain(keyless).map(|name| name.to_lowercase()).collect();
         Self { key: signer.key.digest(), principals, address: None }
     }
 

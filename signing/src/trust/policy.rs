@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::identity::{Identities, KeylessError, KeylessVerifier};
 use super::judgement::{Judgement, SignerReport, Standing, TrustNote, TrustProblem};
 use super::line::{Grant, TrustLine};
 use super::{key_list, people};
@@ -15,11 +16,12 @@ use crate::key::{PublicKey, text};
 use crate::timestamp::{Authorities, TokenOutcome, check_tokens};
 use refseal_common::Digest;
 
-/// Which keys and timestamp authorities are trusted, and how many people must sign.
+/// Which keys, identities and timestamp authorities are trusted, and how many people must sign.
 #[derive(Clone, Debug)]
 pub struct Policy {
     lines: Vec<TrustLine>,
     revoked: Vec<Digest>,
+    identities: Identities,
     authorities: Authorities,
     threshold: NonZeroUsize,
     now: Timestamp,
@@ -32,6 +34,7 @@ impl Policy {
         Self {
             lines: Vec::new(),
             revoked: Vec::new(),
+            identities: Identities::default(),
             authorities: Authorities::default(),
             threshold: NonZeroUsize::MIN,
             now,
@@ -96,6 +99,17 @@ impl Policy {
         self.authorities.add(bytes)
     }
 
+    /// Trusts keyless signatures by the identities that `issuer` gives, and whose whole name matches
+    /// `pattern`. In that, `*` stands for any bytes and `?` for one. They all count as one person.
+    pub fn trust_identity(&mut self, pattern: &str, issuer: &str) {
+        self.identities.trusted.push((pattern.to_owned(), issuer.to_owned()));
+    }
+
+    /// Sets what checks keyless signatures. Without one, they never count.
+    pub fn set_keyless_verifier(&mut self, verifier: impl KeylessVerifier + 'static) {
+        self.identities.verifier = Some(Arc::new(verifier));
+    }
+
     /// Sets how many people must sign an envelope.
     pub fn set_threshold(&mut self, people: NonZeroUsize) {
         self.threshold = people;
@@ -143,6 +157,7 @@ impl Policy {
             comment: first.map(|grant| grant.line.comment.clone()).unwrap_or_default(),
             listed_in: first.and_then(|grant| grant.line.listed_in.as_deref()).map(String::from),
             certified_by: certificate.and_then(|one| PublicKey::from_ssh_blob(&one.authority).ok()),
+            identity: None,
             counts: standing.counts() || (is_retired && self.counts_retired_keys),
             standing,
             proven_time: proven,
@@ -176,7 +191,10 @@ impl Policy {
         let mut judgement = Judgement::default();
         for signature in envelope.signatures() {
             let (proven, renew_by) = self.proven_time(signature, &mut judgement);
-            let report = self.report(signature.key(), proven);
+            let mut report = self.report(signature.key(), proven);
+            if let Some((bundle, message)) = signature.keyless() {
+                self.identify(bundle, &message, &mut report);
+            }
             let touched = signature.was_touched();
             judgement.signers.push(SignerReport { renew_by, touched, ..report });
         }
@@ -184,16 +202,53 @@ impl Policy {
         judgement
     }
 
+    /// Puts what Sigstore certifies of a keyless signature into its report.
+    fn identify(&self, bundle: &[u8], message: &[u8], report: &mut SignerReport) {
+        if report.standing == Standing::Revoked {
+            return;
+        }
+        let verifier = self.identities.verifier.as_ref();
+        report.standing = match verifier
+            .map(|one| one.verify(&String::from_utf8_lossy(bundle), message))
+        {
+            None => Standing::UncheckedIdentity {
+                reason: "this verifier has no support for Sigstore".to_owned(),
+            },
+            Some(Err(KeylessError::Invalid(reason))) => Standing::InvalidCertificate { reason },
+            Some(Err(KeylessError::UnknownToRoot(cause))) => Standing::UncheckedIdentity {
+                reason: format!(
+                    "Sigstore's trusted root is too old, or is another instance's ({cause})"
+                ),
+            },
+            Some(Ok(identity)) => {
+                let is_trusted = self.identities.matching(&identity).next().is_some();
+                report.proven_time = report.proven_time.into_iter().chain([identity.time]).min();
+                report.identity = Some(identity.into());
+                if is_trusted { Standing::Trusted } else { Standing::Unknown }
+            }
+        };
+        report.counts = report.standing.counts();
+    }
+
     fn missing_signers(&self, signers: &[SignerReport]) -> Vec<TrustProblem> {
         let counting: Vec<_> = signers.iter().filter(|signer| signer.counts).collect();
+        let people = people::count(&self.lines, &self.identities, &counting);
+        let required = self.threshold.get();
+        if people >= required {
+            return Vec::new();
+        }
+        let unchecked = signers.iter().filter_map(|signer| match &signer.standing {
+            Standing::UncheckedIdentity { reason } => Some(reason),
+            _ => None,
+        });
+        let unchecked: Vec<_> = unchecked.take(self.identities.trusted.len()).collect();
+        if people + unchecked.len() >= required {
+            return vec![TrustProblem::OutdatedRoot { reason: unchecked[0].clone() }];
+        }
         if counting.is_empty() {
             return signers.iter().cloned().map(TrustProblem::Untrusted).collect();
         }
-        let (required, people) = (self.threshold.get(), people::count(&self.lines, &counting));
-        if people < required {
-            return vec![TrustProblem::Threshold { required, people, keys: counting.len() }];
-        }
-        Vec::new()
+        vec![TrustProblem::Threshold { required, people, keys: counting.len() }]
     }
 
     /// The earliest time that the tokens on `signature` prove, and until when they prove it.

@@ -8,6 +8,7 @@ mod certificates;
 mod der;
 mod envelope;
 mod key_types;
+mod keyless;
 mod keys;
 mod leaks;
 mod openssh;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use refseal_manifest::Count;
 use refseal_manifest::log::{Checkpoint, LogError};
 
-use crate::keys::KeyArgs;
+use crate::keys::SignerArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::terminal::{self, GOOD, LABEL, Out};
@@ -28,7 +28,7 @@ pub struct Args {
     output: PathBuf,
 
     #[command(flatten)]
-    key: KeyArgs,
+    key: SignerArgs,
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
@@ -42,7 +42,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (records, root) = (Count::of(checkpoint.size(), "record"), checkpoint.root());
     let output = args.output.display();
     out.labelled(GOOD, "checkpoint", format_args!("{output} covers {records}, with root {root}"))?;
-    let mut others = keys.iter().filter(|key| **key != signer.public_key());
+    let mut others = keys.iter().filter(|key| !key.is_same_key(&signer.public_key()));
     if let Some(first) = others.next() {
         let more = match others.count() {
             0 => String::new(),
