@@ -10,6 +10,7 @@ mod keys;
 mod mistyped;
 mod outcome;
 mod progress;
+mod remember;
 mod report;
 mod sealed;
 mod site;

@@ -19,11 +19,12 @@ mod problem;
 pub mod write;
 
 pub use authenticate::{
-    AuthenticFile, Authenticated, Authentication, Checks, LinkCheck, OpenFile, StatementCheck,
-    authenticate, check_file, check_statement,
+    AuthenticFile, Authenticated, Authentication, Checks, LinkCheck, NewestSeals, OpenFile,
+    StatementCheck, authenticate, check_file, check_statement,
 };
 pub use error::SealError;
 pub use evidence::{AtMirror, BaseChange, Cause, Retargeted};
+pub use format::claims::{Claim, Claims};
 pub use format::entry;
 pub use format::manifest::{Cursor, Manifest, SealedFile};
 pub use format::replay::Move;

@@ -23,3 +23,9 @@ pub const EXCERPT_BYTES: Limit = Limit { what: "bytes of entries in an excerpt",
 
 /// Reading a seal takes about 300 bytes of memory for each.
 pub const SEAL_LEAVES: Limit = Limit { what: "files and members in a seal", most: 20_000_000 };
+
+/// Every verdict prints them all.
+pub const CLAIMS: Limit = Limit { what: "claims in a seal", most: 64 };
+
+/// Room for a paragraph that gives the reason for a correction.
+pub const CLAIM_BYTES: Limit = Limit { what: "bytes in a claim's name and value", most: 4 << 10 };

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use refseal_common::{Count, Digest};
 use refseal_signing::TrustProblem;
 use serde::Serialize;
@@ -36,6 +37,40 @@ pub enum Problem {
         expected: Digest,
         /// This seal's id.
         found: Digest,
+    },
+    /// The seal does not make a claim that was demanded.
+    #[error("the seal claims {}, not {expected:?}", match found {
+        Some(found) => format!("that {name} is {found:?}"),
+        None => format!("nothing for {name}"),
+    })]
+    WrongClaim {
+        /// The claim's name.
+        name: String,
+        /// The value that was demanded.
+        expected: String,
+        /// The value in the seal.
+        found: Option<String>,
+    },
+    /// The date until which its signer vouches for the seal has passed.
+    #[error("the seal expired at {expires}")]
+    Expired {
+        /// That date.
+        expires: Timestamp,
+    },
+    /// The seal is not newer than another that has passed before.
+    #[error(
+        "this seal, dated {created}, is not newer than {newest}, dated {newest_created}, which has \
+         passed for {base} before"
+    )]
+    Rollback {
+        /// The base or the mirror of both.
+        base: String,
+        /// This seal's date.
+        created: Timestamp,
+        /// The id of the other.
+        newest: Digest,
+        /// Its date.
+        newest_created: Timestamp,
     },
     /// The seal is an excerpt, and a whole bundle was expected.
     #[error("this is an excerpt, {} of {}, and not the whole bundle", Count(*files), Count::of(*of, "file"))]

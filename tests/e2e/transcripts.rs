@@ -16,9 +16,9 @@ struct Step {
     output: Vec<String>,
 }
 
-fn steps(page: &str) -> Vec<Step> {
+fn steps(page: &str, language: &str) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
-    for block in page.split("```console\n").skip(1) {
+    for block in page.split(&format!("```{language}\n")).skip(1) {
         for line in block.split("```").next().unwrap().lines() {
             match (line.strip_prefix("$ "), steps.last_mut()) {
                 (_, Some(step)) if step.output.is_empty() && step.command.ends_with('\\') => {
@@ -68,15 +68,28 @@ fn run_guide(page: &Path) -> usize {
 
 /// Runs a page in `folder`, and gives the number of its commands.
 fn run_page(page: &Path, sandbox: &Sandbox, folder: &Path) -> usize {
-    let steps = steps(&fs::read_to_string(page).unwrap());
     let stage = Stage::new(sandbox);
+    run_blocks((page, "console"), (sandbox, folder), &|text| stage.real(text), &|text| {
+        stage.shown(text)
+    })
+}
+
+/// The same for the blocks in `language`. `real` puts the test's addresses into a command, and `shown`
+/// puts the page's back into its output.
+pub fn run_blocks(
+    (page, language): (&Path, &str),
+    (sandbox, folder): (&Sandbox, &Path),
+    real: &dyn Fn(&str) -> String,
+    shown: &dyn Fn(&str) -> String,
+) -> usize {
+    let steps = steps(&fs::read_to_string(page).unwrap(), language);
     for Step { command, output } in &steps {
-        let command = stage.real(command);
+        let command = real(command);
         let folder = refseal_system::quoted(folder.to_str().unwrap());
         let start = format!("PATH=\"$PWD/bin:$PATH\"; cd {folder}; set +e; exec 2>&1");
         let run = sandbox.shell(&format!("{start}\n{command}"));
         let status = format!("[exit {}]", run.status.unwrap());
-        let printed = stage.shown(&run.stdout);
+        let printed = shown(&run.stdout);
         let lines: Vec<&str> =
             printed.lines().chain((run.status != Some(0)).then_some(&*status)).collect();
         let status_is_stated = run.status == Some(0) || output.last() == Some(&status);

@@ -13,7 +13,7 @@ from envelope import SEAL, Envelope, open_envelope, split_head
 from schema import check, decode, sequence
 from verdict import CannotJudgeError, FatalError, require
 
-VERSION = 2
+VERSION = 3
 REVISION = 3
 CBOR_ARRAY = 4
 
@@ -77,6 +77,11 @@ def read_statement(payload: bytes) -> Map:
             raise CannotJudgeError(f"version {version}, revision {revision}")
     check("statement", with_base(statement))
     require(version != 1 or statement["revision"] == 1, "format 1 has only revision 1")
+    of_format_3 = statement.keys() & {"claims", "expires", "serial"}
+    require(version >= 3 or not of_format_3, "it has fields of format 3")
+    for name, value in statement.get("claims", {}).items():
+        is_claim = re.fullmatch(r"[A-Za-z0-9._/:-]+", name) and value
+        require(is_claim and len((name + value).encode()) <= 4096, f"the claim {name!r}")
     may_have_names = version != 1 and "archive" in statement
     require(may_have_names or "names" not in statement, "it cannot have an encoding of names")
     form = r"[^#]*" if "document" in statement else r"[^#?]*/"

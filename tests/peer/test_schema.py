@@ -31,6 +31,7 @@ ILL_FORMED = {
     "seal/dishonest-no-base": "entry-groups",
     "seal/mirror-none": "statement",
     "seal/statement-as-checkpoint": "checkpoint-payload",
+    "seal/statement-later-field": "statement",
     "seal/statement-no-base": "statement",
     "seal/statement-not-canonical": "encoding",
     "seal/statement-revision-zero": "statement",

@@ -11,6 +11,7 @@ is unchecked. Exit 0 is thus left to a bundle with no files.
 import argparse
 import json
 import sys
+import time
 from hashlib import sha256
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--trust", type=Path, required=True)
     parser.add_argument("--base")
     parser.add_argument("--id")
+    parser.add_argument("--claim", action="append", default=[])
     parser.add_argument("--threshold", type=int, default=1)
     parser.add_argument("--excerpt", action="store_true")
     return parser.parse_args(arguments)
@@ -47,6 +49,11 @@ def check_demands(seal: Seal, options: argparse.Namespace, verdict: Verdict) -> 
     seal_id = sha256(seal.envelope.payload).hexdigest()
     if options.id is not None and options.id.lower() != seal_id:
         verdict.fail("wrong-seal", seal_id)
+    for name, _, value in (claim.partition("=") for claim in options.claim):
+        if seal.statement.get("claims", {}).get(name) != value:
+            verdict.fail("wrong-claim", name)
+    if int(time.time()) > seal.statement.get("expires", float("inf")):
+        verdict.fail("expired", str(seal.statement["expires"]))
     if seal.is_excerpt and not options.excerpt:
         verdict.fail("excerpt", "only a part of the bundle")
     check_location(seal.statement, options.base, verdict)

@@ -8,6 +8,7 @@ mod excerpt;
 mod keygen;
 mod log;
 mod man;
+mod provenance;
 mod relocate;
 mod resolve;
 mod seal;

@@ -75,7 +75,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
     let seal = match seal.trusted_by(&policy) {
         Ok(seal) if report.passed() => seal,
-        _ => return Ok(verdict.print(&name, &report, out)?),
+        _ => return verdict.print(&name, &report, out),
     };
     let (release, bytes_only) = (Release::new(&seal, Some(&bundle)), args.bytes_only.patterns()?);
     if args.json {

@@ -2,15 +2,14 @@
 
 use std::io;
 use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
-use std::path::PathBuf;
 
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::bundle::{Exclusions, Globs};
 use refseal_manifest::seal::{self, Request, Sealed};
-use refseal_manifest::signing::PublicKey;
 use refseal_manifest::{Count, Error, Location, Settings};
 
-use crate::keys::{self, KeyArgs};
+use super::provenance::ProvenanceArgs;
+use crate::keys::{self, SignerArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::progress::Bar;
 use crate::sealed::BundleArgs;
@@ -46,14 +45,10 @@ pub struct Args {
     unserved: Vec<String>,
 
     #[command(flatten)]
-    key: KeyArgs,
+    signer: SignerArgs,
 
     #[command(flatten)]
     reading: ReadingArgs,
-
-    /// Link the new seal to the one that it replaces, by its path or its URL
-    #[arg(long, value_name = "SEAL")]
-    supersedes: Option<PathBuf>,
 
     /// Replace an existing seal; one with other signatures or timestamps is kept in refseal's home
     #[arg(long)]
@@ -65,6 +60,9 @@ pub struct Args {
     /// Print the result as one JSON value
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    provenance: ProvenanceArgs,
 }
 
 /// How a bundle that has no seal yet is read.
@@ -109,31 +107,33 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let replaced = args.force.then(|| keys::home().unwrap_or_default().join("replaced"));
     let mirror =
         |url: &String| bundle.location(Some(url)).map_err(|it| Failure::from(it).about("--mirror"));
-    let earlier = args.supersedes.as_deref().map(|typed| args.site.open_seal(typed));
-    let request = Request {
-        settings: args.reading.settings(bundle.location(args.base.as_deref())?)?,
-        output: &output,
+    let settings = args.reading.settings(bundle.location(args.base.as_deref())?)?;
+    let mut request = Request {
         replace: args.force,
         keep_replaced_in: replaced.as_deref(),
         created: clock::creation_time()?,
-        supersedes: earlier.transpose()?.map(|seal| seal.id()),
         mirrors: args.mirror.iter().map(mirror).collect::<Result<_, _>>()?,
         unserved: Globs::new(&args.unserved)?,
+        ..Request::new(settings, &output)
     };
+    let earlier = args.provenance.add_to(&mut request, &args.site)?;
     // A refusal should come before a key is made or a passphrase asked for.
     request.check(&bundle)?;
-    if let Some(path) = args.key.private_path().and_then(|key| bundle.path_within(&key))
+    if let Some(path) = args.signer.key.private_path().and_then(|key| bundle.path_within(&key))
         && bundle.path().is_dir()
         && !request.settings.exclusions.covers_file(&path)
     {
         return Err(Error::ContainsKey(path).into());
     }
-    let signer = args.key.signer()?;
+    let signer = args.signer.signer()?;
+    if let Some(earlier) = &earlier {
+        args.provenance.check_superseded(earlier, signer.public_key())?;
+    }
     let sealed = seal::create(&bundle, &request, &*signer, &Bar::new("sealing", "files"))
         .map_err(with_advice)?;
     print_notes(&sealed)?;
     let print = if args.json { print_json } else { print_text };
-    print(&sealed, &request, &signer.public_key(), out)?;
+    print(&sealed, &request, &args.signer.describe(&signer.public_key()), out)?;
     Ok(Verdict::Holds)
 }
 
@@ -176,17 +176,13 @@ fn print_notes(sealed: &Sealed) -> io::Result<()> {
     Ok(())
 }
 
-fn print_text(
-    sealed: &Sealed,
-    request: &Request,
-    signer: &PublicKey,
-    out: &mut Out,
-) -> io::Result<()> {
+fn print_text(sealed: &Sealed, request: &Request, signer: &str, out: &mut Out) -> io::Result<()> {
     let Sealed { id, ref statement, unresolved, excluded, .. } = *sealed;
     out.labelled(LABEL, "seal", id)?;
     out.labelled(LABEL, "base", &statement.base)?;
     statement.mirrors.iter().try_for_each(|mirror| out.labelled(LABEL, "mirror", mirror))?;
     out.labelled(LABEL, "signer", signer)?;
+    verdict::provenance(statement, out)?;
     let exclusions = &request.settings.exclusions;
     if excluded > 0 || !exclusions.all().eq(Exclusions::default().all()) {
         let all: Vec<_> = exclusions.all().map(str::to_owned).collect();
@@ -215,12 +211,7 @@ fn print_text(
     )
 }
 
-fn print_json(
-    sealed: &Sealed,
-    request: &Request,
-    signer: &PublicKey,
-    out: &mut Out,
-) -> io::Result<()> {
+fn print_json(sealed: &Sealed, request: &Request, signer: &str, out: &mut Out) -> io::Result<()> {
     let statement = &sealed.statement;
     out.json(&serde_json::json!({
         "ok": true,
@@ -229,8 +220,10 @@ fn print_json(
         "base": statement.base,
         "base_source": statement.source,
         "mirrors": statement.mirrors,
-        "signer": signer.to_string(),
+        "signer": signer,
         "created": statement.created,
+        "claims": statement.claims,
+        "expires": statement.expires,
         "supersedes": statement.supersedes,
         "files": statement.files,
         "bindings": statement.bindings,

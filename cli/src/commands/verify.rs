@@ -1,12 +1,15 @@
 //! `refseal verify`.
 
+use std::path::PathBuf;
+
 use refseal_manifest::verify;
-use refseal_manifest::verify::{Checks, Problem};
+use refseal_manifest::verify::{Checks, Problem, Summary};
 
 use crate::config::Typed;
 use crate::keys::TrustArgs;
 use crate::outcome::{Failure, Outcome};
 use crate::progress::Bar;
+use crate::remember;
 use crate::sealed::BundleArgs;
 use crate::site::{self, SiteArgs};
 use crate::terminal::Out;
@@ -40,6 +43,10 @@ pub struct Args {
     #[command(flatten)]
     checks: CheckArgs,
 
+    /// Keep the newest seal that has passed for each base in this file, and fail on an older one
+    #[arg(long, value_name = "FILE", conflicts_with = "staging")]
+    remember: Option<PathBuf>,
+
     /// With a URL, check a copy at an address that is not signed; the verdict says so
     #[arg(long)]
     staging: bool,
@@ -53,13 +60,16 @@ pub struct Args {
 
 pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy_for(&[&args.bundle.bundle])?;
-    let checks =
-        Checks { strict: args.verdict.strict, ..args.checks.of(&policy, args.base.as_deref()) };
+    let newest = args.remember.as_deref().map(remember::read).transpose()?;
+    let on_pass =
+        |passed: &Summary| args.remember.iter().try_for_each(|path| remember::add(path, passed));
+    let checks = args.checks.of(&policy, args.base.as_deref());
+    let checks = Checks { strict: args.verdict.strict, newest: newest.as_ref(), ..checks };
     if let Some(url) = site::as_url(&args.bundle.bundle)? {
         // The URL says where the site is found. It may be a mirror of the base in a settings file.
         let found_at = checks.found_at.filter(|_| args.staging || args.typed.has("base"));
         let (checks, seal) = (Checks { found_at, ..checks }, args.bundle.seal.as_deref());
-        return args.site.verify(url, seal, (&checks, args.staging), args.verdict, out);
+        return args.site.verify(url, seal, (&checks, args.staging), args.verdict, &on_pass, out);
     }
     if args.staging {
         return Err(Failure::refused("--staging is for a URL")
@@ -79,5 +89,8 @@ pub fn run(mut args: Args, out: &mut Out) -> Outcome {
         }
     };
     let report = verify::verify(&bundle, &seal, &checks, &Bar::new("verifying", "files"))?;
-    Ok(args.verdict.print(&name, &report, out)?)
+    if report.passed() {
+        on_pass(report.unverified_summary())?;
+    }
+    args.verdict.print(&name, &report, out)
 }

@@ -2,12 +2,22 @@
 
 use refseal_manifest::trust::{Standing, TrustProblem};
 
+use crate::outcome::Failure;
+
 /// The hint for a timestamp that was not checked.
 pub const TSA_CA_HINT: &str =
     "--tsa-ca FILE gives the certificates of the timestamp authorities to trust";
 
 const NEW_ROOT_HINT: &str = "`cosign trusted-root create --with-default-services --out FILE` fetches today's \
     trusted root; give it with --sigstore-root FILE";
+
+/// Ends the command with no verdict, if `problem` only says that the signers could not be checked.
+pub fn refuse_if_undecided(problem: &TrustProblem) -> Result<(), Failure> {
+    match problem {
+        TrustProblem::OutdatedRoot { .. } => Err(Failure::refused(problem).hint(NEW_ROOT_HINT)),
+        _ => Ok(()),
+    }
+}
 
 /// What would make a signature count, where a verifier might rightly want that.
 pub fn trust_hints(problem: &TrustProblem) -> Vec<String> {

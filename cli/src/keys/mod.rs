@@ -15,7 +15,7 @@ mod store;
 mod trust;
 
 pub use cosign::SignerArgs;
-pub use hints::{TSA_CA_HINT, trust_hints};
+pub use hints::{TSA_CA_HINT, refuse_if_undecided, trust_hints};
 pub use secrets::{check_arguments, check_file_of_secret};
 pub use signer::KeyArgs;
 pub use store::{create, default_key, home, public_path};

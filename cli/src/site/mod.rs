@@ -9,7 +9,7 @@ use std::time::Duration;
 use refseal_manifest::bundle::SEAL_NAME;
 use refseal_manifest::readers::Format;
 use refseal_manifest::seal::Seal;
-use refseal_manifest::verify::{Checks, Problem};
+use refseal_manifest::verify::{Checks, Problem, Summary};
 use refseal_manifest::{Error, Location, LocationError, with_scheme};
 use refseal_net::site::{SiteClient, limits};
 use refseal_net::{SetupError, have_one_origin, is_url};
@@ -105,6 +105,7 @@ impl SiteArgs {
         seal: Option<&Path>,
         (checks, is_staging): (&Checks, bool),
         verdict: VerdictArgs,
+        on_pass: &dyn Fn(&Summary) -> Result<(), Failure>,
         out: &mut Out,
     ) -> Outcome {
         let folder = url.strip_suffix(SEAL_NAME).filter(|folder| folder.ends_with('/'));
@@ -132,6 +133,9 @@ impl SiteArgs {
         }
         let check = if is_staging { refseal_site::verify_staging } else { refseal_site::verify };
         let report = check(url, &seal, checks, &client, &Bar::new("fetching", "addresses"))?;
+        if report.passed() {
+            on_pass(&report.unverified_summary().seal)?;
+        }
         let outcome = verdict.print(url, &report, out)?;
         verdict::give_hints(
             report.problems().iter().flat_map(|found| hints::for_problem(found, is_staging)),

@@ -16,6 +16,12 @@ pub fn hints(problem: &Problem) -> Vec<String> {
     use Cause::{LetterCase, LineEndings, UnicodeForm};
     let hint = match problem {
         Problem::Trust(problem) => return crate::keys::trust_hints(problem),
+        Problem::Expired { .. } => {
+            "ask the signer for a current release; a host may be serving an old one"
+        }
+        Problem::Rollback { .. } => {
+            "to go back on purpose, the signer seals the old files again, with --supersedes naming the newest seal"
+        }
         Problem::Excerpt { .. } => "if an excerpt is what you expect, pass --excerpt",
         Problem::BaseMismatch { path: None, found, .. } if let Err(mistake) = check_base(found) => {
             return vec![mistake.to_string()];

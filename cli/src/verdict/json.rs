@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use refseal_core::{BaseSource, Rules};
+use refseal_manifest::seal::Claims;
 use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Later, Report};
 use refseal_manifest::{Digest, NotRead};
@@ -47,6 +48,9 @@ struct Stated<'a> {
     signers: &'a [SignerReport],
     id: Option<Digest>,
     created: Option<jiff::Timestamp>,
+    expires: Option<jiff::Timestamp>,
+    renew_by: Option<jiff::Timestamp>,
+    claims: Option<&'a Claims>,
     supersedes: Option<Digest>,
     rules: Option<Rules>,
     exclusions: Option<&'a [String]>,
@@ -97,6 +101,9 @@ impl<'a> Stated<'a> {
             signers: report.signers(),
             id: Some(summary.id),
             created: Some(statement.created),
+            expires: statement.expires,
+            renew_by: SignerReport::first_renewal(report.signers()),
+            claims: Some(&statement.claims),
             supersedes: statement.supersedes,
             rules: statement.rules,
             exclusions: summary.exclusions.as_deref(),

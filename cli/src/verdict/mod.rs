@@ -5,21 +5,24 @@ mod checks;
 mod conclusion;
 mod hints;
 mod json;
+mod renewal;
 mod text;
 
 pub use checks::CheckArgs;
 pub use hints::{give_hints, hints};
 pub use json::{Json, Worded};
-pub use text::{at_mirror, exclusions, facts, kind, not_read, notes, problem, readers};
+pub use renewal::renewal;
+pub use text::{at_mirror, exclusions, facts, kind, not_read, notes, problem, provenance, readers};
 
 use std::io::{self, Write};
 
-use refseal_manifest::verify::Report;
+use refseal_manifest::trust::SignerReport;
+use refseal_manifest::verify::{Problem, Report};
 
 use self::checked::Checked;
 use self::conclusion::conclusion;
 use self::text::{notes_of, problem_of};
-use crate::outcome::Verdict;
+use crate::outcome::{Outcome, Verdict};
 use crate::terminal::{BAD, CAUTION, GOOD, Out};
 
 /// How a report is judged and printed.
@@ -36,12 +39,12 @@ pub struct VerdictArgs {
 
 impl VerdictArgs {
     /// Prints `report` on the bundle or site called `name`.
-    pub fn print<S: Checked>(
-        self,
-        name: &str,
-        report: &Report<S>,
-        out: &mut Out,
-    ) -> io::Result<Verdict> {
+    pub fn print<S: Checked>(self, name: &str, report: &Report<S>, out: &mut Out) -> Outcome {
+        if let [only] = report.problems()
+            && let Problem::Trust(problem) = S::failure(only)
+        {
+            crate::keys::refuse_if_undecided(problem)?;
+        }
         let (passed, strict) = (report.passed(), report.is_strict());
         if self.json {
             out.json(&Json::of(report, passed))?;
@@ -50,6 +53,7 @@ impl VerdictArgs {
             // A site has no listing in which to meet excluded files.
             let met = (!refseal_net::is_url(name)).then_some(summary.excluded);
             facts(summary, report.signers(), met, out)?;
+            renewal(SignerReport::first_renewal(report.signers()), out)?;
             notes_of::<S>(report.notes(), |line| out.labelled(CAUTION, "note", line))?;
             report.problems().iter().try_for_each(|found| problem_of::<S>(found, out))?;
             let (style, label) = if passed { (GOOD, "ok") } else { (BAD, "failed") };

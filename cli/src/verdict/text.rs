@@ -5,6 +5,7 @@ use std::io;
 
 use refseal_core::BaseSource;
 use refseal_manifest::entry::AtMirror;
+use refseal_manifest::seal::Statement;
 use refseal_manifest::verify::{BaseChange, Later, Problem, Retargeted, Summary};
 use refseal_manifest::{Count, NotRead, Note};
 
@@ -45,6 +46,7 @@ pub fn facts(
         out.labelled(LABEL, "mirror", format_args!("{mirror}{remark}"))?;
     }
     signers.iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
+    provenance(statement, out)?;
     // An excerpt is read under the default exclusions, and a document's seal may be given a folder.
     if met > Some(0) || (!summary.excerpt && statement.document.is_none()) {
         exclusions(&summary.passed_over, met, out)?;
@@ -54,6 +56,14 @@ pub fn facts(
     }
     not_read(&summary.not_read, out)?;
     readers(summary, out)
+}
+
+/// Prints the signer's claims, and when the seal expires.
+pub fn provenance(statement: &Statement, out: &mut Out) -> io::Result<()> {
+    for (name, value) in statement.claims.iter() {
+        out.labelled(LABEL, "signer claims", format_args!("{name}={value}"))?;
+    }
+    statement.expires.map_or(Ok(()), |expires| out.labelled(LABEL, "expires", expires))
 }
 
 /// Prints the files in which no reference was looked for, if there are any.

@@ -9,6 +9,6 @@ mod create;
 #[cfg(feature = "system")]
 pub use create::{Request, Sealed, create};
 pub use refseal_seal::{
-    Cursor, Manifest, READER_REVISION, Seal, SealError, SealedFile, Statement, VerifiedSeal,
-    starts_as_seal,
+    Claim, Claims, Cursor, Manifest, NewestSeals, READER_REVISION, Seal, SealError, SealedFile,
+    Statement, VerifiedSeal, starts_as_seal,
 };

@@ -2,6 +2,7 @@
 
 use refseal_core::BaseSource;
 use refseal_manifest::host::candidates;
+use refseal_manifest::trust::SignerReport;
 use refseal_manifest::verify::{Later, Problem, Report};
 use refseal_manifest::{Count, Note};
 use serde_json::json;
@@ -136,6 +137,17 @@ fn facts(report: &Report, about: &About) -> Vec<Fact> {
     }));
     facts.push(fact("Seal", summary.id, ""));
     facts.extend(statement.supersedes.map(|earlier| fact("Supersedes", earlier, "")));
+    facts.extend(statement.claims.iter().map(|(name, value)| {
+        fact("Claim", format_args!("{name}={value}"), "the signer’s own statement")
+    }));
+    facts.extend(statement.expires.map(|expires| fact("Expires", time(expires), "")));
+    facts.extend(SignerReport::first_renewal(report.signers()).map(|date| {
+        fact(
+            "Renew by",
+            time(date),
+            "the proven time is lost then, unless the seal gets a new timestamp",
+        )
+    }));
     facts.push(fact("Contents", "", contents(summary.files, summary.bindings)));
     let Later { bindings, unread, .. } = summary.later;
     if bindings + unread > 0 {

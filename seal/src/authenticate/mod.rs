@@ -3,10 +3,12 @@
 
 mod address;
 mod file;
+mod newest;
 mod replay;
 mod statement;
 
 pub use file::{AuthenticFile, OpenFile, check_file};
+pub use newest::NewestSeals;
 use refseal_bundle::{Bundle, BundleError, Listed, Listing};
 use refseal_common::{Progress, parallel};
 use refseal_signing::Judgement;
@@ -64,7 +66,8 @@ pub fn authenticate<'a>(
     let manifest = seal.unverified_manifest();
 
     // 5. The signers are trusted.
-    // 6. It is the seal that was demanded, and the bundle was found at a signed address.
+    // 6. It is the seal that was demanded, it is not out of date, and the bundle was found at a
+    //    signed address.
     let (statement, mut problems) = check_statement(seal, checks)?;
 
     // 7. The bundle has exactly the sealed paths.

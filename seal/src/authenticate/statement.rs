@@ -1,11 +1,12 @@
-//! The checks that need no file: who signed, which seal it is, and where the bundle was found.
+//! The checks that need no file: who signed, which seal it is, whether it is out of date, and
+//! where the bundle was found.
 
 use refseal_bundle::Location;
 use refseal_common::Digest;
 use refseal_signing::{Judgement, Policy};
 
-use super::address;
-use crate::{Problem, Seal, SealError};
+use super::{NewestSeals, address};
+use crate::{Claim, Problem, Seal, SealError};
 
 /// What is demanded of a bundle, beyond its being as it was signed.
 #[derive(Clone, Copy)]
@@ -17,6 +18,10 @@ pub struct Checks<'a> {
     pub found_at: Option<&'a str>,
     /// The one seal that will do.
     pub id: Option<Digest>,
+    /// The claims that the seal must make.
+    pub claims: &'a [Claim],
+    /// The seals that have passed before. An older one will not do.
+    pub newest: Option<&'a NewestSeals>,
     /// Whether an excerpt will do.
     pub excerpt: bool,
     /// Whether a note fails the check, if a change to the bundle or to these checks could avoid it.
@@ -26,7 +31,15 @@ pub struct Checks<'a> {
 impl<'a> Checks<'a> {
     /// Demands a full seal that meets `policy`.
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, found_at: None, id: None, excerpt: false, strict: false }
+        Self {
+            policy,
+            found_at: None,
+            id: None,
+            claims: &[],
+            newest: None,
+            excerpt: false,
+            strict: false,
+        }
     }
 }
 
@@ -55,6 +68,18 @@ pub fn check_statement(
     {
         problems.push(Problem::WrongSeal { expected, found: seal.id() });
     }
+    for claim in checks.claims {
+        let found = statement.claims.get(claim.name());
+        if found != Some(claim.value()) {
+            let (name, expected) = (claim.name().to_owned(), claim.value().to_owned());
+            problems.push(Problem::WrongClaim { name, expected, found: found.map(String::from) });
+        }
+    }
+    if let Some(expires) = statement.expires
+        && checks.policy.now().as_second() > expires.as_second()
+    {
+        problems.push(Problem::Expired { expires });
+    }
     if manifest.is_excerpt() && !checks.excerpt {
         problems
             .push(Problem::Excerpt { files: manifest.files().len() as u64, of: statement.files });
@@ -72,6 +97,9 @@ pub fn check_statement(
             moved: 0,
             targets: Vec::new(),
         });
+    }
+    if let Some(newest) = checks.newest {
+        problems.extend(newest.check(seal.id(), statement, found.as_ref().map(Location::uri)));
     }
     Ok((StatementCheck { judgement, found }, problems))
 }

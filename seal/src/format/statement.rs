@@ -6,10 +6,11 @@ use refseal_core::{BaseSource, Rules};
 use refseal_signing::cbor;
 use serde::{Deserialize, Serialize};
 
+use super::claims::Claims;
 use crate::{SealError, limits};
 
 /// The format of the seals that this release writes.
-pub const FORMAT_VERSION: u64 = 2;
+pub const FORMAT_VERSION: u64 = 3;
 
 /// Rises whenever a release gives any document other bindings than the release before it did.
 pub const READER_REVISION: u64 = Revision::CURRENT.number();
@@ -35,16 +36,26 @@ pub struct Statement {
     pub rules: Option<Rules>,
     /// All that follows the head of the file.
     pub blocks: Fixity,
+    /// What the signer states about the bundle's origin. Format 3.
+    #[serde(default, skip_serializing_if = "Claims::is_empty")]
+    pub claims: Claims,
     /// The number of leaves: the exclusions, the files and the members of containers.
     pub leaves: u64,
+    /// Its [place among releases](Self::serial), where its date would put it too early. Format 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub serial: Option<i64>,
     /// `retrieval` if the signer gave the base, else `default`.
     pub source: BaseSource,
     /// The archive's own bytes, if the bundle is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archive: Option<Fixity>,
-    /// When the signer claims to have made it. Nothing is judged by this.
+    /// When the signer claims to have made it. No signature is judged by this.
     #[serde(with = "jiff::fmt::serde::timestamp::second::required")]
     pub created: jiff::Timestamp,
+    /// The last second in which it passes. Format 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
+    pub expires: Option<jiff::Timestamp>,
     /// The further bases at which the bundle is published, sorted. Format 2.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mirrors: Vec<String>,
@@ -82,6 +93,12 @@ impl Statement {
         if statement.names.is_some() && !(is_allowed && statement.name_encoding().is_some()) {
             return Err(SealError::malformed("it states an encoding of names that it cannot have"));
         }
+        let has_fields_of_3 = !statement.claims.is_empty()
+            || statement.serial.is_some()
+            || statement.expires.is_some();
+        if has_fields_of_3 && statement.version < 3 {
+            return Err(SealError::malformed("it has fields that its format lacks"));
+        }
         limits::SEAL_BYTES.check(statement.size)?;
         limits::SEAL_LEAVES.check(statement.leaves)?;
         limits::MIRRORS.check(statement.mirrors.len())?;
@@ -96,6 +113,12 @@ impl Statement {
             return Err(SealError::malformed("it states mirrors that it cannot have"));
         }
         Ok((statement, location))
+    }
+
+    /// A number that is greater in each later release: the second of its date, or one more than the
+    /// serial of the seal that it supersedes.
+    pub fn serial(&self) -> i64 {
+        self.serial.unwrap_or(self.created.as_second())
     }
 
     /// The revision of the readers that made the seal.

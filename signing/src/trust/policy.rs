@@ -191,12 +191,13 @@ impl Policy {
         let mut judgement = Judgement::default();
         for signature in envelope.signatures() {
             let (proven, renew_by) = self.proven_time(signature, &mut judgement);
-            let mut report = self.report(signature.key(), proven);
+            let touched = signature.was_touched();
+            let mut report =
+                SignerReport { renew_by, touched, ..self.report(signature.key(), proven) };
             if let Some((bundle, message)) = signature.keyless() {
                 self.identify(bundle, &message, &mut report);
             }
-            let touched = signature.was_touched();
-            judgement.signers.push(SignerReport { renew_by, touched, ..report });
+            judgement.signers.push(report);
         }
         judgement.problems.extend(self.missing_signers(&judgement.signers));
         judgement
@@ -223,6 +224,8 @@ impl Policy {
             Some(Ok(identity)) => {
                 let is_trusted = self.identities.matching(&identity).next().is_some();
                 report.proven_time = report.proven_time.into_iter().chain([identity.time]).min();
+                // Sigstore's proof does not expire.
+                report.renew_by = None;
                 report.identity = Some(identity.into());
                 if is_trusted { Standing::Trusted } else { Standing::Unknown }
             }

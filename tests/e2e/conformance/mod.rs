@@ -5,6 +5,7 @@ mod keys;
 mod mirrors;
 mod peer;
 mod recipes;
+mod releases;
 mod scene;
 
 use std::fs;
@@ -82,7 +83,7 @@ fn stored_vectors_keep_their_verdicts() {
 
 #[test]
 fn recipes_give_their_verdicts() {
-    follow(recipes::all().chain(mirrors::RECIPES));
+    follow(recipes::all().chain(mirrors::RECIPES).chain(releases::RECIPES));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod private;
 mod proxy;
 mod releases;
 mod server;
+mod walk_through;
 
 use std::sync::{Arc, Mutex};
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -15,18 +15,18 @@ use serde_json::json;
 use super::{SEAL, allow, seal_with, signer, site, verify, with_signatures};
 use crate::support::{BASE, Run, Sandbox, repository};
 
-pub const ISSUER: &str = "https://ci.example.org";
-pub const WORKFLOW: &str = "https://github.com/acme/docs/.github/workflows/release.yml";
+const ISSUER: &str = "https://token.actions.githubusercontent.com";
+const WORKFLOW: &str = "https://github.com/acme/docs/.github/workflows/release.yml";
 
 /// Sigstore's services on loopback, with their two files in the sandbox, until it is dropped.
-pub struct Sigstore<'a> {
+struct Sigstore<'a> {
     services: Child,
     url: String,
     sandbox: &'a Sandbox,
 }
 
 impl<'a> Sigstore<'a> {
-    pub fn start(sandbox: &'a Sandbox) -> Self {
+    fn start(sandbox: &'a Sandbox) -> Self {
         let mut node = sandbox.program("node");
         node.arg(repository("tests/sigstore/services.js"));
         let mut services = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -36,14 +36,17 @@ impl<'a> Sigstore<'a> {
         Self { services, url: url.trim().to_owned(), sandbox }
     }
 
-    /// Runs the binary in a CI job for the tag `tag`. cosign can reach the mock services only.
-    pub fn run(&self, tag: &str, line: &str) -> Run {
+    fn run(&self, tag: &str, line: &str) -> Run {
+        self.run_as_job(tag, self.sandbox.command(&line.split_whitespace().collect::<Vec<_>>()))
+    }
+
+    /// Runs `command` in a CI job for the tag `tag`. cosign can reach the mock services only.
+    fn run_as_job(&self, tag: &str, mut command: Command) -> Run {
         let claims = json!({
             "iss": ISSUER, "sub": format!("{WORKFLOW}@refs/tags/{tag}"), "repository": "acme/docs",
             "sha": "0d71314", "workflow_ref": "acme/docs/.github/workflows/release.yml@refs/heads/main",
         });
         let parts = [json!({"alg": "RS256"}).to_string(), claims.to_string(), "none".to_owned()];
-        let mut command = self.sandbox.command(&line.split_whitespace().collect::<Vec<_>>());
         command
             .env("COSIGN_IDENTITY_TOKEN", parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join("."))
             .env("COSIGN_SIGNING_CONFIG", "signing_config.json")
@@ -170,6 +173,32 @@ fn a_keyless_checkpoint_proves_when_the_records_existed() {
     let check = "log verify log --checkpoint point --trust a.pub --require-timestamp";
     sandbox.run(&format!("{check} {}", trusting("*"))).exits(0).says("existed at");
     sandbox.run(check).exits(1);
+    sandbox
+        .run(&format!("{check} --identity * --issuer {ISSUER}"))
+        .exits(2)
+        .says("--sigstore-root");
+}
+
+#[test]
+#[ignore = "needs actionlint, cosign and npm ci in tests/sigstore"]
+fn the_documented_job_seals_and_checks_with_no_secret() {
+    let page = fs::read_to_string(repository("docs/ci.md")).unwrap();
+    let section = page.split_once("## A job with no signing secret").unwrap().1;
+    let workflow = section.split("```").nth(1).unwrap().trim_start_matches("yaml");
+    assert!(!workflow.contains("secrets."));
+    let sandbox = site(&[]);
+    sandbox.write("release.yml", workflow);
+    sandbox.write("mock.toml", "sigstore-root = 'trusted_root.json'");
+    sandbox.shell("actionlint release.yml; mkdir bin; ln -s \"$REFSEAL\" bin").exits(0);
+
+    let steps = workflow.split("- name: ").filter(|step| step.starts_with(['S', 'C']));
+    let script: String =
+        steps.map(|step| step.split_once("run: ").unwrap().1.trim_start_matches('|')).collect();
+    let mut shell = sandbox.program("bash");
+    shell.args(["-ec", &format!("PATH=$PWD/bin:$PATH\n{script}")]);
+    shell.env("GITHUB_REF_NAME", "v2").env("REFSEAL_CONFIG", "mock.toml");
+    let run = Sigstore::start(&sandbox).run_as_job("v2", shell);
+    run.exits(0).says("version=v2").says("ok: site is as sealed");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod keys;
 mod leaks;
 mod openssh;
 mod openssl;
+mod provenance;
 mod published;
 mod secrets;
 mod sign;

@@ -63,6 +63,34 @@ fn an_expired_key_counts_if_a_trusted_token_proves_that_it_signed_in_time() {
 }
 
 #[test]
+fn the_date_by_which_to_renew_is_given_and_stressed_in_its_last_year() {
+    let sandbox = signed_by(&["a"]);
+    allow(&sandbox, &[("a@example.org", "a")]);
+    let next_year = jiff::Timestamp::now().strftime("%Y").to_string().parse::<u16>().unwrap() + 1;
+    sandbox.run(&format!("log add log --base {BASE} --reference x --key a")).exits(0);
+    sandbox.run("log checkpoint log --output point --key a").exits(0);
+    let mut roots = Vec::new();
+    // The intermediate, and then the root, is the first of the chain to expire.
+    for (weakest, expiry, label) in [(1, next_year, "renew soon: by"), (2, 8000, "renew by:")] {
+        let mut authority = Authority::new(&format!("tsa {weakest}"), jiff::Timestamp::now());
+        authority.chain[weakest].years.1 = expiry;
+        roots.extend(authority.root());
+        sandbox.write("root.der", &roots);
+        for (file, check) in [(SEAL, "verify site"), ("point", "log verify log --checkpoint point")]
+        {
+            authority.stamp(&sandbox, file).exits(0);
+            sandbox
+                .run(&format!("{check} {TRUST}"))
+                .exits(0)
+                .says(&format!("{label} {}", year(expiry)));
+            let json = sandbox.run(&format!("{check} {TRUST} --json")).json();
+            assert_eq!(json["renew_by"], year(expiry).to_string());
+        }
+    }
+    assert_eq!(verify(&sandbox, "--trust a.pub").exits(0).json()["renew_by"], Value::Null);
+}
+
+#[test]
 fn a_lifetime_includes_both_of_its_ends() {
     let sandbox = signed_by(&["a"]);
     let authority = Authority::new("tsa", "2020-06-01T12:30:15.25Z".parse().unwrap());

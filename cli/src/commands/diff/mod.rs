@@ -100,6 +100,9 @@ fn trusted<'a>(
 
 /// Nothing that an unverified seal says is printed.
 fn print_problems(sides: [(&str, &Path, Vec<Problem>); 2], json: bool, out: &mut Out) -> Outcome {
+    if let Some(Problem::Trust(first)) = sides.iter().find_map(|(.., problems)| problems.first()) {
+        crate::keys::refuse_if_undecided(first)?;
+    }
     let mut listed = Vec::new();
     for (side, path, problems) in &sides {
         for (problem, worded) in problems.iter().zip(Worded::all(problems)) {
@@ -149,6 +152,8 @@ fn print_json(
         (fields["references_added"], fields["references_removed"]) = (json!(added), json!(removed));
         fields["supersedes"] = json!(found.order == SealOrder::Supersedes);
         fields["reversed"] = json!(found.order == SealOrder::Reversed);
+        let [was, is] = [old, new].map(|release| &release.seal().manifest().statement().claims);
+        fields["claims"] = json!(was.changes(is));
         (fields["old"], fields["new"]) = (side(old.seal()), side(new.seal()));
         Ok(fields)
     })
@@ -160,6 +165,8 @@ fn side(seal: &VerifiedSeal) -> Value {
     json!({
         "id": id,
         "created": statement.created,
+        "claims": statement.claims,
+        "expires": statement.expires,
         "supersedes": statement.supersedes,
         "base": statement.base,
         "mirrors": statement.mirrors,

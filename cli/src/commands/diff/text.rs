@@ -4,6 +4,7 @@ use std::io;
 
 use refseal_manifest::Count;
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
+use refseal_manifest::trust::SignerReport;
 use refseal_review::{Diff, Effect, LoadChanges, SealOrder, cut};
 
 use super::Args;
@@ -24,6 +25,7 @@ pub fn print(
     }
     out.labelled(LABEL, "order", diff.order)?;
     signers(old, new, out)?;
+    claims(old.manifest(), new.manifest(), out)?;
     settings(old.manifest(), new.manifest(), out)?;
     for (side, seal) in [("old", old), ("new", new)] {
         for note in &seal.judgement().notes {
@@ -89,12 +91,35 @@ fn loads(loads: &LoadChanges, out: &mut Out) -> io::Result<()> {
     out.labelled(CAUTION, "note", note)
 }
 
+fn claims(old: &Manifest, new: &Manifest, out: &mut Out) -> io::Result<()> {
+    let (old, new) = (old.statement(), new.statement());
+    for (name, values) in old.claims.changes(&new.claims) {
+        let [was, is] =
+            values.map(|value| value.map_or("absent".to_owned(), |text| format!("{text:?}")));
+        out.labelled(LABEL, "signer claims", format_args!("{name} was {was}, is now {is}"))?;
+    }
+    if old.expires != new.expires {
+        let [was, is] =
+            [old, new].map(|one| one.expires.map_or("never".to_owned(), |time| time.to_string()));
+        out.labelled(LABEL, "expires", format_args!("was {was}, is now {is}"))?;
+    }
+    Ok(())
+}
+
+/// A keyless signer has a new key each time.
+fn is_same_signer(old: &SignerReport, new: &SignerReport) -> bool {
+    match (&old.identity, &new.identity) {
+        (Some(old), Some(new)) => (&old.name, &old.issuer) == (&new.name, &new.issuer),
+        _ => old.key.is_same_key(&new.key),
+    }
+}
+
 fn signers(old: &VerifiedSeal, new: &VerifiedSeal, out: &mut Out) -> io::Result<()> {
     let (old, new) = (&old.judgement().signers, &new.judgement().signers);
-    for signer in old.iter().filter(|was| !new.iter().any(|is| is.key == was.key)) {
+    for signer in old.iter().filter(|was| !new.iter().any(|is| is_same_signer(was, is))) {
         out.labelled(CAUTION, "signer", format_args!("{signer}; of the old seal only"))?;
     }
-    new.iter().try_for_each(|signer| match old.iter().any(|was| was.key == signer.key) {
+    new.iter().try_for_each(|signer| match old.iter().any(|was| is_same_signer(was, signer)) {
         true => out.labelled(LABEL, "signer", format_args!("{signer}; of both")),
         false => out.labelled(CAUTION, "signer", format_args!("{signer}; of the new seal only")),
     })

@@ -66,7 +66,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let checks = Checks { excerpt: !args.record, ..Checks::new(&policy) };
     let verified = match verify::check(&args.log, &checks, &args.checkpoint)?.verified() {
         Ok(verified) => verified,
-        Err(report) => return Ok(verdict::print(&report, args.json, out)?),
+        Err(report) => return verdict::print(&report, args.json, out),
     };
     let is_excerpt = verified.summary().excerpt.is_some();
     verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);

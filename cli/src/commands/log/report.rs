@@ -37,5 +37,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (report, name) = (args.log.report(args.verdict.strict)?, page::name(folder)?);
     let (reader, about) = (Reader::open(folder)?, page::about(&name)?);
     destination.write(&Page::of_log(&reader, &report, &about)?)?;
-    Ok(super::verdict::print(&report, args.verdict.json, out)?)
+    super::verdict::print(&report, args.verdict.json, out)
 }

@@ -8,12 +8,21 @@ use refseal_manifest::log::{
 };
 use serde_json::json;
 
-use crate::outcome::Verdict;
+use crate::outcome::{Outcome, Verdict};
 use crate::terminal::{BAD, CAUTION, GOOD, LABEL, Out};
-use crate::verdict::{Worded, give_hints, kind};
+use crate::verdict::{Worded, give_hints, kind, renewal};
 
 /// Prints `report`, and gives its verdict.
-pub fn print(report: &LogReport, json: bool, out: &mut Out) -> io::Result<Verdict> {
+pub fn print(report: &LogReport, json: bool, out: &mut Out) -> Outcome {
+    // A checkpoint whose signers cannot be checked proves no time either.
+    let mut faults = report
+        .problems()
+        .iter()
+        .map(|problem| &problem.fault)
+        .filter(|fault| !matches!(fault, LogFault::NoProvenTime));
+    if let (Some(LogFault::Trust(only)), None) = (faults.next(), faults.next()) {
+        crate::keys::refuse_if_undecided(only)?;
+    }
     let passed = report.passed();
     if json {
         let mut json = json!(report.unverified_summary());
@@ -25,6 +34,7 @@ pub fn print(report: &LogReport, json: bool, out: &mut Out) -> io::Result<Verdic
     } else {
         report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
         print_times(report.unverified_summary(), out)?;
+        renewal(report.unverified_summary().renew_by, out)?;
         report.notes().iter().try_for_each(|note| out.labelled(CAUTION, "note", note))?;
         report
             .problems()

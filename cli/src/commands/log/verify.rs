@@ -50,7 +50,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy()?;
     let Args { excerpt, require_timestamp, verdict: VerdictArgs { strict, json }, .. } = args;
     let checks = Checks { excerpt, require_timestamp, strict, ..Checks::new(&policy) };
-    Ok(verdict::print(&check(&args.log, &checks, &args.checkpoint)?, json, out)?)
+    verdict::print(&check(&args.log, &checks, &args.checkpoint)?, json, out)
 }
 
 /// Verifies the log in `folder`, with a progress bar.

@@ -13,6 +13,7 @@ use refseal_core::BaseSource;
 use refseal_seal::write::Spool;
 use refseal_seal::{FORMAT_VERSION, Statement, list_without_seal, starts_as_seal};
 
+use super::{Claims, Seal};
 use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME};
 use crate::disk::{self, Lock};
 use crate::entry::AtMirror;
@@ -34,8 +35,14 @@ pub struct Request<'a> {
     pub keep_replaced_in: Option<&'a Path>,
     /// The time that the seal states. It is kept to the second.
     pub created: jiff::Timestamp,
-    /// The id of the seal that this one replaces.
+    /// The id of the seal that this one replaces. [`supersede`](Self::supersede) sets it.
     pub supersedes: Option<Digest>,
+    /// The [serial](Statement::serial) of that seal, which this one's must exceed.
+    pub superseded_serial: Option<i64>,
+    /// What the signer states about the bundle's origin.
+    pub claims: Claims,
+    /// The time after which the seal fails. It is kept to the second.
+    pub expires: Option<jiff::Timestamp>,
     /// Further places where the bundle is published. Each reference must mean the same there.
     pub mirrors: Vec<Location>,
     /// The files that are sealed, and that a host need not serve.
@@ -52,9 +59,18 @@ impl<'a> Request<'a> {
             keep_replaced_in: None,
             created: jiff::Timestamp::now(),
             supersedes: None,
+            superseded_serial: None,
+            claims: Claims::default(),
+            expires: None,
             mirrors: Vec::new(),
             unserved: Globs::default(),
         }
+    }
+
+    /// Makes the new seal the successor of `earlier`, whose signers the caller should have checked.
+    pub fn supersede(&mut self, earlier: &Seal) {
+        self.supersedes = Some(earlier.id());
+        self.superseded_serial = Some(earlier.unverified_manifest().statement().serial());
     }
 
     /// Makes the checks that need no key and read no document. [`create`] makes them too.
@@ -171,6 +187,9 @@ pub fn create(
 
     let mut body = Hashing::new(io::sink());
     spool.copy(&whole.spooled, &mut body).map_err(&unwritable)?;
+    let to_the_second =
+        |time: jiff::Timestamp| jiff::Timestamp::from_second(time.as_second()).unwrap_or(time);
+    let next_serial = request.superseded_serial.map(|serial| serial.saturating_add(1));
     let statement = Statement {
         version: FORMAT_VERSION,
         names: names.map(|encoding| encoding.to_string()),
@@ -181,7 +200,10 @@ pub fn create(
         document: settings.location.document().map(str::to_owned),
         archive: bundle.archive_fixity()?,
         rules: settings.rules,
-        created: jiff::Timestamp::from_second(created.as_second()).unwrap_or(*created),
+        created: to_the_second(*created),
+        expires: request.expires.map(to_the_second),
+        serial: next_serial.filter(|serial| *serial > created.as_second()),
+        claims: request.claims.clone(),
         supersedes: *supersedes,
         files: listing.files.len() as u64,
         bindings: whole.bindings,
