@@ -119,7 +119,8 @@ jobs:
         run: |
           base=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME/
           tar -xzf release/*-x86_64-unknown-linux-gnu.tar.gz --strip-components 1
-          printenv SIGNING_KEY | ./refseal seal release --base "$base" --key /dev/stdin
+          printenv SIGNING_KEY | ./refseal seal release --base "$base" --key /dev/stdin \
+            --bytes-only '*.zip' --bytes-only '*.tar.gz' --bytes-only '*.whl'
           ./refseal verify release --base "$base" --trust "$PUBLIC_KEY"
       - env:
           GH_TOKEN: ${{ github.token }}

@@ -1,7 +1,6 @@
 // What a change did to a document's bases and targets: the sealed and the present side by side.
 
 /** @import { Audit, Problem } from "./types.js" */
-import { rowsWhere } from "./data.js";
 import { el, quiet, table } from "./dom.js";
 import { address, fileLink, written } from "./text.js";
 
@@ -34,6 +33,28 @@ export function basesOf(audit, file) {
   return /** @type {number[]} */ (index.get(file) ?? []);
 }
 
+/** @type {WeakMap<Audit, Map<string, {start: number, end: number}>>} */
+const bindingIndexes = new WeakMap();
+
+/**
+ * The rows of the bindings of a file, which follow one another.
+ * @param {Audit} audit
+ * @param {string} file
+ */
+function bindingRange(audit, file) {
+  let index = bindingIndexes.get(audit);
+  if (!index) {
+    bindingIndexes.set(audit, (index = new Map()));
+    const { texts, bases, bindings } = audit;
+    for (let start = 0, end = 0; start < bindings.base.length; start = end) {
+      const name = bases.file[bindings.base[start]];
+      while (bases.file[bindings.base[end]] === name) end++;
+      index.set(texts[name], { start, end });
+    }
+  }
+  return index.get(file) ?? { start: 0, end: 0 };
+}
+
 /**
  * The line of each reference of a file as it is now: by its base and text, and by its text alone.
  * @param {Audit | undefined} audit
@@ -44,10 +65,8 @@ function linesOf(audit, file) {
   const lines = new Map();
   if (!audit) return lines;
   const { texts, bases, bindings } = audit;
-  const own = new Set(basesOf(audit, file));
-  for (const row of rowsWhere(bindings.base.length, (row) =>
-    own.has(bindings.base[row]),
-  ).reverse()) {
+  const { start, end } = bindingRange(audit, file);
+  for (let row = end - 1; row >= start; row--) {
     const text = texts[bindings.reference[row]];
     lines.set(`${texts[bases.uri[bindings.base[row]]]}\n${text}`, bindings.line[row]);
     lines.set(`\n${text}`, bindings.line[row]);

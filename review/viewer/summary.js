@@ -1,4 +1,4 @@
-// The first screen: who signed, what the verdict does not cover, and a little of everything else.
+// The first screen: what the verdict does not cover, its facts, and a little of everything else.
 
 /** @import { Child, Data } from "./types.js" */
 import { WHAT_BINDINGS_ARE } from "./bindings.js";
@@ -10,6 +10,7 @@ import { placesOverview } from "./places.js";
 import { noteList, problemsOverview } from "./problems.js";
 import { factList } from "./text.js";
 import { WHAT_RECORDS_ARE, timeline } from "./timeline.js";
+import { isInVerdict } from "./verdict.js";
 
 /**
  * The first note of each kind comes first, so that no number of one kind hides another.
@@ -35,7 +36,7 @@ export function summaryView(data) {
   const factSection = el(
     "section",
     { id: "facts" },
-    factList(facts),
+    factList(facts.filter((fact) => !isInVerdict(fact))),
     !records && facts.length > 0 && el("p", { class: "small quiet" }, WHAT_BINDINGS_ARE),
   );
   const gapSection = section("gaps", "What the verdict does not cover", [

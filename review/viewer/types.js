@@ -4,7 +4,7 @@
  * @typedef {object} Head
  * @property {string} name
  * @property {string} made
- * @property {{tone: "good" | "caution" | "bad", title: string, text: string}} verdict
+ * @property {{tone: "good" | "caution" | "bad", title: string, text: string, steps: string[]}} verdict
  * @property {Fact[]} facts
  * @property {string[]} gaps What the verdict does not cover, beside the notes.
  * @property {Problem[]} problems

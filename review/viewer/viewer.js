@@ -13,6 +13,7 @@ import { changed, href, route } from "./route.js";
 import { summaryView } from "./summary.js";
 import { digits } from "./text.js";
 import { foundRecords, recordView, timelineView } from "./timeline.js";
+import { verdictBox } from "./verdict.js";
 
 /** @typedef {{view: string, title: string, render: () => Child[], count?: () => number}} View */
 
@@ -135,12 +136,7 @@ export function showViewer(root, data, signal) {
       el("h1", {}, quiet(data.records ? "Log " : "Bundle "), name),
       el("p", { class: "quiet" }, made),
     ),
-    el(
-      "section",
-      { id: "verdict", class: verdict.tone },
-      el("h2", {}, verdict.title),
-      el("p", {}, verdict.text),
-    ),
+    verdictBox(data),
     el(
       "div",
       { class: "tools control", role: "search" },

@@ -10,12 +10,12 @@ pub struct Browser {
     /// Reads from the file with a number, at an offset. Gives the number of bytes, unless it fails.
     pub read: fn(u32, u64, &mut [u8]) -> Option<usize>,
     /// Sends a message to the page.
-    pub send: fn(Message, &[u8]),
+    pub send: fn(MessageKind, &[u8]),
 }
 
 /// What a message is. `verifier/worker.js` lists these in the same order.
 #[derive(Clone, Copy, Debug)]
-pub enum Message {
+pub enum MessageKind {
     /// A step's name and how many percent of it are done, as JSON.
     Progress,
     /// The viewer's data. A later page replaces it.
@@ -25,14 +25,14 @@ pub enum Message {
 }
 
 /// Tells the page how far one step has come.
-pub(crate) struct Step {
+pub(crate) struct StepProgress {
     browser: Browser,
     name: &'static str,
     done: AtomicU64,
     total: AtomicU64,
 }
 
-impl Step {
+impl StepProgress {
     pub(crate) fn new(browser: Browser, name: &'static str) -> Self {
         let step = Self { browser, name, done: 0.into(), total: 0.into() };
         step.tell(0);
@@ -41,11 +41,11 @@ impl Step {
 
     fn tell(&self, percent: u64) {
         let message = serde_json::json!({"step": self.name, "percent": percent});
-        (self.browser.send)(Message::Progress, message.to_string().as_bytes());
+        (self.browser.send)(MessageKind::Progress, message.to_string().as_bytes());
     }
 }
 
-impl Progress for Step {
+impl Progress for StepProgress {
     fn start(&self, total: u64) {
         self.total.store(total, Relaxed);
     }

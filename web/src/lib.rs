@@ -7,17 +7,21 @@
 mod browser;
 mod check;
 mod files;
+mod locate;
+mod pasted;
+mod received;
 mod request;
 
-pub use browser::{Browser, Message};
+pub use browser::{Browser, MessageKind};
 
 /// Why no check could be made.
 type Refusal = Box<dyn std::error::Error>;
 
 /// Reads the request, which is the browser's file 0, and sends the answers.
 pub fn run(browser: Browser) {
-    let checked = request::Request::read(browser).and_then(|it| check::check(&it, browser));
+    let checked =
+        request::FormRequest::read(browser).and_then(|request| check::check(&request, browser));
     if let Err(refusal) = checked {
-        (browser.send)(Message::Refusal, refusal.to_string().as_bytes());
+        (browser.send)(MessageKind::Refusal, refusal.to_string().as_bytes());
     }
 }

@@ -4,7 +4,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 
-use refseal_web::{Browser, Message};
+use refseal_web::{Browser, MessageKind};
 
 #[link(wasm_import_module = "browser")]
 unsafe extern "C" {
@@ -59,14 +59,14 @@ fn read(file: u32, offset: u64, buffer: &mut [u8]) -> Option<usize> {
     unsafe { read_file(file, offset as f64, buffer.as_mut_ptr(), buffer.len()) }.try_into().ok()
 }
 
-fn send(message: Message, bytes: &[u8]) {
+fn send(message: MessageKind, bytes: &[u8]) {
     // SAFETY: the worker only reads `bytes`, and keeps no pointer to them.
     unsafe { send_message(message as u32, bytes.as_ptr(), bytes.len()) }
 }
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| {
-        send(Message::Refusal, format!("this is a fault in refseal: {panic}").as_bytes());
+        send(MessageKind::Refusal, format!("this is a fault in refseal: {panic}").as_bytes());
     }));
     refseal_web::run(Browser { read, send });
 }

@@ -10,23 +10,23 @@ use refseal_manifest::signing::{ListError, MAX_ENVELOPE_BYTES};
 use refseal_manifest::trust::Policy;
 use serde::Deserialize;
 
-use crate::files::{File, Listed};
-use crate::{Browser, Refusal};
+use crate::files::{BrowserFile, GivenFile};
+use crate::{Browser, Refusal, pasted};
 
 /// `Request` in `verifier/request.js`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Request {
+pub(crate) struct FormRequest {
     pub now: Timestamp,
     pub given: Given,
-    pub seal: Option<Listed>,
+    pub seal: Option<GivenFile>,
     pub base: Option<String>,
     id: Option<String>,
     pasted_keys: String,
-    keys: Vec<Listed>,
-    revoked: Vec<Listed>,
-    authorities: Vec<Listed>,
-    pub checkpoints: Vec<Listed>,
+    keys: Vec<GivenFile>,
+    revoked: Vec<GivenFile>,
+    authorities: Vec<GivenFile>,
+    pub checkpoints: Vec<GivenFile>,
     threshold: NonZeroUsize,
     pub excerpt: bool,
     pub strict: bool,
@@ -37,17 +37,18 @@ pub(crate) struct Request {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Given {
-    File(Listed),
-    Folder { name: String, files: Vec<Listed> },
+    File(GivenFile),
+    Folder { name: String, files: Vec<GivenFile> },
 }
 
 /// Takes a file's name and its bytes.
 type AddList = fn(&mut Policy, &str, &[u8]) -> Result<(), ListError>;
 
-impl Request {
+impl FormRequest {
     pub(crate) fn read(browser: Browser) -> Result<Self, Refusal> {
         let mut json = Vec::new();
-        Span::new(&File { browser, number: 0, size: u32::MAX.into() }).read_to_end(&mut json)?;
+        Span::new(&BrowserFile { browser, number: 0, size: u32::MAX.into() })
+            .read_to_end(&mut json)?;
         Ok(serde_json::from_slice(&json)?)
     }
 
@@ -60,7 +61,7 @@ impl Request {
     pub(crate) fn policy(&self, browser: Browser) -> Result<Policy, Refusal> {
         let mut policy = Policy::new(self.now);
         policy.set_threshold(self.threshold);
-        trust_pasted(&mut policy, &self.pasted_keys)
+        pasted::trust(&mut policy, &self.pasted_keys)
             .map_err(|error| format!("the signer’s key: {error}"))?;
         let lists: [(_, AddList); 3] = [
             (&self.keys, Policy::trust_named_list),
@@ -78,21 +79,7 @@ impl Request {
     }
 }
 
-/// Each line is a fingerprint, alone or as `ssh-keygen -l` prints it, or a line of a list of keys.
-fn trust_pasted(policy: &mut Policy, text: &str) -> Result<(), ListError> {
-    let mut list = String::new();
-    for line in text.lines() {
-        let mut words = line.split_whitespace().skip_while(|word| word.parse::<u16>().is_ok());
-        match words.next().filter(|word| word.starts_with("SHA256:")) {
-            Some(fingerprint) => policy.trust_fingerprint(fingerprint)?,
-            None => list += line,
-        }
-        list.push('\n');
-    }
-    policy.trust_named_list("the text that you pasted", list.as_bytes())
-}
-
-fn read_small(file: File) -> Result<Vec<u8>, Refusal> {
+fn read_small(file: BrowserFile) -> Result<Vec<u8>, Refusal> {
     if file.size > MAX_ENVELOPE_BYTES as u64 {
         return Err("it is too large to be a key or a certificate".into());
     }

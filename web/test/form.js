@@ -9,7 +9,7 @@ import { REPOSITORY } from "./support.js";
 
 export const VERIFIER = `${REPOSITORY}/target/dist/refseal.html`;
 
-/** The field for each option of `verify` and `log verify`. */
+/** The field for each option of `verify` and `log verify`. Only the page has `--whole`. */
 const FIELDS = {
   "--seal": "#file",
   "--trust": "#keys",
@@ -19,7 +19,7 @@ const FIELDS = {
   "--base": "#base",
   "--id": "#id",
   "--threshold": "#threshold",
-  "--excerpt": "#excerpt",
+  "--whole": "#whole",
   "--strict": "#strict",
   "--require-timestamp": "#require-timestamp",
 };

@@ -59,7 +59,9 @@ inEachBrowser((tab) => {
   it("opens", () => tab().open(VERIFIER));
   for (const { folder, command, args, exit } of cases) {
     it(`${path.basename(folder)}: ${args.join(" ")}`, async () => {
-      await fillIn(tab(), folder, args);
+      // The page accepts an excerpt unless it is told not to, and the command does the reverse.
+      const rest = args.filter((word) => word !== "--excerpt");
+      await fillIn(tab(), folder, rest.length < args.length ? rest : [...args, "--whole"]);
       assert.equal(await check(tab()), exit, `${await tab().texts("#result")}`);
       if (exit === 2) return;
       const run = spawnSync(REFSEAL, [...command, ...args, "--json"], {

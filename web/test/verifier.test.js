@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { beforeEach, it } from "node:test";
 import { VERIFIER, check, fillIn, upload } from "./form.js";
-import { BASE, REPOSITORY, Sandbox, countingServer, inEachBrowser, links } from "./support.js";
+import {
+  BASE,
+  REPOSITORY,
+  Sandbox,
+  countingServer,
+  inEachBrowser,
+  links,
+  numbers,
+} from "./support.js";
+
+/** @import { ElementHandle } from "puppeteer-core" */
 
 const RELEASED = `${REPOSITORY}/tests/released/format-1`;
 
@@ -13,6 +23,8 @@ const sandbox = new Sandbox().write({
   "site/契約書.html": `${links(["../source"])}<img src="${server.url}"><script>document.title = "run"</script>`,
   "site/a/b.txt": "b",
   "page.html": links(["../source"]),
+  "note.txt": "Please find the report attached.",
+  "long/a.html": links(numbers(200).map((number) => `../p${100 + number}`)),
   "broken.zip": "PK\x03\x04 and no more",
 });
 sandbox.run(`refseal seal site --base ${BASE}; refseal seal page.html --base ${BASE}
@@ -22,7 +34,12 @@ sandbox.run(`refseal seal site --base ${BASE}; refseal seal page.html --base ${B
   cp -R site masked; cp site/a/b.txt 'masked/a\\b.txt'; echo changed > masked/a/b.txt
   cp -R site added; echo added > 'added/a\\b.txt'
   cp -R site renamed; mv renamed/a/b.txt 'renamed/a\\b.txt'
-  mkdir -p empty twins/a/b 'twins/a\\b'; touch none twins/a/b/c 'twins/a\\b/c'`);
+  mkdir -p empty twins/a/b 'twins/a\\b'; touch none twins/a/b/c 'twins/a\\b/c'
+  mkdir extracted noted two letter; cp -R site extracted; touch extracted/.DS_Store
+  cp -R site note.txt noted; cp -R site two/a; cp -R site two/b; cp page.html* note.txt letter
+  (cd noted; zip -qr ../noted.zip .); zip -q outer.zip site.zip note.txt
+  cp -R noted forged; echo changed > forged/site/a/b.txt; refseal seal long --base ${BASE}
+  refseal keygen other; (cd ${RELEASED}; zip -qr "$OLDPWD/exhibit.zip" log-excerpt)`);
 const TRUSTED = ["--trust", "signer.pub", "--base", BASE];
 
 it("is one file of under 8 MB", () => assert.ok(fs.statSync(VERIFIER).size < 8_000_000));
@@ -96,7 +113,7 @@ inEachBrowser((tab) => {
     assert.equal(await check(tab()), 1);
     await tab().shows("#verdict h2", ["Not verified: you have not said whom you trust"]);
     const listed = sandbox.run("ssh-keygen -lf signer.pub").trim();
-    assert.equal((await tab().texts("#facts code"))[0], listed.split(" ")[1]);
+    assert.equal((await tab().texts("#verdict code"))[0], listed.split(" ")[1]);
     const other = fs.readFileSync(`${REPOSITORY}/web/example/example.pub`, "utf8");
     for (const [key, status] of [
       [other, 1],
@@ -108,6 +125,96 @@ inEachBrowser((tab) => {
       await tab().shows("#verdict", []);
       assert.equal(await check(tab()), status, `${key}`);
     }
+  });
+
+  it("takes a key as mail delivers it, and no key that is limited or in doubt", async () => {
+    const [type, key] = sandbox.run("cat signer.pub").split(" ");
+    const fingerprint = sandbox.run("ssh-keygen -lf signer.pub").split(" ")[1];
+    const other = sandbox.run("cat other.pub");
+    await fillIn(tab(), sandbox.folder, ["site.zip", "--base", BASE]);
+    for (const [text, status] of Object.entries({
+      [`${type}\n${key.slice(0, 40)}\n${key.slice(40)} alice@laptop`]: 0,
+      [`> > ${type} ${key.slice(0, 33)}\r\n> > ${key.slice(33)}\n> Regards`]: 0,
+      [`Hello,\n\nmy key is “${type}\u00a0${key}”.\nSee https://example.org/?a=b`]: 0,
+      [`Key:${type} ${key}\nIts fingerprint: (${fingerprint}).`]: 0,
+      [`Fingerprint: ${fingerprint.slice(0, 20)}\n${fingerprint.slice(20)}`]: 0,
+      [`${other}alice ${type} ${key}`]: 0,
+      [`# ${type} ${key}\n${other}`]: 1,
+      [`alice valid-before="20200101" ${type} ${key}`]: 1,
+      [`alice valid-before="20200101"\n${type} ${key}`]: 2,
+      [`@revoked ${type} ${key}`]: 2,
+      [`My old key ${type} ${key} was stolen. Use\n${other}`]: 2,
+      [`${type} ${key.slice(0, 50)}`]: 2,
+    })) {
+      await tab().page.$eval("textarea", (field, value) => void (field.value = value), text);
+      assert.equal(await check(tab()), status, text);
+    }
+  });
+
+  it("finds the seal one folder down or beside a note, and names what it did not check", async () => {
+    const beside = "Verified, but not the files beside it";
+    for (const [given, title] of Object.entries({
+      extracted: "Verified",
+      noted: beside,
+      letter: beside,
+      "noted.zip": beside,
+      "outer.zip": beside,
+      forged: "Verification failed",
+    })) {
+      await fillIn(tab(), sandbox.folder, [given, "--trust", "signer.pub"]);
+      await check(tab());
+      await tab().shows("#verdict h2", [title]);
+      assert.equal(`${await tab().texts("#verdict")}`.includes("note.txt"), given !== "extracted");
+    }
+  });
+
+  it("lists every link that a move changes, under a headline of its own", async () => {
+    const moved = ["--trust", "signer.pub", "--base", "https://example.org/new/docs/"];
+    await fillIn(tab(), sandbox.folder, ["long", ...moved]);
+    assert.equal(await check(tab()), 1);
+    await tab().shows("#verdict h2", ["Not verified here: the files were moved"]);
+    await tab().follow("Show all 200 changes");
+    await tab().follow("Last");
+    await tab().shows(".changes tbody tr:last-child td:first-child", ["a.html:200"]);
+    await fillIn(tab(), sandbox.folder, ["forged", ...moved]);
+    assert.equal(await check(tab()), 1);
+    await tab().shows("#verdict h2", ["Verification failed"]);
+    assert.equal((await tab().texts("#verdict .step")).length, 2);
+  });
+
+  it("shows an excerpt as one, and takes its key and certificate in any field", async () => {
+    await fillIn(tab(), sandbox.folder, ["exhibit.zip"]);
+    await upload(tab(), "#file", `${RELEASED}/allowed_signers`);
+    assert.equal(await check(tab()), 0);
+    await tab().shows("#verdict h2", ["Verified excerpt"]);
+    assert.match(`${await tab().texts("#verdict .step")}`, /root certificate/);
+    await upload(tab(), "#keys", `${RELEASED}/tsa.pem`);
+    assert.equal(await check(tab()), 0);
+    await tab().shows("#verdict .step", []);
+    assert.match(`${await tab().texts(".timeline")}`, /it existed by then/);
+  });
+
+  it("does not trust a key that comes with the files", async () => {
+    const field = /** @type {ElementHandle<HTMLInputElement>} */ (await tab().page.$("#file"));
+    await field.uploadFile(sandbox.path("site.zip"), sandbox.path("signer.pub"));
+    assert.equal(await check(tab()), 1);
+    assert.match(`${await tab().texts("#notice")}`, /signer\.pub came with the files/);
+  });
+
+  it("names the signer and the address on a phone's first screen, and the archive's digest", async () => {
+    await tab().page.setViewport({ width: 360, height: 640 });
+    sandbox.run(`echo alice@example.org $(cat signer.pub) > signers`);
+    await fillIn(tab(), sandbox.folder, ["site.zip", "--trust", "signers", "--base", BASE]);
+    assert.equal(await check(tab()), 0);
+    const { top, bottom } = await tab().page.$eval("#verdict dl", (list) =>
+      list.getBoundingClientRect().toJSON(),
+    );
+    await tab().page.setViewport({ width: 1200, height: 900 });
+    assert.ok(top > 0 && bottom < 640, `${top} to ${bottom}`);
+    assert.match(`${await tab().texts("#verdict dd")}`, /^alice@example\.org.*example\.org\/docs/);
+    assert.ok(
+      (await tab().texts("#facts code")).includes(sandbox.run("sha256sum site.zip").slice(0, 64)),
+    );
   });
 
   it("takes a document and its seal in either order, and a drop", async () => {
@@ -158,7 +265,9 @@ inEachBrowser((tab) => {
   it("says what is wrong with a wrong or damaged file", async () => {
     /** @type {[string[], number, RegExp][]} */
     const cases = [
-      [["bare", ...TRUSTED], 2, /no seal was found. Add the file bare\/manifest.seal/],
+      [["bare", ...TRUSTED], 2, /no seal was found, so there is nothing/],
+      [["two", ...TRUSTED], 2, /one by one: a\/, b\//],
+      [["noted", ...TRUSTED, "--strict"], 2, /no seal covers note\.txt/],
       [["broken.zip", ...TRUSTED], 2, /broken\.zip.*ZIP/],
       [["page.html.seal", ...TRUSTED], 2, /no files have been chosen/],
       [[`${RELEASED}/log`, ...TRUSTED], 2, /this is a log, and an address/],
@@ -172,9 +281,9 @@ inEachBrowser((tab) => {
       [["site", "--trust", "page.html"], 2, /page\.html: line 1: expected a public key/],
       [["site", "--base", "example.org/docs"], 2, /example\.org\/docs|scheme|absolute/],
       [
-        [`${RELEASED}/excerpt`, "--trust", `${RELEASED}/allowed_signers`],
+        [`${RELEASED}/excerpt`, "--trust", `${RELEASED}/allowed_signers`, "--whole"],
         1,
-        /tick “Accept an excerpt”/,
+        /ask the sender for the whole/,
       ],
     ];
     for (const [args, status, message] of cases) {

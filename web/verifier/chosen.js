@@ -16,12 +16,7 @@ export function choose(earlier, items) {
     .filter((item) => item instanceof File)
     .filter(({ name }) => /\.seal$/i.test(name));
   const others = items.filter((item) => !seals.some((seal) => seal === item));
-  if (others.length > 1 || seals.length > 1) {
-    throw new Error(
-      `${items.length} things were given at once. Give one folder, archive or document, and its seal ` +
-        "if that is a separate file. For many files, give the folder that holds them. A key goes in its own field",
-    );
-  }
+  if (others.length > 1 || seals.length > 1) return choose({}, [asOneFolder(items)]);
   if (items.length === 0) throw new Error("the folder is empty, or the browser did not list it");
   if (others[0] && !(others[0] instanceof File)) refuseTwins(others[0]);
   const isNew = others.length > 0 && earlier.given;
@@ -29,6 +24,20 @@ export function choose(earlier, items) {
     given: others[0] ?? earlier.given,
     seal: seals[0] ?? (isNew ? undefined : earlier.seal),
   };
+}
+
+/**
+ * Several things that came together, such as a bundle and a cover note. The verifier finds the seal.
+ * @param {(File | Folder)[]} items
+ * @returns {Folder}
+ */
+function asOneFolder(items) {
+  /** @type {(item: File | Folder) => Folder["files"]} */
+  const filesOf = (item) =>
+    item instanceof File
+      ? [[item.name, item]]
+      : item.files.map(([path, file]) => [`${item.name}/${path}`, file]);
+  return { name: "Your files", files: items.flatMap(filesOf) };
 }
 
 /**

@@ -2,12 +2,14 @@
 
 /** @import { Data } from "../../review/viewer/types.js" */
 /** @import { Chosen, Folder } from "./chosen.js" */
+/** @import { FieldId } from "./sort.js" */
 import { el, fill } from "../../review/viewer/dom.js";
 import { showViewer } from "../../review/viewer/viewer.js";
 import { choose, describe, dropped, picked } from "./chosen.js";
 import { EXAMPLE_BASE, EXAMPLE_MOVED, example } from "./example.js";
 import { field, requestFiles } from "./request.js";
 import { runCheck, verifierModule } from "./run.js";
+import { fieldOf, setFiles } from "./sort.js";
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector("form"));
 const [result, viewerRoot, notice] = ["result", "viewer", "notice"].map(field);
@@ -16,6 +18,23 @@ const [result, viewerRoot, notice] = ["result", "viewer", "notice"].map(field);
 let chosen = {};
 let exampleKey = "";
 let running = new AbortController();
+/** @type {Record<FieldId | "revoked", File[]>} A file field forgets its files when it is given more. */
+const keptFiles = { keys: [], authorities: [], checkpoints: [], revoked: [] };
+/** @type {Map<File, FieldId>} The files that were given in one place and put in another. */
+const moved = new Map();
+/** @type {File[]} The keys and certificates that came together with the chosen files. */
+let unused = [];
+/** @type {Promise<unknown>} */
+let changes = Promise.resolve();
+
+/**
+ * Sorting files takes a moment. Changes are made in the reader's order, and a check waits for them.
+ * @param {() => unknown} change
+ */
+function inTurn(change) {
+  clearResult();
+  changes = changes.then(change);
+}
 
 function clearResult() {
   running.abort();
@@ -35,7 +54,12 @@ function clearResult() {
 function showRefusal(title, error) {
   const reason = error instanceof Error ? error.message : `${error}`;
   const text = el("p", {}, `The reason: ${reason}.`);
-  fill(notice, [el("section", { class: "notice bad" }, el("h2", {}, title), text)]);
+  const next = el(
+    "p",
+    { class: "step" },
+    "If you cannot correct that here, send these words to the sender.",
+  );
+  fill(notice, [el("section", { class: "notice bad" }, el("h2", {}, title), text, next)]);
   notice.scrollIntoView({ block: "nearest" });
 }
 
@@ -43,6 +67,7 @@ function showRefusal(title, error) {
 function setChosen(next) {
   clearResult();
   chosen = next;
+  unused = [];
   fill(field("chosen"), [describe(chosen)]);
 }
 
@@ -56,28 +81,88 @@ function leaveExample() {
   setChosen({});
 }
 
-/** @param {Promise<(File | Folder)[]> | (File | Folder)[]} items */
-async function addItems(items) {
-  clearResult();
-  if (exampleKey) leaveExample();
+/**
+ * Takes what was dropped or picked, and gives each key, certificate and checkpoint to its own field.
+ * @param {Promise<(File | Folder)[]> | (File | Folder)[]} given
+ */
+async function addItems(given) {
   try {
-    setChosen(choose(chosen, await items));
+    const items = await given;
+    const names = [...items, chosen.seal].map((item) => item?.name);
+    /** @type {Map<File, FieldId>} */
+    const sorted = new Map();
+    for (const file of items.filter((item) => item instanceof File)) {
+      // A key or a certificate can itself be the document that was sealed.
+      const id = !names.includes(`${file.name}.seal`) && (await fieldOf(file));
+      if (id) sorted.set(file, id);
+    }
+    const rest = items.filter((item) => !(item instanceof File && sorted.has(item)));
+    if (rest.length > 0 || items.length === 0) {
+      if (exampleKey) leaveExample();
+      setChosen(choose(chosen, rest));
+    }
+    for (const [file, id] of sorted) {
+      // What is checked must not bring the trust that it is checked with.
+      if (rest.length > 0 && id !== "checkpoints") unused.push(file);
+      else moveTo(id, file);
+    }
+    showAdvice();
   } catch (error) {
     setChosen({});
     showRefusal("These files cannot be used", error);
   }
 }
 
-/** @param {Data} data */
-function showAdvice({ problems }) {
-  const isExcerpt = problems.some(({ message }) => message.startsWith("this is an excerpt"));
-  const advice =
-    "If you expect only a part, tick “Accept an excerpt” under “More checks”, and check again.";
+/**
+ * @param {FieldId} id
+ * @param {File} file
+ */
+function moveTo(id, file) {
+  keptFiles[id].push(file);
+  setFiles(field(id), keptFiles[id]);
+  moved.set(file, id);
+  if (id !== "keys") field(id).closest("details")?.setAttribute("open", "");
+}
+
+/**
+ * Takes the new files of a field. One that belongs in another field goes there.
+ * @param {FieldId | "revoked"} id
+ */
+async function addToField(id) {
+  const files = [...(field(id).files ?? [])];
+  const own = [];
+  for (const file of files) {
+    // A key that was given as revoked must never become a trusted one.
+    const other = id !== "revoked" && (await fieldOf(file).catch(() => undefined));
+    if (other && other !== id) moveTo(other, file);
+    else own.push(file);
+  }
+  // New keys replace the old. In the other fields, to forget a file could end a check unnoticed.
+  keptFiles[id] = id === "keys" && own.length > 0 ? own : [...keptFiles[id], ...own];
+  setFiles(field(id), keptFiles[id]);
+  clearResult();
+  showAdvice();
+}
+
+function showAdvice() {
+  const uses = {
+    keys: "a key that you trust. If it came with the files, it proves nothing: compare it with the signer’s by another route",
+    authorities:
+      "the certificate of a timestamp authority that you trust. It should come from that authority, and not with the files",
+    checkpoints: "a checkpoint of the log",
+  };
+  const stillGiven = [...moved].filter(([file, id]) => keptFiles[id].includes(file));
   // An empty list is valid, but it is also what a failed download leaves.
-  const lists = ["keys", "revoked"].flatMap((id) => [...(field(id).files ?? [])]);
-  const empty = lists.filter(({ size }) => size === 0);
-  const texts = empty.map(({ name }) => `The file ${name} is empty, so it lists no key.`);
-  if (isExcerpt) texts.push(advice);
+  const empty = [...keptFiles.keys, ...keptFiles.revoked].filter(({ size }) => size === 0);
+  const texts = [
+    ...stillGiven.map(([{ name }, id]) => `The file ${name} is used as ${uses[id]}.`),
+    ...unused.map(
+      ({ name }) =>
+        `The file ${name} came with the files, so it is not trusted: whoever can change them can ` +
+        "change it too. If you have confirmed it by another route, drop it here alone.",
+    ),
+    ...empty.map(({ name }) => `The file ${name} is empty, so it lists no key.`),
+  ];
   fill(
     notice,
     texts.map((text) => el("p", { class: "notice caution" }, text)),
@@ -100,7 +185,7 @@ async function check() {
       const isFirst = !viewerRoot.hasChildNodes();
       shown.abort();
       shown = new AbortController();
-      showAdvice(data);
+      showAdvice();
       showViewer(viewerRoot, data, shown.signal);
       if (isFirst) {
         result.focus({ preventScroll: true });
@@ -139,29 +224,22 @@ async function checkExample(base) {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  check();
+  inTurn(() => void check());
 });
 form.addEventListener("input", clearResult);
 form.addEventListener("reset", () => {
   setChosen({});
   exampleKey = "";
 });
-// A file field forgets its files when it is given more. In these two, that would end a check.
-for (const id of ["revoked", "checkpoints"]) {
-  /** @type {Set<File>} */
-  const files = new Set();
-  form.addEventListener("reset", () => files.clear());
-  field(id).addEventListener("change", () => {
-    for (const file of field(id).files ?? []) files.add(file);
-    const shown = new DataTransfer();
-    for (const file of files) shown.items.add(file);
-    field(id).files = shown.files;
-  });
+for (const id of /** @type {const} */ (["keys", "authorities", "checkpoints", "revoked"])) {
+  form.addEventListener("reset", () => (keptFiles[id] = []));
+  field(id).addEventListener("change", () => inTurn(() => addToField(id)));
 }
 for (const id of ["folder", "file"]) {
   field(`pick-${id}`).addEventListener("click", () => field(id).click());
   field(id).addEventListener("change", () => {
-    addItems(picked([...(field(id).files ?? [])]));
+    const items = picked([...(field(id).files ?? [])]);
+    inTurn(() => addItems(items));
     field(id).value = "";
   });
 }
@@ -194,8 +272,10 @@ addEventListener("drop", (event) => {
   if (own instanceof HTMLInputElement) {
     own.files = transfer.files;
     own.dispatchEvent(new Event("change"));
-    clearResult();
-  } else addItems(dropped(transfer));
+    return;
+  }
+  const items = dropped(transfer);
+  inTurn(() => addItems(items));
 });
 
 verifierModule().then(

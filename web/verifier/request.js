@@ -43,7 +43,7 @@ export function requestFiles({ given, seal }) {
     authorities: listField("authorities"),
     checkpoints: listField("checkpoints"),
     threshold: field("threshold").valueAsNumber,
-    excerpt: field("excerpt").checked,
+    excerpt: !field("whole").checked,
     strict: field("strict").checked,
     requireTimestamp: field("require-timestamp").checked,
   };

@@ -1,6 +1,6 @@
 // Runs the verifier, away from the page's thread. It reads files only when the verifier asks.
 
-/** As `Message` in `src/browser.rs`. */
+/** As `MessageKind` in `src/browser.rs`. */
 const MESSAGES = ["progress", "page", "refusal"];
 
 // Each read from a browser's file takes a millisecond or so, however short it is. So small files

@@ -22,6 +22,7 @@ mod summary;
 pub use findings::Findings;
 pub use later::Later;
 pub use list_limit::ListLimit;
+pub use moved::moved_targets;
 pub use one_file::verify_file;
 pub use refseal_seal::{BaseChange, Cause, Checks, Problem, Retargeted};
 pub use refseal_signing::Verified;

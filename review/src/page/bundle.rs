@@ -1,13 +1,16 @@
 //! The page of a bundle.
 
 use refseal_core::BaseSource;
+use refseal_manifest::bundle::Bundle;
 use refseal_manifest::host::candidates;
+use refseal_manifest::seal::Seal;
 use refseal_manifest::trust::SignerReport;
-use refseal_manifest::verify::{Later, Problem, Report};
-use refseal_manifest::{Count, Note};
+use refseal_manifest::verify::{Later, Problem, Report, moved_targets};
+use refseal_manifest::{Count, FileError, Note};
 use serde_json::json;
 
-use super::summary::{Fact, Summary, Tone, Verdict, fact, standing, time};
+use super::summary::{Fact, PageSummary, fact, standing, time};
+use super::verdict::{Headline, Tone, is_move};
 use super::{About, Page};
 use crate::{Audited, FindingKind, Verification, Zone};
 
@@ -42,7 +45,7 @@ impl<'a> Page<'a> {
             ];
         }
         let kinds = FindingKind::ALL.map(|(kind, name, meaning)| {
-            json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|it| it == kind)})
+            json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|denied| denied == kind)})
         });
         let zones = Zone::ALL.map(|(zone, place)| json!({"name": zone, "place": place}));
         let (relative, missing) = (audited.describe_relative(), summary.missing_files());
@@ -58,6 +61,25 @@ impl<'a> Page<'a> {
         let summary = summary(verification, verification.fails(), about);
         Self { summary, detail: None, rows: None }
     }
+
+    /// If `bundle` is an archive, adds the digest of its own bytes, by which a memo can name it.
+    pub fn add_archive(&mut self, bundle: &Bundle) -> Result<(), FileError> {
+        if let Some(archive) = bundle.archive_fixity()? {
+            let remark =
+                format!("SHA-256 of the file as received, {}", Count::of(archive.size, "byte"));
+            self.summary.facts.push(fact("Archive", archive.sha256, remark));
+        }
+        Ok(())
+    }
+
+    /// If the bundle was found at another address than `seal` has, lists all the targets that move
+    /// there. A verdict has only examples.
+    pub fn list_moves(&mut self, seal: &Seal) {
+        for problem in self.summary.problems.iter_mut().filter(|problem| is_move(problem)) {
+            let found = problem["found"].as_str().unwrap_or_default();
+            problem["targets"] = json!(moved_targets(seal.unverified_manifest(), found));
+        }
+    }
 }
 
 /// The paths at which a host serves `file`.
@@ -67,28 +89,34 @@ fn paths_to(file: &str) -> Vec<&str> {
     paths.into_iter().filter(|path| candidates(path).any(|name| name == file)).collect()
 }
 
-fn summary(verification: &Verification, fails: bool, about: &About) -> Summary {
-    let verdict = match verification.report() {
-        _ if fails => Verdict::of_failure(about, verification.problems(), 0),
-        None => {
-            Verdict::new(Tone::Caution, "Not sealed", "It has no seal, so nothing was verified.")
-        }
-        Some(report) => {
-            let text = match report.unverified_summary().files {
-                1 => "The one sealed file is as a trusted signer left it.".to_owned(),
-                files => {
-                    format!("The {} sealed files are as a trusted signer left them.", Count(files))
-                }
-            };
-            Verdict::new(Tone::Good, "Verified", text)
-        }
-    };
-    let mut summary = Summary::new(about, verdict, verification.problems(), verification.notes());
+fn summary(verification: &Verification, fails: bool, about: &About) -> PageSummary {
+    let if_passed = (!fails).then(|| passed(verification.report()));
+    let mut summary =
+        PageSummary::new(about, if_passed, (verification.problems(), 0), verification.notes());
     if let Some(report) = verification.report() {
         summary.facts = facts(report, about);
         summary.gaps.splice(..0, gaps(report));
     }
     summary
+}
+
+fn passed(report: Option<&Report>) -> Headline {
+    let Some(summary) = report.map(Report::unverified_summary) else {
+        return Headline::new(
+            Tone::Caution,
+            "Not sealed",
+            "It has no seal, so nothing was verified.",
+        );
+    };
+    let mut text = match summary.files {
+        1 => "The one sealed file here is as a trusted signer left it.".to_owned(),
+        files => format!("The {} sealed files are as a trusted signer left them.", Count(files)),
+    };
+    if summary.excerpt {
+        let all = Count::of(summary.statement.files, "file");
+        text += &format!(" This is a part of a bundle of {all}, and says nothing of the rest.");
+    }
+    Headline::new(Tone::Good, if summary.excerpt { "Verified excerpt" } else { "Verified" }, text)
 }
 
 fn gaps(report: &Report) -> Vec<String> {
@@ -112,7 +140,10 @@ fn gaps(report: &Report) -> Vec<String> {
     let outside = "Content outside the bundle. A seal fixes where a reference leads, not what is \
                    there, and nothing was fetched. Addresses that scripts compute are not seen.";
     let counted = counted.map(|(count, noun, rest)| format!("{} {rest}", Count::of(count, noun)));
-    counted.chain([outside.to_owned()]).collect()
+    let not_read = (summary.not_read.files() > 0).then(|| {
+        format!("Links in files of some types. Their bytes are sealed, but {}.", summary.not_read)
+    });
+    counted.chain(not_read).chain([outside.to_owned()]).collect()
 }
 
 fn facts(report: &Report, about: &About) -> Vec<Fact> {
@@ -124,12 +155,14 @@ fn facts(report: &Report, about: &About) -> Vec<Fact> {
         .map(|signer| fact("Signer", &signer.key, standing(about, signer)))
         .collect();
     let claimed = format!("the signer’s own date is {}", time(statement.created));
-    facts.push(match signers.filter(|it| it.counts).filter_map(|it| it.proven_time).min() {
-        Some(proven) => {
-            fact("Proven time", time(proven), format!("by a trusted timestamp; {claimed}"))
-        }
-        None => fact("Proven time", "", format!("none; {claimed}")),
-    });
+    facts.push(
+        match signers.filter(|signer| signer.counts).filter_map(|signer| signer.proven_time).min() {
+            Some(proven) => {
+                fact("Proven time", time(proven), format!("by a trusted timestamp; {claimed}"))
+            }
+            None => fact("Proven time", "", format!("none; {claimed}")),
+        },
+    );
     facts.push(base_fact((&statement.base, statement.source), location_check(report)));
     facts.extend(statement.mirrors.iter().map(|mirror| {
         let is_here = summary.found_at_mirror.as_ref() == Some(mirror);
@@ -173,11 +206,12 @@ fn contents(files: u64, bindings: u64) -> String {
 
 fn base_fact((uri, source): (&str, BaseSource), remark: &str) -> Fact {
     let is_default = source == BaseSource::Default;
-    fact("Address", uri, if is_default { "a stand-in, as none was given" } else { remark })
+    fact("Address", uri, if is_default { "a placeholder, because none was given" } else { remark })
 }
 
 fn location_check(report: &Report) -> &'static str {
-    let is_elsewhere = |it: &Problem| matches!(it, Problem::BaseMismatch { path: None, .. });
+    let is_elsewhere =
+        |problem: &Problem| matches!(problem, Problem::BaseMismatch { path: None, .. });
     if report.problems().iter().any(|problem| matches!(problem, Problem::Trust(_))) {
         "as the seal claims; its signers are not trusted, or too few"
     } else if report.problems().iter().any(is_elsewhere) {

@@ -28,6 +28,7 @@ const MODULES: &[&str] = &viewer![
     "changes.js",
     "places.js",
     "timeline.js",
+    "verdict.js",
     "summary.js",
     "viewer.js",
     "report.js"

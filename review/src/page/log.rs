@@ -4,7 +4,8 @@ use refseal_manifest::Count;
 use refseal_manifest::log::{LogError, LogReport, Reader};
 use serde_json::json;
 
-use super::summary::{Summary, Tone, Verdict, fact, standing};
+use super::summary::{PageSummary, fact, standing};
+use super::verdict::{Headline, Tone};
 use super::{About, Page, timeline};
 use crate::limits::TIMELINE_RECORDS;
 
@@ -41,21 +42,26 @@ impl Page<'_> {
     }
 }
 
-fn summary(report: &LogReport, about: &About) -> Summary {
+fn summary(report: &LogReport, about: &About) -> PageSummary {
     let log = report.unverified_summary();
     let records = Count::of(log.records, "record");
-    let verdict = if !report.passed() {
-        Verdict::of_failure(about, report.problems(), log.unlisted_problems)
-    } else {
-        let text = format!("Trusted signers wrote what is shown here: {records}, unchanged since.");
-        Verdict::new(Tone::Good, "Verified", text)
+    let (title, part) = match log.excerpt {
+        Some(_) => ("Verified excerpt", " This is a part of a log, and says nothing of the rest."),
+        None => ("Verified", ""),
     };
-    let mut summary = Summary::new(about, verdict, report.problems(), report.notes());
+    let text =
+        format!("Trusted signers wrote what is shown here: {records}, unchanged since.{part}");
+    let if_passed = report.passed().then(|| Headline::new(Tone::Good, title, text));
+    let problems = (report.problems(), log.unlisted_problems);
+    let mut summary = PageSummary::new(about, if_passed, problems, report.notes());
     let truth = "Whether a record is true. It shows what its signer says they did and got, and \
                  its time is the signer’s own unless a timestamp proves it.";
     summary.gaps.insert(0, truth.to_owned());
-    let mut signers: Vec<_> =
-        report.signers().iter().map(|it| (it.key.clone(), standing(about, it))).collect();
+    let mut signers: Vec<_> = report
+        .signers()
+        .iter()
+        .map(|signer| (signer.key.clone(), standing(about, signer)))
+        .collect();
     signers.sort();
     signers.dedup();
     summary.facts.extend(signers.into_iter().map(|(key, standing)| fact("Signer", key, standing)));

@@ -1,10 +1,11 @@
-//! An audit, a verdict or a log as the data of the viewer, and as one HTML file that holds both.
+//! An audit, a verdict or a log as the data of the viewer, and as one HTML file with both.
 
 mod bundle;
 mod html;
 mod log;
 mod summary;
 mod timeline;
+mod verdict;
 
 use std::io::{self, Write};
 
@@ -15,7 +16,8 @@ use refseal_manifest::limits::Exceeded;
 use serde::Serialize;
 use serde_json::Value;
 
-use self::summary::Summary;
+use self::summary::PageSummary;
+use self::verdict::Tone;
 use crate::audit::Rows;
 use crate::columns::{Columns, Texts};
 use crate::limits::PAGE_BYTES;
@@ -48,7 +50,7 @@ pub enum Checker<'a> {
 
 /// All that the viewer shows of one check.
 pub struct Page<'a> {
-    summary: Summary,
+    summary: PageSummary,
     /// An audit's words for its tables, or a log's records, under their key.
     detail: Option<(&'static str, Value)>,
     rows: Option<&'a Rows>,
@@ -56,9 +58,9 @@ pub struct Page<'a> {
 
 /// `Head` in `viewer/types.js`.
 #[derive(Serialize)]
-struct Head<'a> {
+struct PageHead<'a> {
     #[serde(flatten)]
-    summary: &'a Summary,
+    summary: &'a PageSummary,
     #[serde(flatten)]
     detail: std::collections::BTreeMap<&'static str, &'a Value>,
     texts: Option<&'a Texts>,
@@ -74,12 +76,24 @@ impl Page<'_> {
         self.summary.gaps.insert(0, gap);
     }
 
+    /// Says in the verdict that these files, which came with what was checked, were not checked.
+    pub fn add_unchecked(&mut self, names: &str) {
+        let verdict = &mut self.summary.verdict;
+        verdict.text += &format!(
+            " Only {} was checked, and not what came with it: {names}.",
+            self.summary.name
+        );
+        if verdict.tone == Tone::Good {
+            verdict.title = "Verified, but not the files beside it";
+        }
+    }
+
     /// The viewer's input: a line of JSON, spaces up to a multiple of four bytes, and then the cells
     /// of the tables that the JSON lists.
     pub fn data(&self) -> Result<Vec<u8>, Exceeded> {
         self.rows.map_or(Ok(()), |rows| rows.texts.check())?;
         let tables: Vec<_> = self.rows.iter().flat_map(|rows| rows.tables()).collect();
-        let head = Head {
+        let head = PageHead {
             summary: &self.summary,
             detail: self.detail.iter().map(|(key, value)| (*key, value)).collect(),
             texts: self.rows.map(|rows| &rows.texts),

@@ -3,41 +3,23 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use refseal_manifest::Count;
-use refseal_manifest::log::{LogFault, LogProblem};
-use refseal_manifest::trust::{SignerReport, Standing, TrustProblem};
-use refseal_manifest::verify::Problem;
+use refseal_manifest::trust::SignerReport;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::verdict::Headline;
 use super::{About, Checker};
 
 #[derive(Serialize)]
-pub(super) struct Summary {
-    name: String,
+pub(super) struct PageSummary {
+    pub name: String,
     made: String,
-    pub verdict: Verdict,
+    pub verdict: Headline,
     pub facts: Vec<Fact>,
     /// What the verdict does not cover, beside the notes.
     pub gaps: Vec<String>,
-    problems: Vec<Value>,
+    pub problems: Vec<Value>,
     notes: Vec<Value>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Verdict {
-    pub tone: Tone,
-    pub title: &'static str,
-    pub text: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Tone {
-    Good,
-    /// Nothing has failed, and nothing has been shown.
-    Caution,
-    Bad,
 }
 
 /// A label, an exact value if there is one, and a remark.
@@ -52,13 +34,20 @@ pub(super) fn time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
-impl Summary {
+impl PageSummary {
+    /// `if_passed` is the headline of a check that did not fail. `unlisted` counts the problems that
+    /// are not in `problems`.
     pub(super) fn new(
         about: &About,
-        verdict: Verdict,
-        problems: &[impl Serialize + Display],
+        if_passed: Option<Headline>,
+        (problems, unlisted): (&[impl Serialize + Display], u64),
         notes: &[impl Serialize + Display],
     ) -> Self {
+        let problems: Vec<_> = problems.iter().map(worded).collect();
+        let notes: Vec<_> = notes.iter().map(worded).collect();
+        let mut verdict =
+            if_passed.unwrap_or_else(|| Headline::of_failure(about.checker, &problems, unlisted));
+        verdict.add_steps(about.checker, &problems, &notes);
         let own = match about.checker {
             Checker::Auditor { .. } => {
                 "This report itself. It is not signed, so anyone could have written or edited it. \
@@ -76,8 +65,8 @@ impl Summary {
             verdict,
             facts: Vec::new(),
             gaps: vec![own.to_owned()],
-            problems: problems.iter().map(worded).collect(),
-            notes: notes.iter().map(worded).collect(),
+            problems,
+            notes,
         }
     }
 
@@ -92,62 +81,6 @@ fn worded(item: &(impl Serialize + Display)) -> Value {
     let mut fields = json!(item);
     fields["message"] = item.to_string().into();
     fields
-}
-
-impl Verdict {
-    pub(super) fn new(tone: Tone, title: &'static str, text: impl Into<String>) -> Self {
-        Self { tone, title, text: text.into() }
-    }
-
-    /// The verdict if verification fails. `unlisted` counts the problems that are not in `problems`.
-    pub(super) fn of_failure(about: &About, problems: &[impl AboutTrust], unlisted: u64) -> Self {
-        let count = Count::of(problems.len() as u64 + unlisted, "problem");
-        let only_strangers = !problems.is_empty() && problems.iter().all(is_unknown_signer);
-        match about.checker {
-            Checker::Reader { has_keys: false } if only_strangers => Self::new(
-                Tone::Caution,
-                "Not verified: you have not said whom you trust",
-                "It is signed with the key below, but anyone can make a key and sign anything. \
-                 Ask the sender for their key or its fingerprint, by another route than the files \
-                 came, and enter it under “Signer’s key”.",
-            ),
-            Checker::Reader { has_keys: true } if only_strangers => Self::new(
-                Tone::Bad,
-                "Verification failed",
-                "It is not signed with a key that you gave. Do not rely on it. Ask the sender \
-                 whether the key below is theirs, by another route than the files came.",
-            ),
-            _ => Self::new(
-                Tone::Bad,
-                "Verification failed",
-                match problems {
-                    [] => "The check was strict, and its verdict does not cover everything.".into(),
-                    _ => format!("It has {count}. A problem is a check that failed."),
-                },
-            ),
-        }
-    }
-}
-
-/// A problem of a seal or of a log, which may be one of trust.
-pub(super) trait AboutTrust {
-    fn trust(&self) -> Option<&TrustProblem>;
-}
-
-impl AboutTrust for Problem {
-    fn trust(&self) -> Option<&TrustProblem> {
-        if let Self::Trust(problem) = self { Some(problem) } else { None }
-    }
-}
-
-impl AboutTrust for LogProblem {
-    fn trust(&self) -> Option<&TrustProblem> {
-        if let LogFault::Trust(problem) = &self.fault { Some(problem) } else { None }
-    }
-}
-
-fn is_unknown_signer(problem: &impl AboutTrust) -> bool {
-    matches!(problem.trust(), Some(TrustProblem::Untrusted(signer)) if signer.standing == Standing::Unknown)
 }
 
 /// What the policy calls a signer, and whether their signature counts.

@@ -151,3 +151,25 @@ fn a_report_holds_every_binding_and_finding_whole() {
     assert_eq!(rows.collect::<Vec<_>>(), ["2", "2", "20501", "20500"]);
     assert!(data["texts"].as_array().unwrap().contains(&long.into()));
 }
+
+#[test]
+fn a_report_counts_the_files_whose_links_were_not_looked_for() {
+    let data = report(&sealed(&[("a.blend", "a"), ("b.blend", "b"), ("c.txt", "c")]), "", 0);
+    assert!(data["gaps"].to_string().contains("2 files: 2 .blend"), "{}", data["gaps"]);
+}
+
+#[test]
+fn a_report_has_the_digest_of_its_archive_and_every_link_that_a_move_changes() {
+    let page: String = (0..360).map(|number| format!("<a href=../p{number}>")).collect();
+    let sandbox = sealed(&[("a.html", &page)]);
+    sandbox.shell("tar -cf site.tar site").exits(0);
+    sandbox.run("audit site.tar --base https://example.org/new/docs/ --html r.html").exits(1);
+    let data = report_data(&sandbox, "r.html");
+    let archive = data["facts"].as_array().unwrap().iter().find(|fact| fact[0] == "Archive");
+    assert_eq!(archive.unwrap()[1], sandbox.shell("sha256sum site.tar").stdout[..64]);
+    assert_eq!(data["problems"][0]["targets"].as_array().unwrap().len(), 360);
+    assert_eq!(
+        data["problems"][0]["targets"][359]["new_base"],
+        "https://example.org/new/docs/a.html"
+    );
+}

@@ -118,7 +118,15 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         }
         hints.extend(audited.verification.problems().iter().flat_map(verdict::hints));
         if let Some(html) = html {
-            html.write(&Page::of_audit(&audited, &page::about(&page::name(bundle.path())?)?))?;
+            let name = page::name(bundle.path())?;
+            let mut page = Page::of_audit(&audited, &page::about(&name)?);
+            page.add_archive(&bundle)?;
+            if audited.fails_verification()
+                && let Ok(seal) = args.bundle.find_seal(&bundle)
+            {
+                page.list_moves(&seal);
+            }
+            html.write(&page)?;
         }
         Ok::<_, Failure>(audited)
     };
