@@ -25,62 +25,107 @@ pub(crate) enum Crawled<'a> {
     Unknown(UnknownCause, Option<u32>),
 }
 
-/// A file in one role, with those of its loads that must be followed or resolved again.
+/// A file in one role.
+#[derive(Default)]
 struct ReadFile {
     path: String,
+    /// Those of its loads that are followed or compared.
     loads: Vec<Load>,
+    /// For a script, the positions of the scripts that load it.
+    loaded_by: Vec<usize>,
+    /// For a script, the requests that pages and workers make for it themselves.
+    requests: Vec<PageRequest>,
 }
 
 pub(crate) struct Crawl<'a> {
     survey: &'a Survey,
     file_at: FileAt<'a>,
-    /// By the request from any page.
-    read: HashMap<PageRequest, Option<ReadFile>>,
-    /// The requests that load the same from every page, and have been followed to their end.
-    finished: HashSet<PageRequest>,
+    files: Vec<ReadFile>,
+    /// The position in `files` of each request from any page, and by whether it knows its page.
+    positions: HashMap<(PageRequest, bool), usize>,
+    /// The positions of the scripts with a load that depends on the page.
+    page_dependent: Vec<usize>,
     cost: u64,
+}
+
+fn key(request: &PageRequest) -> (PageRequest, bool) {
+    let from_any_page = request.from_any_page();
+    let has_page = from_any_page != *request;
+    (from_any_page, has_page)
 }
 
 impl<'a> Crawl<'a> {
     pub(crate) fn new(survey: &'a Survey, file_at: FileAt<'a>) -> Self {
-        Self { survey, file_at, read: HashMap::new(), finished: HashSet::new(), cost: 0 }
+        let (files, positions, page_dependent) = Default::default();
+        Self { survey, file_at, files, positions, page_dependent, cost: 0 }
     }
 
-    /// Follows `first`, and calls `each` with a file's path and what is new about that file.
+    /// Follows `requests`, and calls `each` with the path of a file and what was found in it.
     pub(crate) fn follow(
         &mut self,
-        first: PageRequest,
+        mut requests: Vec<PageRequest>,
         each: &mut dyn FnMut(&str, Crawled),
     ) -> Result<(), FileError> {
-        let (mut waiting, mut visited) = (vec![first], HashSet::new());
-        let mut depends_on_page = false;
-        while let Some(request) = waiting.pop() {
-            let key = request.from_any_page();
-            if self.finished.contains(&key) || !visited.insert(request.clone()) {
-                continue;
-            }
-            if CRAWL_BYTES.check(self.cost).is_err() {
-                if let Some((path, _)) = (self.file_at)(request.url()) {
-                    each(&path, Crawled::Unknown(UnknownCause::TooMany, None));
+        let mut resolved = HashSet::new();
+        while !requests.is_empty() {
+            self.read_all(std::mem::take(&mut requests), each)?;
+            for &position in &self.page_dependent {
+                let file = &self.files[position];
+                let has_room = CRAWL_BYTES.check(self.cost).is_ok();
+                let (pages, steps) = if has_room {
+                    pages_that_run(&self.files, position)
+                } else {
+                    Default::default()
+                };
+                let loads: Vec<_> = file.loads.iter().filter(|load| load.depends_on_page).collect();
+                let steps = steps + pages.len() * loads.len();
+                self.cost += REQUEST_BYTES * steps as u64;
+                if CRAWL_BYTES.check(self.cost).is_err() {
+                    each(&file.path, Crawled::Unknown(UnknownCause::TooMany, None));
+                    continue;
                 }
-                continue;
-            }
-            if !self.read.contains_key(&key) {
-                let file = self.read_file(&request, each)?;
-                self.read.insert(key.clone(), file);
-            }
-            let Some(file) = &self.read[&key] else { continue };
-            self.cost += REQUEST_BYTES * (1 + file.loads.len() as u64);
-            for load in file.loads.iter().filter_map(|load| load.on_page_of(&request)) {
-                if load.depends_on_page {
-                    depends_on_page |= request != key;
+                let on_pages = pages
+                    .iter()
+                    .flat_map(|page| loads.iter().filter_map(|load| load.on_page_of(page)));
+                for load in
+                    on_pages.filter(|load| resolved.insert((position, load.request.clone())))
+                {
                     each(&file.path, Crawled::Load(&load));
+                    requests.push(load.request);
                 }
-                waiting.push(load.request);
             }
         }
-        if !depends_on_page {
-            self.finished.extend(visited.iter().map(PageRequest::from_any_page));
+        Ok(())
+    }
+
+    /// Reads each file that `requests` lead to, but for the loads that depend on the page.
+    fn read_all(
+        &mut self,
+        requests: Vec<PageRequest>,
+        each: &mut dyn FnMut(&str, Crawled),
+    ) -> Result<(), FileError> {
+        let mut waiting: Vec<_> = requests.into_iter().map(|request| (request, None)).collect();
+        while let Some((request, script)) = waiting.pop() {
+            let key = key(&request);
+            let has_page = key.1;
+            let position = *self.positions.entry(key).or_insert(self.files.len());
+            if position == self.files.len() {
+                let file = self.read_file(&request, has_page, each)?.unwrap_or_default();
+                let (later, now): (Vec<_>, _) =
+                    file.loads.iter().partition(|load| has_page && load.depends_on_page);
+                if !later.is_empty() {
+                    self.page_dependent.push(position);
+                }
+                waiting.extend(
+                    now.into_iter()
+                        .map(|load| (load.request.clone(), has_page.then_some(position))),
+                );
+                self.files.push(file);
+            }
+            match script {
+                Some(script) => self.files[position].loaded_by.push(script),
+                None => self.files[position].requests.push(request),
+            }
         }
         Ok(())
     }
@@ -92,33 +137,42 @@ impl<'a> Crawl<'a> {
         requests: &[PageRequest],
         each: &mut dyn FnMut(&str, &Load),
     ) -> bool {
-        for request in requests {
-            if self.follow(request.clone(), &mut |_, _| ()).is_err() {
+        if self.read_all(requests.to_vec(), &mut |_, _| ()).is_err() {
+            // A request may now have a position and no file.
+            self.positions.retain(|_, position| *position < self.files.len());
+            return false;
+        }
+        let (mut waiting, mut visited) = (Vec::from_iter(requests), HashSet::new());
+        while let Some(request) = waiting.pop() {
+            let Some(&position) = self.positions.get(&key(request)) else { return false };
+            if CRAWL_BYTES.check(self.cost).is_err() {
                 return false;
             }
-        }
-        let mut waiting: Vec<_> = requests.iter().map(PageRequest::from_any_page).collect();
-        let mut visited = HashSet::new();
-        while let Some(request) = waiting.pop() {
-            let Some(Some(file)) = self.read.get(&request) else { continue };
-            if !visited.insert(request) {
+            if !visited.insert(position) {
                 continue;
             }
+            let file = &self.files[position];
             self.cost += REQUEST_BYTES * file.loads.len() as u64;
             for load in file.loads.iter().filter(|load| load.is_import) {
                 each(&file.path, load);
-                waiting.push(load.request.from_any_page());
+                waiting.push(&load.request);
             }
         }
-        CRAWL_BYTES.check(self.cost).is_ok()
+        true
     }
 
     fn read_file(
         &mut self,
         request: &PageRequest,
+        has_page: bool,
         each: &mut dyn FnMut(&str, Crawled),
     ) -> Result<Option<ReadFile>, FileError> {
         let Some((path, fixity)) = (self.file_at)(request.url()) else { return Ok(None) };
+        self.cost += REQUEST_BYTES;
+        if CRAWL_BYTES.check(self.cost).is_err() {
+            each(&path, Crawled::Unknown(UnknownCause::TooMany, None));
+            return Ok(None);
+        }
         let mut body = Vec::new();
         if request.needs_body_of(&path) {
             if DOCUMENT_BYTES.check(fixity.size).is_err() {
@@ -139,12 +193,27 @@ impl<'a> Crawl<'a> {
         for unknown in unknown {
             each(&path, Crawled::Unknown(unknown.cause, unknown.line));
         }
-        for load in loads.iter().filter(|load| !load.depends_on_page) {
+        for load in loads.iter().filter(|load| !has_page || !load.depends_on_page) {
             each(&path, Crawled::Load(load));
         }
         loads.retain(|load| is_followed(&load.request) || load.is_import);
-        Ok(Some(ReadFile { path, loads }))
+        Ok(Some(ReadFile { path, loads, ..ReadFile::default() }))
     }
+}
+
+/// The requests of pages and workers that lead to the script at `position`, and how many steps
+/// finding them took.
+fn pages_that_run(files: &[ReadFile], position: usize) -> (Vec<&PageRequest>, usize) {
+    let (mut waiting, mut visited) = (vec![position], HashSet::new());
+    let (mut pages, mut steps) = (Vec::new(), 0);
+    while let Some(position) = waiting.pop() {
+        steps += 1;
+        if visited.insert(position) {
+            pages.extend(&files[position].requests);
+            waiting.extend(&files[position].loaded_by);
+        }
+    }
+    (pages, steps)
 }
 
 /// Whether the file that answers `request` may load more.

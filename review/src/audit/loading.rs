@@ -49,10 +49,7 @@ impl Audit {
         };
         let mut requests = Vec::from_iter(requests);
         requests.sort_by(|one, other| one.url().cmp(other.url()));
-        let mut crawl = Crawl::new(&self.survey, &file_at);
-        for request in requests {
-            crawl.follow(request, &mut add)?;
-        }
+        Crawl::new(&self.survey, &file_at).follow(requests, &mut add)?;
         Ok(found.into_iter().map(|(path, all)| (path, all.into_values().collect())).collect())
     }
 

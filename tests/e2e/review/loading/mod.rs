@@ -198,3 +198,18 @@ fn files_whose_links_were_not_looked_for_are_counted_with_a_seal_or_without() {
         sandbox.seal("site");
     }
 }
+
+#[test]
+fn pages_times_modules_is_no_limit_where_a_script_depends_on_the_page() {
+    let sandbox = site(&[("js/w.js", "")]);
+    let imports: String = (0..2_100).map(|number| format!("import('./{number}.js');")).collect();
+    sandbox.write("site/js/app.js", imports + "new Worker('../js/w.js')");
+    for number in 0..2_100 {
+        sandbox.write(&format!("site/js/{number}.js"), "import './app.js'");
+        sandbox.write(
+            &format!("site/{number}/index.html"),
+            format!("<script type=module src=../js/{number}.js></script>"),
+        );
+    }
+    assert_eq!(findings(&gate(&sandbox, "").exits(0)), NONE);
+}
