@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use refseal_core::{Base, Reach, without_fragment};
+use refseal_manifest::Count;
 use refseal_manifest::bundle::Globs;
 use refseal_manifest::entry::{Effect, Entry, Group, Name};
 use refseal_manifest::verify::Retargeted;
@@ -221,6 +222,20 @@ impl Changes {
             + self.count(Effect::BytesOnly)
             + older.map_or(0, Groups::count);
         self.counts.values().sum::<u64>() - documents
+    }
+
+    /// The part of a sentence that counts what could not be decided.
+    pub fn describe_undecided(&self) -> String {
+        let [references, documents] =
+            [Effect::Undecided, Effect::Unread].map(|effect| self.count(effect));
+        let accepted = self.count(Effect::BytesOnly);
+        let parts = [
+            (references > 0).then(|| format!(", {} undecided", Count(references))),
+            (documents > 0).then(|| format!(", {}", Count::of(documents, "unread document"))),
+            (accepted > 0)
+                .then(|| format!(", {} taken as bytes only", Count::of(accepted, "document"))),
+        ];
+        parts.into_iter().flatten().collect()
     }
 
     /// Whether no reference is retargeted, and none may be.

@@ -30,3 +30,7 @@ pub(crate) const CRAWL_BYTES: Limit = Limit { what: "bytes read to follow loads"
 
 /// GitHub rejects a log that has more, and shows only 5,000. The rest are counted in one result.
 pub(crate) const SARIF_RESULTS: Limit = Limit { what: "results in a SARIF log", most: 25_000 };
+
+/// Each takes some hundred bytes in the page. Those that fail are listed first.
+pub(crate) const PAGE_CHANGES: Limit =
+    Limit { what: "changes in the report of a diff", most: 100_000 };

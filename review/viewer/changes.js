@@ -145,7 +145,7 @@ export function changeTable(changes) {
  * @param {string | null | undefined} then
  * @param {string | null | undefined} now
  */
-function differing(then, now) {
+export function differing(then, now) {
   let shared = 0;
   while (then && now && shared < then.length && then[shared] === now[shared]) shared++;
   const start = (then ?? "").slice(0, shared).lastIndexOf("/") + 1;

@@ -8,6 +8,7 @@ import { findingsOverview } from "./findings.js";
 import { firstFew } from "./list.js";
 import { placesOverview } from "./places.js";
 import { noteList, problemsOverview } from "./problems.js";
+import { comparisonOverview } from "./releases.js";
 import { factList } from "./text.js";
 import { WHAT_RECORDS_ARE, timeline } from "./timeline.js";
 import { isInVerdict } from "./verdict.js";
@@ -30,14 +31,17 @@ function notesOverview(notes) {
 
 /** @param {Data} data */
 export function summaryView(data) {
-  const { facts, gaps, notes, problems, audit, records } = data;
+  const { facts, gaps, notes, problems, audit, comparison, records } = data;
   /** @type {(id: string, title: string, children: Child[]) => Node} */
   const section = (id, title, children) => el("section", { id }, el("h2", {}, title), children);
   const factSection = el(
     "section",
     { id: "facts" },
     factList(facts.filter((fact) => !isInVerdict(fact))),
-    !records && facts.length > 0 && el("p", { class: "small quiet" }, WHAT_BINDINGS_ARE),
+    !records &&
+      !comparison &&
+      facts.length > 0 &&
+      el("p", { class: "small quiet" }, WHAT_BINDINGS_ARE),
   );
   const gapSection = section("gaps", "What the verdict does not cover", [
     el(
@@ -56,6 +60,7 @@ export function summaryView(data) {
     bad: [problemSection, gapSection, factSection],
   };
   return [
+    comparison && section("changes", "What changed", comparisonOverview(comparison)),
     ...order[data.verdict.tone],
     audit && section("places", "Where references lead", placesOverview(audit)),
     audit && section("findings", "Findings", findingsOverview(audit)),

@@ -10,6 +10,7 @@
  * @property {Problem[]} problems
  * @property {{kind: string, message: string}[]} notes
  * @property {Words} [audit]
+ * @property {Comparison} [comparison]
  * @property {LogRecord[]} [records]
  * @property {string[] | null} texts
  * @property {[string, {columns: string[], rows: number}][]} tables
@@ -88,6 +89,16 @@
  */
 
 /** @typedef {Record<"reference" | "base" | "why" | "target" | "outcome", string>} LogLink */
+
+/** @typedef {{references: ReferenceChange[], files: FileChange[]}} Comparison */
+
+/**
+ * A change as `diff --json` has it, with whether it fails and its cause in words.
+ * @typedef {Record<"reference" | "old_base" | "new_base" | "old_target" | "new_target" | "why", string | null>
+ *   & {document: string, effect: string, fails: boolean}} ReferenceChange
+ */
+
+/** @typedef {Record<"what" | "path" | "detail", string>} FileChange */
 
 /** @typedef {Node | string | false | null | undefined} Child */
 

@@ -9,6 +9,8 @@ import { findingView, findingsView, foundFindings } from "./findings.js";
 import { medium } from "./list.js";
 import { outsideView, placesOf } from "./places.js";
 import { foundNotes, foundProblems, notesView, problemView, problemsView } from "./problems.js";
+import { fileChangesView, foundFileChanges } from "./releases.js";
+import { foundReferenceChanges, referenceChangesView } from "./releases.js";
 import { changed, href, route } from "./route.js";
 import { summaryView } from "./summary.js";
 import { digits } from "./text.js";
@@ -24,7 +26,7 @@ const TYPING_PAUSE_MS = 120;
  * @returns {View[]}
  */
 function tabsOf(data) {
-  const { audit, records, problems, notes } = data;
+  const { audit, comparison, records, problems, notes } = data;
   /** @type {(view: string, title: string, render: View["render"], found: () => ArrayLike<unknown>) => View} */
   const tab = (view, title, render, found) => ({
     view,
@@ -54,6 +56,20 @@ function tabsOf(data) {
         "Timeline",
         () => timelineView(data),
         () => foundRecords(data),
+      ),
+    comparison &&
+      tab(
+        "references",
+        "References",
+        () => referenceChangesView(comparison),
+        () => foundReferenceChanges(comparison),
+      ),
+    comparison &&
+      tab(
+        "files",
+        "Files",
+        () => fileChangesView(comparison),
+        () => foundFileChanges(comparison),
       ),
     audit &&
       tab(
@@ -105,7 +121,7 @@ function chosenView(data, tabs) {
   if (file && !view) return { view: "files", title: file, render: () => fileView(data) };
   if (!q || (view && view !== "summary")) return tabs.find((tab) => tab.view === view) ?? tabs[0];
   // A search from the summary shows the first list in which it finds something.
-  const names = ["bindings", "timeline", "findings", "problems", "notes", "files"];
+  const names = ["bindings", "references", "timeline", "findings", "problems", "notes", "files"];
   const lists = names.flatMap((name) => tabs.filter((tab) => tab.view === name));
   return lists.find((tab) => tab.count?.()) ?? lists[0] ?? tabs[0];
 }
@@ -133,7 +149,7 @@ export function showViewer(root, data, signal) {
     el(
       "header",
       {},
-      el("h1", {}, quiet(data.records ? "Log " : "Bundle "), name),
+      el("h1", {}, quiet(data.records ? "Log " : data.comparison ? "Releases " : "Bundle "), name),
       el("p", { class: "quiet" }, made),
     ),
     verdictBox(data),

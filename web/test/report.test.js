@@ -34,7 +34,26 @@ const site = reportOn({
   "a/p.html": `<base href="../">\n${links(["../source/Policy.txt", "many.html#top", "https://other.example/c++"])}<script src="https://cdn.example/x.js"></script>`,
 });
 
+const releases = new Sandbox().write({
+  "2025/index.html": links(["../policy.txt", "gone.html"]),
+  "2026/index.html": `<base href="/drafts/2026/">${links(["../policy.txt", "&lt;b&gt;"])}`,
+  "2026/new.txt": "new",
+});
+releases.run(`refseal seal 2025 --base ${BASE}; refseal seal 2026 --base ${BASE}`);
+releases.run("refseal diff 2025 2026 --html changes.html", 1);
+
 inEachBrowser((tab) => {
+  it("compares two releases, with what fails first", async () => {
+    await tab().open(releases.path("changes.html"), "");
+    await tab().shows("#verdict h2", ["References were retargeted"]);
+    await tab().shows("#changes .tag.bad", ["retargeted"]);
+    await tab().follow("References");
+    await tab().follow("added 1");
+    await tab().shows(".changes td:nth-child(2)", ["index.html: <b>"]);
+    await tab().open(releases.path("changes.html"), "#q=new.txt");
+    await tab().shows(".changes td", ["added", "new.txt"]);
+  });
+
   it("keeps a search, a filter and a page in its address", async () => {
     await tab().open(site.file, "#q=c++");
     await tab().shows(REFERENCES, ["https://other.example/c++"]);

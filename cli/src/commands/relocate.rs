@@ -119,7 +119,7 @@ fn conclusion(changes: &Changes) -> String {
         "of {}, {} would be retargeted{behind}{}; {} would follow the bundle, {} stay as before",
         Count::of(changes.references(), "reference"),
         Count(retargeted),
-        changes::undecided(changes),
+        changes.describe_undecided(),
         Count(changes.count(Effect::Follows)),
         Count(changes.count(Effect::Stays)),
     )

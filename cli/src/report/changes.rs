@@ -69,20 +69,6 @@ pub fn counts(changes: &Changes, others: &[Effect]) -> Value {
     json!(effects.map(|effect| (effect, changes.count(*effect))).collect::<BTreeMap<_, _>>())
 }
 
-/// The part of a last line that counts what could not be decided.
-pub fn undecided(changes: &Changes) -> String {
-    let [references, documents] =
-        [Effect::Undecided, Effect::Unread].map(|effect| changes.count(effect));
-    let accepted = changes.count(Effect::BytesOnly);
-    let parts = [
-        (references > 0).then(|| format!(", {} undecided", Count(references))),
-        (documents > 0).then(|| format!(", {}", Count::of(documents, "unread document"))),
-        (accepted > 0)
-            .then(|| format!(", {} taken as bytes only", Count::of(accepted, "document"))),
-    ];
-    parts.into_iter().flatten().collect()
-}
-
 fn sentence(change: &Change, is_planned: bool) -> String {
     let Retargeted { reference, old_target, new_target, .. } = &change.binding;
     let reference = cut(reference);

@@ -9,15 +9,15 @@ mod loads;
 
 use std::fmt;
 
-use refseal_manifest::Digest;
 use refseal_manifest::bundle::Globs;
 use refseal_manifest::seal::{SealError, SealedFile, VerifiedSeal};
+use refseal_manifest::{Count, Digest};
 use serde::{Serialize, Serializer};
 
 use self::entries::ReleaseComparison;
 use self::files::Pairing;
 pub use self::loads::LoadChanges;
-use crate::{Change, Changes, Release};
+use crate::{Change, Changes, Effect, Release};
 
 /// What two seals say of each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +86,23 @@ fn as_from_and_to<S: Serializer>(
 }
 
 impl Diff {
+    /// How many references had each effect, and what could not be compared.
+    pub fn describe_changes(&self) -> String {
+        let [followed, added, removed] = [Effect::Follows, Effect::Added, Effect::Removed]
+            .map(|effect| Count(self.changes.count(effect)));
+        let retargeted = Count::of(self.changes.count(Effect::Retargeted), "reference");
+        let mut undecided = self.changes.describe_undecided();
+        if self.not_compared > 0 {
+            undecided += &format!(
+                ", {} outside an excerpt not compared",
+                Count::of(self.not_compared, "file")
+            );
+        }
+        format!(
+            "{retargeted} retargeted{undecided}; {followed} followed the bundle, {added} added, {removed} removed"
+        )
+    }
+
     /// Whether the seals are in order, no reference is retargeted, and none may be. With `excerpt`, the files that an
     /// excerpt leaves out do not count.
     pub fn passes(&self, excerpt: bool) -> bool {

@@ -43,7 +43,13 @@ impl<'a> Page<'a> {
                 base_fact(base, "as given for this check; no signature covers it"),
                 fact("Contents", "", contents(counts.files, counts.bindings)),
             ];
+            if counts.not_read.files() > 0 {
+                summary
+                    .gaps
+                    .insert(0, format!("Links in files of some types: {}.", counts.not_read));
+            }
         }
+        summary.gaps.extend(audited.describe_scripts().map(|scripts| scripts + "."));
         let kinds = FindingKind::ALL.map(|(kind, name, meaning)| {
             json!({"name": name, "meaning": meaning, "denied": audited.denied().any(|denied| denied == kind)})
         });

@@ -26,6 +26,7 @@ const MODULES: &[&str] = &viewer![
     "problems.js",
     "files.js",
     "changes.js",
+    "releases.js",
     "places.js",
     "timeline.js",
     "verdict.js",

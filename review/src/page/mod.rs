@@ -3,6 +3,7 @@
 mod bundle;
 mod html;
 mod log;
+mod releases;
 mod summary;
 mod timeline;
 mod verdict;

@@ -437,3 +437,22 @@ fn an_unserved_document_is_compared_with_the_files_and_unread_without() {
     assert_eq!(effects("diff old alone.seal --json"), ["unread"]);
     assert_eq!(effects("relocate new --to https://example.net/docs/ --json"), ["retargeted"]);
 }
+
+#[test]
+fn the_report_of_a_diff_is_written_outside_both_bundles_also_when_it_fails() {
+    let sandbox = super::sealed(&[("a.html", "<a href=x>")]);
+    sandbox.write("next/a.html", "<base href=/><a href=x>");
+    sandbox.seal("next");
+    for inside in ["site/changes.html", "next/changes.html"] {
+        sandbox.run(&format!("diff site next/manifest.seal --html {inside}")).exits(2);
+        assert!(!sandbox.path(inside).exists());
+    }
+    for (sides, status, title) in [
+        ("site next", 1, "References were retargeted"),
+        ("site site --json", 0, "No reference was retargeted"),
+    ] {
+        sandbox.run(&format!("diff {sides} --html changes.html")).exits(status);
+        let page = String::from_utf8(sandbox.read("changes.html")).unwrap();
+        assert!(page.contains(&format!("<title>{title}</title>")));
+    }
+}

@@ -8,12 +8,13 @@ use refseal_manifest::bundle::{Bundle, Globs};
 use refseal_manifest::seal::{Seal, VerifiedSeal};
 use refseal_manifest::trust::Policy;
 use refseal_manifest::verify::{Problem, Summary};
-use refseal_review::{Change, Effect, Release, SealOrder, diff};
+use refseal_review::{Change, Effect, Page, Release, SealOrder, diff};
 use serde_json::{Value, json};
 
 use crate::json_list::JsonList;
 use crate::keys::TrustArgs;
 use crate::outcome::{Outcome, Verdict};
+use crate::report::page::{self, Destination};
 use crate::report::{self, BytesOnlyArgs, LimitArgs, changes};
 use crate::sealed;
 use crate::site::SiteArgs;
@@ -25,6 +26,7 @@ use crate::verdict::{self, Worded};
 #[command(after_help = "\
 Examples:
   refseal diff v1.seal v2.seal --trust signer.pub
+  refseal diff 2025 2026 --trust signer.pub --html changes.html
   refseal diff https://example.org/docs/ site --trust allowed_signers --json
 
 Both seals need a trusted signer. It exits 1 if any reference is retargeted, or if that cannot be
@@ -44,6 +46,10 @@ pub struct Args {
     #[arg(long)]
     excerpt: bool,
 
+    /// Also write a self-contained report to this file, outside both bundles
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     bytes_only: BytesOnlyArgs,
 
@@ -62,6 +68,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let policy = args.trust.policy_for(&[&args.old, &args.new])?;
     let bytes_only = args.bytes_only.patterns()?;
     args.site.check_one_origin([&args.old, &args.new])?;
+    let own = [&args.old, &args.new].map(|path| [path.clone(), sealed::bundle_of(path)]).concat();
+    let own: Vec<_> = own.iter().map(PathBuf::as_path).collect();
+    let html = args.html.as_deref().map(|path| Destination::new(path, &own)).transpose()?;
     let find_seal = |path| {
         let advice = "give the seal's own path if it is elsewhere; `refseal seal` makes one";
         args.site.find_seal(path).map_err(|failure| failure.without_option("--seal", advice))
@@ -82,6 +91,10 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         [&args.old, &args.new].map(|path| Bundle::open(sealed::bundle_of(path)).ok());
     let (old, new) =
         (Release::new(&old, old_bundle.as_ref()), Release::new(&new, new_bundle.as_ref()));
+    if let Some(html) = html {
+        let name = format!("{} and {}", page::name(&args.old)?, page::name(&args.new)?);
+        html.write(&Page::of_diff(&old, &new, &bytes_only, args.excerpt, &page::about(&name)?)?)?;
+    }
     if args.json {
         print_json(&old, &new, &bytes_only, args.excerpt, out)
     } else {

@@ -5,7 +5,7 @@ use std::io;
 use refseal_manifest::Count;
 use refseal_manifest::seal::{Manifest, VerifiedSeal};
 use refseal_manifest::trust::SignerReport;
-use refseal_review::{Diff, Effect, LoadChanges, SealOrder, cut};
+use refseal_review::{Diff, LoadChanges, SealOrder, cut};
 
 use super::Args;
 use crate::outcome::{Outcome, Verdict};
@@ -36,23 +36,13 @@ pub fn print(
     changes::print(&diff.changes, None, args.shown, out)?;
     loads(&diff.loads, out)?;
 
+    if let Some(path) = &args.html {
+        out.labelled(LABEL, "report", path.display())?;
+    }
     let passes = diff.passes(args.excerpt);
     let (style, label) = if passes { (GOOD, "ok") } else { (BAD, "failed") };
-    let [followed, added, removed] = [Effect::Follows, Effect::Added, Effect::Removed]
-        .map(|effect| Count(diff.changes.count(effect)));
-    let retargeted = Count::of(diff.changes.count(Effect::Retargeted), "reference");
-    let mut undecided = changes::undecided(&diff.changes);
-    if diff.not_compared > 0 {
-        undecided +=
-            &format!(", {} outside an excerpt not compared", Count::of(diff.not_compared, "file"));
-    }
-    let others = format!("{followed} followed the bundle, {added} added, {removed} removed");
     let reversed = if diff.order == SealOrder::Reversed { "the seals are reversed; " } else { "" };
-    out.labelled(
-        style,
-        label,
-        format_args!("{reversed}{retargeted} retargeted{undecided}; {others}"),
-    )?;
+    out.labelled(style, label, format_args!("{reversed}{}", diff.describe_changes()))?;
     if diff.not_compared > 0 && !args.excerpt {
         io::Write::flush(out)?;
         terminal::hint("if an excerpt is what you expect, pass --excerpt");
