@@ -9,4 +9,14 @@ pub use refseal_seal::limits::*;
 pub const LISTED_CHANGES: Limit =
     Limit { what: "changed bases and references listed in a verdict", most: 100_000 };
 
+/// A backup of a few keys is far smaller. Unpacking every download would double the time to seal.
+pub const SEARCHED_ARCHIVE_BYTES: Limit = Limit {
+    what: "bytes of a ZIP or gzip file that is searched for the signing key",
+    most: 1 << 20,
+};
+
+/// Text rarely shrinks to less than a sixteenth.
+pub const SEARCHED_UNPACKED_BYTES: Limit =
+    Limit { what: "unpacked bytes of such a file that are searched", most: 16 << 20 };
+
 const _: () = assert!(BINDING_BYTES.most + (8 << 20) <= BLOCK_BYTES.most);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub use refseal_signing::{Request, Stamp, TimestampError};
+pub use refseal_signing::{Stamp, TimestampError, TimestampRequest};
 
 use crate::FileError;
 use crate::bundle::SEAL_NAME;
@@ -57,9 +57,9 @@ pub fn add(
 ) -> Result<Vec<Stamp>, AddError> {
     let mut envelope = read_undamaged(path)?;
     for _ in 0..ATTEMPTS {
-        let requests =
-            Request::for_each_signature(&envelope).map_err(FileError::at("timestamp", path))?;
-        let ask = |request: &Request| request.accept(&post(&request.encode())?);
+        let requests = TimestampRequest::for_each_signature(&envelope)
+            .map_err(FileError::at("timestamp", path))?;
+        let ask = |request: &TimestampRequest| request.accept(&post(&request.encode())?);
         let stamps: Vec<_> = requests.iter().map(ask).collect::<Result<_, _>>()?;
         let newer = refseal_signing::amend::<_, AddError>(path, KINDS, |current| {
             if *current != envelope {

@@ -1,7 +1,7 @@
 //! Keys, signatures, trust and timestamps, as refseal's seals and logs use them.
 //!
 //! A [`Signer`] signs a payload into an [`Envelope`]. Decoding an envelope checks every signature
-//! in it, and a [`Policy`] says whose signatures count. A timestamp [`Request`] gets proof of when
+//! in it, and a [`Policy`] says whose signatures count. A [`TimestampRequest`] gets proof of when
 //! a signature existed. This crate knows nothing of documents, and uses no network.
 //!
 //! ```
@@ -54,7 +54,7 @@ pub use secret::KeyDetector;
 pub use secret::find_private_key;
 #[cfg(feature = "key-files")]
 pub use sign::{KeyFile, LockedKey};
-pub use sign::{PrivateKey, Request, Signer, Stamp};
+pub use sign::{PrivateKey, Signer, Stamp, TimestampRequest};
 #[cfg(feature = "system")]
 pub use system::{amend, read_small_file};
 pub use trust::{

@@ -79,12 +79,12 @@ fn join(left: Subtree, right: Subtree, paths: &mut [Vec<Digest>]) -> Subtree {
 }
 
 /// The hash of one leaf.
-pub fn leaf_hash(leaf: &[u8]) -> Digest {
+fn leaf_hash(leaf: &[u8]) -> Digest {
     Digest(Sha256::new_with_prefix([0]).chain_update(leaf).finalize().into())
 }
 
 /// The hash of the node above two others.
-pub fn node_hash(left: &Digest, right: &Digest) -> Digest {
+fn node_hash(left: &Digest, right: &Digest) -> Digest {
     Digest(Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into())
 }
 

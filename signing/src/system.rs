@@ -12,7 +12,7 @@ use crate::envelope::{Envelope, Head, Kind};
 use crate::error::ListError;
 use crate::key::PublicKey;
 use crate::limits::KEY_FILE_BYTES;
-use crate::sign::{PrivateKey, Request};
+use crate::sign::{PrivateKey, TimestampRequest};
 use crate::trust::Policy;
 
 /// Reads a file of keys, certificates or a passphrase. It may be a pipe, as `<(…)` gives.
@@ -41,7 +41,7 @@ impl PrivateKey {
     }
 }
 
-impl Request {
+impl TimestampRequest {
     /// One request for each signature of `envelope`, with a random nonce.
     pub fn for_each_signature(envelope: &Envelope) -> io::Result<Vec<Self>> {
         Ok(Self::with_nonce(envelope, u64::from_be_bytes(*random()?)))

@@ -14,7 +14,7 @@ KEY = r"(?:ssh|ecdsa|sk)-\S+\s+(AAAA\S+)"
 LINE = re.compile(rf"\s*(?!#)(?:({FIELD})\s+(?:({FIELD})\s+)??)??{KEY}")
 OPTION = re.compile(r'([^=,]+)(?:="([^"]*)")?')
 NO_PRINCIPAL = re.compile(
-    r"@.*|.*=.*|cert-authority|restrict|(no-)?"
+    r"!?[^\w*?!].*|.*=.*|cert-authority|restrict|(no-)?"
     r"((agent|port|x11)-forwarding|pty|user-rc|(touch|verify)-required)",
     re.IGNORECASE,
 )

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use refseal_core::has_password;
 use refseal_manifest::log::LogError;
-use refseal_manifest::timestamp::{self, AddError, Request, Stamp, TimestampError};
+use refseal_manifest::timestamp::{self, AddError, Stamp, TimestampError, TimestampRequest};
 use refseal_net::{Endpoint, SetupError};
 
 use crate::outcome::{Failure, Outcome, Verdict};
@@ -128,7 +128,8 @@ impl Authority {
     }
 
     fn post(&self, query: &[u8]) -> Result<Vec<u8>, TimestampError> {
-        let answer = self.0.post("application/timestamp-query", query, Request::MAX_REPLY_BYTES);
+        let answer =
+            self.0.post("application/timestamp-query", query, TimestampRequest::MAX_REPLY_BYTES);
         let (head, reply) =
             answer.map_err(|cause| TimestampError::Unavailable(cause.to_string()))?;
         if (200..300).contains(&head.status) {

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::search::search;
+use super::wrapping::unwrapped;
 use crate::key::PublicKey;
 use crate::key::public::Numbers;
 use crate::sign::public_key_of;
@@ -16,8 +17,8 @@ const LONGEST_KEY: usize = 24 << 10;
 /// More bytes than any mark has.
 const LONGEST_MARK: usize = 64;
 
-/// Finds the private half of one key: as DER, PEM or the base64 inside PEM, each also in UTF-16 or in
-/// base64. A key behind a passphrase counts too, where its file shows the public half.
+/// Finds the private half of one key: as DER, PEM or the base64 inside PEM, each also in UTF-16, in
+/// base64, escaped, or among tags. A key behind a passphrase counts too, where its file shows the public half.
 pub struct KeyDetector {
     key: PublicKey,
     marks: AhoCorasick,
@@ -40,7 +41,10 @@ impl KeyDetector {
             let at = from + mark.start();
             // Searching further than this key reaches covers the next marks too, so time stays linear.
             let near = at.saturating_sub(LONGEST_KEY)..bytes.len().min(at + 2 * LONGEST_KEY);
-            if search(&bytes[near], &is_ours).is_some() {
+            let has_key = |text: &[u8]| search(text, &is_ours).is_some();
+            if has_key(&bytes[near.clone()])
+                || unwrapped(&bytes[near]).iter().any(|text| has_key(text))
+            {
                 return true;
             }
             from = at + LONGEST_KEY;
@@ -94,6 +98,9 @@ fn marks(key: &PublicKey) -> Vec<Vec<u8>> {
     let mut marks: Vec<_> = texts.iter().map(|text| in_utf16(text)).collect();
     // A line break in the base64 can cut a mark, so these are short and the label has two.
     marks.extend(in_base64(b"KEY-----").chain(in_base64(&in_utf16(b"PRIV"))));
+    // Base64 of a file's base64, UTF-32, and hexadecimal.
+    marks.extend(in_base64(STANDARD_NO_PAD.encode("-----BEGI").as_bytes()));
+    marks.extend([b"P\0\0\0R\0\0\0I\0\0\0V".to_vec(), b"50524956415445".to_vec()]);
     marks.extend(texts.into_iter().chain([der, OPENSSH.to_vec()]));
     marks
 }

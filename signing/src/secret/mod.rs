@@ -3,6 +3,8 @@
 #[cfg(feature = "key-files")]
 mod detector;
 mod search;
+#[cfg(feature = "key-files")]
+mod wrapping;
 
 #[cfg(feature = "key-files")]
 pub use self::detector::KeyDetector;

@@ -7,8 +7,8 @@ use zeroize::Zeroizing;
 /// What every private key's text has near its start, in PEM, OpenPGP and PuTTY.
 const LABELS: [&str; 3] = ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "PuTTY-User-Key-File-"];
 
-/// PEM is one layer of base64, and a PEM file in a CI variable often has a second.
-const LAYERS: u8 = 2;
+/// PEM is one layer of base64, a CI variable often adds a second, and a Kubernetes secret a third.
+const LAYERS: u8 = 3;
 
 /// Fewer bytes than the shortest key has.
 const SHORTEST_KEY: usize = 39;

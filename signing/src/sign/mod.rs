@@ -19,4 +19,4 @@ pub(crate) use self::file::public_key_of;
 pub use self::file::{KeyFile, LockedKey};
 pub use self::private::PrivateKey;
 pub use self::signer::Signer;
-pub use self::timestamp::{Request, Stamp};
+pub use self::timestamp::{Stamp, TimestampRequest};

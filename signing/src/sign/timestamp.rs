@@ -55,13 +55,13 @@ impl StatusInfo<'_> {
 /// Send it to an authority, and add the [`Stamp`] that comes back to the envelope. A later
 /// timestamp keeps the earlier ones valid after their authority's certificates have expired.
 #[derive(Debug)]
-pub struct Request {
+pub struct TimestampRequest {
     key: PublicKey,
     imprint: Digest,
     nonce: u64,
 }
 
-impl Request {
+impl TimestampRequest {
     /// The longest reply that is accepted.
     pub const MAX_REPLY_BYTES: u64 = TOKEN_BYTES.most;
 
@@ -114,7 +114,7 @@ impl Request {
     }
 }
 
-/// A token that answers a [`Request`].
+/// A token that answers a [`TimestampRequest`].
 #[derive(Debug)]
 pub struct Stamp {
     /// The key whose signature it dates.

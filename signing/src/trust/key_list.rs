@@ -42,7 +42,30 @@ pub(super) fn trusted(bytes: &[u8]) -> Result<Vec<TrustLine>, ListError> {
         }
         Ok(())
     })?;
+    check_spacing(&text::decode(bytes))?;
     mistake.filter(|_| lines.is_empty()).map_or(Ok(lines), Err)
+}
+
+/// Refuses white space that OpenSSH does not take for the end of a line or a field. There, a key after
+/// it is part of a comment or a name, and is not trusted.
+fn check_spacing(text: &str) -> Result<(), ListError> {
+    for (number, line) in (1..).zip(text.lines().map(str::trim_end)) {
+        // Every SSH key starts with these letters. What follows its word is a comment.
+        let key = line.rfind("AAAA").unwrap_or(line.len());
+        let fields =
+            &line[..line[key..].find([' ', '\t']).map_or(line.len(), |length| key + length)];
+        let is_comment = line.trim_start_matches([' ', '\t', '\u{feff}']).starts_with('#');
+        let is_odd = |letter: &char| letter.is_whitespace() && !matches!(letter, ' ' | '\t');
+        let in_fields = fields.chars().find(is_odd).filter(|_| !is_comment);
+        if let Some(odd) = in_fields.or(line.contains('\r').then_some('\r')) {
+            let reason = format!(
+                "it has the character U+{:04X}; end lines with LF or CRLF, and part fields with spaces or tabs",
+                u32::from(odd)
+            );
+            return Err(ListError::Line(number, reason));
+        }
+    }
+    Ok(())
 }
 
 /// The keys of a revocation list, whatever comes before them. A certificate stands for its key.

@@ -43,6 +43,16 @@ fn check_unquoted(name: &str) -> Result<(), String> {
              their own, and an authority has the option `cert-authority`"
         ));
     }
+    // Such as `//` or `;`, with which other files start a comment.
+    if !name
+        .trim_start_matches('!')
+        .starts_with(|first: char| first.is_alphanumeric() || "*?_".contains(first))
+    {
+        return Err(format!(
+            "`{name}` does not start as a principal does; a comment starts with `#`, and an unusual \
+             name needs quotation marks"
+        ));
+    }
     let lower = name.to_ascii_lowercase();
     if name.contains('=') || FLAGS.contains(&lower.trim_start_matches("no-")) {
         return Err(format!(

@@ -1,4 +1,5 @@
-//! How the vectors with SSH signatures are made. Their keys come fresh from `ssh-keygen`.
+//! How the vectors with SSH and keyless signatures are made. Their keys come fresh from `ssh-keygen`
+//! and `cosign`.
 
 use refseal_manifest::signing::ssh;
 use serde_cbor::Value;
@@ -6,7 +7,7 @@ use serde_cbor::Value;
 use super::recipes::Recipe;
 use super::scene::{SEAL, Scene};
 use crate::support::BASE;
-use crate::trust::{ssh_keygen, with_fido, with_signatures};
+use crate::trust::{Sigstore, ssh_keygen, with_fido, with_signatures};
 
 /// The order of P-256.
 const ORDER: &str = "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551";
@@ -54,6 +55,13 @@ impl Scene {
         })
     }
 }
+
+pub const KEYLESS_RECIPES: &[Recipe] =
+    &[("keyless-not-trusted", "The only signature is keyless, and no identity is trusted.", |s| {
+        let seal = format!("seal vector/bundle --seal {SEAL} --base {BASE} --keyless --force");
+        Sigstore::start(&s.sandbox).run("v1", &seal).exits(0);
+        s.fails("untrusted");
+    })];
 
 fn negated(s: &[u8]) -> Vec<u8> {
     let (mut result, mut borrow) = (hex::decode(ORDER).unwrap(), false);

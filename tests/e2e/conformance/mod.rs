@@ -92,6 +92,12 @@ fn recipes_with_ssh_keys_give_their_verdicts() {
     follow(keys::RECIPES.iter());
 }
 
+#[test]
+#[ignore = "needs cosign and npm ci in tests/sigstore"]
+fn keyless_recipes_give_their_verdicts() {
+    follow(keys::KEYLESS_RECIPES.iter());
+}
+
 /// With `REFSEAL_WRITE_VECTORS` set, this also stores each vector that is not stored yet.
 fn follow(recipes: impl Iterator<Item = &'static recipes::Recipe>) {
     for (name, description, recipe) in recipes {

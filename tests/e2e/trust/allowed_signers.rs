@@ -64,7 +64,6 @@ fn how_the_file_was_saved_changes_nothing() {
     let expected = verify(&sandbox, "--trust signers").exits(0).json();
     for saved in [
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
-        text.replace('\n', "\r").into_bytes(),
         text.replace("\na@", "\n\u{feff}a@").trim_end().into(),
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ] {
@@ -87,6 +86,12 @@ fn a_line_that_cannot_be_read_is_named() {
         (r#"valid-before="20200101""#, "no principal"),
         ("cert-authority", "no principal"),
         ("@revoked", "marker of known_hosts"),
+        ("//", "a comment starts with"),
+        (";ann", "a comment starts with"),
+        ("# retired\rann", "U+000D"),
+        ("ann\u{b}", "U+000B"),
+        ("ann\u{a0}", "U+00A0"),
+        ("\u{c}ann", "U+000C"),
         ("@cert-authority *.example.org", "marker of known_hosts"),
         (r#"expiry-time="20200101""#, "no principal"),
         (r#"a,from="10.0.0.1""#, "no principal"),

@@ -6,7 +6,7 @@ use refseal_manifest::signing::{
     Envelope, EnvelopeError, Head, Kind, MAX_ENVELOPE_BYTES, PrivateKey, PublicKey, SignError,
     Signer,
 };
-use refseal_manifest::timestamp::Request;
+use refseal_manifest::timestamp::TimestampRequest;
 use serde_cbor::Value;
 use sha2::{Digest, Sha256};
 
@@ -125,7 +125,7 @@ fn every_flipped_bit_and_every_cut_is_damage_even_in_a_token() {
     let mut envelope = envelope(Kind::Seal);
     let mut authority = Authority::new("tsa", year(2020));
     authority.chain.truncate(1);
-    for request in Request::for_each_signature(&envelope).unwrap() {
+    for request in TimestampRequest::for_each_signature(&envelope).unwrap() {
         request.accept(&authority.reply(&request.encode())).unwrap().add_to(&mut envelope).unwrap();
     }
     envelope.add_signature(&key(1)).unwrap();

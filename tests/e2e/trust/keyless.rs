@@ -19,14 +19,14 @@ const ISSUER: &str = "https://token.actions.githubusercontent.com";
 const WORKFLOW: &str = "https://github.com/acme/docs/.github/workflows/release.yml";
 
 /// Sigstore's services on loopback, with their two files in the sandbox, until it is dropped.
-struct Sigstore<'a> {
+pub struct Sigstore<'a> {
     services: Child,
     url: String,
     sandbox: &'a Sandbox,
 }
 
 impl<'a> Sigstore<'a> {
-    fn start(sandbox: &'a Sandbox) -> Self {
+    pub fn start(sandbox: &'a Sandbox) -> Self {
         let mut node = sandbox.program("node");
         node.arg(repository("tests/sigstore/services.js"));
         let mut services = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -36,7 +36,7 @@ impl<'a> Sigstore<'a> {
         Self { services, url: url.trim().to_owned(), sandbox }
     }
 
-    fn run(&self, tag: &str, line: &str) -> Run {
+    pub fn run(&self, tag: &str, line: &str) -> Run {
         self.run_as_job(tag, self.sandbox.command(&line.split_whitespace().collect::<Vec<_>>()))
     }
 

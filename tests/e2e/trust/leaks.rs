@@ -28,6 +28,14 @@ fn forms(sandbox: &Sandbox, file: &str) -> Vec<Vec<u8>> {
         format!("SIGNING_KEY={body}\n").into(),
         format!("data:\n  key: {}\n  other: eA==\n", STANDARD.encode(&pem)).into(),
         STANDARD.decode(&body).unwrap(),
+        wrapped(STANDARD.encode(&pem)).into(),
+        pem.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
+        hex::encode(&pem).into(),
+        pem.replace('\n', "\n2027-01-02T12:00:00Z ").into(),
+        pem.replace('\n', "<br class=x>\n").into(),
+        pem.replace('\n', "&#10;").replace('+', "&#x2B;").into(),
+        pem.replace('\n', "\\u000A").replace('+', "\\u002B").into(),
+        pem.replace(' ', "%20").replace('\n', "%0A").replace('/', "%2F").into(),
     ];
     // Whatever comes first moves the key within base64's groups, and across its line breaks.
     forms.extend([0, 1, 2, 33].map(|before| wrapped("#".repeat(before) + &pem).into_bytes()));
@@ -52,6 +60,19 @@ fn the_signing_key_is_found_in_utf_16_and_in_base64() {
     sandbox.fixed_key("pkcs8", 7);
     assert_refused_in_every_form(&sandbox, "a", "pkcs8");
     assert_refused_in_every_form(&sandbox, "pkcs8", "a");
+}
+
+#[test]
+fn the_signing_key_is_found_in_a_small_archive() {
+    let sandbox = site(&["a", "b"]);
+    sandbox.shell("tar -czf backup.tar.gz b.pub a; gzip -k a").exits(0);
+    sandbox.write("backup.ZIP", crate::formats::build::zip(&[("keys/a", &sandbox.read("a"))]));
+    for name in ["backup.tar.gz", "a.gz", "backup.ZIP"] {
+        sandbox.shell(&format!("cp {name} site")).exits(0);
+        seal_with(&sandbox, "a").exits(2).says(name).says("private signing key");
+        seal_with(&sandbox, "b").exits(0);
+        sandbox.shell(&format!("rm site/{name}")).exits(0);
+    }
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod tokens;
 
 pub use authority::{Authority, year};
 pub use envelope::with_signatures;
+pub use keyless::Sigstore;
 pub use openssh::{ssh_keygen, with_fido};
 
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! Each check of a token, and of the certificates behind it.
 
 use refseal_manifest::signing::{Envelope, Head, Kind, PrivateKey};
-use refseal_manifest::timestamp::Request;
+use refseal_manifest::timestamp::TimestampRequest;
 use serde_json::Value;
 
 use super::authority::{Authority, Fault, Subject, TIME_STAMPING, extension, purposes, year};
@@ -22,7 +22,7 @@ fn authority(change: impl FnOnce(&mut Authority)) -> Authority {
 fn verify_planted(sandbox: &Sandbox, authority: &Authority, trusted: &[u8]) -> Run {
     let seal = sandbox.read(SEAL);
     let head = Head::read(&[Kind::Seal], &*seal);
-    let requests = Request::for_each_signature(&head.unwrap().envelope);
+    let requests = TimestampRequest::for_each_signature(&head.unwrap().envelope);
     let query = requests.unwrap()[0].encode();
     let token = authority.token(short_items(&query)[1], short_items(&query)[2]);
     sandbox.write(SEAL, with_tokens(&seal, |tokens| tokens.push(token)));
@@ -193,7 +193,7 @@ fn a_file_of_roots_is_read_in_full_or_refused() {
 #[test]
 fn no_damage_to_a_reply_panics_or_changes_the_time() {
     let envelope = Envelope::sign(Kind::Seal, Vec::new(), &PrivateKey::from_seed([0; 32])).unwrap();
-    let request = &Request::for_each_signature(&envelope).unwrap()[0];
+    let request = &TimestampRequest::for_each_signature(&envelope).unwrap()[0];
     let reply = authority(|it| it.chain.truncate(1)).reply(&request.encode());
     let mut random = fastrand::Rng::with_seed(3161);
     for at in 0..reply.len() {

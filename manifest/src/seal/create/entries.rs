@@ -131,7 +131,7 @@ impl Job<'_> {
         let unwritable = FileError::at("write", self.request.output);
         let mut run = self.empty_run();
         for file in files {
-            let contains_key = Cell::new(false);
+            let contains_key = Cell::new(own_key::is_packed_in(file, self.listing, &self.key));
             let is_unserved =
                 self.request.settings.revision.has(3) && self.request.unserved.matches(&file.path);
             let read = worker.pipeline.read(
