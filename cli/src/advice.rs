@@ -8,6 +8,7 @@ use refseal_manifest::log::LogError;
 use refseal_manifest::seal::SealError;
 use refseal_manifest::verify::Problem;
 use refseal_manifest::{BaseMistake, Count, Error, LocationError};
+use refseal_net::browser::BrowserError;
 use refseal_system::quoted;
 
 use crate::outcome::Failure;
@@ -32,10 +33,26 @@ fn failure(error: &(dyn std::error::Error + 'static)) -> Failure {
         of_location(error)
     } else if let Some(error) = error.downcast_ref() {
         of_log(error)
+    } else if let Some(error) = error.downcast_ref() {
+        of_browser(error)
     } else if let Some(refseal_net::capture::FetchError::Log(error)) = error.downcast_ref() {
         of_log(error)
     } else {
         Failure::refused(error)
+    }
+}
+
+fn of_browser(error: &BrowserError) -> Failure {
+    let refusal = Failure::refused(error);
+    match error {
+        BrowserError::NotFound => refusal
+            .hint("install one: `apt install chromium`, `dnf install chromium` or `brew install --cask google-chrome`")
+            .hint("REFSEAL_BROWSER names a program that is elsewhere"),
+        BrowserError::Unsupported => refusal.hint("use WSL, or save a HAR file in the browser and `log import` that"),
+        BrowserError::Profile(_, cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            refusal.hint("`refseal log login --profile DIR URL` makes one")
+        }
+        _ => refusal,
     }
 }
 

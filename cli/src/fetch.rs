@@ -1,10 +1,12 @@
 //! The options of every command that fetches.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use refseal_manifest::Progress;
+use refseal_net::browser::{Chromium, Profile};
 pub use refseal_net::capture::Job;
-use refseal_net::capture::{FetchOptions, Fetched, Fetcher, HostFilter, limits};
+use refseal_net::capture::{FetchOptions, Fetched, Fetcher, HostFilter, InBrowser, limits};
 pub use refseal_net::host;
 
 use crate::outcome::Failure;
@@ -64,6 +66,44 @@ impl FetchArgs {
     }
 }
 
+#[derive(clap::Args)]
+pub struct BrowserArgs {
+    /// Load the page in an installed Chromium or Chrome, and also record its picture, text and links
+    #[arg(long, conflicts_with = "no_resources")]
+    browser: bool,
+
+    /// Be signed in as in this profile, which `log login` made. Its cookies are sent, and not stored
+    #[arg(long, value_name = "DIR", requires = "browser")]
+    profile: Option<PathBuf>,
+}
+
+impl BrowserArgs {
+    /// The browser, if one was asked for.
+    pub fn open(&self) -> Result<Option<Browsing>, Failure> {
+        self.browser.then(|| Browsing::open(self.profile.as_deref())).transpose()
+    }
+}
+
+/// An installed browser, and the profile that was named for it.
+pub struct Browsing {
+    chromium: Chromium,
+    profile: Option<Profile>,
+}
+
+impl Browsing {
+    pub fn open(profile: Option<&std::path::Path>) -> Result<Self, Failure> {
+        Ok(Self { chromium: Chromium::find()?, profile: profile.map(Profile::open).transpose()? })
+    }
+
+    pub fn with_profile(&self) -> InBrowser<'_> {
+        InBrowser { chromium: &self.chromium, profile: self.profile.as_ref() }
+    }
+
+    pub fn without_profile(&self) -> InBrowser<'_> {
+        InBrowser { chromium: &self.chromium, profile: None }
+    }
+}
+
 /// A fetcher that reports to the terminal.
 pub struct Fetching(Fetcher);
 
@@ -84,7 +124,8 @@ impl Fetching {
         bar.start(jobs.len() as u64);
         self.0.fetch_all(jobs, |position, fetched| {
             bar.advance(1);
-            done(position, fetched?)
+            let fetched = fetched?;
+            bar.suspend(|| done(position, fetched))
         })?;
         self.note_bypassed_proxy();
         Ok(())

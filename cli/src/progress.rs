@@ -33,6 +33,11 @@ impl Bar {
         }
         Self(bar)
     }
+
+    /// Runs `print` with the bar off the screen.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
+    }
 }
 
 impl refseal_manifest::Progress for Bar {

@@ -12,7 +12,8 @@ use crate::limits::{CAPTURE_BYTES, RESOURCE_LIST_BYTES, RESOURCES};
 use crate::loading::AnswerLoads;
 use crate::resources::{NextResource, ResourceQueue};
 use crate::{
-    Fetch, Fixity, LeftOut, LogProblem, Omission, Record, RecordedBinding, Retrieved, cbor, http,
+    Fetch, Fixity, LeftOut, LogProblem, Omission, Record, RecordedBinding, Rendering, Retrieved,
+    Shown, cbor, http,
 };
 
 /// Something that a page loads: an image, a style, a script, a frame or the target of a refresh.
@@ -95,6 +96,10 @@ pub struct Capture {
     pub resources: Vec<Resource>,
     /// What it loads and was not fetched.
     pub left_out: Vec<LeftOut>,
+    /// How a browser showed it, if one did.
+    pub rendering: Option<Rendering>,
+    /// What a visitor sees of it, if it was fetched just now. A record keeps that in stored files.
+    pub shown: Option<Shown>,
     /// The URLs that it shows as pages. A record does not keep them.
     pub(crate) frames: HashSet<String>,
 }
@@ -102,7 +107,15 @@ pub struct Capture {
 impl Capture {
     /// A target that gave this, with no resources yet.
     pub fn new(fetch: Fetch, content: Option<Fixity>) -> Self {
-        Self { fetch, content, resources: Vec::new(), left_out: Vec::new(), frames: HashSet::new() }
+        Self {
+            fetch,
+            content,
+            resources: Vec::new(),
+            left_out: Vec::new(),
+            rendering: None,
+            shown: None,
+            frames: HashSet::new(),
+        }
     }
 
     /// Calls `get` for `target`, and then for each URL that a browser loads to show it. Before
@@ -174,6 +187,11 @@ impl Capture {
         self.left_out.iter().filter(|left_out| left_out.reason != Omission::NotHttp)
     }
 
+    /// What a browser blocked or cut off, in words.
+    pub fn browser_gaps(&self) -> impl Iterator<Item = String> {
+        self.rendering.iter().flat_map(Rendering::gaps)
+    }
+
     /// The gravest of its gaps that no plain fetch could close, if it has one.
     pub fn blind_spot(&self) -> Option<Omission> {
         self.left_out
@@ -192,13 +210,21 @@ impl Capture {
 
     /// Whether the target gave content, and nothing that it loads is missed or left out.
     pub fn is_whole(&self) -> bool {
-        self.fetch.succeeded() && self.missed().count() + self.gaps().count() == 0
+        self.fetch.succeeded()
+            && self.missed().count() + self.gaps().count() + self.browser_gaps().count() == 0
     }
 
     /// `record`, with this in it.
     pub fn complete(self, record: Record) -> Record {
-        let Self { fetch, content, resources, left_out, .. } = self;
-        Record { fetch: Some(fetch), content, resources, left_out, ..record }
+        let Self { fetch, content, resources, left_out, rendering, .. } = self;
+        Record {
+            fetch: Some(fetch),
+            content,
+            resources,
+            left_out,
+            rendering: rendering.map(Box::new),
+            ..record
+        }
     }
 }
 
@@ -210,6 +236,8 @@ impl Record {
             content: self.content,
             resources: self.resources.clone(),
             left_out: self.left_out.clone(),
+            rendering: self.rendering.as_deref().cloned(),
+            shown: None,
             frames: HashSet::new(),
         })
     }

@@ -29,7 +29,9 @@ const PASSING_HEADERS: [&str; 9] = [
 pub enum TargetState {
     /// It and all that it loads give the same bytes by the same redirects, or are still not found.
     Unchanged,
-    /// The same, but it has scripts that were not run, so a visitor may see something else.
+    /// Bytes differ, but the page has the same text, links and images.
+    SameText,
+    /// Nothing was seen to differ, but it has scripts that were not run, so a visitor may see something else.
     ScriptsNotRun,
     /// The same, but it has a playlist whose segments were not fetched.
     SegmentsNotFetched,
@@ -50,6 +52,7 @@ impl TargetState {
     pub fn name(self) -> &'static str {
         match self {
             Self::Unchanged => "unchanged",
+            Self::SameText => "same-text",
             Self::ScriptsNotRun => "scripts-not-run",
             Self::SegmentsNotFetched => "segments-not-fetched",
             Self::LoginForm => "login-form",
@@ -79,7 +82,7 @@ impl TargetState {
 /// One way in which two captures differ, or could not be compared.
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
-    /// What differs: `content`, `media-type`, `redirects`, `refresh`, `resources`, `headers`,
+    /// What differs: `text`, `links`, `images`, `content`, `media-type`, `redirects`, `refresh`, `resources`, `headers`,
     /// `server` or `certificates`.
     pub part: &'static str,
     /// The URL of the resource that it is about, unless it is about the target itself.
@@ -89,6 +92,12 @@ pub struct Difference {
     pub verdict: Option<TargetState>,
     /// The difference, in words.
     pub message: String,
+}
+
+impl Difference {
+    pub(crate) fn of_page(part: &'static str, verdict: TargetState, message: String) -> Self {
+        Self { part, resource: None, verdict: Some(verdict), message }
+    }
 }
 
 impl fmt::Display for Difference {
@@ -115,6 +124,28 @@ impl Capture {
                 Some(TargetState::of_gap(left_out.reason)),
                 format!("left out: {left_out}"),
             );
+        }
+        if let Some(rendering) = &now.rendering {
+            // The page was seen to its end, but it cannot be called unchanged in all that it does.
+            for what in &rendering.blocked {
+                found.add("resources", Some(TargetState::SameText), format_args!("blocked {what}"));
+            }
+            rendering
+                .cut_off
+                .iter()
+                .for_each(|reason| found.add("resources", Some(TargetState::Unchecked), reason));
+            if let Some(then) = self
+                .rendering
+                .as_ref()
+                .filter(|then| then.text.is_some() != rendering.text.is_some())
+            {
+                let when = if then.text.is_some() { "this time" } else { "when it was pinned" };
+                found.add(
+                    "text",
+                    Some(TargetState::Unchecked),
+                    format_args!("no page was seen {when}"),
+                );
+            }
         }
         let (mut earlier, later) = (self.by_url(), now.by_url());
         for (url, now) in later {

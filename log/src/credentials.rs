@@ -41,6 +41,36 @@ pub(crate) fn is_credential(name: &str, value: &str) -> bool {
     is_in(NAMES) || ends_in(ENDINGS) || (is_in(AMBIGUOUS_NAMES) && value.len() >= LONG_VALUE)
 }
 
+/// Whether `json` is the answer to a login, or to a request for a token (RFC 6749 §5.1).
+pub fn hands_out_credential(json: &[u8], is_get: bool) -> bool {
+    // Data that is merely shown has members such as `signature` or `code` too.
+    let is_secret = |name: &str, value: &str| {
+        let mut plain = name.to_ascii_lowercase();
+        plain.retain(|character| character.is_ascii_alphabetic());
+        let always = ["accesstoken", "refreshtoken", "idtoken", "clientsecret"].contains(&&*plain);
+        let after_post = !is_get
+            && ["token", "jwt", "sessionid", "apikey"].iter().any(|ending| plain.ends_with(ending));
+        (always || after_post) && is_credential(name, value)
+    };
+    let mut rest = Vec::from_iter(serde_json::from_slice::<serde_json::Value>(json).ok());
+    while let Some(value) = rest.pop() {
+        match value {
+            serde_json::Value::Array(items) => rest.extend(items),
+            serde_json::Value::Object(members) => {
+                if members
+                    .iter()
+                    .any(|(name, value)| value.as_str().is_some_and(|text| is_secret(name, text)))
+                {
+                    return true;
+                }
+                rest.extend(members.into_iter().map(|(_, value)| value));
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
 /// Whether any URL in `text` contains a password. One may start anywhere in a word, as after a bracket.
 pub fn contains_password(text: &str) -> bool {
     let mut urls = text.split_whitespace().flat_map(|word| word.split("//").skip(1));

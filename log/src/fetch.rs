@@ -182,7 +182,7 @@ impl Fetch {
     }
 
     /// `body` with its content codings undone, unless they are unknown, damaged or expand too far.
-    pub(crate) fn decoded<'a>(&self, body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+    pub fn decoded<'a>(&self, body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
         let codings = self.content_coding.as_deref().unwrap_or_default().to_ascii_lowercase();
         let codings =
             codings.rsplit(',').map(str::trim).filter(|coding| !matches!(*coding, "" | "identity"));

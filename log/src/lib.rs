@@ -10,6 +10,7 @@
 
 mod binding;
 mod capture;
+mod changed_words;
 mod checkpoint;
 mod compare;
 mod credentials;
@@ -32,10 +33,12 @@ mod pin;
 mod problem;
 mod reader;
 mod record;
+mod rendering;
 mod resources;
 mod response;
 #[cfg(feature = "system")]
 mod search;
+mod shown;
 mod signed;
 mod summary;
 mod verify;
@@ -48,7 +51,7 @@ pub use binding::{RecordedBase, RecordedBinding};
 pub use capture::{Capture, Resource};
 pub use checkpoint::Checkpoint;
 pub use compare::{Difference, TargetState};
-pub use credentials::{contains_password, without_credentials};
+pub use credentials::{contains_password, hands_out_credential, without_credentials};
 pub use dates::Proven;
 #[cfg(feature = "system")]
 pub use disk::new_folder;
@@ -63,9 +66,11 @@ pub use output::{Exported, Extracted, Index};
 pub use pin::{Comparison, FetchResult, Pin, Pins};
 pub use reader::Reader;
 pub use record::{Action, Imported, Record, SourceDocument, Withheld};
+pub use rendering::{Outline, Rendering, RequestedResources, ShownLink};
 pub use response::{Response, kept_of_request};
 #[cfg(feature = "system")]
 pub use search::{Mention, TextSearch};
+pub use shown::Shown;
 pub use signed::SignedRecord;
 pub use summary::{LogReport, Summary, VerifiedLog};
 #[cfg(feature = "system")]

@@ -75,3 +75,7 @@ pub(crate) const COLUMN_BYTES: Limit =
 /// It is read to its end before any of it is signed, so it and its decoded bodies are kept in memory.
 pub(crate) const ARCHIVE_BYTES: Limit =
     Limit { what: "bytes in an imported web archive", most: 1 << 30 };
+
+/// More than a person reads. The two texts are in the log for a full comparison.
+pub(crate) const LISTED_CHANGES: Limit =
+    Limit { what: "changed passages or links listed for one page", most: 100 };

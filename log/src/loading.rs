@@ -111,25 +111,31 @@ impl Retrieved {
     }
 
     /// Whether `target` sent its visitor to a login form at another address.
-    pub fn is_login_redirect(&self, target: &str) -> bool {
+    pub(crate) fn is_login_redirect(&self, target: &str) -> bool {
+        self.fetch.is_login_at(target, self.fetch.final_target(target), &self.body)
+    }
+}
+
+impl Fetch {
+    /// Whether a visitor of `target`, who got `body` and ended up at `address`, was sent to a login form.
+    pub fn is_login_at(&self, target: &str, address: &str, body: &[u8]) -> bool {
         let place = |url: &str| {
             let url = http::request_url(url)?;
             let Components { authority, path, .. } = url.components();
             Some((authority?.to_owned(), path.trim_end_matches('/').to_ascii_lowercase()))
         };
-        let (Some(asked), Some(got)) = (place(target), place(self.fetch.final_target(target)))
-        else {
+        let (Some(asked), Some(got)) = (place(target), place(address)) else {
             return false;
         };
         let names_login = |(host, path): &(String, String)| {
             let mut words = host.split('.').take(1).chain(path.split(['/', '.', ';']));
             words.any(|word| LOGIN_WORDS.split(' ').any(|known| known == word))
         };
-        if !self.fetch.succeeded() || names_login(&asked) {
+        if !self.succeeded() || names_login(&asked) {
             return false;
         }
         let has_password_field = || {
-            let mut text = self.fetch.decoded(&self.body).unwrap_or_default().to_ascii_lowercase();
+            let mut text = self.decoded(body).unwrap_or_default().to_ascii_lowercase();
             text.retain(|byte| !byte.is_ascii_whitespace() && !b"\"'".contains(byte));
             memchr::memmem::find(&text, b"type=password").is_some()
         };

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::credentials::{needs_credential, without_credentials};
 use crate::{
-    Capture, Difference, Digest, FailureKind, Omission, Record, SignedRecord, TargetState,
+    Capture, Difference, Digest, FailureKind, Omission, Reader, Record, Shown, SignedRecord,
+    TargetState, shown,
 };
 
 /// The capture that a target is compared with.
@@ -74,9 +75,12 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Whether nothing was seen to differ. If it is `strict`, all must have been seen too.
-    pub fn passes(&self, strict: bool) -> bool {
+    pub fn passes(&self, strict: bool, allows_same_text: bool) -> bool {
         let mut verdicts = self.differences.iter().filter_map(|difference| difference.verdict);
-        verdicts.all(|verdict| !strict && verdict.is_blind_spot())
+        verdicts.all(|verdict| match verdict {
+            TargetState::SameText => allows_same_text,
+            _ => !strict && verdict.is_blind_spot(),
+        })
     }
 }
 
@@ -142,7 +146,11 @@ impl Pin {
         // A second capture may fill the gaps of the first, but not hide a change.
         let differences = earlier.compare(&self.capture).differences;
         let mut verdicts = differences.iter().filter_map(|difference| difference.verdict);
-        let gaps = |pin: &Self| pin.capture.missed().count() + pin.capture.gaps().count();
+        let gaps = |pin: &Self| {
+            pin.capture.missed().count()
+                + pin.capture.gaps().count()
+                + pin.capture.browser_gaps().count()
+        };
         gaps(self) < gaps(earlier)
             && verdicts.all(|verdict| verdict == TargetState::Unchecked || verdict.is_blind_spot())
     }
@@ -155,10 +163,23 @@ impl Pin {
         excluded.map(|(binding, fetch, _)| fetch.final_target(binding.target()))
     }
 
-    /// Compares it with a new capture of the target.
+    /// Compares it with another capture of the target, by what their records say.
     pub fn compare(&self, now: &Capture) -> Comparison<'_> {
+        self.compare_shown(now, None)
+    }
+
+    /// Compares it with a capture that was made just now, and names the words and links that
+    /// changed. `reader` has its stored files.
+    pub fn compare_in_detail(&self, now: &Capture, reader: &Reader) -> Comparison<'_> {
+        let may_differ = now.rendering.is_some() || self.capture.content != now.content;
+        let then = may_differ.then(|| Shown::stored(&self.capture, self.target(), reader));
+        self.compare_shown(now, then.flatten().as_ref())
+    }
+
+    fn compare_shown(&self, now: &Capture, then: Option<&Shown>) -> Comparison<'_> {
         let (target, now) = (self.target(), &now.without_credentials());
-        let differences = self.capture.differences(now, target);
+        let mut differences = self.capture.differences(now, target);
+        shown::explain((&self.capture, then), now, &mut differences);
         let verdicts = differences.iter().filter_map(|difference| difference.verdict);
         // A login form differs from the page in every way, and says nothing of that page.
         let is_login = now.blind_spot() == Some(Omission::Login);

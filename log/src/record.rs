@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::credentials::{Removal, contains_password};
 use crate::limits::{ACTION_BYTES, COLUMN_BYTES, NOTE_BYTES, REMOVED_NAMES};
 use crate::{
-    Digest, Fetch, Fixity, LeftOut, LogProblem, RecordError, RecordedBinding, Resource, cbor,
+    Digest, Fetch, Fixity, LeftOut, LogProblem, RecordError, RecordedBinding, Rendering, Resource,
+    cbor,
 };
 
 /// One binding that someone acted on.
@@ -47,6 +48,9 @@ pub struct Record {
     /// Present if it says that the content of an earlier record was removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withheld: Option<Withheld>,
+    /// How a browser showed the target, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rendering: Option<Box<Rendering>>,
     /// What a browser loads to show the target.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resources: Vec<Resource>,
@@ -143,6 +147,7 @@ impl Record {
             imported: None,
             left_out: Vec::new(),
             withheld: None,
+            rendering: None,
             resources: Vec::new(),
         }
     }
@@ -168,9 +173,11 @@ impl Record {
     /// The stored files that an excerpt has. The table is not one: it would show other records.
     pub(crate) fn own_files(&self) -> impl Iterator<Item = Fixity> {
         let resources = self.resources.iter().filter_map(|resource| resource.content);
+        let rendered =
+            self.rendering.iter().flat_map(|rendering| rendering.files()).map(|(_, file)| file);
         let responses = self.fetches().flat_map(|(_, fetch, _)| fetch.responses());
         let certificates = responses.filter_map(|response| response.certificates);
-        self.content.into_iter().chain(resources).chain(certificates)
+        self.content.into_iter().chain(resources).chain(certificates).chain(rendered)
     }
 
     /// The first format that has all its fields.
@@ -188,9 +195,11 @@ impl Record {
             imported,
             left_out,
             withheld,
+            rendering,
             resources,
         } = self;
         let needs_3 = !removed.is_empty()
+            || rendering.is_some()
             || document.as_ref().is_some_and(|document| document.address.is_some())
             || withheld.as_ref().is_some_and(|withheld| withheld.whole)
             || left_out.iter().any(|left_out| left_out.reason.is_blind_spot())

@@ -68,6 +68,7 @@ impl<'a> TextSearch<'a> {
         }
         let fetches: HashMap<_, _> =
             record.fetches().filter_map(|(_, fetch, body)| Some((body?.sha256, fetch))).collect();
+        let picture = record.rendering.as_ref().and_then(|rendering| rendering.picture);
         let in_file = |file: Fixity| {
             let known = self.files.get(&file.sha256).copied();
             let mention = known
@@ -75,7 +76,12 @@ impl<'a> TextSearch<'a> {
             self.files.insert(file.sha256, mention);
             mention
         };
-        record.stored().map(in_file).max().unwrap_or(Mention::No)
+        record
+            .stored()
+            .filter(|file| Some(*file) != picture)
+            .map(in_file)
+            .max()
+            .unwrap_or(Mention::No)
     }
 
     fn is_in_json(&self, value: &Value) -> bool {

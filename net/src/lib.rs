@@ -1,6 +1,7 @@
 //! Every connection that refseal makes over HTTP. This crate decides no verdict and prints nothing.
 //!
 //! - [`capture`] fetches addresses from documents, as evidence. It keeps them from private hosts.
+//! - [`browser`] drives Chromium, which gets no network of its own.
 //! - [`site`] is the client with which a live site is checked.
 //! - [`Endpoint`] makes single requests to an address that the user typed.
 
@@ -8,6 +9,7 @@
 
 mod address;
 mod agent;
+pub mod browser;
 pub mod capture;
 mod config;
 mod endpoint;

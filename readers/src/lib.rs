@@ -28,6 +28,7 @@ mod formats;
 pub mod http;
 pub mod limits;
 pub mod loading;
+mod markup_text;
 mod reading;
 mod walk;
 
@@ -38,6 +39,7 @@ pub use document::{Address, Document, DocumentBase, Reference};
 pub use formats::html::tests::compare_html_parsers;
 pub use formats::warc::{WarcRecord, read_warc_records};
 pub use formats::{Format, JsonPointers, json_pointers, package_folder};
+pub use markup_text::MarkupText;
 pub use reading::{
     Ambiguity, AmbiguityCause, Destination, HashFunction, Integrity, Occurrence, ReadOptions,
     Reading, Role, ScopeId, xml_encoding,

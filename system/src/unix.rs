@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
@@ -281,4 +282,21 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
 /// Runs a program's `main` with the stack that its parsers need.
 pub fn run_main<T: Send + 'static>(main: fn() -> T) -> T {
     main()
+}
+
+/// Whether this process runs as the superuser.
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// Starts `command` so that [`kill_group`] can also end the processes that it starts.
+pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
+    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+}
+
+/// Ends a process from [`spawn_group`], with all that it started.
+pub fn kill_group(leader: &mut Child) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+    let _ = leader.wait();
 }

@@ -10,6 +10,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::windows::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsHandle;
 use std::path::{Component, Path, PathBuf, Prefix};
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -343,4 +344,19 @@ pub fn run_main<T: Send + 'static>(main: fn() -> T) -> T {
     let thread = thread::Builder::new().name("main".into()).stack_size(8 << 20).spawn(main);
     let Ok(thread) = thread else { return main() };
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Whether this process runs as the superuser, which Windows does not have.
+pub fn is_root() -> bool {
+    false
+}
+
+/// Refuses, because ending a process with all that it started needs a job object.
+pub fn spawn_group(_command: &mut Command) -> io::Result<Child> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Ends a process.
+pub fn kill_group(leader: &mut Child) {
+    let _ = leader.kill().and_then(|()| leader.wait());
 }

@@ -20,7 +20,7 @@ NO_BASE = {"uri": "about:blank", "source": "default"}
 MARKED = {
     2: "left_out withheld resources kept columns response excluded-host not-recorded",
     3: "removed address whole method recoded request names unconfirmed credential scripts"
-    " segments login",
+    " segments login rendering",
 }
 
 
@@ -48,6 +48,8 @@ class Record:
         for fetch in (each["fetch"] for each in self.fetches() if "fetch" in each):
             responses = (hop.get("response", {}) for hop in [*fetch.get("redirects", []), fetch])
             files += [each["certificates"] for each in responses if "certificates" in each]
+        rendering = self.facts.get("rendering", {})
+        files += [rendering[name] for name in ("text", "outline", "picture") if name in rendering]
         if with_table and "kept" in self.facts.get("imported", {}):
             files.append(self.facts["imported"]["table"])
         return list({file["sha256"]: file for file in files}.values())

@@ -66,7 +66,8 @@ impl Log {
         !self.barred.0.is_empty() && self.barred.contains(address_digest(url))
     }
 
-    pub(super) fn bars_content(&self, content: Fixity) -> bool {
+    /// Whether `content` was withheld, so that [`keep`](Self::keep) does not store it.
+    pub fn bars_content(&self, content: Fixity) -> bool {
         self.barred.contains(content.sha256) && !self.file(content.sha256).exists()
     }
 

@@ -17,7 +17,7 @@ use crate::{
 pub struct Extracted<'a> {
     /// The record that it belongs to.
     pub signed: &'a SignedRecord,
-    /// `content`, `resource`, `certificates` or `table`.
+    /// `content`, `resource`, `certificates`, `table`, or a browser's `picture`, `text` or `outline`.
     pub kind: &'static str,
     /// Its path in the folder. There is none if nothing was stored, or if that is withheld.
     pub file: Option<String>,
@@ -89,6 +89,7 @@ impl Extractor<'_> {
         let origin = record.imported.iter().map(|it| it.origin(record.fetch.is_some()));
         let imported = origin.map(|origin| format!("imported {origin}"));
         let remarks = imported.chain(rows[0].remark.take()).chain(left_out).chain(withholds);
+        let remarks = remarks.chain(record.rendering.iter().flat_map(|rendering| rendering.gaps()));
         let remarks = remarks.chain(signed.erased.then(|| "erased".to_owned()));
         rows[0].remark = remarks.reduce(|all, one| format!("{all}; {one}"));
         rows.extend(
@@ -97,6 +98,8 @@ impl Extractor<'_> {
                 .iter()
                 .map(|it| row("resource", &it.binding, Some(&it.fetch), it.content)),
         );
+        let rendered = record.rendering.iter().flat_map(|rendering| rendering.files());
+        rows.extend(rendered.map(|(kind, file)| row(kind, &record.binding, None, Some(file))));
         for (binding, fetch, _) in record.fetches() {
             for content in fetch.responses().filter_map(|response| response.certificates) {
                 if !rows.iter().any(|row| row.content == Some(content)) {
@@ -148,6 +151,9 @@ impl Extractor<'_> {
         let file = match row.kind {
             "content" => format!("{number}-{name}"),
             "resource" => format!("{number}-resources/{position}-{name}"),
+            "picture" => format!("{number}-shown/picture.png"),
+            "text" => format!("{number}-shown/text.txt"),
+            "outline" => format!("{number}-shown/links.json"),
             "table" => format!("tables/{number}-table.{}", names::of_table(&start)),
             _ => format!("certificates/{number}-{position}.pem"),
         };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use crate::FailureKind::{Credential, CutShort, NotRecorded};
-use crate::credentials::is_credential;
+use crate::credentials::hands_out_credential;
 use crate::http::{self, Head};
 use crate::{FetchFailure, Fixity};
 
@@ -102,40 +102,10 @@ impl Recorded {
             self.body = Err(CutShort.because("the server sent only a part of the body"));
         } else if self.head.status == 304 && size == 0 {
             self.body = Err(NotRecorded.because("its body was in the browser's cache"));
-        } else if self.essence().contains("json") && self.hands_out_credential(&body.bytes) {
+        } else if self.essence().contains("json")
+            && hands_out_credential(&body.bytes, self.is_get())
+        {
             self.body = Err(Credential.because("the answer contains a credential"));
         }
-    }
-
-    /// Whether `json` is the answer to a login, or to a request for a token (RFC 6749 §5.1).
-    fn hands_out_credential(&self, json: &[u8]) -> bool {
-        // Data that is merely shown has members such as `signature` or `code` too.
-        let is_secret = |name: &str, value: &str| {
-            let mut plain = name.to_ascii_lowercase();
-            plain.retain(|character| character.is_ascii_alphabetic());
-            let always =
-                ["accesstoken", "refreshtoken", "idtoken", "clientsecret"].contains(&&*plain);
-            let after_post = !self.is_get()
-                && ["token", "jwt", "sessionid", "apikey"]
-                    .iter()
-                    .any(|ending| plain.ends_with(ending));
-            (always || after_post) && is_credential(name, value)
-        };
-        let mut rest = Vec::from_iter(serde_json::from_slice::<serde_json::Value>(json).ok());
-        while let Some(value) = rest.pop() {
-            match value {
-                serde_json::Value::Array(items) => rest.extend(items),
-                serde_json::Value::Object(members) => {
-                    if members.iter().any(|(name, value)| {
-                        value.as_str().is_some_and(|text| is_secret(name, text))
-                    }) {
-                        return true;
-                    }
-                    rest.extend(members.into_iter().map(|(_, value)| value));
-                }
-                _ => {}
-            }
-        }
-        false
     }
 }

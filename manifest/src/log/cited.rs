@@ -1,18 +1,32 @@
 //! What a bundle's documents cite outside it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
-use refseal_core::without_fragment;
+use refseal_core::{Rules, without_fragment};
 
+use super::typed::{TextForm, TypedAddresses, with_scheme};
 use super::{RecordError, RecordedBinding, SourceDocument};
 use crate::bundle::Bundle;
 use crate::entry::{Content, Treatment};
+use crate::limits::DOCUMENT_BYTES;
 use crate::seal::Seal;
 use crate::verify::{self, Checks, Report};
-use crate::{Digest, Error, Item, Note, Observer, Progress, http};
+use crate::{
+    Digest, Error, Fixity, Item, Location, Note, Observer, Progress, Settings, Survey, http,
+};
 
-/// The distinct targets outside a verified bundle, but for those of forms and pings.
+/// How a bundle is searched for what it cites.
+pub struct CitedOptions<'a> {
+    /// Whether to take the targets in mail. A request for one can tell the sender that it was
+    /// read, or end a subscription.
+    pub with_mail: bool,
+    /// Gives the text of a PDF, a line for each line on its pages.
+    pub pdf_text: &'a dyn Fn(&[u8]) -> io::Result<String>,
+}
+
+/// The distinct targets outside a bundle, but for those of forms and pings.
 #[derive(Default)]
 pub struct Cited {
     /// For each `http` or `https` URL, a binding of each target that is that URL but for a fragment.
@@ -20,7 +34,7 @@ pub struct Cited {
     pub by_url: BTreeMap<String, Vec<(RecordedBinding, SourceDocument)>>,
     /// The number of further such targets that only mail cites, unless mail was asked for.
     pub in_mail: usize,
-    /// The document of each such target that no record may hold, and why not.
+    /// The document of each such target that no record may contain, and why not.
     pub refused: Vec<(String, RecordError)>,
     /// The number of targets in other schemes.
     pub other_schemes: usize,
@@ -28,47 +42,146 @@ pub struct Cited {
     pub unresolved: usize,
     /// The parts of the bundle whose references are not known.
     pub notes: Vec<Note>,
+    /// Each document whose text was not searched for typed addresses, and why not.
+    pub unsearched: Vec<(String, io::Error)>,
+    /// The number of lines of a list that are no `http` or `https` address.
+    pub other_lines: usize,
+}
+
+/// Collects the targets of a bundle's items, as several threads read them.
+struct Collector<'a> {
+    location: &'a Location,
+    seal: Option<Digest>,
+    with_mail: bool,
+    state: Mutex<Collected>,
+}
+
+#[derive(Default)]
+struct Collected {
+    all: Targets,
+    /// What the members of each container cite, until the container itself is met.
+    containers: HashMap<String, Targets>,
+    /// The files whose text may have typed addresses.
+    with_text: BTreeMap<String, (TextForm, Fixity)>,
+    unread: Vec<Note>,
+}
+
+impl Collector<'_> {
+    fn add(&self, item: &Item) {
+        let found = Targets {
+            is_mail: !self.with_mail && is_mail(item),
+            ..Targets::of(item, self.location, self.seal)
+        };
+        let (path, state) =
+            (item.name.path, &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Treatment::Unread(reason) = &item.treatment {
+            state
+                .unread
+                .push(Note::Unread { path: item.name.to_string(), reason: reason.to_string() });
+        }
+        if item.name.member.is_some() {
+            let container = state.containers.entry(path.to_owned()).or_default();
+            container.members.extend(item.address.into_iter().chain(item.content_id).map(key));
+            container.is_mail |= found.is_mail;
+            return container.add(found);
+        }
+        // A container comes after its members, which are cited with the digest of its file.
+        let Content::File(content) = item.content else { return };
+        let mut members = state.containers.remove(path).unwrap_or_default();
+        members.http.values_mut().for_each(|(_, document)| document.content = content);
+        let is_mail = found.is_mail || members.is_mail;
+        for targets in [found, members] {
+            if is_mail {
+                let outside =
+                    targets.http.into_keys().filter(|url| !targets.members.contains(&key(url)));
+                state.all.mail.extend(outside);
+            } else {
+                state.all.add(targets);
+            }
+        }
+        let is_skipped = matches!(item.treatment, Treatment::BytesOnly | Treatment::Unread(_));
+        if let Some(form) =
+            TextForm::of(path, self.location.document().is_some()).filter(|_| !is_skipped)
+        {
+            state.with_text.insert(path.to_owned(), (form, content));
+        }
+    }
+
+    /// Adds the typed addresses in the files of `survey`. `notes` are those of a verdict, if there is one.
+    fn finish(self, survey: &Survey, options: &CitedOptions, notes: Option<&[Note]>) -> Cited {
+        let Collected { mut all, with_text, unread, .. } =
+            self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut unsearched, mut other_lines) = (Vec::new(), 0);
+        for (path, (form, content)) in with_text {
+            let bytes = read_again(survey, &path, content);
+            match bytes.and_then(|bytes| form.search(&bytes, options.pdf_text)) {
+                Ok(typed) => {
+                    other_lines += typed.other_lines;
+                    let document = SourceDocument {
+                        content,
+                        seal: self.seal,
+                        address: None,
+                        path: Some(path),
+                    };
+                    all.add_typed(typed, form, &document, self.location);
+                }
+                Err(cause) => unsearched.push((path, cause)),
+            }
+        }
+        Cited { unsearched, other_lines, ..Cited::new(all, notes.unwrap_or(&unread)) }
+    }
+}
+
+/// What is recorded must be about the bytes whose digest it names.
+fn read_again(survey: &Survey, path: &str, content: Fixity) -> io::Result<Vec<u8>> {
+    DOCUMENT_BYTES.check(content.size).map_err(io::Error::other)?;
+    let mut bytes = Vec::new();
+    survey.open(path)?.take(content.size + 1).read_to_end(&mut bytes)?;
+    if Fixity::of(&bytes) != content {
+        return Err(io::Error::other("it changed while it was being read"));
+    }
+    Ok(bytes)
 }
 
 impl Cited {
     /// Verifies `bundle`, and gives what it cites, or else the report of why it fails.
-    ///
-    /// A request for a target in mail can tell the sender that it was read, or end a subscription.
-    /// So a file that is or holds mail is left out, unless `with_mail` is set.
     pub fn by(
         bundle: &Bundle,
         seal: &Seal,
         checks: &Checks,
-        with_mail: bool,
+        options: &CitedOptions,
         progress: &dyn Progress,
     ) -> Result<Result<Self, Box<Report>>, Error> {
-        let state = Mutex::new((Targets::default(), HashMap::<String, Targets>::new()));
-        let each = |item: &Item| {
-            let found = Targets { is_mail: !with_mail && is_mail(item), ..Targets::of(item, seal) };
-            let (all, containers) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-            if item.name.member.is_some() {
-                let container = containers.entry(item.name.path.to_owned()).or_default();
-                container.members.extend(item.address.into_iter().chain(item.content_id).map(key));
-                container.is_mail |= found.is_mail;
-                return container.add(found);
-            }
-            // A container comes after its members.
-            let members = containers.remove(item.name.path).unwrap_or_default();
-            let is_mail = found.is_mail || members.is_mail;
-            for targets in [found, members] {
-                match is_mail {
-                    true => all.mail.extend(
-                        targets.http.into_keys().filter(|it| !targets.members.contains(&key(it))),
-                    ),
-                    false => all.add(targets),
-                }
-            }
+        let (location, with_mail) = (seal.unverified_manifest().location(), options.with_mail);
+        let collector =
+            Collector { location, seal: Some(seal.id()), with_mail, state: Mutex::default() };
+        let observer = Observer { detail: false, each: &|item| collector.add(item) };
+        match verify::verify_observed(bundle, seal, checks, Some(observer), progress)?.verified() {
+            Ok(verified) => Ok(Ok(collector.finish(
+                &Survey::as_sealed(bundle, seal)?,
+                options,
+                Some(verified.report().notes()),
+            ))),
+            Err(report) => Ok(Err(report)),
+        }
+    }
+
+    /// What a bundle with no seal cites. `base` is where it was found, if that is known.
+    pub fn by_unsealed(
+        bundle: &Bundle,
+        base: Option<&str>,
+        options: &CitedOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let survey = Survey::new(bundle, Settings::at(bundle.location(base)?))?;
+        let collector = Collector {
+            location: survey.location(),
+            seal: None,
+            with_mail: options.with_mail,
+            state: Mutex::default(),
         };
-        let observer = Some(Observer { detail: false, each: &each });
-        let verified =
-            verify::verify_observed(bundle, seal, checks, observer, progress)?.verified();
-        let (targets, _) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(verified.map(|verified| Self::new(targets, verified.report().notes())))
+        survey.read_all(Observer { detail: false, each: &|item| collector.add(item) }, progress)?;
+        Ok(collector.finish(&survey, options, None))
     }
 
     fn new(targets: Targets, notes: &[Note]) -> Self {
@@ -84,7 +197,7 @@ impl Cited {
             )
         };
         let mut cited = Self {
-            in_mail: targets.mail.iter().filter(|it| !targets.http.contains_key(*it)).count(),
+            in_mail: targets.mail.iter().filter(|url| !targets.http.contains_key(*url)).count(),
             other_schemes: targets.other.len(),
             unresolved: targets.unresolved,
             notes: notes.iter().filter(hides_targets).cloned().collect(),
@@ -119,7 +232,7 @@ struct Targets {
     http: BTreeMap<String, (Result<RecordedBinding, RecordError>, SourceDocument)>,
     other: HashSet<Digest>,
     unresolved: usize,
-    /// A saved page holds its images under their web addresses, so those are not outside it.
+    /// A saved page has its images under their web addresses, so those are not outside it.
     members: HashSet<Digest>,
     /// Whether they are those of mail, which is to be left out.
     is_mail: bool,
@@ -128,20 +241,14 @@ struct Targets {
 }
 
 impl Targets {
-    fn of(item: &Item, seal: &Seal) -> Self {
-        let (manifest, name, mut found) = (seal.unverified_manifest(), item.name, Self::default());
-        let file = manifest.file(name.path).map(|file| file.content);
-        let (Some(document), Some(Content::File(content))) = (item.document, file) else {
+    fn of(item: &Item, location: &Location, seal: Option<Digest>) -> Self {
+        let mut found = Self::default();
+        let (Some(document), Content::File(content)) = (item.document, item.content) else {
             return found;
         };
-        let source = SourceDocument {
-            content,
-            seal: Some(seal.id()),
-            path: Some(name.to_string()),
-            address: None,
-        };
-        let (location, container) =
-            (manifest.location(), manifest.location().container_root(name.path));
+        let source =
+            SourceDocument { content, seal, address: None, path: Some(item.name.to_string()) };
+        let container = location.container_root(item.name.path);
         for reference in document.references() {
             match reference.target() {
                 _ if !reference.occurrence.role.is_fetched() => {}
@@ -156,6 +263,36 @@ impl Targets {
             }
         }
         found
+    }
+
+    /// Takes in the addresses in the text of `document`, but for those that are links already.
+    fn add_typed(
+        &mut self,
+        typed: TypedAddresses,
+        form: TextForm,
+        document: &SourceDocument,
+        location: &Location,
+    ) {
+        let is_own = |other: &SourceDocument| other.content == document.content;
+        let linked = self.http.iter().filter(|(_, (_, other))| is_own(other));
+        let linked = BTreeSet::from_iter(linked.map(|(target, _)| target.clone()));
+        for address in typed.addresses {
+            // Markdown makes a link of a bare `www.`, with the scheme `http`.
+            if linked.contains(&format!("http://{address}")) {
+                continue;
+            }
+            let binding = RecordedBinding::absolute(&with_scheme(&address), Rules::Whatwg);
+            let target = binding.as_ref().map_or(address, |binding| binding.target().to_owned());
+            // In a PDF, the text of a link may break off at the end of a line.
+            let is_start_of_link = form == TextForm::Pdf
+                && linked
+                    .range(target.clone()..)
+                    .next()
+                    .is_some_and(|link| link.starts_with(&target));
+            if !is_start_of_link && location.path_of(&target).is_none() {
+                self.http.entry(target).or_insert((binding, document.clone()));
+            }
+        }
     }
 
     /// Takes in those of `more` that are not its own members.

@@ -27,7 +27,8 @@
 
 mod cited;
 mod source;
+mod typed;
 
-pub use cited::Cited;
+pub use cited::{Cited, CitedOptions};
 pub use refseal_log::*;
 pub use source::Choice;

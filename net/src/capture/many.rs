@@ -1,4 +1,5 @@
-//! Many targets: several hosts at once, and one target at a time from each.
+//! Many targets: several hosts at once, and one target at a time from each. A browser spends most
+//! of its time without requests, so several may show pages of one host.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
@@ -6,6 +7,7 @@ use std::thread;
 
 use super::fetcher::{FetchError, Fetched, Fetcher, Job};
 use super::limits::HOSTS_AT_ONCE;
+use crate::browser::limits::PAGES_AT_ONCE;
 use crate::url;
 
 impl Fetcher {
@@ -18,9 +20,12 @@ impl Fetcher {
     ) -> Result<(), E> {
         let mut by_host = BTreeMap::<_, Vec<_>>::new();
         for (position, job) in jobs.iter().enumerate() {
-            by_host.entry(url::host(job.target)).or_default().push(position);
+            let own_queue = job.browser.map(|_| position);
+            by_host.entry((own_queue, url::host(job.target))).or_default().push(position);
         }
-        let workers = by_host.len().min(HOSTS_AT_ONCE.most as usize);
+        let uses_browser = jobs.iter().any(|job| job.browser.is_some());
+        let at_once = if uses_browser { PAGES_AT_ONCE } else { HOSTS_AT_ONCE };
+        let workers = by_host.len().min(at_once.most as usize);
         let queues = Mutex::new(by_host.into_values());
         let next_queue = || queues.lock().ok()?.next();
         thread::scope(|scope| {

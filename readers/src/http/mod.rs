@@ -51,7 +51,7 @@ impl Head {
     }
 
     /// Whether the status sends the client to the `Location`.
-    fn is_redirect(&self) -> bool {
+    pub fn is_redirect(&self) -> bool {
         matches!(self.status, 301..=303 | 307 | 308) && self.values("location").next().is_some()
     }
 }

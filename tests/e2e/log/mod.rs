@@ -3,6 +3,7 @@
 mod add;
 mod archives;
 mod attachment;
+mod browser;
 mod capture;
 mod checkpoint;
 mod containers;
@@ -23,6 +24,7 @@ mod report;
 mod scenarios;
 mod secrets;
 mod show;
+mod sources;
 mod stage;
 mod tamper;
 mod time;

@@ -12,7 +12,7 @@ use refseal_manifest::{FileError, check_base};
 use super::text::text;
 use super::writing::Writer;
 use super::{input, wording};
-use crate::fetch::{self, FetchArgs, Job};
+use crate::fetch::{self, BrowserArgs, Browsing, FetchArgs, Job};
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::Out;
@@ -24,6 +24,7 @@ use crate::verdict;
 #[derive(clap::Args)]
 #[command(
     mut_group("FetchArgs", |group| group.requires("fetch")),
+    mut_group("BrowserArgs", |group| group.requires("fetch")),
     after_help = "\
 Examples:
   refseal log add evidence --base https://example.org/a/b/ --reference ../source --action cite
@@ -77,6 +78,9 @@ pub struct Args {
     again: bool,
 
     #[command(flatten)]
+    browser: BrowserArgs,
+
+    #[command(flatten)]
     fetching: FetchArgs,
 
     #[command(flatten)]
@@ -92,6 +96,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         return Err(Failure::refused(message).hint("--content FILE records what you got yourself"));
     }
     let fetcher = args.fetch.then(|| args.fetching.fetcher()).transpose()?;
+    let browser = args.browser.open()?;
     let content = args.content.as_deref().map(input::open).transpose()?;
     let writer = Writer::open_to_fetch(&args.log, &args.key, args.again || !args.fetch)?;
     let log = &writer.log;
@@ -108,6 +113,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             typed_hosts,
             skipped_hosts: Vec::new(),
             accepts_anything: false,
+            browser: browser.as_ref().map(Browsing::with_profile),
             log: Some(log),
         };
         record = fetcher.fetch(&job)?.complete(record);

@@ -1,35 +1,36 @@
 //! `refseal log capture`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use refseal_manifest::Count;
 use refseal_manifest::log::{
-    Capture, Cited, Log, LogError, Pin, Pins, Reader, Record, RecordedBinding, SourceDocument,
-    TargetState, without_credentials,
+    Capture, LogError, Pin, Pins, Reader, Record, RecordedBinding, SourceDocument, TargetState,
+    name_records, without_credentials,
 };
-use refseal_manifest::verify::{Checks, Problem, Report};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::wording;
+use super::unfinished::UnfinishedMark;
 use super::writing::Writer;
-use crate::fetch::{self, FetchArgs, Job};
+use super::{cited, wording};
+use crate::fetch::{self, BrowserArgs, Browsing, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::progress::Bar;
 use crate::sealed::BundleArgs;
 use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
 use crate::verdict;
 
-/// Fetch and record each target outside a sealed bundle, so that what it cites is pinned
+/// Fetch and record each address in a list, a document or a bundle, so that what it cites is pinned
 ///
-/// The bundle is verified first. Forms, pings and the targets in mail are left alone. Without
-/// --strict, the exit status is 0 once every fetch is recorded, whatever it got.
+/// A source that has a seal is verified first. Forms, pings and the targets in mail are left alone.
+/// After an interruption, the same command goes on where it was. Without --strict, the exit status
+/// is 0 once every fetch is recorded, whatever it got.
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("bundle", |arg| arg.value_name("SOURCE").help("A list of URLs, a document, a folder or an archive")), after_help = "\
 Examples:
-  refseal log capture evidence site --dry-run
+  refseal log capture evidence urls.txt --browser
+  refseal log capture evidence brief.docx --dry-run
   refseal log capture evidence site --trust signer.pub
   refseal log recheck evidence")]
 pub struct Args {
@@ -39,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     bundle: BundleArgs,
 
-    /// Where the bundle was found. It must be the signed base, and its host may then be private
+    /// Where the source was found; its host may then be private. With a seal, it must be the signed base
     #[arg(long, value_name = "URL")]
     base: Option<String>,
 
@@ -65,6 +66,9 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
+    browser: BrowserArgs,
+
+    #[command(flatten)]
     trust: TrustArgs,
 
     #[command(flatten)]
@@ -78,15 +82,11 @@ pub struct Args {
 type Request = (String, Vec<(RecordedBinding, SourceDocument)>);
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let policy = args.trust.policy()?;
-    let (bundle, seal) = args.bundle.open()?;
-    let checks = Checks { found_at: args.base.as_deref(), ..Checks::new(&policy) };
-    let mut cited = Cited::by(&bundle, &seal, &checks, args.mail, &Bar::new("verifying", "files"))?
-        .map_err(|report| unverified(bundle.path(), &report))?;
+    let mut cited = cited::read(&args.bundle, &args.trust, args.base.as_deref(), args.mail)?;
     let (requests, excluded): (Vec<Request>, Vec<_>) = std::mem::take(&mut cited.by_url)
         .into_iter()
-        .partition(|it| args.fetching.hosts().allow(&it.0));
-    let left_out = note_left_out(&cited, excluded.len());
+        .partition(|(url, _)| args.fetching.hosts().allow(url));
+    let left_out = cited::note_left_out(&cited, excluded.len());
     if args.dry_run {
         let urls: Vec<_> = requests.iter().map(|(url, _)| without_credentials(url)).collect();
         match args.json {
@@ -96,8 +96,12 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         return Ok(Verdict::Holds);
     }
 
-    let results = if requests.is_empty() { Vec::new() } else { capture(&args, &requests)? };
-    let unasked = cited.notes.len() + cited.refused.len() + cited.in_mail;
+    let results = if requests.is_empty() { Vec::new() } else { capture(&args, &requests, out)? };
+    let unasked = cited.notes.len()
+        + cited.refused.len()
+        + cited.in_mail
+        + cited.unsearched.len()
+        + cited.other_lines;
     let is_whole = results.iter().all(|result| result.pinned) && unasked == 0;
     let ok = !args.strict || (is_whole && !results.is_empty());
     if args.json {
@@ -109,41 +113,6 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.flush()?;
     verdict::give_hints(results.into_iter().flat_map(|result| result.remedies).map(str::to_owned));
     Ok(Verdict::of(ok))
-}
-
-/// Says what the bundle cites and is not fetched, and gives the same as JSON.
-fn note_left_out(cited: &Cited, excluded: usize) -> Value {
-    cited.notes.iter().for_each(terminal::note);
-    for (path, cause) in &cited.refused {
-        terminal::note(format_args!("a target in {path} is left out: {cause}"));
-    }
-    let mut json = json!({ "unread": cited.notes.len(), "refused": cited.refused.len() });
-    for (key, count, noun, reason) in [
-        ("other_schemes", cited.other_schemes, "target", "in schemes other than http and https"),
-        ("unresolved", cited.unresolved, "reference", "with no target"),
-        ("excluded_hosts", excluded, "URL", "on hosts that you excluded"),
-        ("mail", cited.in_mail, "target", "in mail, where a request can alert the sender"),
-    ] {
-        json[key] = count.into();
-        if count > 0 {
-            terminal::note(format_args!("left out: {} {reason}", Count::of(count, noun)));
-        }
-    }
-    if cited.in_mail > 0 {
-        terminal::hint("--mail fetches those too, tracking pixels and unsubscribe links included");
-    }
-    json
-}
-
-/// Only problems of trust are spelled out: the others quote targets, which may contain passwords.
-fn unverified(bundle: &Path, report: &Report) -> Failure {
-    let problems = Count::of(report.problems().len(), "problem");
-    let message =
-        format!("{} does not verify, with {problems}, so nothing was fetched", bundle.display());
-    let of_trust = report.problems().iter().filter(|problem| matches!(problem, Problem::Trust(_)));
-    of_trust
-        .fold(Failure::check_failed(message), Failure::detail)
-        .hint("`refseal verify` says more")
 }
 
 /// What came of one URL.
@@ -168,11 +137,11 @@ struct Captured {
 
 impl Captured {
     /// `new` is the first of its `records`, and `earlier` what the log had pinned of the URL before.
-    fn new(records: Vec<u64>, new: &Pin, earlier: Option<&Pin>) -> Self {
+    fn new(records: Vec<u64>, new: &Pin, earlier: Option<&Pin>, reader: &Reader) -> Self {
         let capture = &new.capture;
         let comparison = earlier
             .filter(|earlier| !new.replaces(earlier))
-            .map(|earlier| earlier.compare(capture));
+            .map(|earlier| earlier.compare_in_detail(capture, reader));
         let is_change =
             |state| matches!(state, TargetState::Moved | TargetState::Changed | TargetState::Gone);
         let change = comparison.filter(|comparison| is_change(comparison.verdict));
@@ -195,8 +164,33 @@ impl Captured {
             missed: missed(capture),
             differences: differences.map(ToString::to_string).collect(),
             differs_from: change.map(|change| change.record),
-            remedies: capture.fetches().filter_map(wording::remedy).collect(),
+            remedies: capture
+                .fetches()
+                .filter_map(wording::remedy)
+                .chain(capture.blind_spot().and_then(wording::remedy_for_blind_spot))
+                .collect(),
         }
+    }
+
+    fn print(&self, out: &mut Out) -> io::Result<()> {
+        let Self { url, outcome, .. } = self;
+        let records = match self.records.is_empty() {
+            true => String::new(),
+            false => format!(" ({})", name_records(&self.records)),
+        };
+        let differs = self.differs_from.map(|record| {
+            format!(" differs from record {record}, which rechecks still compare with")
+        });
+        let style = if self.pinned { GOOD } else { CAUTION };
+        out.labelled(
+            style,
+            outcome,
+            format_args!("{url}{records}{}", differs.unwrap_or_default()),
+        )?;
+        self.differences
+            .iter()
+            .chain(&self.missed)
+            .try_for_each(|line| out.line(format_args!("  {line}")))
     }
 
     fn withheld(url: &str) -> Self {
@@ -216,83 +210,123 @@ fn missed(capture: &Capture) -> Vec<String> {
         format!("it loads {}: {}", resource.binding.target(), wording::ending(&resource.fetch))
     });
     let gaps = capture.gaps().map(|left_out| format!("left out: {left_out}"));
-    own.into_iter().chain(resources).chain(gaps).collect()
+    own.into_iter().chain(resources).chain(gaps).chain(capture.browser_gaps()).collect()
 }
 
-/// What the log in `folder` has pinned so far.
-fn pins(folder: &Path, log: &Log) -> Result<Pins, LogError> {
-    let mut pins = Pins::default();
-    if !log.is_empty()? {
-        Reader::open(folder)?.unverified_records(|signed| {
-            pins.add(signed);
+/// What a log has before a capture starts, or goes on.
+#[derive(Default)]
+struct Before {
+    pins: Pins,
+    records: u64,
+    /// What this capture recorded before it was interrupted: by URL, its first record and all their numbers.
+    done: HashMap<String, (Pin, Vec<u64>)>,
+}
+
+impl Before {
+    /// `first` is the first record of the interrupted capture, if there is one.
+    fn read(reader: &Reader, first: Option<u64>) -> Result<Self, LogError> {
+        let mut before = Self::default();
+        reader.unverified_records(|signed| {
+            let number = signed.number;
+            before.records = number;
+            if first.is_none_or(|first| number < first)
+                || signed.record.action.as_str() != Pin::CAPTURE
+            {
+                before.pins.add(signed);
+            } else if let Some(pin) = Pin::of(number, signed.record) {
+                before
+                    .done
+                    .entry(pin.target().to_owned())
+                    .or_insert((pin, Vec::new()))
+                    .1
+                    .push(number);
+            }
             Ok::<_, LogError>(())
         })?;
+        Ok(before)
     }
-    Ok(pins)
 }
 
 /// Each fetch is recorded as soon as it ends, so an interrupted capture keeps what it got.
-fn capture(args: &Args, requests: &[Request]) -> Result<Vec<Captured>, Failure> {
-    let fetcher = args.fetching.fetcher()?;
+fn capture(args: &Args, requests: &[Request], out: &mut Out) -> Result<Vec<Captured>, Failure> {
+    let (fetcher, browser) = (args.fetching.fetcher()?, args.browser.open()?);
+    let browser = browser.as_ref().map(Browsing::with_profile);
     let writer = Writer::open_to_fetch(&args.log, &args.key, args.again)?;
-    let earlier = pins(&args.log, &writer.log)?;
-    let (withheld, requests): (Vec<_>, Vec<_>) =
-        requests.iter().partition(|(url, _)| writer.log.bars_address(url));
-    let typed_hosts = &Vec::from_iter(args.base.as_deref().and_then(fetch::host));
-    let log = Some(&writer.log);
+    let urls = Vec::from_iter(requests.iter().map(|(url, _)| &**url));
+    let mark = UnfinishedMark::new(
+        &args.log,
+        &json!([urls, browser.map(|browser| browser.profile.is_some())]).to_string(),
+    );
+    let (reader, first) = (Reader::open(&args.log)?, mark.first_record());
+    let mut before =
+        if writer.log.is_empty()? { Before::default() } else { Before::read(&reader, first)? };
+    mark.set(first.unwrap_or(before.records + 1))?;
+    if !before.done.is_empty() {
+        terminal::note(format_args!(
+            "going on with an interrupted capture, which has recorded {}",
+            Count::of(before.done.len(), "URL")
+        ));
+    }
+
+    let mut results = Vec::new();
+    let mut report = |result: Captured| {
+        if !args.json {
+            result.print(out).and_then(|()| out.flush())?;
+        }
+        results.push(result);
+        Ok::<_, Failure>(())
+    };
+    let mut waiting = Vec::new();
+    for request @ (url, _) in requests {
+        if writer.log.bars_address(url) {
+            report(Captured::withheld(url))?;
+        } else if let Some((pin, numbers)) = before.done.remove(&without_credentials(url)) {
+            report(Captured::new(numbers, &pin, before.pins.of(url), &reader))?;
+        } else {
+            waiting.push(request);
+        }
+    }
+    let (typed_hosts, log) =
+        (&Vec::from_iter(args.base.as_deref().and_then(fetch::host)), Some(&writer.log));
     let job = |target| Job {
         target,
         typed_hosts,
         skipped_hosts: Vec::new(),
         accepts_anything: false,
+        browser,
         log,
     };
-    let jobs: Vec<_> = requests.iter().map(|(url, _)| job(url)).collect();
-    let mut results = Vec::from_iter(withheld.iter().map(|(url, _)| Captured::withheld(url)));
+    let jobs = Vec::from_iter(waiting.iter().map(|(url, _)| job(url)));
     fetcher.fetch_all(&jobs, |position, fetched| {
-        let (url, bindings) = requests[position];
+        let (url, bindings) = waiting[position];
         let mut records = Vec::new();
         for (binding, document) in bindings.iter().cloned() {
             let record = Record::now(Pin::CAPTURE.parse()?, binding);
             records.push(fetched.complete(Record { document: Some(document), ..record }));
         }
         let numbers = writer.append(&mut records)?;
-        let new = Pin::of(numbers.start, records.swap_remove(0)).expect("it has a fetch");
-        results.push(Captured::new(numbers.collect(), &new, earlier.of(url)));
-        Ok(())
+        let mut new = Pin::of(numbers.start, records.swap_remove(0)).expect("it has a fetch");
+        new.capture.shown = fetched.capture.shown;
+        report(Captured::new(numbers.collect(), &new, before.pins.of(url), &reader))
     })?;
+    mark.remove();
     results.sort_by(|one, other| one.url.cmp(&other.url));
     Ok(results)
 }
 
 fn print(results: &[Captured], is_whole: bool, ok: bool, out: &mut Out) -> io::Result<()> {
     let mut others = BTreeMap::<_, u64>::new();
-    for Captured { url, missed, outcome, differs_from, differences, .. } in results {
-        if !["pinned", "incomplete"].contains(outcome) {
-            *others.entry(*outcome).or_default() += 1;
-        }
-        if let Some(record) = differs_from {
-            out.labelled(
-                CAUTION,
-                outcome,
-                format_args!(
-                    "{url} differs from record {record}, which rechecks still compare with"
-                ),
-            )?;
-            differences
-                .iter()
-                .try_for_each(|difference| out.line(format_args!("  {difference}")))?;
-        }
-        missed.iter().try_for_each(|why| {
-            out.labelled(CAUTION, "not pinned", format_args!("{url}: {why}"))
-        })?;
+    for result in
+        results.iter().filter(|result| !["pinned", "incomplete"].contains(&result.outcome))
+    {
+        *others.entry(result.outcome).or_default() += 1;
     }
     let pinned = results.iter().filter(|result| result.pinned).count();
     let records =
         Count::of(results.iter().map(|result| result.records.len()).sum::<usize>(), "record");
     let summary = match results.len() {
-        0 if is_whole => "nothing: the bundle has no outside target to fetch".to_owned(),
-        0 => "nothing: what the bundle may cite was left out".to_owned(),
+        0 if is_whole => "nothing: the source has no outside target to fetch".to_owned(),
+        0 => "nothing: what the source may cite was left out".to_owned(),
         urls => {
             let others = String::from_iter(
                 others.iter().map(|(name, count)| format!("; {} {name}", Count(*count))),

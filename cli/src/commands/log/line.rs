@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use refseal_core::{BaseSource, Rules};
 use refseal_manifest::log::{
-    Fetch, FetchFailure, Imported, LeftOut, RecordedBase, RecordedBinding, Response, SignedRecord,
-    SourceDocument, Withheld,
+    Fetch, FetchFailure, Imported, LeftOut, RecordedBase, RecordedBinding, Rendering, Response,
+    SignedRecord, SourceDocument, Withheld,
 };
 use refseal_manifest::signing::PublicKey;
 use refseal_manifest::{Digest, Fixity};
@@ -119,6 +119,7 @@ pub struct Line<'a> {
     pub proven_time: Option<Timestamp>,
     resources: Vec<Resource<'a>>,
     left_out: &'a [LeftOut],
+    rendering: Option<&'a Rendering>,
     withholds: Option<&'a Withheld>,
     pub withheld_by: Option<u64>,
     erased: bool,
@@ -153,6 +154,7 @@ impl<'a> Line<'a> {
             proven_time,
             resources: resources.collect(),
             left_out: &record.left_out,
+            rendering: record.rendering.as_deref(),
             withholds: record.withheld.as_ref(),
             withheld_by,
             erased: signed.erased,

@@ -3,16 +3,19 @@
 mod add;
 mod capture;
 pub mod checkpoint;
+mod cited;
 mod excerpt;
 mod export;
 mod extract;
 mod import;
 pub mod input;
 mod line;
+mod login;
 mod recheck;
 mod report;
 mod show;
 mod text;
+mod unfinished;
 pub mod verdict;
 mod verify;
 mod withhold;
@@ -49,6 +52,7 @@ enum Command {
     Report(report::Args),
     Import(import::Args),
     Capture(capture::Args),
+    Login(login::Args),
     Recheck(recheck::Args),
     Withhold(withhold::Args),
 }
@@ -65,6 +69,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Command::Report(args) => report::run(args, out),
         Command::Import(args) => import::run(args, out),
         Command::Capture(args) => capture::run(args, out),
+        Command::Login(args) => login::run(args, out),
         Command::Recheck(args) => recheck::run(args, out),
         Command::Withhold(args) => withhold::run(args, out),
     }

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use refseal_manifest::Count;
 use refseal_manifest::log::{
     Capture, Checks, Comparison, Difference, FailureKind, Fetch, Pin, Pins, Record,
-    TargetState as State, name_records,
+    TargetState as State, VerifiedLog, name_records,
 };
 
 use super::writing::Writer;
 use super::{verdict, verify, wording};
-use crate::fetch::{self, FetchArgs, Job};
+use crate::fetch::{self, Browsing, FetchArgs, Job};
 use crate::keys::{KeyArgs, TrustArgs};
 use crate::outcome::{Failure, Outcome, Verdict};
 use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
@@ -20,7 +20,7 @@ use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
 /// Fetch again what a log fetched, and report what has changed, moved or gone
 ///
 /// The log is verified first. Each target, with all that it loads, is compared with the fetch that
-/// pinned it. A host that was typed for that fetch may be private now too; --allow-private is not
+/// pinned it, in a browser if that was made in one. A host that was typed for that fetch may be private now too; --allow-private is not
 /// remembered. The exit status is 1 if anything differs or could not be compared.
 #[derive(clap::Args)]
 #[command(
@@ -29,11 +29,24 @@ use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
     after_help = "\
 Examples:
   refseal log recheck evidence
+  refseal log recheck evidence 12 --allow same-text
   refseal log recheck evidence --record --json"
 )]
 pub struct Args {
     /// The log's folder
     log: PathBuf,
+
+    /// Compare with these records alone [default: the one that pinned each target]
+    #[arg(value_name = "RECORD")]
+    records: Vec<u64>,
+
+    /// Pass a page whose bytes differ, if it has the same text, links and images
+    #[arg(long, value_name = "VERDICT", value_parser = ["same-text"])]
+    allow: Option<String>,
+
+    /// The profile for records that were made with one
+    #[arg(long, value_name = "DIR")]
+    profile: Option<PathBuf>,
 
     /// Fail unless the log extends this checkpoint; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -70,9 +83,9 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     let is_excerpt = verified.summary().excerpt.is_some();
     verified.report().notes().iter().filter(|_| is_excerpt).for_each(terminal::note);
-    let Pins { by_target, unfetched } = verified.pins()?;
+    let (pins, unfetched) = chosen_pins(&verified, &args.records)?;
     let (unsendable, pins): (Vec<_>, Vec<_>) =
-        by_target.into_values().partition(Pin::needs_credential);
+        pins.into_iter().partition(|pin| why_unsendable(pin, &args).is_some());
     if pins.is_empty() && unsendable.is_empty() {
         let message = format!("{} has no record of a fetch", args.log.display());
         return Err(
@@ -80,6 +93,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         );
     }
     let fetcher = args.fetching.fetcher()?;
+    let needs_browser = pins.iter().any(|pin| pin.capture.rendering.is_some());
+    let browser = needs_browser.then(|| Browsing::open(args.profile.as_deref())).transpose()?;
     let writer =
         args.record.then(|| Writer::open_to_fetch(&args.log, &args.key, false)).transpose()?;
     // To record a withheld target would bring its content back.
@@ -97,14 +112,20 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         typed_hosts: &pin.capture.fetch.typed_hosts,
         skipped_hosts: pin.excluded().filter_map(fetch::host).collect(),
         accepts_anything: pin.capture.fetch.request.is_empty() && pin.record.imported.is_none(),
+        browser: pin.capture.rendering.as_ref().zip(browser.as_ref()).map(
+            |(rendering, browser)| match rendering.profile {
+                true => browser.with_profile(),
+                false => browser.without_profile(),
+            },
+        ),
         log: writer_of(pin).map(|writer| &writer.log),
     });
-    let reason = "its address had a credential, which is never sent again";
-    let unsent = Capture::new(
-        Fetch { failure: Some(FailureKind::Credential.because(reason)), ..Fetch::default() },
-        None,
-    );
-    let mut comparisons = Vec::from_iter(unsendable.iter().map(|pin| pin.compare(&unsent)));
+    let mut comparisons = Vec::new();
+    for pin in &unsendable {
+        let failure =
+            why_unsendable(pin, &args).map(|reason| FailureKind::Credential.because(reason));
+        comparisons.push(pin.compare(&Capture::new(Fetch { failure, ..Fetch::default() }, None)));
+    }
     let mut remedies = BTreeSet::new();
     fetcher.fetch_all(&Vec::from_iter(jobs), |position, fetched| {
         let pin = &pins[position];
@@ -120,19 +141,23 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
                 .filter(|fetch| fetch.failure != Some(FailureKind::withheld()))
                 .filter_map(wording::remedy),
         );
-        let comparison = pin.compare(&fetched.capture);
+        let comparison = pin.compare_in_detail(&fetched.capture, verified.reader());
         if comparison.verdict == State::Unchecked
             && fetched.capture.fetch.succeeded()
             && fetched.capture.missed().next().is_none()
         {
             remedies.insert("`log add --fetch` pins a target as it is now");
         }
+        if comparison.verdict == State::SameText && args.allow.is_none() {
+            remedies.insert("--allow same-text passes a page with the same text, links and images");
+        }
         comparisons.push(comparison);
         Ok(())
     })?;
     comparisons.sort_by_key(|comparison| comparison.record);
 
-    let ok = comparisons.iter().all(|comparison| comparison.passes(args.strict));
+    let ok =
+        comparisons.iter().all(|comparison| comparison.passes(args.strict, args.allow.is_some()));
     if args.json {
         out.json(
             &serde_json::json!({ "ok": ok, "targets": comparisons, "not_checked": unfetched }),
@@ -145,6 +170,36 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     Ok(Verdict::of(ok))
 }
 
+/// The pins of these `records`, or of each target if none is named. Also gives the records that
+/// have no fetch to compare.
+fn chosen_pins(log: &VerifiedLog, records: &[u64]) -> Result<(Vec<Pin>, Vec<u64>), Failure> {
+    if records.is_empty() {
+        let Pins { by_target, unfetched } = log.pins()?;
+        return Ok((by_target.into_values().collect(), unfetched));
+    }
+    let pins = log.fold(Vec::new(), |pins, signed| {
+        if records.contains(&signed.number) {
+            pins.extend(Pin::of(signed.number, signed.record));
+        }
+    })?;
+    match records.iter().find(|number| !pins.iter().any(|pin| pin.number == **number)) {
+        Some(number) => Err(Failure::refused(format_args!(
+            "there is no record {number} with a fetch that can be repeated"
+        ))),
+        None => Ok((pins, Vec::new())),
+    }
+}
+
+/// Why the target of `pin` cannot be requested as it was, if that is so.
+fn why_unsendable(pin: &Pin, args: &Args) -> Option<&'static str> {
+    if pin.needs_credential() {
+        return Some("its address had a credential, which is never sent again");
+    }
+    let had_profile = pin.capture.rendering.as_ref().is_some_and(|rendering| rendering.profile);
+    (had_profile && args.profile.is_none())
+        .then_some("it was captured signed in, so it needs --profile DIR")
+}
+
 fn print(comparisons: &[Comparison], unfetched: &[u64], ok: bool, out: &mut Out) -> io::Result<()> {
     let mut counts = BTreeMap::<_, u64>::new();
     for Comparison { verdict, target, record, differences, .. } in comparisons {
@@ -152,7 +207,7 @@ fn print(comparisons: &[Comparison], unfetched: &[u64], ok: bool, out: &mut Out)
         let subject = format!("{target} (record {record})");
         if *verdict != State::Unchanged {
             out.labelled(
-                if verdict.is_blind_spot() { CAUTION } else { BAD },
+                if verdict.is_blind_spot() || *verdict == State::SameText { CAUTION } else { BAD },
                 verdict.name(),
                 &subject,
             )?;

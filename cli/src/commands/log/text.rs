@@ -3,7 +3,9 @@
 use std::io;
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{Imported, Record, RecordedBase, Resource, SourceDocument, Withheld};
+use refseal_manifest::log::{
+    Imported, Record, RecordedBase, Rendering, Resource, SourceDocument, Withheld,
+};
 
 use super::wording;
 use crate::terminal::{LABEL, Out};
@@ -75,6 +77,7 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
         field(out, "loads", format_args!("{written}{method}{target}: {}", wording::ending(fetch)))?;
     }
     record.left_out.iter().try_for_each(|left_out| field(out, "left out", left_out))?;
+    record.rendering.iter().try_for_each(|seen| rendering(out, seen))?;
     if let Some(imported @ Imported { columns, .. }) = &record.imported {
         field(out, "imported", imported.origin(record.fetch.is_some()))?;
         columns
@@ -85,4 +88,24 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
         field(out, "removed", format_args!("the value of {}", record.removed.join(", ")))?;
     }
     record.note.iter().try_for_each(|note| field(out, "note", note))
+}
+
+fn rendering(out: &mut Out, rendering: &Rendering) -> io::Result<()> {
+    let Rendering { browser, width, height, language, differing_links, .. } = rendering;
+    let profile = if rendering.profile { ", signed in with a profile" } else { "" };
+    field(out, "browser", format_args!("{browser}, {width}x{height}, {language}{profile}"))?;
+    for (name, file) in rendering.files() {
+        field(out, name, format_args!("{}, sha256 {}", Count::of(file.size, "byte"), file.sha256))?;
+    }
+    if *differing_links > 0 {
+        let links = Count::of(*differing_links, "link");
+        field(
+            out,
+            "differs",
+            format_args!(
+                "refseal resolves {links} otherwise than the browser; the outline has both targets"
+            ),
+        )?;
+    }
+    rendering.gaps().try_for_each(|gap| field(out, "left out", gap))
 }

@@ -16,7 +16,7 @@ mod tags;
 pub(crate) mod tests;
 mod tree;
 mod unbound;
-mod unescape;
+pub(crate) mod unescape;
 mod values;
 
 pub(crate) use element::{HtmlAttribute, HtmlElement, Space};
