@@ -2,7 +2,7 @@
 
 use refseal_readers::http::{self, Head, Link};
 
-use crate::base_uri;
+use crate::policy;
 
 /// Headers that [`effect`] judges, or `media_type.rs`.
 const JUDGED: &str = "content-disposition content-encoding content-security-policy content-type \
@@ -49,6 +49,8 @@ pub(crate) struct ServedFile<'a> {
     pub bases: &'a [String],
     /// Whether the page itself always applies the stylesheet at this URL.
     pub applies_style: &'a dyn Fn(&str) -> bool,
+    /// Whether the page applies its import maps, if it has any, under this policy.
+    pub keeps_import_maps: &'a dyn Fn(&str) -> bool,
     /// Whether the speculation rules at this URL only fetch ahead.
     pub only_prefetches: &'a dyn Fn(&str) -> bool,
 }
@@ -83,8 +85,11 @@ impl ServedFile<'_> {
             "content-disposition" => {
                 (keeps_extension(value, self.path), "saves it as another kind of file")
             }
+            "content-security-policy" if !(self.keeps_import_maps)(value) => {
+                (false, "makes a browser ignore its import map")
+            }
             "content-security-policy" => (
-                self.bases.iter().all(|base| base_uri::allows(value, base, self.address)),
+                self.bases.iter().all(|base| policy::allows_base(value, base, self.address)),
                 "makes a browser ignore its <base>",
             ),
             _ => return None,
@@ -149,17 +154,4 @@ pub(crate) fn varies_by(head: &Head, header: &str) -> bool {
 
 fn varied(head: &Head) -> impl Iterator<Item = &str> {
     head.values("vary").flat_map(|value| http::split(value, ','))
-}
-
-/// Whether `page` has `<link>` tags for `reference`, and none of them applies it only sometimes.
-pub(crate) fn links_unconditionally(page: &[u8], reference: &str) -> bool {
-    let page = String::from_utf8_lossy(page).to_ascii_lowercase().replace("&amp;", "&");
-    let reference = reference.to_ascii_lowercase();
-    let tags = page.split("<link").skip(1).filter_map(|rest| rest.split('>').next());
-    let tags = Vec::from_iter(tags.filter(|tag| tag.contains(&reference)));
-    let is_conditional = |tag: &&str| {
-        let tag = tag.replace(&reference, "").replace(['"', '\''], "").replace("media=all", "");
-        ["media", "alternate", "title", "disabled"].iter().any(|word| tag.contains(word))
-    };
-    !tags.is_empty() && !tags.iter().any(is_conditional)
 }

@@ -5,7 +5,6 @@
 
 #![warn(unreachable_pub)]
 
-mod base_uri;
 mod body;
 mod crawl;
 mod decide;
@@ -16,11 +15,13 @@ pub mod limits;
 mod links;
 mod media_type;
 mod plan;
+mod policy;
 mod published;
 mod purpose;
 mod report;
 mod server;
 mod steps;
+mod tags;
 mod visit;
 
 pub use fetch::Web;

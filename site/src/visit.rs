@@ -1,5 +1,7 @@
 //! Acts on what a site serves at one address: reports it, and plans the visits that follow.
 
+use std::cell::LazyCell;
+
 use refseal_common::FileError;
 use refseal_manifest::seal::{Cursor, SealedFile};
 use refseal_manifest::verify::Problem;
@@ -13,9 +15,10 @@ use crate::headers::{self, ServedFile};
 use crate::links::{self, Links};
 use crate::media_type::{self, Use};
 use crate::plan::{Reason, Visit};
-use crate::purpose;
 use crate::report::{SiteCause, SiteFindings, SiteNote, SiteProblem};
 use crate::server::Site;
+use crate::tags::PageTags;
+use crate::{policy, purpose};
 
 /// Visits an address once for each content coding that the server offers there, and once for none.
 pub(crate) fn visit(
@@ -229,21 +232,30 @@ impl<'a> Visitor<'_, 'a, '_> {
         let bases = Vec::from_iter(
             bases.filter(|base| base.declared.is_some()).map(|base| base.base.uri().to_owned()),
         );
+        let is_html = Use::of_response(response) == Some(Use::Page);
+        let tags = LazyCell::new(|| match response.body.bytes() {
+            Ok(page) if is_html => PageTags::of(&page),
+            _ => PageTags::default(),
+        });
+        // The same reference could be in a frame too, under another base.
+        let leads_only_to = |reference: &str, url: &str| {
+            let mut loads =
+                loaded.loads.iter().filter(|load| load.reference == reference.trim()).peekable();
+            loads.peek().is_some() && loads.all(|load| load.request.url() == url)
+        };
         let applies_style =
-            |url: &str| {
-                let is_it = |load: &&Load| {
-                    load.request.destination() == Destination::Style && load.request.url() == url
-                };
-                loaded.loads.iter().filter(is_it).any(|load| {
-                    headers::links_unconditionally(&response.body.start, &load.reference)
-                })
-            };
+            |url: &str| tags.styles.iter().any(|reference| leads_only_to(reference, url));
+        let has_import_map = visit.destination() == Destination::Document
+            && loaded.loads.iter().any(|load| load.request.has_import_map());
         let served = ServedFile {
             path: &file.path,
             address: &response.address,
             is_page: Use::of_name(&file.path).is_page(),
             bases: if visit.destination() == Destination::Document { &bases } else { &[] },
             applies_style: &applies_style,
+            keeps_import_maps: &|header| {
+                !has_import_map || policy::allows_import_maps(header, &tags)
+            },
             only_prefetches: &|url| site.only_prefetches(url),
         };
         served.changed_by(&response.head)

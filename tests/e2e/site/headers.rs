@@ -223,13 +223,19 @@ fn speculation_rules_may_only_fetch_ahead() {
 
 #[test]
 fn a_link_header_may_repeat_a_stylesheet_that_the_page_always_applies() {
-    const LINK: &str = "Link: <https://cdn.example/s.css?a&b>; rel=stylesheet";
+    const LINK: &str =
+        "Content-Type: text/html\nLink: <https://cdn.example/s.css?a&b>; rel=stylesheet";
     let page = |more: &str| {
         format!("<link rel=stylesheet href='https://cdn.example/s.css?a&amp;b' {more}>")
     };
     served("a.html", page(""), LINK).exits(0);
-    served("a.html", page("media=all"), LINK).exits(0);
-    for page in [page("media=print"), page("disabled"), page("").replace("stylesheet", "help")] {
+    served("a.html", page("media=all data-title=x"), LINK).exits(0);
+    for around in ["<noscript>@</noscript>", "<template>@</template>", "<iframe srcdoc=\"@\">"] {
+        assert_fails(served("a.html", around.replace('@', &page("")), LINK), "the header `link");
+    }
+    for page in
+        [page("id='>' media=print"), page("disabled"), page("").replace("stylesheet", "help")]
+    {
         assert_fails(served("a.html", page, LINK), "the header `link");
     }
 }
@@ -249,4 +255,28 @@ fn an_inner_extension_may_give_a_type_that_shows_nothing() {
     assert_fails(served("a.pdf.sig", "%PDF-1.7", "Content-Type: application/pdf"), "is served as");
     assert_fails(served("a.svg.sig", "<svg/>", "Content-Type: image/svg+xml"), "is served as");
     assert_fails(served("a.html.sig", "signature", "Content-Type: text/html"), "is served as");
+}
+
+#[test]
+fn a_policy_that_blocks_an_import_map_is_a_change() {
+    let page = r#"<script type=importmap nonce=abc>{"imports": {"a": "https://cdn.example/a.js"}}</script>
+        <script type=module src=https://cdn.example/main.js></script>"#;
+    let with_policy =
+        |policy: &str| served("a.html", page, format!("Content-Security-Policy: {policy}").leak());
+    for policy in [
+        "img-src 'none'",
+        "default-src * 'unsafe-inline'",
+        "script-src * 'nonce-abc'",
+        "script-src * 'sha256-uyS2dTniRnef7CAm8pUnI2y2+ZSMeLCOadSEvSUEdGo='",
+    ] {
+        with_policy(policy).exits(0);
+    }
+    for policy in [
+        "script-src *",
+        "default-src *",
+        "script-src * 'unsafe-inline' 'nonce-other'",
+        "script-src 'unsafe-inline'; script-src-elem *",
+    ] {
+        assert_fails(with_policy(policy), "ignore its import map");
+    }
 }

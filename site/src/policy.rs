@@ -1,24 +1,61 @@
-//! The `base-uri` directive of Content Security Policy Level 3.
+//! The parts of Content Security Policy Level 3 that can give a reference another target: a browser
+//! ignores a `<base>` or an import map that the policy forbids.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use refseal_core::Components;
+use sha2::{Digest, Sha256, Sha384, Sha512};
+
+use crate::tags::{InlineScript, PageTags};
 
 /// Whether the value of a `Content-Security-Policy` header lets the page at `page` declare `base`.
 /// Both URLs are as the URL standard writes them.
-pub(crate) fn allows(header: &str, base: &str, page: &str) -> bool {
+pub(crate) fn allows_base(header: &str, base: &str, page: &str) -> bool {
     let (base, page) = (UrlParts::of(base), UrlParts::of(page));
     // A comma separates policies, each of which must allow it (§6.3.1.1).
-    header.split(',').all(|policy| match sources(policy) {
+    header.split(',').all(|policy| match sources(policy, "base-uri") {
         Some(mut sources) => sources.any(|source| source_matches(source, &base, &page)),
         None => true,
     })
 }
 
-/// The sources of the first `base-uri` in `policy`. A later one is ignored (§2.2.1).
-fn sources(policy: &str) -> Option<impl Iterator<Item = &str>> {
+/// Whether the value of that header is known to let a page with these `tags` apply its import maps.
+pub(crate) fn allows_import_maps(header: &str, tags: &PageTags) -> bool {
+    header.split(',').all(|policy| {
+        let names = ["script-src-elem", "script-src", "default-src"];
+        let Some(sources) = names.into_iter().find_map(|name| sources(policy, name)) else {
+            return true;
+        };
+        let sources = Vec::from_iter(sources);
+        let are_all_known = !tags.import_maps.is_empty() && !tags.has_inline_frame;
+        allows_all_inline(&sources)
+            || (are_all_known && tags.import_maps.iter().all(|map| names_script(&sources, map)))
+    })
+}
+
+/// "Does a source list allow all inline behavior for type?"
+fn allows_all_inline(sources: &[&str]) -> bool {
+    let has =
+        |start: &str| sources.iter().any(|source| source.to_ascii_lowercase().starts_with(start));
+    has("'unsafe-inline'") && !has("'nonce-") && !has("'sha") && !has("'strict-dynamic'")
+}
+
+fn names_script(sources: &[&str], script: &InlineScript) -> bool {
+    let hashes = [
+        format!("'sha256-{}'", STANDARD.encode(Sha256::digest(&script.text))),
+        format!("'sha384-{}'", STANDARD.encode(Sha384::digest(&script.text))),
+        format!("'sha512-{}'", STANDARD.encode(Sha512::digest(&script.text))),
+    ];
+    let nonce = script.nonce.iter().map(|nonce| format!("'nonce-{nonce}'"));
+    hashes.into_iter().chain(nonce).any(|name| sources.contains(&&*name))
+}
+
+/// The sources of the first directive `name` in `policy`. A later one is ignored (§2.2.1).
+fn sources<'a>(policy: &'a str, name: &str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     policy.split(';').find_map(|directive| {
         let mut words = directive.split_ascii_whitespace();
-        words.next()?.eq_ignore_ascii_case("base-uri").then_some(words)
+        words.next()?.eq_ignore_ascii_case(name).then_some(words)
     })
 }
 
