@@ -5,29 +5,29 @@ use std::path::Path;
 
 use crate::measure::{Cost, cost, in_turns, scratch};
 
-const RUST_DOCS: &str = "\"$(rustc --print sysroot)/share/doc/rust/html\"";
+pub const RUST_DOCS: &str = "\"$(rustc --print sysroot)/share/doc/rust/html\"";
 const PYTHON_MANUAL: &str = "/usr/share/doc/python3.11/html";
 
-fn seal(bundle: &str) -> String {
+pub fn seal(bundle: &str) -> String {
     format!("$REFSEAL seal {bundle} --base https://example.org/docs/ --seal {bundle}.seal --force")
 }
 
-fn verify(bundle: &str) -> String {
+pub fn verify(bundle: &str) -> String {
     format!("$REFSEAL verify {bundle} --base https://example.org/docs/ --seal {bundle}.seal")
 }
 
-fn audit(bundle: &str) -> String {
+pub fn audit(bundle: &str) -> String {
     verify(bundle).replacen("verify", "audit", 1)
 }
 
 /// Runs `tool` on each file of `bundle`, on every core.
-fn each_file(bundle: &str, tool: &str) -> String {
+pub fn each_file(bundle: &str, tool: &str) -> String {
     let cores = std::thread::available_parallelism().unwrap();
     format!("find {bundle}/ -type f -print0 | xargs -0 -P{cores} {tool} > /dev/null")
 }
 
 /// Times the commands in turns, and prints each beside the first.
-fn compare<const N: usize>(folder: &Path, rounds: usize, commands: [(&str, String); N]) {
+pub fn compare<const N: usize>(folder: &Path, rounds: usize, commands: [(&str, String); N]) {
     let costs = in_turns(folder, rounds, commands.each_ref().map(|(_, script)| &**script));
     let rows: Vec<_> =
         commands.iter().zip(costs).map(|(it, cost)| (it.0, cost, costs[0])).collect();

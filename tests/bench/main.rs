@@ -3,6 +3,7 @@
 //! `cargo bench --bench compare [-- SECTION...]`; `docs/performance.md` says what it needs.
 
 mod bundles;
+mod formats;
 mod log;
 mod measure;
 mod resolver;
@@ -12,9 +13,11 @@ mod server;
 mod site;
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 10] = [
         ("bundles", bundles::beside_peers),
         ("tenfold", bundles::tenfold),
+        ("formats", formats::run),
+        ("diff", formats::diff),
         ("lychee", bundles::beside_lychee),
         ("growth", bundles::growth),
         ("site", site::run),

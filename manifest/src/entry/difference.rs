@@ -1,6 +1,7 @@
 //! Which entries of two versions of a file belong together, and how their bindings differ.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
 
 use refseal_seal::entry::{Entry, SignedBinding};
 
@@ -29,7 +30,7 @@ impl Members {
 }
 
 /// The bindings of one reference that only one of two entries has.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Difference<'a> {
     /// Those that only the old entry has.
     pub old: Vec<SignedBinding<'a>>,
@@ -49,37 +50,65 @@ impl<'a> Difference<'a> {
     }
 }
 
-/// Each reference whose bindings differ in base, base source, encoding or target. An entry that is
-/// absent has no bindings.
+/// What makes two bindings of one reference the same.
+fn identity<'a>(binding: &SignedBinding<'a>) -> impl Hash + Eq + use<'a> {
+    (binding.group.base, binding.group.source, binding.group.encoding, binding.target)
+}
+
+impl<'a> Difference<'a> {
+    /// Compares the bindings that two entries have for one reference.
+    fn between(old: &[SignedBinding<'a>], new: &[SignedBinding<'a>]) -> Self {
+        let [in_old, in_new] =
+            [old, new].map(|side| side.iter().map(identity).collect::<HashSet<_>>());
+        let only = |side: &[SignedBinding<'a>], other: &HashSet<_>| {
+            let mut only: Vec<_> = side
+                .iter()
+                .filter(|binding| !other.contains(&identity(binding)))
+                .copied()
+                .collect();
+            only.sort_by_key(|binding| binding.group.declared);
+            only
+        };
+        let kept = old.iter().rfind(|binding| in_new.contains(&identity(binding))).copied();
+        Self { old: only(old, &in_new), new: only(new, &in_old), kept }
+    }
+}
+
+/// Calls `each` with the old and the new bindings of every reference, in the order of their texts.
+/// An entry that is absent has no bindings.
+fn for_each_reference<'a>(
+    old: Option<&'a Entry>,
+    new: Option<&'a Entry>,
+    mut each: impl FnMut(&'a str, &[SignedBinding<'a>], &[SignedBinding<'a>]),
+) {
+    let [old, new] = [old, new].map(|entry| {
+        let mut bindings: Vec<_> = entry.into_iter().flat_map(Entry::bindings).collect();
+        bindings.sort_by_key(|binding| binding.reference);
+        bindings
+    });
+    let mut rests = [&old[..], &new[..]];
+    while let Some(reference) = rests.iter().filter_map(|rest| Some(rest.first()?.reference)).min()
+    {
+        let [old, new] = rests.each_mut().map(|rest| {
+            let count = rest.iter().take_while(|binding| binding.reference == reference).count();
+            rest.split_off(..count).unwrap_or_default()
+        });
+        each(reference, old, new);
+    }
+}
+
+/// Each reference whose bindings differ in base, base source, encoding or target.
 pub(crate) fn differences<'a>(
     old: Option<&'a Entry>,
     new: Option<&'a Entry>,
-) -> BTreeMap<&'a str, Difference<'a>> {
-    let identity = |binding: SignedBinding<'a>| {
-        (
-            binding.reference,
-            binding.group.base,
-            binding.group.source,
-            binding.group.encoding,
-            binding.target,
-        )
-    };
-    let bindings = |entry: Option<&'a Entry>| entry.into_iter().flat_map(Entry::bindings);
-    let [in_old, in_new] =
-        [old, new].map(|entry| bindings(entry).map(identity).collect::<HashSet<_>>());
-    let mut found = BTreeMap::<_, Difference>::new();
-    for binding in bindings(old).filter(|binding| !in_new.contains(&identity(*binding))) {
-        found.entry(binding.reference).or_default().old.push(binding);
-    }
-    for binding in bindings(new).filter(|binding| !in_old.contains(&identity(*binding))) {
-        found.entry(binding.reference).or_default().new.push(binding);
-    }
-    for binding in bindings(old).filter(|binding| in_new.contains(&identity(*binding))) {
-        found.entry(binding.reference).and_modify(|found| found.kept = Some(binding));
-    }
-    for side in found.values_mut().flat_map(|found| [&mut found.old, &mut found.new]) {
-        side.sort_by_key(|binding| binding.group.declared);
-    }
+) -> Vec<(&'a str, Difference<'a>)> {
+    let mut found = Vec::new();
+    for_each_reference(old, new, |reference, old, new| {
+        let difference = Difference::between(old, new);
+        if !difference.old.is_empty() || !difference.new.is_empty() {
+            found.push((reference, difference));
+        }
+    });
     found
 }
 
@@ -90,10 +119,18 @@ pub fn changed_bindings<'a>(
     old: Option<&'a Entry>,
     new: Option<&'a Entry>,
 ) -> impl Iterator<Item = (Option<SignedBinding<'a>>, Option<SignedBinding<'a>>)> {
-    differences(old, new).into_values().flat_map(|Difference { old, new, kept }| {
-        (0..old.len().max(new.len())).map(move |index| {
-            let at = |side: &[SignedBinding<'a>]| side.get(index).or(side.last()).copied().or(kept);
-            (at(&old), at(&new))
-        })
-    })
+    let mut changed = Vec::new();
+    for_each_reference(old, new, |_, old, new| {
+        // Nearly every reference has one meaning in a document.
+        if let ([old], [new]) = (old, new) {
+            return changed
+                .extend((identity(old) != identity(new)).then_some((Some(*old), Some(*new))));
+        }
+        let Difference { old, new, kept } = Difference::between(old, new);
+        let at =
+            |side: &[SignedBinding<'a>], index| side.get(index).or(side.last()).copied().or(kept);
+        changed
+            .extend((0..old.len().max(new.len())).map(|index| (at(&old, index), at(&new, index))));
+    });
+    changed.into_iter()
 }

@@ -47,10 +47,11 @@ enum StatementPart {
     Value,
 }
 
-/// Whether `css` may contain a reference: each needs a function or an at-rule.
+/// Whether `css` may contain a reference: each needs an at-rule, or a function other than a colour.
 #[inline]
 pub(super) fn may_refer(css: &str) -> bool {
-    memchr::memchr2(b'(', b'@', css.as_bytes()).is_some()
+    let is_colour = |at: usize| css[..=at].ends_with("rgb(") || css[..=at].ends_with("rgba(");
+    !memchr::memchr2_iter(b'(', b'@', css.as_bytes()).all(is_colour)
 }
 
 /// Adds the references of some CSS to `out`.

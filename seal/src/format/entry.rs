@@ -6,7 +6,8 @@ pub use refseal_bundle::Name;
 use refseal_common::{Digest, Fixity, ReadError};
 use refseal_core::{BaseSource, Derivation, Rules, Unresolvable};
 use refseal_signing::cbor::{self, CborError};
-use serde::{Deserialize, Serialize};
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// What is at an entry's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,7 +128,7 @@ impl<'a> Group<'a> {
 }
 
 /// What a reference resolves to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum Target<'a> {
     /// The target in full.
@@ -137,6 +138,34 @@ pub enum Target<'a> {
         /// Why not.
         reason: Unresolvable,
     },
+}
+
+/// A derived decoder would buffer each target, and try the variants in turn.
+impl<'de: 'a, 'a> Deserialize<'de> for Target<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TargetVisitor)
+    }
+}
+
+struct TargetVisitor;
+
+impl<'de> Visitor<'de> for TargetVisitor {
+    type Value = Target<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a target, or the reason why there is none")
+    }
+
+    fn visit_borrowed_str<E>(self, target: &'de str) -> Result<Self::Value, E> {
+        Ok(Target::Resolved(target))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        match map.next_entry()? {
+            Some(("reason", reason)) => Ok(Target::None { reason }),
+            _ => Err(de::Error::missing_field("reason")),
+        }
+    }
 }
 
 impl<'a> Target<'a> {

@@ -85,6 +85,7 @@ struct Scanner<'a> {
     in_form: bool,
     seen_html: bool,
     seen_body: bool,
+    seen_select: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -197,6 +198,7 @@ impl<'a> Scanner<'a> {
             TagEffect::Column => require(!element.inert).map(|()| true)?,
             TagEffect::Html => std::mem::replace(&mut self.seen_html, true) || element.inert,
             TagEffect::Body => std::mem::replace(&mut self.seen_body, true) || element.inert,
+            TagEffect::Select => std::mem::replace(&mut self.seen_select, true) || element.inert,
             TagEffect::Form => std::mem::replace(&mut self.in_form, true) || element.inert,
             TagEffect::Base => self.base(element).map(|()| false)?,
             TagEffect::Template => {

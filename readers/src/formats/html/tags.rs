@@ -16,6 +16,8 @@ pub(crate) enum TagEffect {
     Body,
     /// It is ignored inside another.
     Form,
+    /// Likewise.
+    Select,
     /// It becomes `<img>`.
     Image,
     Base,
@@ -33,7 +35,8 @@ pub(crate) enum TagEffect {
 #[inline]
 pub(crate) fn effect(name: &[u8]) -> TagEffect {
     match name {
-        b"caption" | b"colgroup" | b"frame" | b"head" | b"select" => TagEffect::MayBeIgnored,
+        b"caption" | b"colgroup" | b"frame" | b"head" => TagEffect::MayBeIgnored,
+        b"select" => TagEffect::Select,
         b"tbody" | b"td" | b"tfoot" | b"th" | b"thead" | b"tr" | b"table" => {
             TagEffect::MayBeIgnored
         }
@@ -60,8 +63,8 @@ pub(crate) fn effect(name: &[u8]) -> TagEffect {
 pub(crate) const NOTABLE: &[&str] = &[
     "a", "area", "audio", "base", "blockquote", "body", "button", "col", "del", "embed", "form",
     "frame", "frameset", "html", "iframe", "image", "img", "input", "ins", "link", "math", "meta",
-    "noembed", "noframes", "noscript", "object", "plaintext", "q", "script", "source", "style",
-    "svg", "template", "textarea", "title", "track", "video", "xmp",
+    "noembed", "noframes", "noscript", "object", "plaintext", "q", "script", "select", "source",
+    "style", "svg", "template", "textarea", "title", "track", "video", "xmp",
 ];
 
 /// Whether start tags inside this SVG or MathML element may be HTML.

@@ -1,6 +1,6 @@
 //! A PDF's objects, loaded when they are asked for.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::cipher::{Cipher, Ciphers};
 use super::object::{Dictionary, Object, ObjectId};

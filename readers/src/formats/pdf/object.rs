@@ -1,5 +1,10 @@
 //! PDF's values (ISO 32000 §7.3), as far as finding references needs them.
 
+use smallvec::SmallVec;
+
+/// Nearly every name is this short.
+pub(super) type PdfName = SmallVec<[u8; 16]>;
+
 /// The number and generation of the object that a string or stream is part of.
 pub(super) type ObjectId = (u32, u16);
 
@@ -9,7 +14,7 @@ pub(super) enum Object {
     Null,
     False,
     Integer(i64),
-    Name(Vec<u8>),
+    Name(PdfName),
     /// As it is stored. If the file is encrypted, one with an owner is too.
     String(Vec<u8>, Option<ObjectId>),
     Array(Vec<Object>),
@@ -39,11 +44,11 @@ impl Object {
 
 /// Sorted by key.
 #[derive(Clone, Default)]
-pub(super) struct Dictionary(Vec<(Vec<u8>, Object)>);
+pub(super) struct Dictionary(Vec<(PdfName, Object)>);
 
 impl Dictionary {
     /// Of a key that is there twice, the last value counts.
-    pub(crate) fn new(mut entries: Vec<(Vec<u8>, Object)>) -> Self {
+    pub(crate) fn new(mut entries: Vec<(PdfName, Object)>) -> Self {
         entries.reverse();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|a, b| a.0 == b.0);

@@ -1,7 +1,6 @@
 //! Follows every path from a PDF's catalog, and notes the actions and attachments on the way.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use refseal_core::{Components, encode_path};
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::filters::hexadecimal;
-use super::object::{Dictionary, Object, ObjectId};
+use super::object::{Dictionary, Object, ObjectId, PdfName};
 use crate::ReadError;
 use crate::container::limits::{PDF_DEPTH, PDF_STEPS, PDF_VALUES};
 
@@ -90,7 +90,7 @@ impl<'a> PdfParser<'a> {
             return Ok(None);
         }
         let digits = self.take_while(|byte| byte.is_ascii_digit())?;
-        Ok(str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()))
+        Ok(whole_number(digits))
     }
 
     /// Takes `N G obj`, and gives N and G.
@@ -117,7 +117,7 @@ impl<'a> PdfParser<'a> {
         };
         Ok(match opener {
             b"<<" => {
-                let mut entries = Vec::new();
+                let mut entries = Vec::with_capacity(8);
                 while !self.eat(b">>")? {
                     let Object::Name(key) = self.value(depth + 1)? else { return Err(damaged()) };
                     entries.push((key, self.value(depth + 1)?));
@@ -140,8 +140,7 @@ impl<'a> PdfParser<'a> {
     /// A reference, a number or a keyword.
     fn plain_value(&mut self) -> Result<Object, ReadError> {
         let word = self.word()?;
-        let Some(number) = str::from_utf8(word).ok().and_then(|word| word.parse::<i64>().ok())
-        else {
+        let Some(number) = integer(word) else {
             return match word {
                 b"false" => Ok(Object::False),
                 b"true" | b"null" | [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => Ok(Object::Null),
@@ -179,8 +178,26 @@ impl<'a> PdfParser<'a> {
     }
 }
 
-fn name(mut raw: &[u8]) -> Vec<u8> {
-    let mut name = Vec::with_capacity(raw.len());
+/// The value of `digits`, unless there are none or too many, or one is no digit.
+fn whole_number(digits: &[u8]) -> Option<u64> {
+    let add = |sum: u64, digit: &u8| {
+        sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
+    };
+    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
+}
+
+fn integer(word: &[u8]) -> Option<i64> {
+    match word {
+        [b'-', digits @ ..] => 0_i64.checked_sub_unsigned(whole_number(digits)?),
+        [b'+', digits @ ..] | digits => whole_number(digits)?.try_into().ok(),
+    }
+}
+
+fn name(mut raw: &[u8]) -> PdfName {
+    if !raw.contains(&b'#') {
+        return PdfName::from_slice(raw);
+    }
+    let mut name = PdfName::new();
     while let Some((&byte, rest)) = raw.split_first() {
         let mut decoded = [byte];
         let is_escape = byte == b'#'
@@ -195,6 +212,9 @@ fn name(mut raw: &[u8]) -> Vec<u8> {
 
 /// §7.3.4.2.
 fn unescape(raw: &[u8]) -> Vec<u8> {
+    if memchr::memchr2(b'\\', b'\r', raw).is_none() {
+        return raw.to_vec();
+    }
     let (mut rest, mut text) = (raw.iter().copied().peekable(), Vec::with_capacity(raw.len()));
     while let Some(first) = rest.next() {
         let escaped = rest.next_if(|_| first == b'\\');
