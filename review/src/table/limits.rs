@@ -24,3 +24,7 @@ pub(super) const WORKBOOK_SHEETS: Limit = Limit { what: "sheets in a workbook", 
 
 /// Excel and LibreOffice have no more.
 pub(super) const SHEET_COLUMNS: Limit = Limit { what: "columns in a sheet", most: 16_384 };
+
+/// Those of sheets and of their parts are kept, and are quoted in messages. Excel allows 31 characters.
+pub(super) const WORKBOOK_NAME_BYTES: Limit =
+    Limit { what: "bytes in a name in a workbook", most: 1 << 10 };

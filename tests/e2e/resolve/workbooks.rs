@@ -94,6 +94,7 @@ fn a_small_workbook_that_stands_for_too_much_is_refused() {
         (ods(&ods_row(1_000_000, &ods_cell("", &long))), "bytes in a workbook"),
         (ods(&ods_row(1, &ods_cell("", r#"<x:s x:c="9000000000"/>"#))), "bytes in a row"),
         (ods(&"<a>".repeat(6000)), "levels of nesting"),
+        (ods(&format!(r#"<t:table t:name="{long}"/>"#)), "bytes in a name"),
         (xlsx(2000, "", ""), "several of its sheets name the part"),
         (xlsx(10_001, "", ""), "sheets in a workbook"),
         (xlsx(1, &format!("<si><t>{long}</t></si>"), &shared), "bytes in a workbook"),

@@ -18,7 +18,7 @@ use grid::Grid;
 use parts::Parts;
 
 use super::header::TableHeader;
-use super::limits::WORKBOOK_BYTES;
+use super::limits::{PREAMBLE_BYTES, WORKBOOK_BYTES};
 use super::record::{RecordFormat, TableRecord};
 use super::{TableFault, TableOptions};
 
@@ -51,9 +51,15 @@ impl SheetRows {
             sheets.first().ok_or(TableFault::NoSuchSheet(names))?;
         }
         let header_in = |row: usize| TableHeader::new(&grid.row(row).1, &options.columns);
+        // As in a table of text, a header is short. Its names are repeated for each imported row.
+        let is_header = |&row: &usize| {
+            !grid.is_repeat(row)
+                && PREAMBLE_BYTES.check(grid.row(row).1.as_slice().len()).is_ok()
+                && header_in(row).is_plausible()
+        };
         let mut tables = Vec::new();
         for (name, rows) in sheets {
-            match rows.clone().find(|&row| !grid.is_repeat(row) && header_in(row).is_plausible()) {
+            match rows.clone().find(is_header) {
                 Some(header_row) => tables.push((name.to_owned(), header_row..rows.end)),
                 None if rows.is_empty() => {}
                 None => skipped.push(name.to_owned()),

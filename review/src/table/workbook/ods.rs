@@ -57,7 +57,7 @@ impl OdsReader {
             XmlStep::Start("spreadsheet", _) => self.is_spreadsheet = true,
             XmlStep::Start("shapes" | "dde-links" | "tracked-changes", _) => self.skipped = 1,
             XmlStep::Start("table", tag) => {
-                self.grid.begin_sheet(tag.get("name")?.unwrap_or_default())?;
+                self.grid.begin_sheet(tag.name("name")?)?;
                 self.rows_above = 0;
             }
             XmlStep::Start("table-row", tag) => {

@@ -12,7 +12,7 @@ use refseal_manifest::readers::limits::XML_DEPTH;
 
 use crate::table::TableFault;
 use crate::table::error::damaged;
-use crate::table::limits::{ROW_BYTES, WORKBOOK_BYTES};
+use crate::table::limits::{ROW_BYTES, WORKBOOK_BYTES, WORKBOOK_NAME_BYTES};
 
 pub(super) struct Parts<'a> {
     zip: Span<'a>,
@@ -113,6 +113,13 @@ impl Tag<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// The same for a value that names something. It is empty if there is none.
+    pub(super) fn name(&self, attribute: &str) -> Result<String, TableFault> {
+        let name = self.get(attribute)?.unwrap_or_default();
+        WORKBOOK_NAME_BYTES.check(name.len())?;
+        Ok(name)
     }
 
     pub(super) fn number(&self, name: &str) -> Result<Option<u64>, TableFault> {

@@ -17,7 +17,7 @@ pub(super) fn read(parts: &Parts) -> Result<Grid, TableFault> {
         match markup {
             XmlStep::Start("sheet", tag) => {
                 WORKBOOK_SHEETS.check(sheets.len() + 1)?;
-                sheets.push([tag.get("name")?, tag.get("id")?].map(Option::unwrap_or_default));
+                sheets.push([tag.name("name")?, tag.name("id")?]);
             }
             XmlStep::Start("workbookPr", tag) => {
                 from_1904 |= matches!(tag.get("date1904")?.as_deref(), Some("1" | "true"));
@@ -71,11 +71,10 @@ fn related(
     let mut found = HashMap::new();
     parts.read(&format!("{folder}_rels/{name}.rels"), |markup| {
         let XmlStep::Start("Relationship", tag) = markup else { return Ok(()) };
-        let [id, kind, target] =
-            [tag.get("Id")?, tag.get("Type")?, tag.get("Target")?].map(Option::unwrap_or_default);
+        let [id, kind] = [tag.name("Id")?, tag.name("Type")?];
         let kind = kind.rsplit('/').next().unwrap_or_default();
         if is_wanted(&id, kind) {
-            found.insert(id, (kind.to_owned(), join(folder, &target)));
+            found.insert(id, (kind.to_owned(), join(folder, &tag.name("Target")?)));
         }
         // Besides its sheets, a workbook has its styles and its strings.
         Ok(WORKBOOK_SHEETS.check(found.len().saturating_sub(2))?)
