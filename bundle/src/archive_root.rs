@@ -33,6 +33,11 @@ impl Root {
         tops.all(|other| other == top).then(|| Self(format!("{top}/")))
     }
 
+    /// `folder` has its final slash.
+    pub(crate) fn inside(&self, folder: &str) -> Self {
+        Self(self.member(folder))
+    }
+
     /// The member at a path of the bundle.
     pub(crate) fn member(&self, path: &str) -> String {
         [&self.0, path].concat()

@@ -9,6 +9,7 @@ use refseal_common::{FileError, Fixity, SharedBytes};
 use crate::files::OneFile;
 use crate::location::check_names_no_file;
 use crate::packed::Archive;
+use crate::payload::{BAG_DECLARATION, PAYLOAD_FOLDER, Payload};
 use crate::symlinks::Tree;
 use crate::{
     BundleError, Exclusions, Files, Listed, ListedKind, Listing, Location, LocationError,
@@ -150,11 +151,55 @@ impl Bundle {
             }
         }
     }
+
+    /// Lists the payload, if it is a bag. Any other bundle is taken for a payload that was copied out.
+    pub fn list_payload(&self, options: &ListOptions) -> Result<Listing, BundleError> {
+        // An earlier seal in the payload is a file like any other.
+        let has_earlier_seal =
+            options.layout.is_some_and(|layout| layout.paths.contains(&SEAL_NAME));
+        let is_seal = if has_earlier_seal { |_: &mut dyn Read| false } else { options.is_seal };
+        let options = &ListOptions { is_seal, ..*options };
+        let is_bag = |files: &dyn Files| files.open(BAG_DECLARATION).is_ok();
+        match &self.shape {
+            Shape::Folder(files) if is_bag(&**files) => list_bag(files.clone(), options),
+            Shape::Archive(archive) => {
+                let sealed = options.layout.iter().flat_map(|layout| layout.paths);
+                let paths: Vec<_> = sealed.map(|path| [PAYLOAD_FOLDER, path].concat()).collect();
+                let paths =
+                    &paths.iter().map(String::as_str).chain([BAG_DECLARATION]).collect::<Vec<_>>();
+                let files = Arc::new(
+                    archive.files(options.layout.map(|layout| SealLayout { paths, ..layout }))?,
+                );
+                if !is_bag(&*files) {
+                    return self.list(options);
+                }
+                files.inside(PAYLOAD_FOLDER).complete(list_bag(files.clone(), options)?)
+            }
+            _ => self.list(options),
+        }
+    }
+}
+
+fn list_bag(files: Arc<dyn Files>, options: &ListOptions) -> Result<Listing, BundleError> {
+    let payload = Payload(files);
+    let (nodes, mut tag_files) = payload.split()?;
+    tag_files.retain(|path| options.seal_path != Some(path));
+    let options = &ListOptions { seal_path: None, is_seal: |_| false, ..*options };
+    let listing = list_nodes(Arc::new(payload), nodes, options)?;
+    Ok(Listing { tag_files, ..listing })
 }
 
 fn list_folder(files: Arc<dyn Files>, options: &ListOptions) -> Result<Listing, BundleError> {
+    let nodes = files.nodes(options.exclusions)?;
+    list_nodes(files, nodes, options)
+}
+
+fn list_nodes(
+    files: Arc<dyn Files>,
+    mut nodes: Vec<Node>,
+    options: &ListOptions,
+) -> Result<Listing, BundleError> {
     let (exclusions, mut listing) = (options.exclusions, Listing::default());
-    let mut nodes = files.nodes(exclusions)?;
 
     // Where the seal is a symlink, what it leads to is a file like any other: a seal has room
     // for unsigned bytes, which must not become a page.

@@ -51,6 +51,9 @@ pub enum BundleError {
         /// The first such name, with escapes.
         name: String,
     },
+    /// A bag has something that is no folder `data`, and that some systems would put in its place.
+    #[error("the bag has {0}, which on some systems takes the place of its payload")]
+    BesidePayload(String),
     /// A glob is not valid.
     #[error("the pattern `{pattern}` is not valid: {reason}")]
     Pattern {

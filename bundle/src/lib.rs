@@ -22,6 +22,7 @@ mod location;
 mod name;
 mod opened;
 mod packed;
+mod payload;
 mod symlinks;
 
 pub use archive::{NameEncoding, UnknownEncoding};
@@ -32,9 +33,11 @@ pub use files::{Files, Node, NodeKind, Scratch};
 pub use globs::Globs;
 pub use listing::{Listed, ListedKind, Listing, Unfollowed};
 pub use location::{
-    BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, container_root, with_scheme,
+    BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, check_is_no_doi,
+    container_root, with_scheme,
 };
 pub use name::{Name, SEAL_NAME};
 pub use opened::Opened;
 pub use packed::SealLayout;
+pub use payload::{BAG_DECLARATION, PAYLOAD_FOLDER};
 pub use refseal_common::{ReadAt, SharedBytes, Span};

@@ -62,6 +62,8 @@ pub struct Listing {
     /// The paths that a ZIP stores as symlinks, and that were followed. Only some programs unpack
     /// those as symlinks.
     pub zip_symlinks: Vec<String>,
+    /// The files around the payload, if that is what was listed of a bag. Its seal is not among them.
+    pub tag_files: Vec<String>,
     /// The size of the archive that the files are in, if they are.
     pub archive_size: Option<u64>,
     /// The folder that each followed symlink to one stands for, by the symlink's path.

@@ -177,6 +177,12 @@ impl ArchiveFiles {
         }
     }
 
+    /// The same, with paths that start in a `folder`.
+    pub(crate) fn inside(&self, folder: &str) -> Self {
+        let (path, index, skipped) = (self.path.clone(), self.index.clone(), self.skipped.clone());
+        Self { path, index, skipped, root: self.root.inside(folder), ..*self }
+    }
+
     /// Checks a listing of these files, and adds what is particular to an archive.
     pub(crate) fn complete(&self, mut listing: Listing) -> Result<Listing, BundleError> {
         let listed = self.check_size(&listing.files)?;

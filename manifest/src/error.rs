@@ -66,6 +66,12 @@ pub enum Error {
         /// The path in the bundle that it leads to.
         path: String,
     },
+    /// The bundle was to be sealed as a bag, and is no complete and valid one.
+    #[error("it is not a valid bag: {0}")]
+    InvalidBag(String),
+    /// The seal of a bag would be written into its payload, which its manifests list.
+    #[error("{} is in the bag's payload, where a seal would make the bag invalid", .0.display())]
+    SealInPayload(PathBuf),
     /// A seal is there already, and was not to be replaced.
     #[error("{} exists already", .0.display())]
     SealExists(PathBuf),

@@ -25,6 +25,8 @@
 #![warn(unreachable_pub)]
 #![cfg_attr(not(feature = "system"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "system")]
+pub mod bag;
 pub mod entry;
 mod error;
 #[cfg(feature = "system")]

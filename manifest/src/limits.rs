@@ -19,4 +19,7 @@ pub const SEARCHED_ARCHIVE_BYTES: Limit = Limit {
 pub const SEARCHED_UNPACKED_BYTES: Limit =
     Limit { what: "unpacked bytes of such a file that are searched", most: 16 << 20 };
 
+/// Each is read into memory. This is a manifest of SHA-512 for a million files.
+pub const TAG_FILE_BYTES: Limit = Limit { what: "bytes in a tag file of a bag", most: 256 << 20 };
+
 const _: () = assert!(BINDING_BYTES.most + (8 << 20) <= BLOCK_BYTES.most);

@@ -61,13 +61,6 @@ pub enum Note {
         /// The document.
         path: String,
     },
-    /// A document that a host need not serve is sealed without its references.
-    #[error("{path}: unserved, so its references are left out of the seal and not covered")]
-    #[serde(rename = "bytes-only")]
-    Unserved {
-        /// The document.
-        path: String,
-    },
     /// A symlink is sealed by its text.
     #[error("{path}: this symlink {reason}, so its content is not covered")]
     UnfollowedLink {
@@ -94,6 +87,12 @@ pub enum Note {
         /// The path that it names.
         excluded: String,
     },
+    /// The seal is of a bag's payload.
+    #[error("only the bag's payload is sealed; its tag files are not covered: {}", first_few(.files))]
+    TagFiles {
+        /// The paths of those files, in the bag.
+        files: Vec<String>,
+    },
     /// The bundle carries a seal other than the one in use.
     #[error("{path}: another seal of this bundle, which is not covered")]
     OtherSeal {
@@ -115,13 +114,25 @@ impl Note {
             _ => Self::UncheckedLocation { base },
         }
     }
+
+    /// The note for a listing of a bag.
+    pub(crate) fn of_tag_files(listing: &Listing) -> Option<Self> {
+        let files = listing.tag_files.clone();
+        (!files.is_empty()).then_some(Self::TagFiles { files })
+    }
+}
+
+fn first_few(paths: &[String]) -> String {
+    let (first, rest) = paths.split_at(paths.len().min(10));
+    let more = (!rest.is_empty()).then(|| format!(" and {} more", rest.len()));
+    first.join(", ") + &more.unwrap_or_default()
 }
 
 impl Gap for Note {
-    /// No signer can supply a reader, visitors do not get an unserved document, and the links of a
+    /// No signer can supply a reader, a repository must be free to change tag files, and the links of a
     /// bundle with no base are the same at any address.
     fn is_avoidable(&self) -> bool {
-        !matches!(self, Self::NoReader { .. } | Self::Unserved { .. } | Self::NoLocation { .. })
+        !matches!(self, Self::NoReader { .. } | Self::TagFiles { .. } | Self::NoLocation { .. })
     }
 }
 
@@ -144,8 +155,10 @@ impl Coverage<'_> {
                 notes.push(Note::NoReader { path: path() })
             }
             Treatment::BytesOnly => notes.push(Note::BytesOnly { path: path() }),
-            Treatment::Unserved => notes.push(Note::Unserved { path: path() }),
-            Treatment::Bytes | Treatment::Read { .. } | Treatment::Container(_) => {}
+            Treatment::Bytes
+            | Treatment::Unserved
+            | Treatment::Read { .. }
+            | Treatment::Container(_) => {}
         }
         let names_itself = |binding: &SignedBinding| {
             binding.group.parent.is_none() && binding.reference.starts_with('#')

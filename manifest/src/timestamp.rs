@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 pub use refseal_signing::{Stamp, TimestampError, TimestampRequest};
 
-use crate::FileError;
 use crate::bundle::SEAL_NAME;
 use crate::disk;
 use crate::log::{self, Checkpoint, LogError};
 use crate::seal::{Seal, SealError};
 use crate::signing::{Envelope, Head, Kind, PublicKey};
 use crate::trust::{Policy, TrustProblem};
+use crate::{FileError, bag};
 
 const KINDS: &[Kind] = &[Kind::Seal, Kind::Checkpoint];
 
@@ -61,13 +61,15 @@ pub fn add(
             .map_err(FileError::at("timestamp", path))?;
         let ask = |request: &TimestampRequest| request.accept(&post(&request.encode())?);
         let stamps: Vec<_> = requests.iter().map(ask).collect::<Result<_, _>>()?;
-        let newer = refseal_signing::amend::<_, AddError>(path, KINDS, |current| {
+        let add_stamps = |current: &mut Envelope| {
             if *current != envelope {
                 return Ok(Some(current.clone()));
             }
             stamps.iter().try_for_each(|stamp| stamp.add_to(current))?;
             Ok(None)
-        })?;
+        };
+        let amend = || refseal_signing::amend::<_, AddError>(path, KINDS, add_stamps);
+        let newer = bag::keeping_valid(path, amend)?;
         match newer {
             None => return Ok(stamps),
             Some(newer) if newer.payload() == envelope.payload() => envelope = newer,

@@ -51,12 +51,10 @@ impl Seal {
         let encoding = self.manifest.statement().name_encoding();
         let layout = SealLayout { paths: &paths, encoding, is_inside: self.is_inside };
         let (exclusions, seal_path) = (&self.manifest.exclusions_in_force(), self.path_in(bundle));
-        bundle.list(&ListOptions {
-            exclusions,
-            seal_path: seal_path.as_deref(),
-            is_seal,
-            layout: Some(layout),
-        })
+        let is_of_bag = self.manifest.statement().bag && !self.manifest.is_excerpt();
+        let seal_path = seal_path.as_deref().or((is_of_bag && self.is_inside).then_some(SEAL_NAME));
+        let options = &ListOptions { exclusions, seal_path, is_seal, layout: Some(layout) };
+        if is_of_bag { bundle.list_payload(options) } else { bundle.list(options) }
     }
 
     /// Where its file lies in `bundle`, if it does.

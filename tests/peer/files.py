@@ -43,8 +43,19 @@ def translate(pattern: str) -> str:
     return regex + ("/.*" if pattern.endswith("/") else "(?:/.*)?")
 
 
+def payload(bag: Path) -> Path:
+    """The section "Bags"."""
+    for place in bag.iterdir():
+        is_like = re.split(r"[\\:]", place.name)[0].rstrip(". ").lower() == "data"
+        if is_like and (place.name != "data" or place.is_symlink() or not place.is_dir()):
+            raise CannotJudgeError(f"{place} may take the place of the payload")
+    return bag / "data"
+
+
 class Folder:
-    def __init__(self, top: Path, exclusions: Map, seal: Path) -> None:
+    """`seal` is None in the payload of a bag, where no file is left out for being a seal."""
+
+    def __init__(self, top: Path, exclusions: Map, seal: Path | None) -> None:
         self.top, self.seal, self.names = top, seal, exclusions["names"]
         self.patterns = [
             re.compile(translate(text).encode(), re.S) for text in exclusions["patterns"]
@@ -57,6 +68,8 @@ class Folder:
         text = "/".join(path) + ("/" if place.is_dir() and not place.is_symlink() else "")
         if any(pattern.fullmatch(text.encode()) for pattern in self.patterns):
             return True
+        if self.seal is None:
+            return regular and path[-1] in self.names
         if place.parent.resolve() / place.name == self.seal.parent.resolve() / self.seal.name:
             return True
         is_other_seal = real == ("manifest.seal",) and regular and is_seal(place)

@@ -77,8 +77,8 @@ def read_statement(payload: bytes) -> Map:
             raise CannotJudgeError(f"version {version}, revision {revision}")
     check("statement", with_base(statement))
     require(version != 1 or statement["revision"] == 1, "format 1 has only revision 1")
-    of_format_3 = statement.keys() & {"claims", "expires", "serial"}
-    require(version >= 3 or not of_format_3, "it has fields of format 3")
+    of_format_3 = statement.keys() & {"bag", "claims", "expires", "serial"}
+    require(statement["version"] >= 3 or not of_format_3, "it has fields of format 3")
     for name, value in statement.get("claims", {}).items():
         is_claim = re.fullmatch(r"[A-Za-z0-9._/:-]+", name) and value
         require(is_claim and len((name + value).encode()) <= 4096, f"the claim {name!r}")

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import trust
 from addresses import check_location, replay
-from files import Folder, fixity
+from files import Folder, fixity, payload
 from mirrors import check_mirrors
 from seal import Map, Seal, open_seal
 from verdict import CannotJudgeError, FatalError, Verdict
@@ -62,7 +62,10 @@ def check_demands(seal: Seal, options: argparse.Namespace, verdict: Verdict) -> 
 def check_files(seal: Seal, options: argparse.Namespace, verdict: Verdict) -> set[str]:
     """Step 7. Returns the paths that are missing or changed."""
     found: dict[str, Map]
-    if options.bundle.is_dir():
+    has_payload = "bag" in seal.statement and not seal.is_excerpt
+    if has_payload and (options.bundle / "bagit.txt").is_file():
+        found = dict(Folder(payload(options.bundle), seal.exclusions, None).contents())
+    elif options.bundle.is_dir():
         found = dict(Folder(options.bundle, seal.exclusions, options.seal).contents())
         if "archive" in seal.statement:
             verdict.unchecked.add("archive")

@@ -79,7 +79,9 @@ def compare_rdflib() -> None:
     bound = bindings(BASE, "target")
     for path in sorted(SITE.glob("a/*")):
         name, data = f"a/{path.name}", Dataset()
-        data.parse(data=path.read_text("utf-8"), format=forms[path.suffix[1:]], publicID=BASE + name)
+        data.parse(
+            data=path.read_text("utf-8"), format=forms[path.suffix[1:]], publicID=BASE + name
+        )
         used = {str(term) for quad in data.quads() for term in quad if isinstance(term, URIRef)}
         # rdflib names the default graph after the document.
         ours, theirs = (
@@ -108,33 +110,41 @@ def compare_crate() -> None:
     (SITE / "manifest.seal").unlink()
     for name in names[:2]:
         (SITE / name).unlink()
-    missing = [unquote(target) for kind, target in findings("ro-crate-metadata") if kind == "dangling"]
+    missing = [
+        unquote(target) for kind, target in findings("ro-crate-metadata") if kind == "dangling"
+    ]
     same("missing files", missing, [BASE + name for name in names[:2]])
 
 
-LINKBASE = 'xmlns:link="http://www.xbrl.org/2003/linkbase" xmlns:xlink="http://www.w3.org/1999/xlink"'
+LINKBASE = (
+    'xmlns:link="http://www.xbrl.org/2003/linkbase" xmlns:xlink="http://www.w3.org/1999/xlink"'
+)
 INSTANCE = "http://www.xbrl.org/2003/xbrl-instance-2003-12-31.xsd"
 TAXONOMY = "https://acme.example/2026/"
 PACKAGE = {
     "META-INF/reportPackage.json": json.dumps(
         {"documentInfo": {"documentType": "https://xbrl.org/report-package/2023/xbri"}}
     ),
-    "META-INF/taxonomyPackage.xml": '<taxonomyPackage xmlns="http://xbrl.org/2016/taxonomy-package" '
-    f'xml:lang="en"><identifier>{TAXONOMY}</identifier></taxonomyPackage>',
-    "META-INF/catalog.xml": '<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">'
-    f'<rewriteURI uriStartString="{TAXONOMY}" rewritePrefix="../tax/"/></catalog>',
-    "reports/r.htm": '<html xmlns="http://www.w3.org/1999/xhtml" '
-    f'xmlns:ix="http://www.xbrl.org/2013/inlineXBRL" {LINKBASE}><head><title>r</title></head><body>'
-    '<div><ix:header><ix:references><link:schemaRef xlink:type="simple" '
-    f'xlink:href="{TAXONOMY}t.xsd"/></ix:references></ix:header></div></body></html>',
-    "tax/t.xsd": f'<schema xmlns="http://www.w3.org/2001/XMLSchema" {LINKBASE} targetNamespace="urn:t">'
-    '<annotation><appinfo><link:linkbaseRef xlink:type="simple" xlink:href="links/l.xml"/></appinfo>'
-    f'</annotation><import namespace="http://www.xbrl.org/2003/instance" schemaLocation="{INSTANCE}"/>'
-    "</schema>",
-    "tax/links/l.xml": f'<link:linkbase {LINKBASE}><link:labelLink xlink:type="extended" xml:base="../">'
-    '<link:loc xlink:type="locator" xlink:href="u.xsd#e" xlink:label="e"/></link:labelLink></link:linkbase>',
-    "tax/u.xsd": '<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:u">'
-    '<element id="e" name="e"/></schema>',
+    "META-INF/taxonomyPackage.xml": f"""<taxonomyPackage xml:lang="en"
+        xmlns="http://xbrl.org/2016/taxonomy-package"><identifier>{TAXONOMY}</identifier>
+        </taxonomyPackage>""",
+    "META-INF/catalog.xml": f"""<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
+        <rewriteURI uriStartString="{TAXONOMY}" rewritePrefix="../tax/"/></catalog>""",
+    "reports/r.htm": f"""<html xmlns="http://www.w3.org/1999/xhtml" {LINKBASE}
+        xmlns:ix="http://www.xbrl.org/2013/inlineXBRL"><head><title>r</title></head><body><div>
+        <ix:header><ix:references><link:schemaRef xlink:type="simple" xlink:href="{TAXONOMY}t.xsd"/>
+        </ix:references></ix:header></div></body></html>""",
+    "tax/t.xsd": f"""<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:t"
+        {LINKBASE}><annotation><appinfo>
+        <link:linkbaseRef xlink:type="simple" xlink:href="links/l.xml"/></appinfo></annotation>
+        <import namespace="http://www.xbrl.org/2003/instance" schemaLocation="{INSTANCE}"/>
+        </schema>""",
+    "tax/links/l.xml": f"""<link:linkbase {LINKBASE}>
+        <link:labelLink xlink:type="extended" xml:base="../">
+        <link:loc xlink:type="locator" xlink:href="u.xsd#e" xlink:label="e"/>
+        </link:labelLink></link:linkbase>""",
+    "tax/u.xsd": """<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:u">
+        <element id="e" name="e"/></schema>""",
 }
 
 
@@ -208,7 +218,7 @@ def compare_openpyxl() -> None:
 
     from openpyxl import Workbook
 
-    cells = ["é & <b>", " x", 7, 1.25, True, datetime(2019, 5, 3, 9, 30), time(12, 0)]  # noqa: DTZ001
+    cells = ["é & <b>", " x", 7, 1.25, True, datetime(2019, 5, 3, 9, 30), time(12, 0)]
     book = Workbook()
     for row in [["reference", "base", "target"], *([cell] for cell in cells)]:
         book.active.append(row)

@@ -1,7 +1,7 @@
 //! Bases that are valid URLs and still plainly not what was meant. They are refused when something
 //! is signed, and never when it is verified.
 
-use refseal_core::without_query;
+use refseal_core::{Components, without_query};
 
 /// What is wrong with a base, as it was typed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +27,11 @@ pub enum BaseMistake {
     /// A part of its host name is empty.
     #[error("the base's host name, or a part of it, is empty; is a variable not set?")]
     EmptyHost,
+    /// It is this DOI, which redirects to a page and has no files under it.
+    #[error(
+        "the base is a DOI, which redirects and has no files under it; give the address of the files, and state the DOI with `--claim doi={0}`"
+    )]
+    Doi(String),
     /// It is a folder's base, and names a file in that folder.
     #[error("the base of a folder ends in its file {file}; did you mean {folder}?")]
     OwnFile {
@@ -65,6 +70,17 @@ pub fn check_base(url: &str) -> Result<(), BaseMistake> {
         "flie" | "fiel" | "ifle" | "fil" => meant("file", rest),
         _ => Ok(()),
     }
+}
+
+/// Refuses a DOI as the address of a bundle. As a reference in a log, one is no mistake.
+pub fn check_is_no_doi(base: &str) -> Result<(), BaseMistake> {
+    let Components { scheme, authority, path, .. } = Components::split(base);
+    let host = authority.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase();
+    let name = path.trim_matches('/');
+    let is_doi = scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case("doi"))
+        || matches!(&*host, "doi.org" | "dx.doi.org" | "www.doi.org")
+        || host == "hdl.handle.net" && name.starts_with("10.");
+    if is_doi { Err(BaseMistake::Doi(name.to_owned())) } else { Ok(()) }
 }
 
 /// What `url` is instead, if it cannot be a base at all.

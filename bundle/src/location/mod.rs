@@ -5,7 +5,7 @@ mod mistakes;
 use std::borrow::Cow;
 
 pub(crate) use mistakes::check_names_no_file;
-pub use mistakes::{BaseMistake, check_base, with_scheme};
+pub use mistakes::{BaseMistake, check_base, check_is_no_doi, with_scheme};
 use percent_encoding::percent_decode_str;
 use refseal_core::{Base, BaseError, BaseSource, Rules, encode_path, without_query};
 

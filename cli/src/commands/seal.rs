@@ -50,6 +50,11 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingArgs,
 
+    /// Check that the folder is a valid BagIt bag, and seal all of its payload; --base is then the
+    /// address of the files in data/
+    #[arg(long)]
+    bag: bool,
+
     /// Replace an existing seal; one with other signatures or timestamps is kept in refseal's home
     #[arg(long)]
     force: bool,
@@ -100,7 +105,9 @@ impl ReadingArgs {
     }
 }
 
-pub fn run(args: Args, out: &mut Out) -> Outcome {
+pub fn run(mut args: Args, out: &mut Out) -> Outcome {
+    // A bag's manifests list every file.
+    args.reading.no_default_exclusions |= args.bag;
     let bundle = args.bundle.open_bundle()?;
     let output = args.bundle.seal.unwrap_or_else(|| bundle.seal_path());
     // A user with no home, as in a container, has the working folder.
@@ -110,6 +117,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let settings = args.reading.settings(bundle.location(args.base.as_deref())?)?;
     let mut request = Request {
         replace: args.force,
+        bag: args.bag,
         keep_replaced_in: replaced.as_deref(),
         created: clock::creation_time()?,
         mirrors: args.mirror.iter().map(mirror).collect::<Result<_, _>>()?,

@@ -67,7 +67,11 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let verdict =
         VerdictArgs::default().print(&bundle.path().display().to_string(), &report, out)?;
     note_retired_keys(report.signers());
-    sign(&args, verdict, path, &policy, out, |signer| Ok(seal.add_signature(signer)?))
+    sign(&args, verdict, path, &policy, out, |signer| {
+        Ok(refseal_manifest::bag::keeping_valid(path, || {
+            seal.add_signature(signer).map_err(refseal_manifest::Error::from)
+        })?)
+    })
 }
 
 fn sign_checkpoint(args: &Args, policy: &Policy, out: &mut Out) -> Outcome {

@@ -99,6 +99,7 @@ fn note_listing(bundle: &Bundle, seal: &Seal, listing: &Listing, draft: &mut Dra
     if listing.has_other_seal && !is_copy() {
         draft.notes.push(Note::OtherSeal { path: SEAL_NAME.to_owned() });
     }
+    draft.notes.extend(Note::of_tag_files(listing));
     draft.summary.excluded = listing.excluded;
     draft.summary.apple_double = listing.apple_double;
 }

@@ -18,6 +18,9 @@ pub const READER_REVISION: u64 = Revision::CURRENT.number();
 /// The payload of a seal's signatures.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {
+    /// Whether the files are the payload of a BagIt bag, whose tag files are not covered. Format 3.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bag: bool,
     /// Where the bundle is published. A statement that leaves it out still decodes, so that the
     /// fault can be named.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -93,11 +96,15 @@ impl Statement {
         if statement.names.is_some() && !(is_allowed && statement.name_encoding().is_some()) {
             return Err(SealError::malformed("it states an encoding of names that it cannot have"));
         }
-        let has_fields_of_3 = !statement.claims.is_empty()
+        let has_fields_of_3 = statement.bag
+            || !statement.claims.is_empty()
             || statement.serial.is_some()
             || statement.expires.is_some();
         if has_fields_of_3 && statement.version < 3 {
             return Err(SealError::malformed("it has fields that its format lacks"));
+        }
+        if statement.bag && (statement.archive.is_some() || statement.document.is_some()) {
+            return Err(SealError::malformed("it is of a bag, and not of a folder"));
         }
         limits::SEAL_BYTES.check(statement.size)?;
         limits::SEAL_LEAVES.check(statement.leaves)?;

@@ -90,3 +90,19 @@ fn it_checks_a_fresh_excerpt() {
     );
     assert_eq!(verify(&sandbox, "part", &[]).exits(1).kinds("problems"), ["excerpt"]);
 }
+
+#[test]
+#[ignore = "needs REFSEAL_PYTHON"]
+fn it_checks_the_payload_of_a_bag() {
+    let sandbox = Sandbox::with(&[
+        ("bag/bagit.txt", "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"),
+        ("bag/manifest-md5.txt", "d41d8cd98f00b204e9800998ecf8427e data/a.txt"),
+        ("bag/data/a.txt", ""),
+    ]);
+    sandbox.fixed_key("author", 1);
+    sandbox.run(&format!("seal bag --bag --base {BASE} --key author")).exits(0);
+    sandbox.write("bag/bag-info.txt", "Title: later");
+    assert_eq!(verify(&sandbox, "bag", &[]).exits(PARTLY_CHECKED).json()["files"], 1);
+    sandbox.write("bag/data/a.txt", "1");
+    assert_eq!(verify(&sandbox, "bag", &[]).exits(1).kinds("problems"), ["changed"]);
+}

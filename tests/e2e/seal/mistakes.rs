@@ -143,3 +143,23 @@ fn a_name_that_is_not_utf_8_cannot_hide_behind_a_file_that_spells_its_escapes() 
         .exits(0);
     assert_eq!(problems(&sandbox), names.map(|name| format!("changed {name}\\xff")));
 }
+
+#[test]
+fn a_doi_is_refused_as_a_base_and_is_no_mistake_in_a_log() {
+    let sandbox = Sandbox::with(&[("site/a.html", "<a href=b.csv>")]);
+    for doi in [
+        "https://doi.org/10.1234/x",
+        "http://DX.doi.org/10.1234/x/",
+        "https://hdl.handle.net/10.1234/x",
+    ] {
+        for line in [
+            format!("site --base {doi}"),
+            format!("site/a.html --base {doi}"),
+            format!("site --base {BASE} --mirror {doi}"),
+        ] {
+            sandbox.run(&format!("seal {line}")).exits(2).says("--claim doi=10.1234/x`");
+        }
+    }
+    sandbox.run(&format!("seal site --base {BASE} --claim doi=10.1234/x")).exits(0);
+    sandbox.run("log add log --reference https://doi.org/10.1234/x").exits(0);
+}

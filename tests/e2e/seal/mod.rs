@@ -1,5 +1,6 @@
 //! Sealing and verifying folders and single documents.
 
+mod bags;
 mod bases;
 mod coverage;
 mod damage;

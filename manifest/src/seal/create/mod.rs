@@ -14,12 +14,13 @@ use refseal_seal::write::Spool;
 use refseal_seal::{FORMAT_VERSION, Statement, list_without_seal, starts_as_seal};
 
 use super::{Claims, Seal};
-use crate::bundle::{Bundle, Globs, Listed, SEAL_NAME};
+use crate::bundle::{Bundle, Globs, Listed, LocationError, SEAL_NAME, check_is_no_doi};
 use crate::disk::{self, Lock};
 use crate::entry::AtMirror;
 use crate::signing::{Envelope, Head, KeyDetector, Kind, Signer};
 use crate::{
-    Digest, Error, FileError, Hashing, Location, NotRead, Note, Progress, Settings, cbor, limits,
+    Digest, Error, FileError, Hashing, Location, NotRead, Note, Progress, Settings, bag, cbor,
+    limits,
 };
 
 /// What to write, and where.
@@ -47,6 +48,8 @@ pub struct Request<'a> {
     pub mirrors: Vec<Location>,
     /// The files that are sealed, and that a host need not serve.
     pub unserved: Globs,
+    /// Whether the bundle must be a valid BagIt bag, of which only the payload is sealed.
+    pub bag: bool,
 }
 
 impl<'a> Request<'a> {
@@ -64,6 +67,7 @@ impl<'a> Request<'a> {
             expires: None,
             mirrors: Vec::new(),
             unserved: Globs::default(),
+            bag: false,
         }
     }
 
@@ -77,7 +81,14 @@ impl<'a> Request<'a> {
     pub fn check(&self, bundle: &Bundle) -> Result<(), Error> {
         self.settings.check_for(bundle)?;
         self.unserved.check_for(bundle.path())?;
-        self.mirrors_to_sign()?;
+        for location in self.mirrors_to_sign()?.iter().chain([&self.settings.location]) {
+            let name = location.document().map(|name| format!("/{name}")).unwrap_or_default();
+            check_is_no_doi(location.uri().strip_suffix(&name).unwrap_or(location.uri()))
+                .map_err(LocationError::from)?;
+        }
+        if self.bag {
+            bag::check_request(bundle, self.output)?;
+        }
         self.check_output()?;
         // A symlink in the seal's place is written through.
         let written = bundle.path_within(self.output);
@@ -160,8 +171,12 @@ pub fn create(
     let unwritable = FileError::at("write", output);
     let spool = Spool::new(output, signer, *created)?;
     let names = bundle.encoding_to_seal()?;
-    let listing =
-        list_without_seal(bundle, &settings.exclusions, bundle.name_within(output).as_deref())?;
+    let listing = match request.bag {
+        true => bag::list_valid(bundle, &settings.exclusions, output)?,
+        false => {
+            list_without_seal(bundle, &settings.exclusions, bundle.name_within(output).as_deref())?
+        }
+    };
     if listing.files.is_empty() {
         return Err(Error::NoFiles { path: bundle.path().to_owned(), excluded: listing.excluded });
     }
@@ -192,6 +207,7 @@ pub fn create(
     let next_serial = request.superseded_serial.map(|serial| serial.saturating_add(1));
     let statement = Statement {
         version: FORMAT_VERSION,
+        bag: request.bag,
         names: names.map(|encoding| encoding.to_string()),
         revision: settings.revision.number(),
         base: settings.location.uri().to_owned(),
@@ -222,13 +238,16 @@ pub fn create(
         })
     });
     let kept = kept.transpose()?.flatten();
-    lock.replace(|out| {
-        out.write_all(&Head::encode(&envelope)).and_then(|()| spool.copy(&whole.spooled, out))
+    bag::keeping_valid(output, || {
+        lock.replace(|out| {
+            out.write_all(&Head::encode(&envelope)).and_then(|()| spool.copy(&whole.spooled, out))
+        })
     })?;
 
     let mut notes: Vec<Note> =
         settings.rules.map(|rules| Note::OverriddenRules { rules }).into_iter().collect();
     notes.extend(listing.has_other_seal.then(|| Note::OtherSeal { path: SEAL_NAME.to_owned() }));
+    notes.extend(Note::of_tag_files(&listing));
     notes.extend(whole.notes);
     let canonical_base =
         whole.canonical.other_than(&settings.location).filter(|it| !statement.mirrors.contains(it));
