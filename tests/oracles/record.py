@@ -10,6 +10,7 @@ The browser can look up no name, so it reaches nothing but 127.0.0.1.
 import shutil
 import sys
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright  # type: ignore[import-not-found]
@@ -29,7 +30,7 @@ def with_playwright(content: str, har: str, url: str) -> None:
 
 
 def with_warcio(warc: str, urls: list[str]) -> None:
-    with open(warc, "wb") as file:
+    with Path(warc).open("wb") as file:
         writer = WARCWriter(file)
         for url in urls:
             connection = HTTPConnection(urlsplit(url).netloc)
