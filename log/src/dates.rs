@@ -40,9 +40,9 @@ impl Dates {
             None => *faulty = Some((number, time, 0)),
         };
         for (proven, faulty) in &mut self.postdated {
-            if proven
-                .is_some_and(|it| number <= it.through && time.duration_since(it.time) > TOLERANCE)
-            {
+            if proven.is_some_and(|proven| {
+                number <= proven.through && time.duration_since(proven.time) > TOLERANCE
+            }) {
                 count(faulty);
             }
         }

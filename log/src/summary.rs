@@ -24,6 +24,9 @@ pub struct Summary {
     pub unlisted_problems: u64,
     /// What the timestamps on trusted checkpoints prove, each of more records than the one before.
     pub proven: Vec<Proven>,
+    /// The name of the authority that proves each of those times.
+    #[serde(skip)]
+    pub authorities: BTreeMap<Timestamp, String>,
     /// The earliest time by which the timestamps on a trusted checkpoint need a new one over them.
     pub renew_by: Option<Timestamp>,
     /// The number of each record that is withheld, and of the record that says so.
@@ -50,6 +53,7 @@ impl Summary {
             checkpointed: 0,
             excerpt: None,
             excerpt_records: Vec::new(),
+            authorities: BTreeMap::new(),
             renew_by: None,
             erased: BTreeSet::new(),
             unlisted_problems: 0,

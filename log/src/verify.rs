@@ -300,6 +300,7 @@ impl LogCheck<'_> {
                 let renew_by = &mut self.report.summary.renew_by;
                 *renew_by = judgement.renew_by().into_iter().chain(*renew_by).min();
                 covered = covered.max(checkpoint.size());
+                self.report.summary.authorities.extend(judgement.authorities.clone());
                 times.extend(proven(checkpoint, &judgement));
                 self.fail(self.dates.problem(position).map(|problem| problem.in_file(path)));
             }

@@ -39,6 +39,7 @@ mod change;
 mod columns;
 mod crawl;
 mod diff;
+mod exhibit;
 mod groups;
 mod limits;
 mod older;
@@ -54,6 +55,7 @@ pub use audit::{
 };
 pub use change::{Change, ChangeCause, Changes};
 pub use diff::{Diff, LoadChanges, SealOrder, diff};
+pub use exhibit::exhibit;
 pub use groups::{Groups, ResultGroup};
 pub use page::{About, Checker, Page};
 pub use refseal_manifest::entry::Effect;

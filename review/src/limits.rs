@@ -34,3 +34,7 @@ pub(crate) const SARIF_RESULTS: Limit = Limit { what: "results in a SARIF log", 
 /// Each takes some hundred bytes in the page. Those that fail are listed first.
 pub(crate) const PAGE_CHANGES: Limit =
     Limit { what: "changes in the report of a diff", most: 100_000 };
+
+/// It becomes base64 in one page, which a browser must print. A larger file is named, and not shown.
+pub(crate) const EXHIBIT_FILE_BYTES: Limit =
+    Limit { what: "bytes of one file shown in an exhibit", most: 64 << 20 };

@@ -77,7 +77,7 @@ impl Extractor<'_> {
     fn record<'a>(&mut self, signed: &'a SignedRecord) -> Result<Vec<Extracted<'a>>, LogError> {
         let (number, record) = (signed.number, &signed.record);
         let row = |kind, binding, fetch: Option<&'a Fetch>, content| {
-            let remark = fetch.and_then(|it| Some(it.failure.as_ref()?.reason.clone()));
+            let remark = fetch.and_then(|fetch| Some(fetch.failure.as_ref()?.reason.clone()));
             Extracted { signed, kind, file: None, binding, fetch, content, remark }
         };
         let mut rows = vec![row("content", &record.binding, record.fetch.as_ref(), record.content)];
@@ -86,17 +86,16 @@ impl Extractor<'_> {
             .withheld
             .iter()
             .map(|other| format!("withholds record {}: {}", other.record, other.reason));
-        let origin = record.imported.iter().map(|it| it.origin(record.fetch.is_some()));
+        let origin = record.imported.iter().map(|imported| imported.origin(record.fetch.is_some()));
         let imported = origin.map(|origin| format!("imported {origin}"));
         let remarks = imported.chain(rows[0].remark.take()).chain(left_out).chain(withholds);
         let remarks = remarks.chain(record.rendering.iter().flat_map(|rendering| rendering.gaps()));
         let remarks = remarks.chain(signed.erased.then(|| "erased".to_owned()));
         rows[0].remark = remarks.reduce(|all, one| format!("{all}; {one}"));
         rows.extend(
-            record
-                .resources
-                .iter()
-                .map(|it| row("resource", &it.binding, Some(&it.fetch), it.content)),
+            record.resources.iter().map(|loaded| {
+                row("resource", &loaded.binding, Some(&loaded.fetch), loaded.content)
+            }),
         );
         let rendered = record.rendering.iter().flat_map(|rendering| rendering.files());
         rows.extend(rendered.map(|(kind, file)| row(kind, &record.binding, None, Some(file))));
@@ -109,7 +108,9 @@ impl Extractor<'_> {
         }
         let is_excerpt = self.log.summary().excerpt.is_some();
         let table = record.imported.as_ref().filter(|imported| imported.kept && !is_excerpt);
-        rows.extend(table.map(|it| row("table", &record.binding, None, Some(it.table))));
+        rows.extend(
+            table.map(|imported| row("table", &record.binding, None, Some(imported.table))),
+        );
 
         for (position, row) in rows.iter_mut().enumerate() {
             match (row.content, self.log.summary().withheld.get(&number)) {
@@ -137,15 +138,16 @@ impl Extractor<'_> {
         let decoded = self.decoded(row.fetch, content)?;
         let start = decoded
             .as_ref()
-            .map_or_else(|| self.start(content), |it| it[..it.len().min(128)].to_vec());
+            .map_or_else(|| self.start(content), |bytes| bytes[..bytes.len().min(128)].to_vec());
         let (number, target) = (row.signed.number, row.binding.target());
         let url = row.fetch.map_or(target, |fetch| fetch.final_target(target));
         let mut name = names::of_content(url, row.fetch, &start);
         if let Some(coding) = coding.filter(|coding| !coding.eq_ignore_ascii_case("identity")) {
             let state = if decoded.is_some() { "decoded from" } else { "not decoded from" };
             let remark = format!("{state} {coding}; size and sha256 are of what was sent");
-            row.remark =
-                Some(row.remark.take().map_or(remark.clone(), |it| format!("{it}; {remark}")));
+            row.remark = Some(
+                row.remark.take().map_or(remark.clone(), |earlier| format!("{earlier}; {remark}")),
+            );
             name += if decoded.is_some() { "" } else { ".bin" };
         }
         let file = match row.kind {

@@ -1,4 +1,4 @@
-//! File names made from URLs and headers. Those come from strangers, so a name holds only letters,
+//! File names made from URLs and headers. Those come from strangers, so a name contains only letters,
 //! digits, `-` and `_`, and then one extension from a list.
 
 use percent_encoding::percent_decode_str;
@@ -52,18 +52,19 @@ const KINDS: &[(&str, &str, &[u8])] = &[
 /// A name for what `url` gave, whose content starts with `start`. The caller puts a number before
 /// it, which keeps it unique, and apart from the names of devices on Windows.
 pub(super) fn of_content(url: &str, fetch: Option<&Fetch>, start: &[u8]) -> String {
-    let offered = fetch.and_then(|it| it.response.as_ref()?.header("content-disposition"));
+    let offered = fetch.and_then(|fetch| fetch.response.as_ref()?.header("content-disposition"));
     let offered = offered.and_then(|header| header.split(';').filter_map(offered_name).next_back());
     let parts = Components::split(url);
     let last = parts.path.rsplit('/').find(|segment| !segment.is_empty());
     let name = percent_decode_str(offered.or(last).unwrap_or("index")).decode_utf8_lossy();
     let (stem, own) = name.rsplit_once('.').unwrap_or((&name, ""));
 
-    let lists = |list: &str, word: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let lists =
+        |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
     let media_type = fetch.and_then(|fetch| fetch.media_type.as_deref()?.split(';').next());
     let starts = |magic: &[u8]| {
         !magic.is_empty()
-            && start.get(..magic.len()).is_some_and(|it| it.eq_ignore_ascii_case(magic))
+            && start.get(..magic.len()).is_some_and(|first| first.eq_ignore_ascii_case(magic))
     };
     let kind = (KINDS.iter().find(|kind| lists(kind.1, media_type.unwrap_or_default().trim())))
         .or_else(|| KINDS.iter().find(|kind| lists(kind.0, own)))

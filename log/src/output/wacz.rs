@@ -104,7 +104,7 @@ fn search_key(url: &str) -> String {
     let query = spell(query.unwrap_or_default());
     let mut arguments: Vec<_> = query.split('&').collect();
     arguments.sort_by_key(|argument| {
-        argument.split_once('=').map_or((*argument, None), |it| (it.0, Some(it.1)))
+        argument.split_once('=').map_or((*argument, None), |pair| (pair.0, Some(pair.1)))
     });
     let mark = if query.is_empty() { "" } else { "?" };
     format!("{}{port})/{path}{mark}{}", labels.join(","), arguments.join("&"))

@@ -78,8 +78,10 @@ impl<'a> WarcWriter<'a> {
     fn log_record(&mut self, signed: &SignedRecord) -> Result<(), LogError> {
         let (number, record, summary) = (signed.number, &signed.record, self.log.summary());
         // What was imported is replayed at the time at which it was recorded.
-        let claimed =
-            record.imported.as_ref().and_then(|it| it.claimed_time.as_ref()?.parse().ok());
+        let claimed = record
+            .imported
+            .as_ref()
+            .and_then(|imported| imported.claimed_time.as_ref()?.parse().ok());
         let time = claimed.filter(|_| record.fetch.is_some()).unwrap_or(record.time);
         let withheld_by = summary.withheld.get(&number);
         if withheld_by.is_none() {
@@ -167,13 +169,16 @@ impl<'a> WarcWriter<'a> {
                 ("WARC-Payload-Digest", format!("sha256:{}", payload.sha256)),
                 ("Content-Type", "application/http; msgtype=response".to_owned()),
             ];
-            let server = response.as_ref().and_then(|it| it.server.as_ref()?.parse().ok());
-            fields.extend(server.map(|it: std::net::IpAddr| ("WARC-IP-Address", it.to_string())));
+            let server =
+                response.as_ref().and_then(|response| response.server.as_ref()?.parse().ok());
+            fields.extend(
+                server.map(|address: std::net::IpAddr| ("WARC-IP-Address", address.to_string())),
+            );
             let head = http_head(status, response.as_ref(), &own, payload.size);
             let place = self.record("response", time, &fields, head.as_bytes(), content)?;
             let media_type = fetch.media_type.as_deref().filter(|_| content.is_some());
             let media_type =
-                media_type.and_then(|it| it.split(';').next()).unwrap_or("unk").to_owned();
+                media_type.and_then(|header| header.split(';').next()).unwrap_or("unk").to_owned();
             let (payload, page_of) = (payload.sha256, page_of.filter(|_| content.is_some()));
             self.entries.push(Entry { url, time, status, media_type, payload, place, page_of });
         }
@@ -226,7 +231,10 @@ fn http_head(
     own: &[(&str, Option<&str>)],
     size: u64,
 ) -> String {
-    let kept = response.iter().flat_map(|it| &it.headers).map(|(name, value)| (&**name, &**value));
+    let kept = response
+        .iter()
+        .flat_map(|response| &response.headers)
+        .map(|(name, value)| (&**name, &**value));
     let is_token = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic() && byte != b':');
     let kept = kept.filter(|(name, _)| is_token(name) && !REWRITTEN.contains(name));
     let headers = kept.chain(own.iter().filter_map(|(name, value)| Some((*name, (*value)?))));

@@ -21,7 +21,15 @@ struct Har {
 
 #[derive(Deserialize)]
 struct HarLog {
+    #[serde(default)]
+    creator: HarCreator,
     entries: Vec<HarEntry>,
+}
+
+#[derive(Default, Deserialize)]
+struct HarCreator {
+    #[serde(default)]
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +104,8 @@ pub(super) fn read(bytes: &[u8], attached: ReadAttached) -> Result<Vec<Recorded>
         let fault = if error.is_eof() { "is cut short" } else { "is not valid HAR" };
         ReadError::Damaged(format!("it {fault} (line {}, column {})", error.line(), error.column()))
     })?;
-    let mut bodies = Bodies { attached, confirmed: HashMap::new(), bytes: 0 };
+    let is_from_firefox = har.log.creator.name == "Firefox";
+    let mut bodies = Bodies { attached, is_from_firefox, confirmed: HashMap::new(), bytes: 0 };
     let mut responses = Vec::new();
     for HarEntry { time, server, pageref, resource_type, request, mut response } in har.log.entries
     {
@@ -126,6 +135,7 @@ fn headers(all: Vec<HarHeader>) -> Vec<(String, String)> {
 
 struct Bodies<'a> {
     attached: ReadAttached<'a>,
+    is_from_firefox: bool,
     /// What came of each attached file, by its name and by all that confirms it. Entries share files.
     confirmed: HashMap<Rc<str>, Result<RecordedBody, FetchFailure>>,
     /// How many bytes of attached files have been read.
@@ -144,7 +154,12 @@ impl Bodies<'_> {
         let Some(name) = file else {
             let text = text.unwrap_or_default().into_bytes();
             let is_base64 = encoding.as_deref() == Some("base64");
-            return har_body::confirm(
+            let confirm = if self.is_from_firefox {
+                har_body::confirm_from_firefox
+            } else {
+                har_body::confirm
+            };
+            return confirm(
                 head,
                 size,
                 if is_base64 { Saved::Base64(text) } else { Saved::Text(text) },

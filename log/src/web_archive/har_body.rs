@@ -14,6 +14,9 @@ use crate::loading::declared_encoding;
 
 const UTF_8_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// Past this much saved text, Firefox either cuts a body, or writes other bytes of the right length.
+const FIREFOX_TEXT_BYTES: usize = 1 << 20;
+
 /// What a HAR file has of a body.
 pub(super) enum Saved {
     Text(Vec<u8>),
@@ -93,11 +96,39 @@ pub(super) fn confirm(
     Ok(RecordedBody { recoded, ..RecordedBody::new(bytes) })
 }
 
+/// As [`confirm`], for a file that Firefox wrote.
+pub(super) fn confirm_from_firefox(
+    head: &Head,
+    size: Option<usize>,
+    saved: Saved,
+) -> Result<RecordedBody, FetchFailure> {
+    let (Saved::Text(text) | Saved::Base64(text) | Saved::File(text)) = &saved;
+    if text.len() >= FIREFOX_TEXT_BYTES {
+        return Err(Unconfirmed.because("Firefox does not save a body of this length faithfully"));
+    } else if !is_coded(head) || text.is_empty() {
+        return confirm(head, size, saved);
+    }
+    // Its size is that of the compressed body. That can still show that the whole of it came.
+    let sent = head.values("content-length").next().and_then(|length| length.trim().parse().ok());
+    let decoded = match &saved {
+        Saved::Base64(text) => forgiving_base64::decode_to_vec(text).ok().map(|bytes| bytes.len()),
+        _ => Some(text.len()),
+    };
+    if size.is_none() || (size != sent && size != decoded) {
+        return Err(Unconfirmed.because(
+            "Firefox states only its compressed size, and no Content-Length confirms that",
+        ));
+    }
+    confirm(head, decoded, saved)
+}
+
+fn is_coded(head: &Head) -> bool {
+    head.values("content-encoding").any(|coding| !coding.eq_ignore_ascii_case("identity"))
+}
+
 /// The length of the body by `Content-Length`, where that is the length of what the browser used.
 fn stated_length(head: &Head) -> Option<usize> {
-    let is_coded =
-        head.values("content-encoding").any(|coding| !coding.eq_ignore_ascii_case("identity"));
-    if is_coded || head.values("transfer-encoding").next().is_some() {
+    if is_coded(head) || head.values("transfer-encoding").next().is_some() {
         return None;
     }
     let length = head.values("content-length").next()?.trim().parse().ok()?;
@@ -144,6 +175,10 @@ fn encodings_of(text: &str, declared: Option<&'static Encoding>) -> Vec<Vec<u8>>
     {
         all.push(bytes.into_owned());
     }
+    // Firefox saves text that it cannot decode with one character for each byte.
+    all.extend(
+        text.chars().map(|character| u8::try_from(character).ok()).collect::<Option<Vec<_>>>(),
+    );
     all
 }
 

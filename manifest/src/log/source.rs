@@ -1,4 +1,4 @@
-//! Finding a reference, and its base, in the document that holds it.
+//! Finding a reference, and its base, in the document that contains it.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +14,7 @@ use crate::{Fixity, Item, Location, Observer, Settings, Survey};
 /// How many of a document's references or bases an error names.
 const SUGGESTIONS: usize = 5;
 
-/// Which binding of a document is meant. Errors quote it, so none of it may hold a password.
+/// Which binding of a document is meant. Errors quote it, so none of it may contain a password.
 pub struct Choice<'a> {
     /// Where the document was retrieved from. It is used as it is given, but for a fragment.
     pub address: &'a str,
@@ -22,7 +22,7 @@ pub struct Choice<'a> {
     pub rules: Option<Rules>,
     /// The reference, as the document writes it.
     pub reference: &'a str,
-    /// Its base, if the document holds it under several.
+    /// Its base, if the document contains it under several.
     pub under: Option<&'a str>,
 }
 
@@ -38,11 +38,11 @@ struct Found {
 struct Search {
     first: Option<Found>,
     ambiguous: bool,
-    /// The bases that the reference is held under.
+    /// The bases that the reference is found under.
     bases: BTreeSet<String>,
     /// Other references that may be the one that was meant.
     near: BTreeSet<String>,
-    held: bool,
+    is_present: bool,
     /// Why members could not be searched.
     unread: Vec<String>,
     /// The size and digest of the last item, which is the file itself, or why it was not read.
@@ -75,7 +75,7 @@ impl Choice<'_> {
             .map_err(|error| LogError::Refused(error.to_string()))?;
 
         let search = search.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let file = search.file.unwrap_or(Err("it holds no document".to_owned()));
+        let file = search.file.unwrap_or(Err("it contains no document".to_owned()));
         let content = file.map_err(|reason| unreadable(&reason))?;
         let path = document.path().to_owned();
         match search.first {
@@ -84,7 +84,7 @@ impl Choice<'_> {
                 let address = binding.has_no_base().then(|| self.address.to_owned());
                 Ok((binding, SourceDocument { content, seal: None, path: member, address }))
             }
-            _ if search.held => {
+            _ if search.is_present => {
                 Err(LogError::UnclearBase(path, search.bases.into_iter().collect()))
             }
             _ => {
@@ -103,29 +103,31 @@ impl Choice<'_> {
 impl Search {
     fn add(&mut self, choice: &Choice, item: &Item) {
         if let Some(document) = item.document {
-            document.references().for_each(|it| self.consider(choice, item.name, document, it));
+            document
+                .references()
+                .for_each(|reference| self.consider(choice, item.name, document, reference));
         }
         self.file = Some(match (&item.treatment, item.content) {
             (Treatment::Read { .. } | Treatment::Container(_), Content::File(file)) => Ok(file),
             (Treatment::Unread(reason), _) => {
                 self.unread
-                    .push(format!("{} may hold it, but cannot be read: {reason}", item.name));
+                    .push(format!("{} may contain it, but cannot be read: {reason}", item.name));
                 self.unread.truncate(SUGGESTIONS);
                 Err(reason.to_string())
             }
-            _ => Err("its extension names no format that holds references".to_owned()),
+            _ => Err("its extension names no format that contains references".to_owned()),
         });
     }
 
     fn consider(&mut self, choice: &Choice, name: Name, document: &Document, reference: Reference) {
         let base = &reference.base.base;
         if reference.text != choice.reference {
-            if !self.held && is_near(reference, choice.reference) {
+            if !self.is_present && is_near(reference, choice.reference) {
                 suggest(&mut self.near, reference.text);
             }
             return;
         }
-        self.held = true;
+        self.is_present = true;
         suggest(&mut self.bases, base.uri());
         if choice.under.is_some_and(|under| under != base.uri()) {
             return;

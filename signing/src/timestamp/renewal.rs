@@ -11,7 +11,7 @@ use crate::limits::CLOCK_SKEW_SECONDS;
 /// What one token proves.
 pub(crate) enum TokenOutcome {
     /// The signature existed at `time`. Without a later token, that can be shown only `until` then.
-    Proves { time: Timestamp, until: Timestamp },
+    Proves { time: Timestamp, until: Timestamp, authority: String },
     /// It proves nothing, for this reason, but is no sign of tampering.
     Unchecked(String),
     /// It is not a valid token for this signature, for this reason.
@@ -56,7 +56,9 @@ fn check_time(token: &Token, authorities: &Authorities, known: Timestamp) -> Tok
         ));
     }
     match authorities.check(token, known.max(token.time)) {
-        Ok(until) => TokenOutcome::Proves { time: token.time, until },
+        Ok(until) => {
+            TokenOutcome::Proves { time: token.time, until, authority: token.signer.subject() }
+        }
         Err(reason) => TokenOutcome::Unchecked(reason),
     }
 }

@@ -1,5 +1,6 @@
 //! The result of checking an envelope against a policy.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -17,6 +18,8 @@ pub struct Judgement {
     pub problems: Vec<TrustProblem>,
     /// What the verdict does not cover.
     pub notes: Vec<TrustNote>,
+    /// For each time that a timestamp proves, the subject of the certificate that signed it.
+    pub authorities: BTreeMap<Timestamp, String>,
 }
 
 impl Judgement {

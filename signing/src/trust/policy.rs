@@ -265,7 +265,8 @@ impl Policy {
         for (timestamp, outcome) in (1..).zip(outcomes) {
             let key = signature.key();
             match outcome {
-                TokenOutcome::Proves { time, until } => {
+                TokenOutcome::Proves { time, until, authority } => {
+                    judgement.authorities.entry(time).or_insert(authority);
                     earliest = Some(earliest.map_or(time, |earlier| time.min(earlier)));
                     last_day = last_day.max(Some(until));
                 }

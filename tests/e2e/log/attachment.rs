@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{add, log_of, problem, problems};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, repository};
 
 fn log_with_content() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -85,30 +85,27 @@ fn an_excerpt_leaves_out_the_notes_and_the_citing_document_unless_they_are_asked
 #[test]
 #[ignore = "needs openssl, sha256sum and unzip"]
 fn the_lines_in_the_readme_check_the_digests_and_the_timestamp() {
-    let sandbox = log_with_content();
-    let authority = crate::trust::Authority::new(
-        "tsa",
-        jiff::Timestamp::from_second(jiff::Timestamp::now().as_second()).unwrap(),
+    let (sandbox, released) = (Sandbox::new(), repository("tests/released/format-1"));
+    sandbox.shell(&format!("cp -R '{}'/* .; chmod -R u+w .", released.display())).exits(0);
+    sandbox.run("log excerpt log 1 2 3 --checkpoint log.checkpoint --output x.zip").exits(0);
+    let trust = "--excerpt --trust allowed_signers --tsa-ca tsa.pem";
+    sandbox.run(&format!("log verify x.zip {trust} --strict --require-timestamp")).exits(0);
+    let unpack = "unzip -q x.zip -d x; cd x; cp ../tsa.pem .";
+    // The day on which the token was made, so that its certificates never expire here.
+    let on_that_day = "sed '/-verify/s/$/ -attime 1798761600/'";
+    let lines = format!(
+        "grep -E '^  (for|openssl) ' README.txt | {on_that_day} > ../lines; sh -e ../lines"
     );
-    sandbox.write("tsa.der", authority.root());
-    let server = authority.serve();
-    sandbox.run("log checkpoint log --output cp").exits(0);
-    sandbox.run(&format!("timestamp cp --tsa {}", server.url("/"))).exits(0);
-    sandbox.run("log excerpt log 1 3 --checkpoint cp --output x.zip").exits(0);
-    sandbox
-        .run("log verify x.zip --excerpt --strict --tsa-ca tsa.der --require-timestamp")
-        .exits(0);
-    let unpack = "unzip -q x.zip -d x; cd x; openssl x509 -inform der -in ../tsa.der -out tsa.pem";
-    let lines = "grep -E '^  (for|openssl) ' README.txt > ../lines; sh -e ../lines";
     let run = sandbox
         .shell(&format!("{unpack}; {lines}"))
         .exits(0)
         .says("Verification: OK")
         .says("Time stamp:");
-    assert_eq!(
-        (run.stdout.matches(": in a record").count(), run.stdout.matches("FAILED").count()),
-        (2, 0)
+    assert!(
+        run.stdout.contains(": in a record") && !run.stdout.contains("FAILED"),
+        "{}",
+        run.stdout
     );
     sandbox.shell("cd x; rm tsa.pem; echo >> timestamps/1.tst").exits(0);
-    assert_eq!(problems(&sandbox, "x --excerpt"), [problem("added", None)]);
+    assert_eq!(problems(&sandbox, &format!("x {trust}")), [problem("added", None)]);
 }

@@ -59,7 +59,7 @@ fn a_member_that_cannot_be_read_is_named_where_a_reference_is_not_found() {
     let sandbox = Sandbox::new();
     sandbox.write("book.epub", epub("", &[("a.xhtml", "<a href='x'>")]));
     let line = format!("log add log --base {BASE} --from book.epub --reference x");
-    sandbox.run(&line).exits(2).says("book.epub!/a.xhtml may hold it, but cannot be read");
+    sandbox.run(&line).exits(2).says("book.epub!/a.xhtml may contain it, but cannot be read");
 }
 
 #[test]

@@ -120,6 +120,39 @@ fn each_body_of_a_har_needs_a_length_that_confirms_it() {
     assert_eq!(outcomes, expected);
 }
 
+/// The entries are as Firefox 153 writes them.
+#[test]
+fn firefox_has_its_own_sizes_and_spoils_long_bodies() {
+    let gzip = ("Content-Encoding", "gzip");
+    let entries = [
+        entry(
+            "http://a/1",
+            &[("Content-Length", "22")],
+            json!({ "text": "<meta charset=sjis>\u{89}\u{bf}i", "size": 22 }),
+        ),
+        entry(
+            "http://a/2",
+            &[gzip, ("Content-Length", "27")],
+            json!({ "text": "packed", "size": 27 }),
+        ),
+        entry("http://a/3", &[gzip], json!({ "text": "packed", "size": 27 })),
+        entry(
+            "http://a/4",
+            &[("Content-Length", "900000")],
+            json!({ "text": "A".repeat(1_200_000), "encoding": "base64", "size": 900_000 }),
+        ),
+    ];
+    let har = json!({ "log": { "creator": { "name": "Firefox" }, "entries": entries } });
+    let sandbox = Sandbox::with(&[("a.har", &har.to_string())]);
+    sandbox.run("log import log a.har").exits(0);
+    let all = records(&sandbox);
+    assert_eq!(all[0]["sha256"], hex::encode(sha256(b"<meta charset=sjis>\x89\xbfi")));
+    assert_eq!(
+        [1, 2, 3].map(|at| outcome(&sandbox, &all[at])),
+        ["packed", "unconfirmed", "unconfirmed"]
+    );
+}
+
 #[test]
 fn text_that_a_browser_decoded_is_not_read_or_written_garbled() {
     let (sandbox, _) = import("charset-in-meta.har", "");

@@ -10,6 +10,7 @@ mod containers;
 mod crash;
 mod erasure;
 mod excerpt;
+mod exhibit;
 mod fetch;
 mod forge;
 mod guard;

@@ -5,6 +5,7 @@ mod capture;
 pub mod checkpoint;
 mod cited;
 mod excerpt;
+mod exhibit;
 mod export;
 mod extract;
 mod import;
@@ -27,7 +28,7 @@ use crate::terminal::Out;
 
 /// Keep a signed, append-only log of the references that were acted on
 ///
-/// Each record holds a reference, its base and its target, with what was done, when, and the digest
+/// Each record has a reference, its base and its target, with what was done, when, and the digest
 /// of what was got. A log is a folder, which the first record makes.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,6 +48,7 @@ enum Command {
     Show(show::Args),
     Checkpoint(checkpoint::Args),
     Excerpt(excerpt::Args),
+    Exhibit(exhibit::Args),
     Extract(extract::Args),
     Export(export::Args),
     Report(report::Args),
@@ -64,6 +66,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Command::Show(args) => show::run(args, out),
         Command::Checkpoint(args) => checkpoint::run(args, out),
         Command::Excerpt(args) => excerpt::run(args, out),
+        Command::Exhibit(args) => exhibit::run(args, out),
         Command::Extract(args) => extract::run(args, out),
         Command::Export(args) => export::run(args, out),
         Command::Report(args) => report::run(args, out),

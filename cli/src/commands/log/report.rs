@@ -13,7 +13,7 @@ use crate::verdict::VerdictArgs;
 
 /// Verify a log, and write its verdict and a timeline of its records as one HTML file
 ///
-/// The report is also written if the log fails, and then says so. It holds no stored content.
+/// The report is also written if the log fails, and then says so. It contains no stored content.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

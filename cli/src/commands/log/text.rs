@@ -58,7 +58,7 @@ pub fn text(out: &mut Out, number: u64, record: &Record) -> io::Result<()> {
         }
         if let Some(response) = &fetch.response {
             let certificates =
-                response.certificates.map(|it| format!("certificates sha256 {}", it.sha256));
+                response.certificates.map(|file| format!("certificates sha256 {}", file.sha256));
             let facts: Vec<_> = response.server.clone().into_iter().chain(certificates).collect();
             if !facts.is_empty() {
                 field(out, "server", facts.join(", "))?;
