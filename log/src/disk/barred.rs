@@ -11,11 +11,15 @@ use crate::{
 
 /// The marks of what is withheld, by the id of the withheld record.
 #[derive(Default)]
-pub(super) struct Barred(BTreeMap<Digest, HashSet<Digest>>);
+pub(super) struct Barred {
+    marks: BTreeMap<Digest, HashSet<Digest>>,
+    /// The ids of those records that are erased.
+    erased: HashSet<Digest>,
+}
 
 impl Barred {
     fn contains(&self, digest: Digest) -> bool {
-        self.0.iter().any(|(id, marks)| marks.contains(&mark(*id, digest)))
+        self.marks.iter().any(|(id, marks)| marks.contains(&mark(*id, digest)))
     }
 }
 
@@ -39,8 +43,11 @@ impl Log {
         let mut unmarked = BTreeMap::new();
         for ((number, id), all) in reader.withholdings()?.by_record {
             for SignedRecord { format, record, .. } in all.into_iter().map(|found| found.signed) {
+                if record.withheld.as_ref().is_some_and(|withheld| withheld.whole) {
+                    self.barred.erased.insert(id);
+                }
                 let marks = record.withheld.map(|withheld| withheld.marks).unwrap_or_default();
-                self.barred.0.entry(id).or_default().extend(marks);
+                self.barred.marks.entry(id).or_default().extend(marks);
                 unmarked.extend((format < 3).then_some((number, id)));
             }
         }
@@ -56,14 +63,21 @@ impl Log {
         })?;
         marks
             .into_iter()
-            .for_each(|(id, marks)| self.barred.0.entry(id).or_default().extend(marks));
+            .for_each(|(id, marks)| self.barred.marks.entry(id).or_default().extend(marks));
         Ok(())
     }
 
     /// Whether what `url` gave was withheld, so that it should not be fetched into the log again.
     /// It is `false` before [`bar_withheld`](Self::bar_withheld).
     pub fn bars_address(&self, url: &str) -> bool {
-        !self.barred.0.is_empty() && self.barred.contains(address_digest(url))
+        !self.barred.marks.is_empty() && self.barred.contains(address_digest(url))
+    }
+
+    /// Whether `url` is also the address of a record that was erased, so that no record should name it.
+    pub fn has_erased(&self, url: &str) -> bool {
+        let Barred { marks, erased } = &self.barred;
+        let digest = (!erased.is_empty()).then(|| address_digest(url));
+        digest.is_some_and(|digest| erased.iter().any(|id| marks[id].contains(&mark(*id, digest))))
     }
 
     /// Whether `content` was withheld, so that [`keep`](Self::keep) does not store it.

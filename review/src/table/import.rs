@@ -7,7 +7,7 @@ use std::io::Read;
 
 use jiff::Timestamp;
 use refseal_core::{Binding, Rules, has_password};
-use refseal_manifest::log::{Action, Imported, Record, RecordedBinding};
+use refseal_manifest::log::{Action, Imported, Record, RecordError, RecordedBinding};
 use refseal_manifest::{Fixity, check_base};
 use serde::Serialize;
 
@@ -23,6 +23,7 @@ pub struct TableImport {
     action: Action,
     time: Timestamp,
     table: Fixity,
+    was_erased: Box<dyn Fn(&str) -> bool>,
     complete: u64,
     columns: BTreeSet<String>,
     skipped_sheets: Vec<String>,
@@ -43,17 +44,28 @@ pub struct LeftOutRow {
 
 impl TableImport {
     /// Reads all of `file`, whose size and digest are `table`, and hands over each row that is left
-    /// out. Its records will be dated `time`, and have `action` where a row has none.
+    /// out. Its records will be dated `time`, and have `action` where a row has none. A row is left
+    /// out if its target `was_erased` from the log.
     pub fn new(
         (file, table): (impl Read, Fixity),
         options: TableOptions,
         action: Action,
         time: Timestamp,
+        was_erased: impl Fn(&str) -> bool + 'static,
         mut left_out: impl FnMut(LeftOutRow),
     ) -> Result<Self, TableError> {
         let (rows, columns) = (Table::with(file, &options)?, BTreeSet::new());
         let (complete, skipped_sheets) = (0, rows.skipped_sheets().to_vec());
-        let mut import = Self { options, action, time, table, complete, columns, skipped_sheets };
+        let mut import = Self {
+            options,
+            action,
+            time,
+            table,
+            was_erased: Box::new(was_erased),
+            complete,
+            columns,
+            skipped_sheets,
+        };
         for row in rows {
             let row = row?;
             match import.judge(&row)? {
@@ -126,6 +138,9 @@ impl TableImport {
 
     fn record(&self, row: &TableRow, binding: &Binding) -> Result<Record, Box<dyn Error>> {
         let recorded = RecordedBinding::new(binding.base(), binding.reference())?;
+        if (self.was_erased)(recorded.target()) {
+            return Err(RecordError::Withheld.into());
+        }
         check_base(row.base().unwrap_or(binding.reference()))?;
         let (action, note) = action_and_note(row)?;
         // Under other rules, `encoding` plays no part in the binding, and is kept like any column.

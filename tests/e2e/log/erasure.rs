@@ -217,6 +217,18 @@ fn withheld_content_comes_back_only_when_that_is_asked_for() {
 }
 
 #[test]
+fn an_erased_row_is_not_imported_again_with_a_later_table() {
+    let table = "reference,target,who\nhttp://a/1,http://a/1,Jane Doe\n";
+    let sandbox =
+        Sandbox::with(&[("a.csv", table), ("b.csv", &format!("{table}http://a/2,http://a/2,\n"))]);
+    sandbox.run("log import log a.csv").exits(0);
+    sandbox.run("log withhold log 1 --whole --reason order").exits(0);
+    sandbox.run("log import log b.csv").exits(1).says("refused: line 2").says("1 of 2 rows");
+    assert_forgotten(&sandbox, "log");
+    sandbox.run("log import log b.csv --again").exits(0).says("2 of 2 rows");
+}
+
+#[test]
 fn a_released_log_is_extended_but_its_records_cannot_be_erased() {
     for format in ["format-1", "format-2"] {
         let (sandbox, released) = (Sandbox::new(), repository("tests/released").join(format));

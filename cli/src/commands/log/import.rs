@@ -157,7 +157,9 @@ impl Args {
         }
         let (file, mut listed) = ((source.read()?, source.fixity), Ok(()));
         let (options, action) = (self.reading.options(), self.action.clone());
-        let import = TableImport::new(file, options, action, Timestamp::now(), |row| {
+        let log = self.barring_log()?;
+        let was_erased = move |url: &str| log.as_ref().is_some_and(|log| log.has_erased(url));
+        let import = TableImport::new(file, options, action, Timestamp::now(), was_erased, |row| {
             if listed.is_ok() {
                 listed = list(&row);
             }
@@ -208,9 +210,7 @@ impl Args {
                 Count::of(import.excluded, "response")
             ));
         }
-        if !self.again && Log::is_in(&self.log) {
-            let mut log = Log::open_or_create(&self.log)?;
-            log.bar_withheld()?;
+        if let Some(log) = self.barring_log()? {
             for record in
                 import.records.extract_if(.., |record| log.bars_address(record.binding.target()))
             {
@@ -242,6 +242,15 @@ impl Args {
             Ok(writer.append(&mut import.records)?.start)
         })?;
         Ok(Added { addresses, ..added })
+    }
+
+    /// The log with what it has withheld, unless it is new or that is wanted again.
+    fn barring_log(&self) -> Result<Option<Log>, LogError> {
+        if self.again || !Log::is_in(&self.log) {
+            return Ok(None);
+        }
+        let mut log = Log::open_or_create(&self.log)?;
+        log.bar_withheld().map(|()| Some(log))
     }
 
     /// Has `write` add this many `records`, and give the number of the first.
