@@ -7,6 +7,9 @@ use crate::limits::{CSS_DEPTH, Exceeded};
 use crate::reading::{Source, UnboundKind, UnknownCause, declared_encoding};
 use crate::{Destination, ReadError, ReadOptions, Reading, Role, ScopeId};
 
+/// An escape within this many bytes of an `@import` can change its host.
+const IMPORT_START: usize = 16;
+
 /// Reads a stylesheet file.
 pub(crate) fn read(bytes: &[u8], options: ReadOptions, out: &mut Reading) -> Result<(), ReadError> {
     let text = out.begin_text("css", bytes, options, charset_rule)?;
@@ -89,6 +92,18 @@ impl CssWalk<'_> {
             let Ok(token) = parser.next() else { return Ok(()) };
             if place == StatementPart::Import {
                 self.destination = Destination::Style;
+                // A browser that fetches ahead reads these more crudely than the standard does.
+                let is_url = matches!(
+                    token,
+                    Token::UnquotedUrl(_) | Token::QuotedString(_) | Token::Function(_)
+                );
+                let written = self.source.text[at..].bytes().take_while(|byte| *byte != b';');
+                if self.out.detail
+                    && (!is_url || written.take(IMPORT_START).any(|byte| byte == b'\\'))
+                {
+                    let unknown = UnboundKind::Unknown(UnknownCause::MalformedImport);
+                    self.out.note(unknown, "", self.scope, self.source.line(at));
+                }
             }
             match token {
                 _ if place == StatementPart::Prelude => {}

@@ -1,7 +1,7 @@
 //! Turns what a reader found into loads.
 
 use encoding_rs::{Encoding, UTF_8};
-use refseal_core::{Base, BaseSource, without_fragment};
+use refseal_core::{Base, BaseSource, Reach, without_fragment};
 
 use super::frames::FrameRequests;
 use super::inline::{InlineContent, frame_content};
@@ -93,6 +93,9 @@ impl Collector<'_> {
     fn document(&mut self, request: &PageRequest, document: &Document) {
         self.loaded.runs_scripts |= document.reading().runs_scripts;
         let frames = FrameRequests::of(request, document);
+        for line in &frames.uncertain_maps {
+            self.unknown(UnknownCause::UncertainImportMap, *line);
+        }
         let is_known = self.omits_plain_bindings && self.depth == 0;
         for (position, reference) in document.references().enumerate() {
             let occurrence = reference.occurrence;
@@ -162,19 +165,27 @@ impl Collector<'_> {
     fn unbound(&mut self, kind: UnboundKind, place: WrittenLoad) {
         match kind {
             UnboundKind::Url(destination) => _ = self.url(place, destination),
-            UnboundKind::PageUrl(destination) => {
-                let Some(base) = &place.around.page_base() else { return };
-                if let Some(load) = self.url(WrittenLoad { base, ..place }, destination) {
-                    load.depends_on_page = true;
+            UnboundKind::PageUrl(destination) => match &place.around.page_base() {
+                Some(base) => {
+                    if let Some(load) = self.url(WrittenLoad { base, ..place }, destination) {
+                        load.depends_on_page = true;
+                    }
                 }
-            }
+                None if place.around.destination == Destination::Document
+                    || place.base.reach(place.text) == Reach::Absolute =>
+                {
+                    self.url(place, destination);
+                }
+                // No page is known to run this script.
+                None => {}
+            },
             UnboundKind::Specifier(destination) => {
                 let Some(target) = import_target(place) else { return };
                 if let Some(load) = self.add(place.request(&target, destination), place) {
                     load.is_import = true;
                 }
             }
-            // A browser does not send a visitor to such a URL.
+            // That of the page itself takes the visitor away.
             UnboundKind::Refresh if !place.around.is_framed => {}
             UnboundKind::Refresh => _ = self.url(place, Destination::Document),
             UnboundKind::ScriptLink => {
@@ -184,7 +195,7 @@ impl Collector<'_> {
             }
             UnboundKind::Code => self.code(place.text, place),
             UnboundKind::Css => self.text(Destination::Style, Format::Css, place.text, place),
-            UnboundKind::ImportMap => {}
+            UnboundKind::ImportMap { .. } => {}
             UnboundKind::Unknown(cause) => self.unknown(cause, place.line),
         }
     }

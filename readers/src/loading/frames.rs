@@ -14,6 +14,8 @@ pub(super) struct FrameRequests {
     /// For each scope, the scope that opens its frame.
     of_scope: Vec<ScopeId>,
     requests: HashMap<ScopeId, PageRequest>,
+    /// The lines of the import maps that change an import's target, and that a browser may not apply.
+    pub uncertain_maps: Vec<Option<u32>>,
 }
 
 impl FrameRequests {
@@ -25,7 +27,11 @@ impl FrameRequests {
             own.page_folder = document.bases()[0].base.resolve(".").ok();
         }
         let srcdoc = PageRequest { is_framed: true, ..PageRequest::page("") };
-        let mut frames = Self { of_scope: vec![ScopeId::DOCUMENT], requests: HashMap::new() };
+        let mut frames = Self {
+            of_scope: vec![ScopeId::DOCUMENT],
+            requests: HashMap::new(),
+            uncertain_maps: Vec::new(),
+        };
         frames.requests.insert(ScopeId::DOCUMENT, own);
         for (scope, id) in reading.scopes.iter().zip(0..).skip(1) {
             if scope.declaration == Declaration::Inherited {
@@ -35,11 +41,19 @@ impl FrameRequests {
                 frames.of_scope.push(frames.of_scope[scope.parent.0 as usize]);
             }
         }
-        for map in reading.unbound.iter().filter(|unbound| unbound.kind == UnboundKind::ImportMap) {
+        let mut has_earlier_code = false;
+        for map in &reading.unbound {
+            has_earlier_code |= map.kind == UnboundKind::Code;
+            let UnboundKind::ImportMap { is_sure } = map.kind else { continue };
             let frame = frames.requests.get_mut(&frames.of_scope[map.scope.0 as usize]);
-            let merged =
-                frame.expect("every frame has a request").import_map.get_or_insert_default();
-            Arc::make_mut(merged).add(&map.text, &document.base_of(map.scope).base);
+            let merged = &mut frame.expect("every frame has a request").import_map;
+            let is_second = merged.is_some();
+            let merged = Arc::make_mut(merged.get_or_insert_default());
+            merged.add(&map.text, &document.base_of(map.scope).base);
+            // Without its only map, the import of a bare name just fails.
+            if is_second || (!is_sure || has_earlier_code) && merged.redirects_urls() {
+                frames.uncertain_maps.push(map.line);
+            }
         }
         frames
     }

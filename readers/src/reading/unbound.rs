@@ -28,6 +28,16 @@ pub enum UnknownCause {
     NotJson,
     #[error("speculation rules choose by a pattern which links are loaded")]
     SpeculationPattern,
+    #[error(
+        "a browser may not apply its import map to every import; give it one map, before all scripts"
+    )]
+    UncertainImportMap,
+    #[error("an import has attributes other than one plain `type`")]
+    ImportAttributes,
+    #[error("browsers differ on where a malformed `@import` leads")]
+    MalformedImport,
+    #[error("a browser that fetches ahead takes another `<base>` than the page has")]
+    EarlyBase,
     #[error("a web bundle is not read")]
     WebBundle,
     #[error("`image-set()` takes a value from elsewhere, which may be an address")]
@@ -58,7 +68,7 @@ pub(crate) enum UnboundKind {
     PageUrl(Destination),
     /// The name of a module, which needs an import map.
     Specifier(Destination),
-    /// The `data:` or `javascript:` URL of a refresh.
+    /// The URL of a refresh.
     Refresh,
     /// The `javascript:` URL of a link or a form.
     ScriptLink,
@@ -66,15 +76,16 @@ pub(crate) enum UnboundKind {
     Code,
     /// A value of CSS.
     Css,
-    /// An import map.
-    ImportMap,
+    /// An import map, and whether every browser applies it to all imports of its page.
+    ImportMap { is_sure: bool },
     /// Nothing.
     Unknown(UnknownCause),
 }
 
 /// Whether `code` has a word without which no script has a reference.
 pub(crate) fn has_loading_word(code: &str) -> bool {
-    ["import", "export", "Worker"].iter().any(|word| code.contains(word))
+    // A name can also be written with escapes, as `\u0057orker` is.
+    ["import", "export", "Worker", "\\u00", "\\u{"].iter().any(|word| code.contains(word))
 }
 
 impl Reading {

@@ -6,7 +6,7 @@ use refseal_core::without_fragment;
 use refseal_manifest::entry::{Content, Name};
 use refseal_manifest::readers::Format;
 use refseal_manifest::readers::limits::DOCUMENT_BYTES;
-use refseal_manifest::readers::loading::{Load, PageRequest};
+use refseal_manifest::readers::loading::{Load, PageRequest, UnknownCause};
 use refseal_manifest::seal::{SealError, SealedFile};
 
 use super::entries::ReleaseComparison;
@@ -42,6 +42,8 @@ struct PageScripts {
     imports: Imports,
     requests: Vec<PageRequest>,
     has_map: bool,
+    /// Whether it is not known which imports its maps apply to.
+    has_uncertain_map: bool,
 }
 
 impl PageScripts {
@@ -52,7 +54,11 @@ impl PageScripts {
         let bytes = verified_bytes(release.survey()?, &page.path, fixity).ok()?;
         let request = PageRequest::page(&release.manifest().location().address(&page.path));
         let mut scripts = Self::default();
-        for load in request.read_file(&page.path, &bytes).loads {
+        let loaded = request.read_file(&page.path, &bytes);
+        let is_of_map =
+            |cause| matches!(cause, UnknownCause::UncertainImportMap | UnknownCause::NotJson);
+        scripts.has_uncertain_map = loaded.unknown.iter().any(|unknown| is_of_map(unknown.cause));
+        for load in loaded.loads {
             scripts.has_map |=
                 load.request.has_import_map() || load.is_import && load.position.is_none();
             if load.is_import {
@@ -87,6 +93,10 @@ impl ReleaseComparison<'_> {
             let old = PageScripts::of(old_release, was);
             let has_old = old.is_some();
             let mut old = old.unwrap_or_default();
+            if old.has_uncertain_map || new.has_uncertain_map {
+                self.report(Change::unread(Name { path: &is.path, member: None }));
+                continue;
+            }
             if !old.has_map && !new.has_map {
                 continue;
             }

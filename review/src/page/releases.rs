@@ -35,6 +35,7 @@ impl Page<'_> {
 
         let none: &[String] = &[];
         let mut summary = PageSummary::new(about, Some(headline(&found, excerpt)), (none, 0), none);
+        summary.verdict.steps = next_step(&found, excerpt).into_iter().collect();
         summary.facts = [
             facts(["Old seal", "Old address", "Old signer"], old, about),
             facts(["New seal", "New address", "New signer"], new, about),
@@ -64,6 +65,18 @@ fn headline(found: &Diff, excerpt: bool) -> Headline {
         "{counts}. A reference is retargeted if it reads the same and leads somewhere else."
     );
     Headline::new(tone, title, text)
+}
+
+fn next_step(found: &Diff, excerpt: bool) -> Option<&'static str> {
+    if found.passes(excerpt) {
+        None
+    } else if found.order == SealOrder::Reversed {
+        Some("Check which release is the later one, and compare them in that order.")
+    } else {
+        Some(
+            "Ask the signer whether each change that is marked in red is meant. Until then, do not take those references to mean what they did.",
+        )
+    }
 }
 
 fn facts(labels: [&'static str; 3], release: &Release, about: &About) -> Vec<Fact> {

@@ -1,6 +1,6 @@
 //! Which attributes of HTML and SVG contain references, in what syntax and for what purpose.
 
-use super::element::{HtmlAttribute, HtmlElement, Space};
+use super::element::{HtmlAttribute, HtmlElement, ScriptKind, Space};
 use super::name::Attr;
 use crate::{Destination, Role};
 
@@ -117,7 +117,7 @@ pub(crate) fn destination(element: &HtmlElement, name: Attr) -> Destination {
         (_, b"audio" | b"video" | b"source") => Destination::Media,
         (_, b"script") => match &*kind() {
             "module" => Destination::Module,
-            kind if kind.is_empty() || kind.contains("script") => Destination::Script,
+            kind if ScriptKind::of(kind) == Some(ScriptKind::Code) => Destination::Script,
             _ => Destination::Other,
         },
         (_, b"link") if has_relation(element, &["stylesheet"]) => Destination::Style,

@@ -24,6 +24,29 @@ pub(crate) enum ScriptKind {
     WebBundle,
 }
 
+impl ScriptKind {
+    /// What a `<script>` with this trimmed `type` is. `None` if a browser ignores it.
+    pub(crate) fn of(kind: &str) -> Option<Self> {
+        let kind = kind.to_ascii_lowercase();
+        let is_javascript = |subtype: &str| {
+            let language =
+                subtype.trim_start_matches("x-").trim_end_matches(|c| matches!(c, '.' | '0'..='9'));
+            matches!(language, "javascript" | "ecmascript" | "jscript" | "livescript")
+        };
+        match (&*kind, kind.split_once('/')) {
+            ("" | "module", _) => Some(Self::Code),
+            ("importmap", _) => Some(Self::ImportMap),
+            ("speculationrules", _) => Some(Self::SpeculationRules),
+            (other, _) if other.starts_with("application/ld+json") => Some(Self::JsonLd),
+            ("webbundle", _) => Some(Self::WebBundle),
+            (_, Some(("text" | "application", subtype))) => {
+                is_javascript(subtype).then_some(Self::Code)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// An attribute with its value unescaped.
 pub(crate) struct HtmlAttribute<'a> {
     pub name: Attr,
@@ -77,24 +100,7 @@ impl HtmlElement<'_> {
         if sources.iter().any(|&name| self.attribute(name).is_some()) {
             return None;
         }
-        let kind = self.attribute(Attr::Type).map_or("", |kind| kind.value.trim_ascii());
-        let kind = kind.to_ascii_lowercase();
-        let is_javascript = |subtype: &str| {
-            let language =
-                subtype.trim_start_matches("x-").trim_end_matches(|c| matches!(c, '.' | '0'..='9'));
-            matches!(language, "javascript" | "ecmascript" | "jscript" | "livescript")
-        };
-        match (&*kind, kind.split_once('/')) {
-            ("" | "module", _) => Some(ScriptKind::Code),
-            ("importmap", _) => Some(ScriptKind::ImportMap),
-            ("speculationrules", _) => Some(ScriptKind::SpeculationRules),
-            (other, _) if other.starts_with("application/ld+json") => Some(ScriptKind::JsonLd),
-            ("webbundle", _) => Some(ScriptKind::WebBundle),
-            (_, Some(("text" | "application", subtype))) => {
-                is_javascript(subtype).then_some(ScriptKind::Code)
-            }
-            _ => None,
-        }
+        ScriptKind::of(self.attribute(Attr::Type).map_or("", |kind| kind.value.trim_ascii()))
     }
 
     /// Whether this is a `<script>` whose `type` has spaces around it that only Chromium ignores.

@@ -5,6 +5,7 @@ mod attributes;
 mod charset;
 mod element;
 mod lexer;
+mod lookahead;
 mod name;
 mod ordinary;
 mod page;
@@ -111,9 +112,10 @@ fn read_page(
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
     let checkpoint = out.checkpoint();
-    let mut next = None;
+    let (first, mut next) = (out.occurrences.len(), None);
     loop {
         let mut page = page(source, own, kind, out);
+        let uses_tree = matches!(next, Some(Stop::HandOver));
         let outcome = match next {
             None => scanner::scan(None, &mut page),
             Some(Stop::Base(href)) => (page.set_base(&href).map_err(Stop::from))
@@ -121,6 +123,13 @@ fn read_page(
             Some(Stop::HandOver) => Ok(tree::read(&mut page)?),
         };
         let Err(stop) = outcome else {
+            // On any other page, the scanner has seen just the tags that a browser looks ahead to.
+            if page.out.detail
+                && kind != PageKind::Fragment
+                && (uses_tree || page.has_foreign_content)
+            {
+                lookahead::note(&mut page, first);
+            }
             page.finish();
             return Ok(());
         };

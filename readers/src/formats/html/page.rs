@@ -39,6 +39,9 @@ pub(crate) struct HtmlPage<'a> {
     bases: Vec<(usize, ScopeId)>,
     /// The text and offset of the one that stays.
     declaration: Option<(String, usize)>,
+    /// With detail, whether it has SVG or MathML.
+    pub has_foreign_content: bool,
+    has_import_map: bool,
     policy_limits_base: bool,
     resource_before_base: bool,
 }
@@ -59,6 +62,8 @@ impl<'a> HtmlPage<'a> {
             read_frame,
             bases: Vec::new(),
             declaration: None,
+            has_foreign_content: false,
+            has_import_map: false,
             policy_limits_base: false,
             resource_before_base: false,
         }
@@ -107,6 +112,7 @@ impl<'a> HtmlPage<'a> {
             self.note_resources(usage, element, before);
         }
         if self.out.detail {
+            self.has_foreign_content |= element.space != Space::Html;
             self.note_details(element);
             let scope = self.scope(attributes::CSS, element);
             unbound::note(element, self.source, scope, self.out);
@@ -164,7 +170,11 @@ impl<'a> HtmlPage<'a> {
             }
             ScriptKind::Code => self.out.runs_scripts = true,
             ScriptKind::ImportMap if !element.inert => {
-                self.out.note(UnboundKind::ImportMap, text, scope, line);
+                let is_first = !std::mem::replace(&mut self.has_import_map, true);
+                let before = self.source.text.get(..element.at).unwrap_or_default();
+                let is_sure =
+                    self.out.detail && is_first && !unbound::may_disable_import_map(before);
+                self.out.note(UnboundKind::ImportMap { is_sure }, text, scope, line);
             }
             // Its IRIs are resolved once the page has been parsed.
             ScriptKind::JsonLd if self.out.since(changes::JSON_LD) => {
@@ -211,6 +221,11 @@ impl<'a> HtmlPage<'a> {
     #[inline]
     pub(crate) fn scope_at(&self, at: usize) -> ScopeId {
         self.under_bases(self.bases.partition_point(|&(base, _)| base < at))
+    }
+
+    /// The text of the `<base>` that stays.
+    pub(super) fn declared_base(&self) -> Option<&str> {
+        self.declaration.as_ref().map(|(text, _)| &**text)
     }
 
     /// Reports how other programs would differ about the base.

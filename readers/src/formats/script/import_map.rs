@@ -42,6 +42,11 @@ impl ImportMap {
         self.scopes.is_empty()
     }
 
+    /// Whether it changes the target of an import that has one without it.
+    pub(crate) fn redirects_urls(&self) -> bool {
+        self.scopes.values().flat_map(Specifiers::keys).any(|key| parse_alone(key).is_some())
+    }
+
     /// Where an import of `specifier` leads in a script with this `base`. `None` if the import fails.
     pub fn resolve(&self, specifier: &str, base: &Base) -> Option<String> {
         let url = as_url(specifier, base);

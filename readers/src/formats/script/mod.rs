@@ -1,6 +1,7 @@
 //! JavaScript: the literal addresses that a script imports, starts as a worker, or resolves against
 //! its own.
 
+mod forms;
 mod import_map;
 mod lexer;
 mod literal;
@@ -11,6 +12,7 @@ pub(super) mod tables;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
+use forms::{ending_import_type, ending_unbound_reference, starts_import_attributes};
 pub use import_map::ImportMap;
 use lexer::ScriptToken::{self, Literal, Member, Sign, Word};
 use lexer::{Flaw, ScriptTokens};
@@ -23,7 +25,7 @@ use crate::reading::{Source, UnboundKind, UnknownCause, has_loading_word};
 use crate::{Destination, ReadError, ReadOptions, Reading, ScopeId};
 
 /// The tokens of the longest form of a reference.
-const LONGEST_FORM: usize = 14;
+const LONGEST_FORM: usize = 16;
 
 /// Whose address the base of a script is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -151,7 +153,7 @@ pub(super) fn references(
     // The depth of the arguments of `importScripts`, while they last.
     let mut arguments = None;
     // How many occurrences and unbound references there were before the latest literal.
-    let mut before = (0, 0);
+    let (mut before, mut import_line) = ((0, 0), None);
     loop {
         let is_argument = arguments == Some(tokens.nesting.depth());
         let Some(token) = tokens.next() else { break };
@@ -165,10 +167,26 @@ pub(super) fn references(
             }
             _ => arguments.filter(|&depth| depth <= tokens.nesting.depth()),
         };
+        if starts_import_attributes(&latest) {
+            let unknown = UnboundKind::Unknown(UnknownCause::ImportAttributes);
+            out.note(unknown, "", scope, import_line);
+        }
         if let Some(destination) = ending_import_type(&latest) {
+            out.unbound
+                .pop_if(|last| last.kind == UnboundKind::Unknown(UnknownCause::ImportAttributes));
             out.set_destination_from(before, destination);
         }
-        let Some((literal, at, form)) = ending_reference(&latest, is_argument) else { continue };
+        let Some((literal, at, form)) = ending_reference(&latest, is_argument) else {
+            if let Some((literal, at, kind)) =
+                ending_unbound_reference(&latest).filter(|_| out.detail)
+            {
+                (before, import_line) =
+                    ((out.occurrences.len(), out.unbound.len()), source.line(at));
+                out.note(kind, &literal::value(literal), scope, import_line);
+            }
+            continue;
+        };
+        import_line = source.line(at);
         before = (out.occurrences.len(), out.unbound.len());
         let (text, line) = (literal::value(literal), source.line(at));
         let destination = match form {
@@ -212,34 +230,6 @@ fn has_number_before_word(script: &str) -> bool {
         bytes[..at].last().is_some_and(u8::is_ascii_digit)
             && !bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
     })
-}
-
-/// What the latest import is loaded as, if these tokens end with its attribute `type`.
-fn ending_import_type(tokens: &[ScriptToken]) -> Option<Destination> {
-    let [before @ .., Sign(b'{'), Word("type") | Literal("type", _), Sign(b':'), Literal(kind, _)] =
-        tokens
-    else {
-        return None;
-    };
-    let follows_import = matches!(
-        before,
-        [.., Word("import" | "from"), Literal(..), Word("with")]
-            | [
-                ..,
-                Word("import"),
-                Sign(b'('),
-                Literal(..),
-                Sign(b','),
-                Sign(b'{'),
-                Word("with"),
-                Sign(b':')
-            ]
-    );
-    match *kind {
-        "css" if follows_import => Some(Destination::Style),
-        "json" if follows_import => Some(Destination::Other),
-        _ => None,
-    }
 }
 
 /// The literal of the reference that these tokens end with, its offset, and its form.

@@ -52,6 +52,10 @@ fn diff_fails_when_a_map_sends_an_import_to_another_file() {
     let restored = "retargeted import-map app.js ./price.js https://example.org/docs/price.js";
     assert_eq!(changes(price, "{}", "old new"), [restored]);
 
+    // A browser applies only the first of these, or both.
+    let twice = format!("{price}</script><script type=importmap>{{}}");
+    assert_eq!(changes(price, &twice, "old new"), ["unread null index.html null null"]);
+
     // The two maps have the same bindings.
     let one = r#"{"imports": {"lib/": "./", "other/": "./v2/"}}"#;
     let swapped = r#"{"imports": {"lib/": "./v2/", "other/": "./"}}"#;

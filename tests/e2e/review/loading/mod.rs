@@ -106,6 +106,10 @@ fn a_worker_of_a_shared_script_is_looked_up_from_each_page() {
 fn a_baseline_does_not_accept_another_role() {
     for (before, after) in [
         (
+            "<script type=text/typescript src=https://a.test/x></script>",
+            "<script src=https://a.test/x></script>",
+        ),
+        (
             "<style>a{background:url(https://a.test/x)}</style>",
             "<script type=module>import 'https://a.test/x'</script>",
         ),

@@ -62,8 +62,10 @@ fn a_policy_needs_a_base_and_replaces_only_an_earlier_one() {
     gate(&sandbox, "--csp site/policy.txt").exits(2).says("is in the bundle");
 }
 
-/// Chromium only fetches these ahead of time, and drops such a request without a report.
-const UNREPORTED: [&str; 2] = ["style-in-mathml", "style-of-another-type"];
+/// Whether the case must report a violation. Chromium drops a fetch ahead of time without a report.
+fn is_reported(case: &str) -> bool {
+    !case.starts_with("ahead-")
+}
 
 /// The names of the cases that a server has heard from.
 type Heard = Arc<Mutex<BTreeSet<String>>>;
@@ -149,8 +151,13 @@ fn browse(with_policy: bool) -> [BTreeSet<String>; 2] {
     let mut chromium = chromium.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let heard = || [&loaded, &reported].map(|cases| cases.lock().unwrap().clone());
     let start = Instant::now();
-    let expected = CASES.len() - if with_policy { UNREPORTED.len() } else { 0 };
-    while heard().iter().all(|cases| cases.len() < expected) && start.elapsed().as_secs() < 90 {
+    let is_done = |[loaded, reported]: [BTreeSet<String>; 2]| {
+        let is_heard = |name| {
+            loaded.contains(name) || reported.contains(name) || with_policy && !is_reported(name)
+        };
+        CASES.iter().all(|case| is_heard(case.name))
+    };
+    while !is_done(heard()) && start.elapsed().as_secs() < 60 {
         std::thread::sleep(Duration::from_millis(100));
     }
     // A load may follow a violation.
@@ -168,5 +175,6 @@ fn chromium_loads_from_outside_on_every_page_and_on_none_under_the_policy() {
     assert_eq!(&all - &loaded, BTreeSet::new(), "these pages prove nothing");
     let [loaded, reported] = browse(true);
     assert_eq!(loaded, BTreeSet::new(), "these pages got past the policy");
-    assert_eq!(Vec::from_iter(&all - &reported), UNREPORTED, "these pages reported no violation");
+    let silent: Vec<_> = all.difference(&reported).filter(|case| is_reported(case)).collect();
+    assert!(silent.is_empty(), "these pages reported no violation: {silent:?}");
 }
