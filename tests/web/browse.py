@@ -42,12 +42,14 @@ CHROMIUM = """chromium --headless --disable-gpu --disable-quic --no-first-run --
     --user-data-dir=profile --log-net-log=net.json --virtual-time-budget=3000 --dump-dom"""
 
 
-# The other hosts that the sites load from, and the path that MkDocs gives its 404 page.
+# The other hosts that the sites load from, the path that MkDocs gives its 404 page, and a link
+# that is only there for the space in it.
 ALLOWED = [
     "https://cdn.example/",
     "https://fonts.googleapis.com/",
     "https://cdn.jsdelivr.net/npm/",
     "/survey/",
+    "guide/method/the form.pdf",
 ]
 POLICY = Path("policy.txt")
 
