@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use refseal_review::{Table, RowVerdict};
+use refseal_review::{RowVerdict, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for row in Table::new(bytes).into_iter().flatten().flatten() {

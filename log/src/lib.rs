@@ -25,6 +25,7 @@ mod frame;
 mod left_out;
 mod limits;
 mod loading;
+mod names;
 mod note;
 #[cfg(feature = "system")]
 mod output;
@@ -76,6 +77,7 @@ pub use summary::{LogReport, Summary, VerifiedLog};
 #[cfg(feature = "system")]
 pub use web_archive::{ArchiveImport, WebArchive};
 
+pub use names::file_name;
 pub use note::{LogNote, name_records};
 pub use problem::{LogFault, LogProblem};
 use refseal_common::{

@@ -38,3 +38,11 @@ pub(crate) const PAGE_CHANGES: Limit =
 /// It becomes base64 in one page, which a browser must print. A larger file is named, and not shown.
 pub(crate) const EXHIBIT_FILE_BYTES: Limit =
     Limit { what: "bytes of one file shown in an exhibit", most: 64 << 20 };
+
+/// Hundreds of captured pages. Further files are verified, and only their digests are shown.
+pub(crate) const STORED_BYTES: Limit =
+    Limit { what: "bytes of a log's stored files in a report", most: 128 << 20 };
+
+/// A long book. A browser lays all of it out at once.
+pub(crate) const SHOWN_TEXT_BYTES: Limit =
+    Limit { what: "bytes of one record's text in a report", most: 1 << 20 };

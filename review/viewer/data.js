@@ -20,7 +20,11 @@ export function readData(buffer) {
   });
   /** @type {Audit | undefined} */
   const audit = head.audit && { ...head.audit, texts: head.texts, ...Object.fromEntries(tables) };
-  return { ...head, audit };
+  /** @type {Data["stored"]} */
+  const stored = new Map();
+  for (const [sha256, size] of head.stored)
+    stored.set(sha256, bytes.subarray(offset, (offset += size)));
+  return { ...head, audit, stored };
 }
 
 /**

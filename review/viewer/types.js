@@ -14,6 +14,7 @@
  * @property {LogRecord[]} [records]
  * @property {string[] | null} texts
  * @property {[string, {columns: string[], rows: number}][]} tables
+ * @property {[sha256: string, size: number][]} stored The files whose bytes follow the tables.
  */
 
 /** @typedef {[label: string, value: string, remark: string]} Fact */
@@ -49,7 +50,7 @@
  */
 
 /** @typedef {Words & Tables} Audit */
-/** @typedef {Omit<Head, "audit"> & {audit?: Audit}} Data */
+/** @typedef {Omit<Head, "audit" | "stored"> & {audit?: Audit, stored: Map<string, Uint8Array<ArrayBuffer>>}} Data */
 
 /**
  * A problem, as `verify --json` has it.
@@ -81,14 +82,25 @@
  * @property {number} number
  * @property {string} time
  * @property {string} action
- * @property {LogLink} link
- * @property {LogLink[]} redirects
+ * @property {LogLink | null} link None if the record is erased.
  * @property {LogLink[]} resources
+ * @property {string | null} picture The digest of a stored bitmap.
+ * @property {string | null} text
+ * @property {StoredFile[]} rendered What a browser made of the page.
  * @property {Fact[]} facts
  * @property {{record: number, verdict: string, details: string[]}[]} later
  */
 
-/** @typedef {Record<"reference" | "base" | "why" | "target" | "outcome", string>} LogLink */
+/**
+ * @typedef {object} LogLink
+ * @property {string} reference
+ * @property {{uri: string, why: string, declared: string | null}[]} bases The one that applies is last.
+ * @property {string} target
+ * @property {{address: string, outcome: string}[]} answers What each address in turn answered.
+ * @property {StoredFile | null} file
+ */
+
+/** @typedef {{sha256: string, name: string | null}} StoredFile It has a name if it can be saved. */
 
 /** @typedef {{references: ReferenceChange[], files: FileChange[]}} Comparison */
 

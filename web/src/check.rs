@@ -102,7 +102,7 @@ impl Check<'_> {
             ..log::Checks::new(self.checks.policy)
         };
         let report = reader.verify(&checks, checkpoints, &self.step("Checking the records"))?;
-        self.send(Page::of_log(reader, &report, &self.about)?)
+        self.send(Page::of_log(reader, &report, true, &self.about)?)
     }
 
     fn step(&self, name: &'static str) -> StepProgress {

@@ -34,7 +34,7 @@ function* allCases() {
     const { options, ok } = readJson(`${folder}/expected.json`);
     yield {
       folder,
-      exit: ok ? 0 : 1,
+      exit: ok === null ? 2 : Number(!ok),
       command: ["log", "verify"],
       args: ["log", ...options, "--trust", "../signer.pub"],
     };
@@ -52,7 +52,8 @@ function hasSymlink(/** @type {Case} */ { folder, args }) {
   return spawnSync("find", [path.resolve(folder, args[0]), "-type", "l"]).stdout.length > 0;
 }
 
-const cases = [...allCases()].filter((it) => !hasSymlink(it));
+// The page shows a seal's claims, and has no field that demands one.
+const cases = [...allCases()].filter((one) => !hasSymlink(one) && !one.args.includes("--claim"));
 assert.ok(cases.length > 140);
 
 inEachBrowser((tab) => {

@@ -14,6 +14,7 @@ const KEY_LIST = /^(?:\s*#.*\n)*\s*(?:\S+ +){0,2}(?:sk-)?(?:ssh|ecdsa)-\S+\s+AAA
  * @returns {Promise<FieldId | undefined>}
  */
 export async function fieldOf(file) {
+  if (/\.seal$/i.test(file.name)) return undefined;
   const bytes = new Uint8Array(await file.slice(0, START_BYTES).arrayBuffer());
   // Windows PowerShell saves text as UTF-16.
   const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);

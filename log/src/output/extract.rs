@@ -7,7 +7,7 @@ use std::path::Path;
 
 use refseal_readers::limits::DOCUMENT_BYTES;
 
-use super::names;
+use crate::names;
 use crate::{
     CONTENT, Digest, Fetch, FileError, Fixity, LogError, RecordedBinding, SignedRecord,
     VerifiedLog, new_folder,
@@ -141,7 +141,7 @@ impl Extractor<'_> {
             .map_or_else(|| self.start(content), |bytes| bytes[..bytes.len().min(128)].to_vec());
         let (number, target) = (row.signed.number, row.binding.target());
         let url = row.fetch.map_or(target, |fetch| fetch.final_target(target));
-        let mut name = names::of_content(url, row.fetch, &start);
+        let mut name = names::file_name(url, row.fetch, &start);
         if let Some(coding) = coding.filter(|coding| !coding.eq_ignore_ascii_case("identity")) {
             let state = if decoded.is_some() { "decoded from" } else { "not decoded from" };
             let remark = format!("{state} {coding}; size and sha256 are of what was sent");

@@ -2,7 +2,6 @@
 
 mod export;
 mod extract;
-mod names;
 mod wacz;
 mod warc;
 

@@ -59,13 +59,13 @@ impl<'a> Page<'a> {
         let words =
             json!({"kinds": kinds, "zones": zones, "relative": relative, "missing": missing});
         let rows = audited.rows.as_ref();
-        Self { summary, detail: rows.map(|_| ("audit", words)), rows }
+        Self { summary, detail: rows.map(|_| ("audit", words)), rows, stored: Default::default() }
     }
 
     /// The page of a verdict alone.
     pub fn of_verification(verification: &Verification, about: &About) -> Self {
         let summary = summary(verification, verification.fails(), about);
-        Self { summary, detail: None, rows: None }
+        Self { summary, detail: None, rows: None, stored: Default::default() }
     }
 
     /// If `bundle` is an archive, adds the digest of its own bytes, by which a memo can name it.

@@ -28,6 +28,7 @@ const MODULES: &[&str] = &viewer![
     "changes.js",
     "releases.js",
     "places.js",
+    "content.js",
     "timeline.js",
     "verdict.js",
     "summary.js",

@@ -1,18 +1,24 @@
 //! The page of a log: its verdict, and its timeline.
 
 use refseal_manifest::Count;
-use refseal_manifest::log::{LogError, LogReport, Reader};
+use refseal_manifest::log::{LogError, LogReport, Reader, SignedRecord};
 use serde_json::json;
 
-use super::summary::{PageSummary, fact, standing};
+use super::stored::StoredFiles;
+use super::summary::{Fact, PageSummary, fact, standing};
 use super::verdict::{Headline, Tone};
 use super::{About, Page, timeline};
 use crate::limits::TIMELINE_RECORDS;
 
 impl Page<'_> {
-    /// The page of the log that `report` is about. Records are
-    /// shown up to the first whose signature, link or target is wrong.
-    pub fn of_log(reader: &Reader, report: &LogReport, about: &About) -> Result<Self, LogError> {
+    /// The page of the log that `report` is about. Records are shown up to the first whose signature,
+    /// link or target is wrong. `with_content`, it carries the stored files of a log that passed.
+    pub fn of_log(
+        reader: &Reader,
+        report: &LogReport,
+        with_content: bool,
+        about: &About,
+    ) -> Result<Self, LogError> {
         let mut records = Vec::new();
         let mut keep = |signed| {
             records.extend(TIMELINE_RECORDS.check(records.len() + 1).is_ok().then_some(signed));
@@ -37,9 +43,34 @@ impl Page<'_> {
             }
             read => read?,
         }
-        let items = timeline::items(records, report, about);
-        Ok(Self { summary, detail: Some(("records", json!(items))), rows: None })
+        let log = report.unverified_summary();
+        let may_show = |signed: &&SignedRecord| {
+            with_content && report.passed() && !log.withheld.contains_key(&signed.number)
+        };
+        let stored = StoredFiles::read(reader, &Vec::from_iter(records.iter().filter(may_show)))?;
+        if !stored.left_out.is_empty() {
+            let files = Count::of(stored.left_out.len(), "stored file");
+            let gap =
+                format!("This page has no room for {files}. `refseal log extract` gives all.");
+            summary.gaps.push(gap);
+        }
+        if with_content && !report.passed() {
+            summary.gaps.push("What the records stored is shown only once the log passes.".into());
+        }
+        if log.excerpt.is_some() {
+            summary.facts.extend(addresses(&records));
+        }
+        let items = timeline::items(records, &stored, report, about);
+        Ok(Self { summary, detail: Some(("records", json!(items))), rows: None, stored })
     }
+}
+
+/// The targets of an excerpt's first few records, which its verdict names.
+fn addresses(records: &[SignedRecord]) -> impl Iterator<Item = Fact> {
+    let first = records.iter().filter(|signed| !signed.erased).take(3);
+    first.map(|signed| {
+        fact("Address", signed.record.binding.target(), format!("record {}", signed.number))
+    })
 }
 
 fn summary(report: &LogReport, about: &About) -> PageSummary {

@@ -4,6 +4,7 @@ mod bundle;
 mod html;
 mod log;
 mod releases;
+mod stored;
 mod summary;
 mod timeline;
 mod verdict;
@@ -13,10 +14,12 @@ use std::io::{self, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use jiff::Timestamp;
+use refseal_manifest::Digest;
 use refseal_manifest::limits::Exceeded;
 use serde::Serialize;
 use serde_json::Value;
 
+use self::stored::StoredFiles;
 use self::summary::PageSummary;
 use self::verdict::Tone;
 use crate::audit::Rows;
@@ -55,6 +58,7 @@ pub struct Page<'a> {
     /// An audit's words for its tables, or a log's records, under their key.
     detail: Option<(&'static str, Value)>,
     rows: Option<&'a Rows>,
+    stored: StoredFiles,
 }
 
 /// `Head` in `viewer/types.js`.
@@ -66,6 +70,7 @@ struct PageHead<'a> {
     detail: std::collections::BTreeMap<&'static str, &'a Value>,
     texts: Option<&'a Texts>,
     tables: &'a [(&'static str, &'a Columns)],
+    stored: &'a [(Digest, u64)],
 }
 
 impl Page<'_> {
@@ -90,7 +95,7 @@ impl Page<'_> {
     }
 
     /// The viewer's input: a line of JSON, spaces up to a multiple of four bytes, and then the cells
-    /// of the tables that the JSON lists.
+    /// of the tables and the bytes of the stored files that the JSON lists.
     pub fn data(&self) -> Result<Vec<u8>, Exceeded> {
         self.rows.map_or(Ok(()), |rows| rows.texts.check())?;
         let tables: Vec<_> = self.rows.iter().flat_map(|rows| rows.tables()).collect();
@@ -99,12 +104,14 @@ impl Page<'_> {
             detail: self.detail.iter().map(|(key, value)| (*key, value)).collect(),
             texts: self.rows.map(|rows| &rows.texts),
             tables: &tables,
+            stored: &self.stored.sizes,
         };
         let write = || {
             let mut data = serde_json::to_vec(&head)?;
             data.resize((data.len() + 1).next_multiple_of(4) - 1, b' ');
             data.push(b'\n');
             tables.iter().try_for_each(|(_, table)| table.write(&mut data))?;
+            data.extend_from_slice(&self.stored.bytes);
             Ok::<_, io::Error>(data)
         };
         let data = write().expect("memory takes every write");

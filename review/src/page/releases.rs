@@ -46,7 +46,12 @@ impl Page<'_> {
         summary.facts.push(fact("Order", "", found.order));
         summary.gaps.splice(..0, gaps(&found, total - references.len()));
         let comparison = json!({"references": references, "files": file_rows(&found)});
-        Ok(Self { summary, detail: Some(("comparison", comparison)), rows: None })
+        Ok(Self {
+            summary,
+            detail: Some(("comparison", comparison)),
+            rows: None,
+            stored: Default::default(),
+        })
     }
 }
 

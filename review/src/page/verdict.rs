@@ -48,6 +48,14 @@ impl Headline {
                 text,
             );
         }
+        if only(is_keyless) && matches!(checker, Checker::Reader { .. }) {
+            let text = "Its signer has an identity at Sigstore, and no key that you could give.";
+            return Self::new(
+                Tone::Caution,
+                "Not verified: this page cannot check a keyless signature",
+                text,
+            );
+        }
         let count = Count::of(problems.len() as u64 + unlisted, "problem");
         let text = if problems.is_empty() {
             "The check was strict, and its verdict does not cover everything.".to_owned()
@@ -91,7 +99,14 @@ fn is_unknown_signer(problem: &Value) -> bool {
     problem["standing"] == "unknown"
 }
 
+fn is_keyless(problem: &Value) -> bool {
+    problem["standing"] == "unchecked-identity"
+}
+
 fn step(checker: Checker, problem: &Value) -> &'static str {
+    if is_keyless(problem) {
+        return "Check it with the command `refseal verify --identity NAME --issuer URL`.";
+    }
     if is_unknown_signer(problem) && checker == (Checker::Reader { has_keys: false }) {
         return "Ask the sender for their key or its fingerprint, by another route than the files \
                 came, such as a call. Enter it under “Signer’s key”, and check again.";

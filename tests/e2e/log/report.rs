@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::forge::sha256;
 use super::pages::{Site, price};
 use super::time::stamp;
 use super::{add, log_dated};
@@ -35,8 +36,13 @@ fn the_timeline_has_each_step_and_what_later_records_say() {
     assert!(fact(&records[0], "Proven time").contains("2020-01-01 00:00:00 UTC"));
     assert!(fact(&records[1], "Proven time").contains("none"));
     assert!(fact(&records[1], "Signer").contains("trusted"));
-    assert_eq!(records[1]["redirects"][0]["target"], url("/shop/prices.html"));
-    assert_eq!(records[1]["resources"][1]["base"], url("/assets/"));
+    let [first, last] = [0, 1].map(|hop| &records[1]["link"]["answers"][hop]);
+    assert_eq!([&first["address"], &last["address"]], [&url("/old"), &url("/shop/prices.html")]);
+    assert!(first["outcome"].to_string().contains("status 30"), "{first}");
+    assert!(last["outcome"].to_string().contains("status 200"), "{last}");
+    let bases = records[1]["resources"][1]["bases"].as_array().unwrap();
+    let bases = Vec::from_iter(bases.iter().map(|base| &base["uri"]));
+    assert_eq!(bases, [&url("/shop/prices.html"), &url("/assets/")]);
     let changed = [url("/assets/price.svg") + ": other content"];
     assert_eq!(
         records[1]["later"],
@@ -49,6 +55,25 @@ fn the_timeline_has_each_step_and_what_later_records_say() {
     assert_eq!(records[5]["later"][0]["verdict"], "withheld");
     assert!(fact(&records[6], "Withholds").contains("record 6: order"));
     assert_eq!(report(&sandbox, "--strict", 1)["verdict"]["tone"], "bad");
+}
+
+#[test]
+fn a_report_has_content_only_if_the_log_passes_and_none_that_is_withheld() {
+    let sandbox = Sandbox::with(&[("public", "for all"), ("private", "for nobody")]);
+    add(&sandbox, "a.txt", "--content public");
+    add(&sandbox, "b.txt", "--content private");
+    sandbox.run("log withhold log 2 --reason order").exits(0);
+    let [public, private] =
+        ["public", "private"].map(|name| hex::encode(sha256(&sandbox.read(name))));
+    // A backup may bring a withheld file back.
+    sandbox.write(&format!("log/content/{private}"), sandbox.read("private"));
+    let data = report(&sandbox, "", 0);
+    assert_eq!(data["stored"], json!([[public, 7]]));
+    assert_eq!(data["records"][0]["link"]["file"], json!({"sha256": public, "name": "1-a.txt"}));
+    assert_eq!(data["records"][1]["link"]["file"], json!({"sha256": private, "name": null}));
+    assert_eq!(report(&sandbox, "--no-content", 0)["stored"], json!([]));
+    sandbox.run("keygen other").exits(0);
+    assert_eq!(report(&sandbox, "--trust other.pub", 1)["stored"], json!([]));
 }
 
 #[test]

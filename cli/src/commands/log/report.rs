@@ -13,7 +13,8 @@ use crate::verdict::VerdictArgs;
 
 /// Verify a log, and write its verdict and a timeline of its records as one HTML file
 ///
-/// The report is also written if the log fails, and then says so. It contains no stored content.
+/// The report is also written if the log fails, and then says so. If the log passes, the report
+/// contains what the records stored, except what is withheld.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -27,6 +28,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: PathBuf,
 
+    /// Leave the stored pages, pictures and files out of the report
+    #[arg(long)]
+    no_content: bool,
+
     #[command(flatten)]
     verdict: VerdictArgs,
 }
@@ -36,6 +41,6 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let destination = Destination::new(&args.html, &[folder])?;
     let (report, name) = (args.log.report(args.verdict.strict)?, page::name(folder)?);
     let (reader, about) = (Reader::open(folder)?, page::about(&name)?);
-    destination.write(&Page::of_log(&reader, &report, &about)?)?;
+    destination.write(&Page::of_log(&reader, &report, !args.no_content, &about)?)?;
     super::verdict::print(&report, args.verdict.json, out)
 }

@@ -51,7 +51,7 @@ const KINDS: &[(&str, &str, &[u8])] = &[
 
 /// A name for what `url` gave, whose content starts with `start`. The caller puts a number before
 /// it, which keeps it unique, and apart from the names of devices on Windows.
-pub(super) fn of_content(url: &str, fetch: Option<&Fetch>, start: &[u8]) -> String {
+pub fn file_name(url: &str, fetch: Option<&Fetch>, start: &[u8]) -> String {
     let offered = fetch.and_then(|fetch| fetch.response.as_ref()?.header("content-disposition"));
     let offered = offered.and_then(|header| header.split(';').filter_map(offered_name).next_back());
     let parts = Components::split(url);
@@ -80,7 +80,8 @@ pub(super) fn of_content(url: &str, fetch: Option<&Fetch>, start: &[u8]) -> Stri
 }
 
 /// The extension of an imported table that starts with `start`.
-pub(super) fn of_table(start: &[u8]) -> &'static str {
+#[cfg(feature = "system")]
+pub(crate) fn of_table(start: &[u8]) -> &'static str {
     match start {
         _ if memchr::memmem::find(start, b"opendocument.spreadsheet").is_some() => "ods",
         [b'P', b'K', 3, 4, ..] => "xlsx",
@@ -133,8 +134,8 @@ mod tests {
             let headers = vec![("content-disposition".to_owned(), offered.to_owned())];
             let response = Some(Response { headers, ..Response::default() });
             let fetch = Fetch { media_type: Some(media_type.into()), response, ..Fetch::default() };
-            assert_eq!(of_content(&format!("https://a/{path}"), Some(&fetch), b""), expected);
+            assert_eq!(file_name(&format!("https://a/{path}"), Some(&fetch), b""), expected);
         }
-        assert_eq!(of_content("urn:x", None, b"%PDF-1.7"), "x.pdf");
+        assert_eq!(file_name("urn:x", None, b"%PDF-1.7"), "x.pdf");
     }
 }
