@@ -1,6 +1,7 @@
 //! The vectors in `spec/vectors/seal`: the stored ones keep their verdicts for good, and their
 //! recipes give the same verdicts with today's writer.
 
+mod bags;
 mod keys;
 mod mirrors;
 mod peer;
@@ -83,7 +84,7 @@ fn stored_vectors_keep_their_verdicts() {
 
 #[test]
 fn recipes_give_their_verdicts() {
-    follow(recipes::all().chain(mirrors::RECIPES).chain(releases::RECIPES));
+    follow(recipes::all().chain(mirrors::RECIPES).chain(releases::RECIPES).chain(bags::RECIPES));
 }
 
 #[test]
