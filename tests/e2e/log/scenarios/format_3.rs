@@ -133,9 +133,9 @@ fn erasures() -> Vec<Scenario> {
     let with = |parts: &[Cbor]| first.clone().with_first(parts);
     let three = first
         .clone()
-        .then(&[other.clone()], &[])
-        .then(&[own.clone()], &[])
-        .with_first(&[own.clone()]);
+        .then(std::slice::from_ref(&other), &[])
+        .then(std::slice::from_ref(&own), &[])
+        .with_first(std::slice::from_ref(&own));
     let readme = std::fs::read(repository("log/src/excerpt-readme-3.txt")).unwrap();
     vec![
         file(
@@ -156,8 +156,12 @@ fn erasures() -> Vec<Scenario> {
         .fails("missing", 1),
         file("parts-replaced", "Other facts follow the envelope.", with(&[other, notes()]).file())
             .fails("bad-signature", 1),
-        file("parts-notes-dropped", "A log lacks a record's notes.", with(&[own.clone()]).file())
-            .fails("missing", 1),
+        file(
+            "parts-notes-dropped",
+            "A log lacks a record's notes.",
+            with(std::slice::from_ref(&own)).file(),
+        )
+        .fails("missing", 1),
         file("parts-surplus", "A third part follows.", with(&[own, notes(), notes()]).file())
             .fails("malformed", 1),
         three
