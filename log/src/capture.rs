@@ -59,10 +59,10 @@ pub(crate) trait AnswerSource {
     fn reason_to_stop(&self) -> Option<Omission>;
 }
 
-/// The two functions of [`Capture::of`].
-struct Network<G, S>(G, S);
+/// The two functions of [`Capture::of`], and its target.
+struct Network<'a, G, S>(G, S, &'a str);
 
-impl<E, G, S> AnswerSource for Network<G, S>
+impl<E, G, S> AnswerSource for Network<'_, G, S>
 where
     G: FnMut(&str, &PageRequest) -> Result<Retrieved, E>,
     S: Fn() -> Option<Omission>,
@@ -71,7 +71,7 @@ where
 
     fn answer(&mut self, target: &str, request: &PageRequest) -> Result<Answer, E> {
         let got = self.0(target, request)?;
-        let is_login = request.leaves_page() && got.is_login_redirect(target);
+        let is_login = request.leaves_page() && got.leads_to_login(self.2, target);
         Ok(Answer {
             loads: got.loads(request).into(),
             is_login,
@@ -125,7 +125,7 @@ impl Capture {
         get: impl FnMut(&str, &PageRequest) -> Result<Retrieved, E>,
         stop: impl Fn() -> Option<Omission>,
     ) -> Result<Self, E> {
-        Self::gather(target, &mut Network(get, stop))
+        Self::gather(target, &mut Network(get, stop, target))
     }
 
     pub(crate) fn gather<S: AnswerSource>(target: &str, source: &mut S) -> Result<Self, S::Error> {

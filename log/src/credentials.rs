@@ -12,12 +12,15 @@ const REMOVED: &str = "REMOVED";
 // Names are compared in lower case, with only their letters and digits.
 
 /// A parameter with one of these names is a credential.
-const NAMES: &str = "auth jwt otp pass pin pw pwd sig phpsessid assertion samlresponse";
+const NAMES: &str = "auth jwt otp pin sig phpsessid assertion samlresponse";
 
 /// So is one whose name ends in one of these, such as `access_token` or `X-Amz-Signature`.
-const ENDINGS: &str = "token password passwd passphrase passcode secret signature credential \
+const ENDINGS: &str = "token secret signature credential \
     credentials authorization apikey accesskey accesskeyid authkey privatekey secretkey sessionkey \
     subscriptionkey sessionid verifier";
+
+/// So is one that has one of these anywhere in its name, or `pass` or `pw` as a word of it.
+const PASSWORDS: &str = "password passwd passphrase passcode pwd";
 
 /// These name a page of results, and let nobody in.
 const PAGING: &str = "pagetoken nexttoken continuationtoken paginationtoken";
@@ -32,13 +35,20 @@ const NAME_BYTES: usize = 96;
 /// Whether `value` is a credential, going by the `name` that it is given.
 pub(crate) fn is_credential(name: &str, value: &str) -> bool {
     let mut name = percent_decode_str(name).decode_utf8_lossy().to_ascii_lowercase();
+    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
+    let names_password = words.any(|word| word == "pass" || word == "pw")
+        || PASSWORDS.split(' ').any(|part| name.contains(part));
+    name.truncate(name.trim_end_matches(|character: char| character.is_ascii_digit()).len());
     name.retain(|character| character.is_ascii_alphanumeric());
     let is_in = |list: &str| list.split(' ').any(|word| name == word);
     let ends_in = |list: &str| list.split(' ').any(|word| name.ends_with(word));
     if value.is_empty() || ends_in(PAGING) {
         return false;
     }
-    is_in(NAMES) || ends_in(ENDINGS) || (is_in(AMBIGUOUS_NAMES) && value.len() >= LONG_VALUE)
+    names_password
+        || is_in(NAMES)
+        || ends_in(ENDINGS)
+        || (is_in(AMBIGUOUS_NAMES) && value.len() >= LONG_VALUE)
 }
 
 /// Whether `json` is the answer to a login, or to a request for a token (RFC 6749 §5.1).
@@ -213,6 +223,7 @@ mod tests {
             "/in?next=%252Fa%253Ftoken%253D@",
             "/in?next=/a?token=@&é",
             "/a?code=@",
+            "/a?password_confirmation=@&password1=@&user_pass=@&newPwd=@&token2=@",
         ] {
             let removed = without_credentials(&url.replace('@', "0123456789abcdef%2Bé"));
             assert_eq!(removed, url.replace('@', REMOVED));
@@ -223,7 +234,13 @@ mod tests {
 
     #[test]
     fn ordinary_parameters_stay() {
-        for url in ["/?code=US&key=title", "/?q=token", "/?pageToken=x", "/?token=", "/token=1"] {
+        for url in [
+            "/?code=US&key=title",
+            "/?q=token&passage=1&bypass=1",
+            "/?pageToken=x",
+            "/?token=",
+            "/token=1",
+        ] {
             assert_eq!(without_credentials(url), url);
             assert!(!needs_credential(url));
         }

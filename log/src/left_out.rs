@@ -30,6 +30,8 @@ pub enum Omission {
     Unread,
     /// The reference has no `http` or `https` target, so a browser fetches nothing for it either.
     NotHttp,
+    /// The URL was erased from the log before.
+    Erased,
     /// A document has scripts, and no browser ran them. What they would show is not known.
     Scripts,
     /// A playlist of audio or video was fetched without its segments.
@@ -52,6 +54,7 @@ impl fmt::Display for LeftOut {
             Omission::NotAsked => write!(f, "{resources}, as only the target was asked for"),
             Omission::Limit => write!(f, "{resources} past the limits of one capture"),
             Omission::Password => write!(f, "{resources} with a password in the URL"),
+            Omission::Erased => write!(f, "{resources} whose address was erased from this log"),
             Omission::NotHttp => write!(f, "{resources} with no http or https target"),
             Omission::Scripts => {
                 write!(

@@ -110,9 +110,11 @@ impl Retrieved {
         loads
     }
 
-    /// Whether `target` sent its visitor to a login form at another address.
-    pub(crate) fn is_login_redirect(&self, target: &str) -> bool {
-        self.fetch.is_login_at(target, self.fetch.final_target(target), &self.body)
+    /// Whether `page` sent its visitor to a login form at another address.
+    ///
+    /// This is the answer for `target`, which is `page` itself or where a refresh sent its visitor.
+    pub(crate) fn leads_to_login(&self, page: &str, target: &str) -> bool {
+        self.fetch.is_login_at(page, self.fetch.final_target(target), &self.body)
     }
 }
 

@@ -202,7 +202,9 @@ impl Record {
             || rendering.is_some()
             || document.as_ref().is_some_and(|document| document.address.is_some())
             || withheld.as_ref().is_some_and(|withheld| withheld.whole)
-            || left_out.iter().any(|left_out| left_out.reason.is_blind_spot())
+            || left_out.iter().any(|left_out| {
+                left_out.reason.is_blind_spot() || left_out.reason == crate::Omission::Erased
+            })
             || resources.iter().any(|resource| resource.binding.has_no_base());
         let needs_2 = !left_out.is_empty()
             || !resources.is_empty()

@@ -14,8 +14,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright  # type: ignore[import-not-found]
-from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-not-found]
-from warcio.warcwriter import WARCWriter  # type: ignore[import-not-found]
+from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
+from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
 
 def with_playwright(content: str, har: str, url: str) -> None:

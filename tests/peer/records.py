@@ -20,7 +20,7 @@ NO_BASE = {"uri": "about:blank", "source": "default"}
 MARKED = {
     2: "left_out withheld resources kept columns response excluded-host not-recorded",
     3: "removed address whole method recoded request names unconfirmed credential scripts"
-    " segments login rendering",
+    " erased segments login rendering",
 }
 
 

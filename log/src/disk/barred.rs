@@ -6,7 +6,8 @@ use std::fs::File;
 use super::Log;
 use crate::withheld::{address_digest, mark, marks_of};
 use crate::{
-    Digest, FailureKind, Fetch, FileError, Fixity, LOCK, LogError, Reader, Record, SignedRecord,
+    Digest, FailureKind, Fetch, FileError, Fixity, LOCK, LeftOut, LogError, Omission, Reader,
+    Record, SignedRecord,
 };
 
 /// The marks of what is withheld, by the id of the withheld record.
@@ -97,6 +98,54 @@ impl Log {
         }
         for resource in &mut record.resources {
             leave_out(&mut resource.fetch, &mut resource.content);
+        }
+        self.leave_out_erased_addresses(record);
+    }
+
+    /// Takes out the redirects and resources that name an erased address, and that nothing rests on.
+    fn leave_out_erased_addresses(&self, record: &mut Record) {
+        let end_before_erased = |fetch: &mut Fetch| {
+            let is_stopped = fetch.failure == Some(FailureKind::withheld());
+            let Some(hop) =
+                fetch.redirects.pop_if(|hop| is_stopped && self.has_erased(hop.binding.target()))
+            else {
+                return;
+            };
+            (fetch.status, fetch.response) = (Some(hop.status), hop.response);
+            for response in fetch.response.iter_mut() {
+                response.omitted +=
+                    response.headers.extract_if(.., |(name, _)| name == "location").count() as u64;
+            }
+        };
+        if record.resources.is_empty() {
+            record.fetch.iter_mut().for_each(end_before_erased);
+        }
+        let parents: HashSet<_> =
+            record.resources.iter().filter_map(|resource| resource.parent).collect();
+        let mut positions = Vec::new();
+        for (position, mut resource) in
+            std::mem::take(&mut record.resources).into_iter().enumerate()
+        {
+            positions.push(record.resources.len());
+            if !parents.contains(&position) && resource.content.is_none() {
+                if self.has_erased(resource.binding.target()) {
+                    match record
+                        .left_out
+                        .iter_mut()
+                        .find(|left_out| left_out.reason == Omission::Erased)
+                    {
+                        Some(left_out) => left_out.count += 1,
+                        None => {
+                            record.left_out.push(LeftOut { count: 1, reason: Omission::Erased })
+                        }
+                    }
+                    continue;
+                }
+                end_before_erased(&mut resource.fetch);
+            }
+            resource.parent =
+                resource.parent.map(|parent| positions.get(parent).copied().unwrap_or(parent));
+            record.resources.push(resource);
         }
     }
 }

@@ -306,7 +306,14 @@ impl AnswerSource for Importer<'_, '_> {
             self.loads
                 .insert(if loads.depends_on_page { this_page } else { any_page }, loads.clone());
         }
-        let is_login = is_page && got.is_login_redirect(target);
+        let is_login = request.leaves_page() && {
+            let (Start::At(moment) | Start::For(moment)) = self.page;
+            let page = if is_page { target } else { &self.timeline.answers[moment].recorded.url };
+            if got.body.is_empty() && got.fetch.needs_body(request) {
+                got.body = body.bytes.to_vec();
+            }
+            got.leads_to_login(page, target)
+        };
         Ok(Answer { fetch: got.fetch, content: got.content, loads, is_login })
     }
 

@@ -197,7 +197,17 @@ impl Fetcher {
             self.send(job, &hop).map_err(&mut recorded)
         });
         let received = answer.and_then(|answer| {
-            self.receive(job, answer, fetch.needs_body(wanted), |_| false).map_err(recorded)
+            let is_json =
+                fetch.media_type.as_ref().is_some_and(|media_type| media_type.contains("json"));
+            let is_secret =
+                |body: &[u8]| is_json && refseal_manifest::log::hands_out_credential(body, true);
+            let received =
+                self.receive(job, answer, is_json || fetch.needs_body(wanted), is_secret);
+            match received.map_err(recorded)? {
+                (None, _) => Err(refseal_manifest::log::FailureKind::Credential
+                    .because("the answer contains a credential")),
+                whole => Ok(whole),
+            }
         });
         stop.map_or(Ok(()), Err)?;
         let (content, body) =

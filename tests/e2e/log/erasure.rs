@@ -207,7 +207,9 @@ fn withheld_content_comes_back_only_when_that_is_asked_for() {
         site.fetch(&sandbox, "/team", "");
         assert_eq!(site.asked(), ["/about", "/logo", "/team", "/copy"]);
         let team = records(&sandbox).pop().unwrap();
-        assert_eq!([0, 1].map(|at| &team["resources"][at]["failure"]["kind"]), ["withheld"; 2]);
+        let kinds = team["resources"].as_array().unwrap().iter().map(|got| &got["failure"]["kind"]);
+        // The address of an erased image is not named again.
+        assert_eq!(Vec::from_iter(kinds), vec!["withheld"; if whole.is_empty() { 2 } else { 1 }]);
         sandbox.run("log recheck log --allow-private --record").exits(1);
         assert_forgotten(&sandbox, if whole.is_empty() { "log/content" } else { "log" });
 
@@ -289,4 +291,22 @@ fn a_copy_that_a_sync_tool_left_is_named() {
         ["no-checkpoint", "stray-copy"]
     );
     sandbox.run("log withhold log 1 --whole --reason x").exits(0).says("conflicted copy");
+}
+
+#[test]
+fn an_erased_address_is_not_signed_again_as_a_redirect_or_a_resource() {
+    let (site, sandbox) = (people(), Sandbox::new());
+    site.fetch(&sandbox, "/jane-doe", "");
+    sandbox.run("log withhold log 1 --whole --reason order").exits(0);
+    site.answer("/hop", 302, &[("Location", "/jane-doe")], "");
+    site.put(
+        "/page",
+        "text/html",
+        "<iframe src=jane-doe></iframe><link rel=stylesheet href=s><img src=hop>",
+    );
+    site.put("/s", "text/css", "a { background: url(other) }");
+    site.fetch(&sandbox, "/hop", "");
+    site.fetch(&sandbox, "/page", "");
+    assert_forgotten(&sandbox, "log/records");
+    assert_eq!(records(&sandbox)[3]["left_out"], json!([{ "count": 1, "reason": "erased" }]));
 }

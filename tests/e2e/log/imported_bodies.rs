@@ -60,7 +60,7 @@ fn a_viewer_and_an_aborted_download_are_failures() {
         [("viewer-for-a-pdf.har", "unconfirmed"), ("aborted-download.har", "cut-short")]
     {
         let (sandbox, run) = import(name, "");
-        run.exits(0).says("recorded as a failure");
+        run.exits(0).says("1 only as a failure");
         assert_eq!(outcome(&sandbox, &records(&sandbox)[0]), kind);
     }
 }

@@ -56,3 +56,12 @@ fn tables_documents_and_odd_spellings_lose_their_credentials_too() {
     assert_eq!(records(&sandbox)[1]["target"], "https://example.org/v2/?token=REMOVED#a");
     sandbox.shell("grep -r hunter2 log").exits(1);
 }
+
+#[test]
+fn an_answer_that_hands_out_a_token_is_not_stored() {
+    let (site, sandbox) = (Site::empty(), Sandbox::new());
+    site.put("/", "application/json", r#"{"access_token": "hunter2"}"#);
+    site.fetch(&sandbox, "/", "");
+    assert_eq!(records(&sandbox)[0]["failure"]["kind"], "credential");
+    sandbox.shell("grep -r hunter2 log").exits(1);
+}

@@ -109,3 +109,15 @@ fn a_fetch_asks_as_a_browser_does_and_the_record_says_how() {
     assert_eq!(Value::from_iter(names), json!(["accept", "accept-encoding", "user-agent"]));
     assert!(record["resources"][0]["fetched"].as_str() >= record["time"].as_str());
 }
+
+#[test]
+fn a_refresh_to_a_login_form_is_one_too() {
+    let (site, sandbox) = (Site::empty(), Sandbox::new());
+    site.put("/a", "text/html", "<meta http-equiv=refresh content='0;url=gate'>");
+    site.put("/gate", "text/html", "<input type=password>");
+    site.fetch(&sandbox, "/a", "");
+    assert_eq!(
+        each(&sandbox.run("log recheck log --strict --json").exits(1), "verdict")[0],
+        "login-form"
+    );
+}

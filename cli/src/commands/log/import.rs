@@ -18,7 +18,7 @@ use crate::commands::check::{TableArgs, refuse};
 use crate::json_list::JsonList;
 use crate::keys::KeyArgs;
 use crate::outcome::{Failure, Outcome, Verdict};
-use crate::terminal::{self, BAD, GOOD, Out};
+use crate::terminal::{self, BAD, CAUTION, GOOD, Out};
 
 /// Sign the complete rows of a table, or the pages in a web archive, into a log, marked as imported
 ///
@@ -98,6 +98,8 @@ impl<'a> Source<'a> {
 struct Added {
     records: u64,
     first: Option<u64>,
+    /// How many of those records say that their target gave no content.
+    failures: usize,
     /// In a dry run of a web archive, the target of each record and the addresses of its resources.
     addresses: Vec<(String, Vec<String>)>,
 }
@@ -117,7 +119,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     };
     if args.json {
         return JsonList::fill("left_out", out, |list, out| -> Result<Value, Failure> {
-            let (Added { records, first, addresses }, left_out) =
+            let (Added { records, first, failures, addresses }, left_out) =
                 import(&mut |row| list.push(row, out))?;
             let (ok, dry_run) = (left_out == 0, args.dry_run);
             let targets = addresses
@@ -125,12 +127,12 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
                 .map(|(url, resources)| json!({ "url": url, "resources": resources }));
             let targets = Vec::from_iter(targets);
             Ok(
-                json!({ "ok": ok, "imported": records, "first_record": first, "dry_run": dry_run, "targets": targets }),
+                json!({ "ok": ok, "imported": records, "failures": failures, "first_record": first, "dry_run": dry_run, "targets": targets }),
             )
         });
     }
     let (whole, place) = if is_archive { ("target", "response") } else { ("row", "line") };
-    let (Added { records, first, addresses }, left_out) =
+    let (Added { records, first, failures, addresses }, left_out) =
         import(&mut |row| print(row, place, out))?;
     for (target, resources) in &addresses {
         out.line(target)?;
@@ -139,8 +141,23 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (ok, all) = (left_out == 0, Count::of(records + left_out, whole));
     let start = first.map_or(String::new(), |first| format!(", from record {first} on"));
     let label = if args.dry_run { "would import" } else { "imported" };
-    let summary = format!("{} of {all}{start}", Count(records));
-    out.labelled(if ok { GOOD } else { BAD }, label, summary)?;
+    let failed = if failures > 0 {
+        format!("; {failures} only as a failure, with no content")
+    } else {
+        String::new()
+    };
+    let summary = format!("{} of {all}{start}{failed}", Count(records));
+    out.labelled(
+        if !ok {
+            BAD
+        } else if failures > 0 {
+            CAUTION
+        } else {
+            GOOD
+        },
+        label,
+        summary,
+    )?;
     if !ok && first.is_some() && !is_archive {
         out.flush()?;
         terminal::hint("fix those rows in a table of their own: this one would be imported again");
@@ -241,7 +258,8 @@ impl Args {
             named.iter().try_for_each(|digest| writer.log.keep(import.bodies[digest]).map(drop))?;
             Ok(writer.append(&mut import.records)?.start)
         })?;
-        Ok(Added { addresses, ..added })
+        let failures = import.records.iter().filter(|record| record.content.is_none()).count();
+        Ok(Added { addresses, failures, ..added })
     }
 
     /// The log with what it has withheld, unless it is new or that is wanted again.
@@ -263,7 +281,7 @@ impl Args {
         let first = writes
             .then(|| write(&Writer::open_to_fetch(&self.log, &self.key, self.again)?))
             .transpose()?;
-        Ok(Added { records, first, addresses: Vec::new() })
+        Ok(Added { records, first, failures: 0, addresses: Vec::new() })
     }
 
     /// Records cannot be taken out again, so a warning after the fact would come too late.
