@@ -12,18 +12,18 @@ use refseal_manifest::verify::Summary;
 
 use crate::outcome::Failure;
 
-/// Reads the file. One that is not there yet, or is empty, remembers nothing.
+/// Reads the file. One that is not there yet remembers nothing. An empty one is refused: a full disk
+/// or a failed copy leaves that, and the monitor would start afresh unseen.
 pub fn read(path: &Path) -> Result<NewestSeals, Failure> {
     let mut bytes = Vec::new();
     match open_regular(path).and_then(|file| file.bytes().read_to_end(&mut bytes)) {
         // A link that dangles may lead to a disk that is not mounted.
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {}
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
+            return Ok(NewestSeals::default());
+        }
         read => drop(read.map_err(FileError::at("read", path))?),
     }
     let text = UTF_8.decode(&bytes).0;
-    if text.trim().is_empty() {
-        return Ok(NewestSeals::default());
-    }
     serde_json::from_str(&text).map_err(|cause| {
         Failure::refused(format_args!("{} is not a file of --remember: {cause}", path.display()))
             .hint("restore it from a copy, or name a new file to start afresh")

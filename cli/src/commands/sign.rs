@@ -54,7 +54,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Out) -> Outcome {
-    let mut policy = args.trust.policy()?;
+    let mut policy = args.trust.policy_at(&args.bundle.bundle, args.base.as_deref())?;
     policy.count_retired_keys();
     if args.log.is_some() || Checkpoint::is_at(&args.bundle.bundle) {
         return sign_checkpoint(&args, &policy, out);

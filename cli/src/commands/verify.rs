@@ -59,7 +59,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, out: &mut Out) -> Outcome {
-    let policy = args.trust.policy_for(&[&args.bundle.bundle])?;
+    let policy = args.trust.policy_at(&args.bundle.bundle, args.base.as_deref())?;
     let newest = args.remember.as_deref().map(remember::read).transpose()?;
     let on_pass =
         |passed: &Summary| args.remember.iter().try_for_each(|path| remember::add(path, passed));

@@ -56,6 +56,16 @@ impl KeyArgs {
         certificate: PublicKey,
         path: &Path,
     ) -> Result<Box<dyn Signer>, Failure> {
+        if let Some(expiry) =
+            certificate.certificate_expiry().filter(|end| *end <= jiff::Timestamp::now())
+        {
+            let expired = format!("the certificate {} expired at {expiry}", path.display());
+            // SOURCE_DATE_EPOCH may ask for an old seal to be made again.
+            if expiry <= crate::clock::creation_time()? {
+                return Err(Failure::refused(expired).hint("ask its authority for a new one"));
+            }
+            terminal::note(expired);
+        }
         let beside = path.to_str().and_then(|path| path.strip_suffix("-cert.pub")).map(Path::new);
         let key = match beside.filter(|private| private.is_file()) {
             Some(private) => self.open(read(private)?, private.to_owned())?,

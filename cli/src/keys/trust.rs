@@ -67,6 +67,11 @@ impl TrustArgs {
         self.policy()
     }
 
+    /// The same for one bundle, which may be a copy from the site at `base`.
+    pub fn policy_at(&self, bundle: &Path, base: Option<&str>) -> Result<Policy, Failure> {
+        self.policy_for(&[bundle, Path::new(base.unwrap_or_default())])
+    }
+
     /// Reads the files, and fetches the URLs. It never makes a key or asks for a passphrase.
     pub fn policy(&self) -> Result<Policy, Failure> {
         let mut policy = Policy::new(Timestamp::now());

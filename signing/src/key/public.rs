@@ -130,6 +130,11 @@ impl PublicKey {
         self.certificate.is_some()
     }
 
+    /// The time from which its certificate is no longer valid, if it has one that ends.
+    pub fn certificate_expiry(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::from_second(self.certificate()?.lifetime.1.try_into().ok()?).ok()
+    }
+
     /// The key alone.
     pub fn without_certificate(&self) -> Self {
         Self { blob: self.blob.clone(), certificate: None }

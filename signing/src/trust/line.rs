@@ -60,9 +60,13 @@ impl TrustLine {
         if self.key != signer.digest() {
             return None;
         }
-        let names = principals::effective(&self.principals);
+        let mut names = principals::effective(&self.principals);
         if names.is_empty() && !self.principals.is_empty() {
             return None;
+        }
+        // A `.pub` file comes from the key's owner, so a name in it vouches for nothing.
+        if self.listed_in.as_ref().is_some_and(|list| list.to_ascii_lowercase().ends_with(".pub")) {
+            names.clear();
         }
         let standing = if self.options.cert_authority {
             Standing::CertAuthority

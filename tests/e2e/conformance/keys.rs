@@ -84,7 +84,7 @@ pub const RECIPES: &[Recipe] = &[
         s.seal_certified("-n author@example.org");
     }),
     ("certificate-expired", "The key's certificate has expired.", |s| {
-        s.seal_certified("-n author@example.org -V 20200101:20210101").fails("untrusted");
+        s.seal_certified("-n author@example.org -V 20200101:20260601").fails("untrusted");
     }),
     ("certificate-other-name", "The authority is not trusted for the certificate's name.", |s| {
         s.seal_certified("-n author@example.com").fails("untrusted");

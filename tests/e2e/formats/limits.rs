@@ -126,7 +126,7 @@ fn a_pdf_is_limited_in_its_streams_objects_and_values() {
 fn a_file_that_must_be_held_in_memory_is_limited() {
     let subject = Subject::of("a.mhtml", "");
     std::fs::File::create(subject.sandbox.path("a.mhtml")).unwrap().set_len(257 << 20).unwrap();
-    subject.seal().exits(2).says("held in memory").says("--bytes-only");
+    subject.seal().exits(2).says("kept in memory").says("--bytes-only");
 }
 
 #[test]

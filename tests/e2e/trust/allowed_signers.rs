@@ -133,6 +133,11 @@ fn a_name_is_given_only_with_who_vouches_for_it() {
         sandbox.run(&format!("verify site --trust {trust}")).exits(0).says(&line);
     }
     assert_eq!(signer(&verify(&sandbox, "--trust signers"), "listed_in"), "signers");
+    sandbox.write("a.pub", sandbox.read("signers"));
+    sandbox
+        .run("verify site --trust a.pub")
+        .exits(0)
+        .says(&format!("signer: {key} (from a.pub), "));
 }
 
 #[test]

@@ -15,6 +15,12 @@ fn organisation() -> Sandbox {
     sandbox
 }
 
+/// Seals at a date before any of the tests' certificates expires.
+fn seal_long_ago(sandbox: &Sandbox) {
+    let seal = format!("$REFSEAL seal site --base {BASE} --force --key a-cert.pub");
+    sandbox.shell(&format!("SOURCE_DATE_EPOCH=0 {seal}")).exits(0);
+}
+
 fn certify(sandbox: &Sandbox, key: &str, options: &str) {
     with_fido(sandbox, &format!("ssh-keygen -q -s ca -I id {options} {key}.pub")).exits(0);
 }
@@ -39,7 +45,7 @@ fn a_certificate_counts_exactly_when_ssh_keygen_accepts_it() {
     ] {
         allow(&sandbox, &[(line, "ca")]);
         certify(&sandbox, "a", options);
-        seal_with(&sandbox, "a-cert.pub").exits(0);
+        seal_long_ago(&sandbox);
         let run = verify(&sandbox, "--trust signers").exits(i32::from(standing != "trusted"));
         assert_eq!(signer(&run, "standing"), standing, "{line} {options}");
         let theirs = sandbox.shell(
@@ -133,7 +139,8 @@ fn a_threshold_counts_the_people_that_certificates_name() {
 fn a_timestamp_keeps_a_signature_valid_after_its_certificate() {
     let sandbox = organisation();
     certify(&sandbox, "a", "-n ann@example.org -V 20190101:20210101");
-    seal_with(&sandbox, "a-cert.pub").exits(0);
+    seal_with(&sandbox, "a-cert.pub").exits(2).says("expired at 202");
+    seal_long_ago(&sandbox);
     let authority = Authority::new("tsa", year(2020));
     sandbox.write("root.der", authority.root());
     authority.stamp(&sandbox, SEAL).exits(0);

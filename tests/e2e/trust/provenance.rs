@@ -121,14 +121,13 @@ fn only_a_pass_is_remembered_and_a_damaged_file_is_kept() {
     sandbox.run("verify site --trust a.pub --strict --remember memory").exits(1);
     assert!(!sandbox.path("memory").exists());
     release(&sandbox, "old", 10, "").exits(0);
-    sandbox.write("memory", "");
     remembering(&sandbox, "new").exits(0);
 
     let text = String::from_utf8(sandbox.read("memory")).unwrap();
     let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     sandbox.write("memory", Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes)));
     remembering(&sandbox, "old").exits(1);
-    for other in [&text[..text.len() / 2], "{\"findings\": []}"] {
+    for other in ["", &text[..text.len() / 2], "{\"findings\": []}"] {
         sandbox.write("memory", other);
         remembering(&sandbox, "new").exits(2).says("not a file of --remember");
         assert_eq!(sandbox.read("memory"), other.as_bytes());

@@ -59,7 +59,11 @@ fn an_address_that_cannot_vouch_gives_no_verdict() {
         .exits(2)
         .says("must use https");
     let site = server.url("/docs/").replace("http:", "HTTP:");
-    for command in [format!("verify {site}"), format!("diff site {site}")] {
+    for command in [
+        format!("verify {site}"),
+        format!("diff site {site}"),
+        format!("verify site --base {site}"),
+    ] {
         sandbox.run(&format!("{command} --trust {keys}")).exits(2).says("is on the site");
     }
 }

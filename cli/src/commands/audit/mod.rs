@@ -177,7 +177,8 @@ fn read(args: &Args, bundle: &Bundle) -> Result<Audit, Failure> {
                 return Err(Failure::refused("the bundle has a seal, which says how it is read")
                     .hint("--exclude, --no-default-exclusions and --rules are for a bundle with no seal"));
             }
-            let (policy, bar) = (args.trust.policy()?, Bar::new("verifying", "files"));
+            let (policy, bar) =
+                (args.trust.policy_at(bundle.path(), base)?, Bar::new("verifying", "files"));
             let checks = Checks { strict: args.verdict.strict, ..args.checks.of(&policy, base) };
             return Ok(Audit::sealed(bundle, &seal, &checks, keep, &bar)?);
         }

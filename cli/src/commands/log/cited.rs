@@ -31,7 +31,7 @@ pub fn read(
         }
         seal => seal.map_err(refseal_manifest::Error::from)?,
     };
-    let policy = trust.policy()?;
+    let policy = trust.policy_at(bundle.path(), base)?;
     let checks = Checks { found_at: base, ..Checks::new(&policy) };
     Cited::by(&bundle, &seal, &checks, &options, &Bar::new("verifying", "files"))?
         .map_err(|report| unverified(bundle.path(), &report))
