@@ -38,7 +38,8 @@ COMPUTED = {
     "vite": r"favicon\.ico",
 }
 CHROMIUM = """chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync
-    --disable-background-networking --disable-component-update --no-proxy-server --enable-logging=stderr
+    --disable-background-networking --disable-component-update --no-proxy-server
+    --enable-logging=stderr
     --user-data-dir=profile --log-net-log=net.json --virtual-time-budget=3000 --dump-dom"""
 
 
