@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use refseal_common::Count;
+use refseal_readers::{Format, Revision};
 use refseal_seal::Manifest;
 use refseal_seal::entry::Content;
 use serde::Serialize;
@@ -34,14 +35,20 @@ impl NotRead {
     pub fn of(manifest: &Manifest) -> Self {
         let files = manifest.files().iter().filter(|file| file.is_plain_bytes);
         let mut counts = Self::default();
-        files.for_each(|file| counts.add(&file.path, file.content));
+        files.for_each(|file| {
+            counts.add(&file.path, file.content, manifest.statement().reader_revision())
+        });
         counts
     }
 
-    /// Takes in a file that was taken as plain bytes.
-    pub fn add(&mut self, path: &str, content: Content) {
+    /// Takes in a file that was taken as plain bytes by the readers of `revision`.
+    pub fn add(&mut self, path: &str, content: Content, revision: Revision) {
         // An empty file has nothing in it, and a symlink that is not followed has a note.
         if !matches!(content, Content::File(fixity) if fixity.size > 0) {
+            return;
+        }
+        // A script is plain bytes only after a search that found nothing.
+        if Format::from_path_at(path, revision) == Some(Format::Script) {
             return;
         }
         let name = path.rsplit('/').next().unwrap_or(path);

@@ -130,7 +130,7 @@ impl Audit {
         }
         for (path, file) in self.survey.paths().zip(&self.index.0) {
             if let (FileState::Read(fixity), false) = (file.state, file.has_references) {
-                counts.not_read.add(path, Content::File(fixity));
+                counts.not_read.add(path, Content::File(fixity), Default::default());
             }
         }
         counts.files = files.len() as u64;

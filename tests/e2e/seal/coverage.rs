@@ -7,8 +7,17 @@ use crate::support::{BASE, Run, Sandbox, repository};
 
 #[test]
 fn files_of_unknown_types_are_counted_by_extension() {
-    let names =
-        ["a.blend", "b/c.BLEND", "data.json", "Makefile", "a.png", "a.woff2", "a.txt", "a.css"];
+    let names = [
+        "a.blend",
+        "b/c.BLEND",
+        "data.json",
+        "Makefile",
+        "a.png",
+        "a.woff2",
+        "a.txt",
+        "a.css",
+        "a.js",
+    ];
     let sandbox = Sandbox::with(&[("site/empty.bin", "")]);
     names.iter().for_each(|name| sandbox.write(&format!("site/{name}"), "{}"));
     let expected = json!({".blend": 2, ".json": 1, "(none)": 1});

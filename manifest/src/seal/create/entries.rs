@@ -148,7 +148,7 @@ impl Job<'_> {
                         return Err(Error::ContainsKey(file.path.clone()));
                     }
                     if item.treatment == Treatment::Bytes && item.name.member.is_none() {
-                        run.not_read.add(&file.path, item.content);
+                        run.not_read.add(&file.path, item.content, self.request.settings.revision);
                     }
                     let found = invented(location, item);
                     run.add_invented(found.len() as u64, found);
