@@ -82,7 +82,7 @@ impl TargetState {
 /// One way in which two captures differ, or could not be compared.
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
-    /// What differs: `text`, `links`, `images`, `content`, `media-type`, `redirects`, `refresh`, `resources`, `headers`,
+    /// What differs: `text`, `links`, `images`, `picture`, `content`, `media-type`, `redirects`, `refresh`, `resources`, `headers`,
     /// `server` or `certificates`.
     pub part: &'static str,
     /// The URL of the resource that it is about, unless it is about the target itself.

@@ -207,7 +207,7 @@ pub(crate) fn explain(
     let pages = shown.zip(now.shown.as_ref());
     let files =
         |capture: &Capture| capture.rendering.as_ref().and_then(|seen| seen.text.zip(seen.outline));
-    let changes = match (pages, files(then).zip(files(now))) {
+    let mut changes = match (pages, files(then).zip(files(now))) {
         (Some((old, new)), _) => old.changes(new),
         // Without the files, their digests still tell whether anything changed.
         (None, Some((old, new))) if old == new => Vec::new(),
@@ -218,6 +218,15 @@ pub(crate) fn explain(
         )],
         (None, None) => return,
     };
+    // Styles, canvases and closed shadow trees show only in the picture. With the same bytes, another
+    // picture is only another moment of an animation.
+    let picture = |capture: &Capture| capture.rendering.as_ref().and_then(|seen| seen.picture);
+    let has_other_bytes =
+        differences.iter().any(|difference| difference.verdict > Some(TargetState::Moved));
+    if changes.is_empty() && has_other_bytes && picture(then) != picture(now) {
+        let message = "it has the same text, links and images, but looks different".to_owned();
+        changes.push(Difference::of_page("picture", TargetState::Changed, message));
+    }
     let has_same_code = pages.is_some_and(|(old, new)| old.code == new.code);
     let missed = BTreeSet::from_iter(
         now.missed().map(|resource| without_fragment(resource.binding.target())),

@@ -11,9 +11,6 @@ const WORD_BREAKS: &str = "article blockquote br button c cr dd div dt figcaptio
 /// Elements whose content a reader does not see as text.
 const UNSEEN: &str = "delText instrText posOffset script style";
 
-/// Attributes that can show or hide something by themselves.
-const SHOWING: [&str; 6] = ["hidden", "style=", "srcdoc=", "value=", "alt=", "http-equiv="];
-
 /// What is between the tags of a document.
 #[derive(Default)]
 pub struct MarkupText {
@@ -62,8 +59,10 @@ impl MarkupText {
     }
 }
 
+/// Any tag may, by a style sheet. Only these are known not to, and they are where tokens are kept.
 fn can_show_or_hide(name: &str, tag: &str) -> bool {
     let tag = tag.to_ascii_lowercase().replace(['"', '\''], "");
     let is_hidden_field = name.eq_ignore_ascii_case("input") && tag.contains("type=hidden");
-    !is_hidden_field && SHOWING.iter().any(|attribute| tag.contains(attribute))
+    let is_metadata = name.eq_ignore_ascii_case("meta") && !tag.contains("http-equiv");
+    !is_hidden_field && !is_metadata && !tag.starts_with("!--")
 }

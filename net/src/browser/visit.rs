@@ -65,6 +65,8 @@ fn show(tab: &mut Tab, visit: &Visit, page: &mut ShownPage) -> Result<(), Browse
     if let Some(profile) = visit.profile {
         profile.apply_to(tab, visit.url)?;
     }
+    let timers = json!({ "source": include_str!("timers.js") });
+    tab.call("Page.addScriptToEvaluateOnNewDocument", timers)?;
     if !tab.navigate(visit.url)? {
         return Ok(());
     }
@@ -94,7 +96,7 @@ fn settle(tab: &mut Tab, deadline: Instant) -> Result<bool, BrowserError> {
             Err(BrowserError::Refused(_)) => json!({ "moved": true }),
             scrolled => scrolled?,
         };
-        if scrolled["moved"] == true {
+        if scrolled["moved"] == true || has_timer(tab)? {
             tab.events.traffic.count(0);
         }
         if scrolled["unfinished"] == true {
@@ -113,6 +115,15 @@ fn settle(tab: &mut Tab, deadline: Instant) -> Result<bool, BrowserError> {
         })?;
     }
     Ok(false)
+}
+
+/// Whether the page is waiting for a timer, after which it may show more.
+fn has_timer(tab: &mut Tab) -> Result<bool, BrowserError> {
+    match tab.call("Runtime.evaluate", json!({ "expression": "window.refsealHasTimer === true" })) {
+        // The page has gone on to another.
+        Err(BrowserError::Refused(_)) => Ok(true),
+        result => Ok(result?["result"]["value"] == true),
+    }
 }
 
 /// Reads the frames of one process. If one cannot be read, gives the reason.

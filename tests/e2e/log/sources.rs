@@ -148,7 +148,9 @@ fn a_recheck_names_the_words_and_links_that_changed_in_a_plain_fetch() {
         json!([true, "same-text"])
     );
     sandbox.run("log recheck log 1").exits(1).says("1 target: 1 same-text");
-    for hiding in ["<style>p { display: none }</style>", "<div hidden>"] {
+    for hiding in
+        ["<style>p { display: none }</style>", "<div hidden>", "<div class=gone>", "<del>"]
+    {
         publish("2", &format!("{hiding}{page}"));
         assert_eq!(recheck()["targets"][0]["verdict"], "changed", "{hiding}");
     }

@@ -59,5 +59,5 @@ fn the_certificate_is_checked_kept_and_compared() {
     assert_eq!(sandbox.read(&format!("log/content/{kept}")), sandbox.read("first.pem"));
     run("root.pem", "log recheck log").says("the server sends other certificates");
     run("root.pem", &add).says("not valid for name");
-    run("second.pem", &add).says("UnknownIssuer");
+    run("second.pem", &add).says("UnknownIssuer").says("SSL_CERT_FILE");
 }

@@ -84,3 +84,23 @@ fn a_vite_application_is_captured_and_its_change_is_named() {
     ];
     assert_eq!(recheck(&sandbox, ""), ("changed".to_owned(), expected.to_vec()));
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn text_that_comes_after_a_timer_is_seen_and_so_is_a_change_of_style() {
+    let (site, sandbox) = (Site::empty(), Sandbox::new());
+    let script =
+        "setTimeout(async () => late.textContent = await (await fetch('/late')).text(), 2500)";
+    let publish = |days: u32| {
+        let style = format!("<style>p::after {{ content: '{days} days' }}</style>");
+        site.put("/", HTML, format!("{style}<p id=late>Loading</p><script>{script}</script>"));
+    };
+    publish(30);
+    site.put("/late", "text/plain", "Within");
+    let record = capture(&sandbox, &site.server.url("/"), "");
+    assert_eq!(super::text(&sandbox, &record), "Within\n");
+    publish(7);
+    let (verdict, differences) = recheck(&sandbox, "--allow same-text");
+    assert_eq!(verdict, "changed");
+    assert!(differences.len() == 1 && differences[0].starts_with("picture "), "{differences:?}");
+}
