@@ -5,6 +5,7 @@
 
 #![warn(unreachable_pub)]
 
+#[doc(hidden)]
 pub mod archive;
 mod archive_root;
 mod bundle;
@@ -15,6 +16,7 @@ mod exclusions;
 mod files;
 mod glob_set;
 mod globs;
+#[doc(hidden)]
 pub mod host;
 pub mod limits;
 mod listing;
@@ -26,18 +28,26 @@ mod payload;
 mod symlinks;
 
 pub use archive::{NameEncoding, UnknownEncoding};
-pub use bundle::{Bundle, ListOptions};
+pub use bundle::Bundle;
+#[doc(hidden)]
+pub use bundle::ListOptions;
 pub use error::BundleError;
 pub use exclusions::Exclusions;
 pub use files::{Files, Node, NodeKind, Scratch};
 pub use globs::Globs;
-pub use listing::{Listed, ListedKind, Listing, Unfollowed};
+pub use listing::Unfollowed;
+#[doc(hidden)]
+pub use listing::{Listed, ListedKind, Listing};
+#[doc(hidden)]
+pub use location::container_root;
 pub use location::{
-    BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, check_is_no_doi,
-    container_root, with_scheme,
+    BaseMistake, DEFAULT_BASE, Location, LocationError, check_base, check_is_no_doi, with_scheme,
 };
 pub use name::{Name, SEAL_NAME};
 pub use opened::Opened;
+#[doc(hidden)]
 pub use packed::SealLayout;
 pub use payload::{BAG_DECLARATION, PAYLOAD_FOLDER};
-pub use refseal_common::{ReadAt, SharedBytes, Span};
+#[doc(hidden)]
+pub use refseal_common::Span;
+pub use refseal_common::{ReadAt, SharedBytes};

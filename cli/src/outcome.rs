@@ -11,13 +11,13 @@ pub type Outcome = Result<Verdict, Failure>;
 /// The end of a command that ran and has printed its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    Holds,
+    Passes,
     Fails,
 }
 
 impl Verdict {
-    pub fn of(holds: bool) -> Self {
-        if holds { Self::Holds } else { Self::Fails }
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Passes } else { Self::Fails }
     }
 }
 
@@ -80,7 +80,7 @@ impl Failure {
 /// Prints what is left to say, and gives the exit status.
 pub fn conclude(outcome: Outcome) -> ExitCode {
     match outcome {
-        Ok(Verdict::Holds) => ExitCode::SUCCESS,
+        Ok(Verdict::Passes) => ExitCode::SUCCESS,
         Ok(Verdict::Fails) => ExitCode::from(1),
         Err(failure) => {
             terminal::message(terminal::BAD, "error", failure.message());

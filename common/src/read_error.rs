@@ -27,7 +27,7 @@ pub enum ReadError {
     #[error("{0}")]
     Ambiguous(String),
     /// Its name is that of many kinds of file, and its content is of none that has references.
-    #[error("its content is of no format that holds references")]
+    #[error("its content is of no format that contains references")]
     OtherFormat,
     /// It is past a limit.
     #[error(transparent)]

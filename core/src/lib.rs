@@ -34,13 +34,18 @@ mod whatwg;
 
 pub use base::Base;
 pub use binding::{Binding, is_same_document};
-pub use components::{Components, encode_path, without_fragment, without_query};
+#[doc(hidden)]
+pub use components::{Components, encode_path};
+pub use components::{without_fragment, without_query};
+#[doc(hidden)]
 pub use derivation::Derivation;
 pub use encoding_rs::Encoding;
 pub use error::{BaseError, SyntaxError, Unresolvable};
 pub use explain::{Explanation, Form, Origin, Part};
 pub use names::{BaseSource, Rules, UnknownName};
 pub use password::has_password;
+#[doc(hidden)]
 pub use reach::Reach;
 pub use trace::Step;
+#[doc(hidden)]
 pub use whatwg::{host_steps, idna_bytes};

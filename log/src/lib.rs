@@ -52,25 +52,37 @@ pub use binding::{RecordedBase, RecordedBinding};
 pub use capture::{Capture, Resource};
 pub use checkpoint::Checkpoint;
 pub use compare::{Difference, TargetState};
-pub use credentials::{contains_password, hands_out_credential, without_credentials};
+pub use credentials::without_credentials;
+#[doc(hidden)]
+pub use credentials::{contains_password, hands_out_credential};
 pub use dates::Proven;
 #[cfg(feature = "system")]
+#[doc(hidden)]
 pub use disk::new_folder;
 #[cfg(feature = "system")]
 pub use disk::{Appended, Log, Proof, Withholding, verify};
 pub use error::{LogError, RecordError};
 pub use fetch::{FailureKind, Fetch, FetchFailure, Redirect};
 pub use left_out::{LeftOut, Omission};
+#[doc(hidden)]
 pub use loading::Retrieved;
 #[cfg(feature = "system")]
-pub use output::{Exported, Extracted, Index};
+#[doc(hidden)]
+pub use output::Index;
+#[cfg(feature = "system")]
+pub use output::{Exported, Extracted};
 pub use pin::{Comparison, FetchResult, Pin, Pins};
 pub use reader::Reader;
 pub use record::{Action, Imported, Record, SourceDocument, Withheld};
-pub use rendering::{Outline, Rendering, RequestedResources, ShownLink};
-pub use response::{Response, kept_of_request};
+#[doc(hidden)]
+pub use rendering::RequestedResources;
+pub use rendering::{Outline, Rendering, ShownLink};
+pub use response::Response;
+#[doc(hidden)]
+pub use response::kept_of_request;
 #[cfg(feature = "system")]
 pub use search::{Mention, TextSearch};
+#[doc(hidden)]
 pub use shown::Shown;
 pub use signed::SignedRecord;
 pub use summary::{LogReport, Summary, VerifiedLog};
@@ -78,7 +90,9 @@ pub use summary::{LogReport, Summary, VerifiedLog};
 pub use web_archive::{ArchiveImport, WebArchive};
 
 pub use names::file_name;
-pub use note::{LogNote, name_records};
+pub use note::LogNote;
+#[doc(hidden)]
+pub use note::name_records;
 pub use problem::{LogFault, LogProblem};
 use refseal_common::{
     Count, Digest, Exceeded, FileError, Fixity, Hashing, Limit, Progress, ReadAt, Span, parallel,

@@ -59,7 +59,6 @@ use refseal_common::disk;
 pub use refseal_common::{Count, Digest, FileError, Fixity, NotADigest, Progress};
 use refseal_common::{Hashing, parallel};
 pub use refseal_readers as readers;
-pub use refseal_readers::http;
 pub use refseal_signing as signing;
 use refseal_signing::cbor;
 #[cfg(feature = "system")]

@@ -38,7 +38,7 @@ pub enum AddError {
     Timestamp(#[from] TimestampError),
 }
 
-/// The file that holds the signatures of a bundle's or an excerpt's folder. A file stands for itself.
+/// The file that contains the signatures of a bundle's or an excerpt's folder. A file stands for itself.
 pub fn signed_file(path: &Path) -> PathBuf {
     match Checkpoint::path_in(path) {
         _ if !path.is_dir() => path.to_owned(),

@@ -25,27 +25,37 @@ mod coding;
 mod container;
 mod document;
 mod formats;
+#[doc(hidden)]
 pub mod http;
 pub mod limits;
+#[doc(hidden)]
 pub mod loading;
 mod markup_text;
 mod reading;
 mod walk;
 
+#[doc(hidden)]
 pub use coding::decode_content;
+#[doc(hidden)]
 pub use container::SMALL_BYTES;
 pub use document::{Address, Document, DocumentBase, Reference};
+pub use formats::Format;
 #[cfg(feature = "fuzzing")]
 pub use formats::html::tests::compare_html_parsers;
+#[doc(hidden)]
 pub use formats::warc::{WarcRecord, read_warc_records};
-pub use formats::{Format, JsonPointers, json_pointers, package_folder};
+#[doc(hidden)]
+pub use formats::{JsonPointers, json_pointers, package_folder};
+#[doc(hidden)]
 pub use markup_text::MarkupText;
+#[doc(hidden)]
 pub use reading::{
-    Ambiguity, AmbiguityCause, Destination, HashFunction, Integrity, Occurrence, ReadOptions,
-    Reading, Role, ScopeId, xml_encoding,
+    Ambiguity, AmbiguityCause, HashFunction, Integrity, Reading, ScopeId, xml_encoding,
 };
 use reading::{Anchors, Declaration, Remapping, Scope};
-pub use refseal_bundle::archive;
+pub use reading::{Destination, Occurrence, ReadOptions, Role};
+use refseal_bundle::archive;
 use refseal_common::MemoryLock;
 pub use refseal_common::{ReadError, Revision};
+#[doc(hidden)]
 pub use walk::{FilePart, InputFile, PartContent, read_parts};

@@ -49,9 +49,11 @@ mod relocate;
 mod table;
 
 use audit::Zone;
+#[doc(hidden)]
+pub use audit::cut;
 pub use audit::{
     Allowed, Audit, AuditCounts, AuditOptions, Audited, Baseline, Finding, FindingKind, GateError,
-    Keep, Sarif, Snippet, Verification, cut,
+    Keep, Sarif, Snippet, Verification,
 };
 pub use change::{Change, ChangeCause, Changes};
 pub use diff::{Diff, LoadChanges, SealOrder, diff};

@@ -16,11 +16,14 @@ pub mod limits;
 mod open;
 mod problem;
 #[cfg(feature = "system")]
+#[doc(hidden)]
 pub mod write;
 
+#[doc(hidden)]
+pub use authenticate::{AuthenticFile, LinkCheck, OpenFile, check_file};
 pub use authenticate::{
-    AuthenticFile, Authenticated, Authentication, Checks, LinkCheck, NewestSeals, OpenFile,
-    StatementCheck, authenticate, check_file, check_statement,
+    Authenticated, Authentication, Checks, NewestSeals, StatementCheck, authenticate,
+    check_statement,
 };
 pub use error::SealError;
 pub use evidence::{AtMirror, BaseChange, Cause, Retargeted};
@@ -29,5 +32,7 @@ pub use format::entry;
 pub use format::manifest::{Cursor, Manifest, SealedFile};
 pub use format::replay::Move;
 pub use format::statement::{FORMAT_VERSION, READER_REVISION, Statement};
-pub use open::{Seal, VerifiedSeal, list_without_seal, starts_as_seal};
+pub use open::{Seal, VerifiedSeal};
+#[doc(hidden)]
+pub use open::{list_without_seal, starts_as_seal};
 pub use problem::Problem;

@@ -29,11 +29,13 @@
 
 #![warn(unreachable_pub)]
 
+#[doc(hidden)]
 pub mod cbor;
 mod envelope;
 mod error;
 mod key;
 mod limits;
+#[doc(hidden)]
 pub mod merkle;
 mod report;
 mod secret;
@@ -44,18 +46,28 @@ mod system;
 mod timestamp;
 mod trust;
 
-pub use envelope::{Envelope, Head, Kind, UncheckedTimestamp};
-pub use error::{EnvelopeError, KeyError, KeyForm, ListError, SignError, TimestampError};
+pub use envelope::Envelope;
+#[doc(hidden)]
+pub use envelope::{Head, Kind, UncheckedTimestamp};
+#[doc(hidden)]
+pub use error::KeyForm;
+pub use error::{EnvelopeError, KeyError, ListError, SignError, TimestampError};
 pub use key::PublicKey;
+#[doc(hidden)]
 pub use limits::MAX_ENVELOPE_BYTES;
-pub use report::{Draft, Gap, Report, Subject, Verified};
+#[doc(hidden)]
+pub use report::Draft;
+pub use report::{Gap, Report, Subject, Verified};
 #[cfg(feature = "key-files")]
+#[doc(hidden)]
 pub use secret::KeyDetector;
+#[doc(hidden)]
 pub use secret::find_private_key;
 #[cfg(feature = "key-files")]
 pub use sign::{KeyFile, LockedKey};
 pub use sign::{PrivateKey, Signer, Stamp, TimestampRequest};
 #[cfg(feature = "system")]
+#[doc(hidden)]
 pub use system::{amend, read_small_file};
 pub use trust::{
     Identity, Judgement, KeylessError, KeylessVerifier, Policy, SignerReport, Standing, TrustNote,

@@ -98,7 +98,7 @@ fn a_mistake_is_named_and_no_secret_is_shown() {
         ("verify", "\nbase = horse battery", "line 2: "),
         ("seal", "passphrase = 'horse battery'", "the nearest is `passphrase-file`"),
         ("seal", "passphrase-file = 'horse battery'", "its value is not shown"),
-        ("seal", &format!("\nkey = '''{key}'''"), "line 2 holds a private key"),
+        ("seal", &format!("\nkey = '''{key}'''"), "line 2 contains a private key"),
     ] {
         sandbox.write("project/refseal.toml", settings);
         let run = run(&sandbox, &format!("{command} site")).exits(2).says(message);

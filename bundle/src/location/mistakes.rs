@@ -21,8 +21,8 @@ pub enum BaseMistake {
     /// It starts with a drive letter, or names a Windows share.
     #[error("the base is a path on a disk, not the address where the documents are published")]
     DiskPath,
-    /// It holds this variable of a shell or a template.
-    #[error("the base holds `{0}`, a variable that was not replaced by its value")]
+    /// It contains this variable of a shell or a template.
+    #[error("the base contains `{0}`, a variable that was not replaced by its value")]
     Variable(String),
     /// A part of its host name is empty.
     #[error("the base's host name, or a part of it, is empty; is a variable not set?")]
@@ -154,7 +154,7 @@ fn is_misspelt_http(scheme: &str) -> bool {
     is_near("http") || is_near("https") || is_jumbled
 }
 
-/// The first segment of `url` that holds `${A}`, `$(A)`, `$A`, `{{ a }}`, `{a}`, `<a>` or `%NAME%`.
+/// The first segment of `url` that contains `${A}`, `$(A)`, `$A`, `{{ a }}`, `{a}`, `<a>` or `%NAME%`.
 fn variable(url: &str) -> Option<&str> {
     let starts_name = |rest: &str| rest.starts_with(|first: char| first.is_ascii_alphabetic());
     // In `%C3%A9`, two hex digits follow each sign.

@@ -51,7 +51,7 @@ pub struct TableArgs {
     #[arg(long, value_name = "ENCODING")]
     encoding: Option<TextEncoding>,
 
-    /// The sheet of a workbook, if several hold a table
+    /// The sheet of a workbook, if several have a table
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }

@@ -25,5 +25,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "refseal", &mut script);
     out.write_all(&script)?;
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }

@@ -51,5 +51,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         return Err(Failure::check_failed("no excerpt was written"));
     }
     terminal::hint("its reader checks it with `refseal verify --excerpt`");
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }

@@ -33,5 +33,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     out.labelled(LABEL, "private key", path.display())?;
     out.labelled(LABEL, "public key", keys::public_path(&path).display())?;
     out.labelled(LABEL, "fingerprint", key)?;
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }

@@ -33,7 +33,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             .and_then(|()| write_pages(&command, &folder))
             .map_err(FileError::at("write to", &folder))?,
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn write_pages(command: &Command, folder: &Path) -> io::Result<()> {

@@ -142,7 +142,7 @@ pub fn run(mut args: Args, out: &mut Out) -> Outcome {
     print_notes(&sealed)?;
     let print = if args.json { print_json } else { print_text };
     print(&sealed, &request, &args.signer.describe(&signer.public_key()), out)?;
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn print_notes(sealed: &Sealed) -> io::Result<()> {

@@ -17,7 +17,7 @@ use crate::spreadsheet::Sheet;
 use crate::terminal::{self, LABEL, Out};
 use crate::verdict;
 
-/// List what a seal or a checkpoint holds, without asking who signed it or looking at any file
+/// List what a seal or a checkpoint contains, without asking who signed it or looking at any file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -73,7 +73,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         Format::Csv => csv(manifest, out)?,
         Format::Sha256sum => checksums(manifest, out)?,
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn checkpoint(checkpoint: &Checkpoint, format: Format, out: &mut Out) -> Outcome {
@@ -107,7 +107,7 @@ fn checkpoint(checkpoint: &Checkpoint, format: Format, out: &mut Out) -> Outcome
         "unverified: the checkpoint is whole, but its signers, timestamps and log were not checked",
     );
     terminal::hint("`refseal log verify LOG --checkpoint FILE` checks those");
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 /// Goes on for as long as `each` says so.

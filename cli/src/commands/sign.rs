@@ -141,7 +141,7 @@ fn sign(
     if added && !args.key.keyless && !standing.counts() {
         terminal::note(format_args!("with these trust files, the key that signed is {standing}"));
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn confirmed() -> io::Result<bool> {

@@ -58,7 +58,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     if let Some(first) = stamps.iter().min_by_key(|stamp| stamp.expires) {
         terminal::hint(renewal(first));
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn export(path: &Path, folder: &Path, out: &mut Out) -> Outcome {
@@ -74,7 +74,7 @@ fn export(path: &Path, folder: &Path, out: &mut Out) -> Outcome {
     terminal::hint(
         "in that folder, `openssl ts -verify -token_in -in 1.tst -data 1.data -CAfile ROOT.pem` checks the first",
     );
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn renewal(Stamp { expires, claimed_time, has_root, .. }: &Stamp) -> String {

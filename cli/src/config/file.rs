@@ -48,11 +48,11 @@ impl<'a> File<'a> {
     }
 }
 
-/// No error quotes the text, which may be some other file and hold a secret.
+/// No error quotes the text, which may be some other file and contain a secret.
 fn parse(text: &str) -> Result<Table, Failure> {
     let line = |at: usize| text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
     if let Some(at) = find_private_key(text) {
-        return Err(Failure::refused(format_args!("line {} holds a private key", line(at)))
+        return Err(Failure::refused(format_args!("line {} contains a private key", line(at)))
             .hint("give the path of a key's file, never its text"));
     }
     text.parse().map_err(|error: toml::de::Error| {

@@ -17,10 +17,10 @@ use self::file::File;
 use crate::outcome::Failure;
 use crate::terminal;
 
-/// The option whose values in the file always hold. Revoking one more key must restore no other.
+/// The option whose values in the file always apply. Revoking one more key must restore no other.
 const REVOKED: &str = "revoked";
 
-/// The options that hold credentials for the project's own site.
+/// The options that contain credentials for the project's own site.
 const HEADERS: [&str; 2] = ["header", "header_env"];
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub struct ConfigArgs {
 /// Parses the command line, and fills what it leaves open from the file that is named, if any.
 pub fn matches(define: fn() -> Command) -> Result<ArgMatches, Failure> {
     let (mut command, mut words) = (define(), Vec::from_iter(std::env::args_os()));
-    // The file may hold a required option. Other mistakes come up again in the second parse.
+    // The file may contain a required option. Other mistakes come up again in the second parse.
     let first = define().ignore_errors(true).try_get_matches_from(&words).unwrap_or_default();
     let (mut names, mut typed) = (Vec::new(), &first);
     while let Some((name, inner)) = typed.subcommand() {

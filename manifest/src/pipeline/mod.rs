@@ -1,4 +1,4 @@
-//! From a file to what it holds. Sealing, verifying and auditing all read files through here.
+//! From a file to what it contains. Sealing, verifying and auditing all read files through here.
 
 mod allowance;
 mod binder;
@@ -10,9 +10,9 @@ use std::io::{self, Read};
 use allowance::Allowance;
 pub(crate) use binder::Binder;
 pub(crate) use invented::invented;
+use refseal_bundle::archive::Span;
 use refseal_common::MemoryLock;
 use refseal_core::Rules;
-use refseal_readers::archive::Span;
 use refseal_readers::{
     Address, Document, FilePart, Format, InputFile, PartContent, ReadError, ReadOptions, Revision,
     SMALL_BYTES, read_parts,

@@ -19,12 +19,17 @@ mod reread;
 mod steps;
 mod summary;
 
+#[doc(hidden)]
 pub use findings::Findings;
 pub use later::Later;
+#[doc(hidden)]
 pub use list_limit::ListLimit;
 pub use moved::moved_targets;
+#[doc(hidden)]
 pub use one_file::verify_file;
 pub use refseal_seal::{BaseChange, Cause, Checks, Problem, Retargeted};
 pub use refseal_signing::Verified;
-pub use steps::{verify, verify_observed, verify_statement};
+#[doc(hidden)]
+pub use steps::verify_statement;
+pub use steps::{verify, verify_observed};
 pub use summary::{Report, Summary, VerifiedBundle};

@@ -60,6 +60,7 @@ struct StoredExclusions {
     unserved: Vec<String>,
 }
 
+#[cfg(feature = "system")]
 pub(crate) fn encode_exclusions(exclusions: &Exclusions, unserved: &Globs) -> Vec<u8> {
     cbor::encode(&StoredExclusions {
         patterns: exclusions.globs().patterns().to_vec(),

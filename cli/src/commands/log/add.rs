@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use refseal_core::{Base, BaseSource, Rules, has_password};
 use refseal_manifest::bundle::Bundle;
-use refseal_manifest::http::is_http;
 use refseal_manifest::log::{Action, Choice, LogError, Record, RecordError, RecordedBinding};
+use refseal_manifest::readers::http::is_http;
 use refseal_manifest::{FileError, check_base};
 
 use super::text::text;
@@ -129,7 +129,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     })?;
     let remedies = record.fetches().filter_map(|(_, fetch, _)| wording::remedy(fetch));
     verdict::give_hints(remedies.map(str::to_owned));
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 impl Args {

@@ -93,7 +93,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             true => out.json(&json!({ "urls": urls, "left_out": left_out }))?,
             false => urls.iter().try_for_each(|url| out.line(url))?,
         }
-        return Ok(Verdict::Holds);
+        return Ok(Verdict::Passes);
     }
 
     let results = if requests.is_empty() { Vec::new() } else { capture(&args, &requests, out)? };

@@ -52,7 +52,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             "it covers records signed by {first}{more}, and does not make those trusted"
         ));
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 /// Prints what a checkpoint states.

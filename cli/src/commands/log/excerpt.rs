@@ -101,7 +101,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
              trust both keys"
         ));
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 /// What a reader of the excerpt learns of one record.

@@ -80,7 +80,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     terminal::note(
         "the excerpt is the proof, and the certification is a draft that no lawyer has reviewed",
     );
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn printed(html: &str) -> Result<Vec<u8>, Failure> {

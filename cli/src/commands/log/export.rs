@@ -38,5 +38,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     )?;
     out.flush()?;
     log.report().notes().iter().for_each(terminal::note);
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }

@@ -47,7 +47,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     )?;
     out.flush()?;
     log.report().notes().iter().for_each(terminal::note);
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 struct Csv<'a> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use refseal_manifest::Count;
-use refseal_manifest::http::is_http;
+use refseal_manifest::readers::http::is_http;
 use refseal_net::browser::{Chromium, Profile};
 use refseal_system::quoted;
 
@@ -42,5 +42,5 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
         "saved",
         format_args!("{cookies} in {folder}; use it with --browser --profile {}", quoted(&folder)),
     )?;
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }

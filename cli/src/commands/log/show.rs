@@ -131,7 +131,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
              checked; `refseal log verify` checks those",
         );
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 /// The rest of a long log takes a while to check, and the reader should not wait for it.

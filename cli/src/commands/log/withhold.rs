@@ -71,7 +71,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
             path.display()
         ));
     }
-    Ok(Verdict::Holds)
+    Ok(Verdict::Passes)
 }
 
 fn with_hint(error: LogError) -> Failure {

@@ -10,7 +10,7 @@ use crate::signing::{Head, Kind, PublicKey};
 use crate::{Error, Fixity};
 
 /// Copies the seal at `path` into `folder`, unless `signer` alone could make it again. Another
-/// person's signature and a timestamp cannot be had twice, and a seal that does not open may hold
+/// person's signature and a timestamp cannot be had twice, and a seal that does not open may contain
 /// either.
 pub(super) fn keep(
     path: &Path,

@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use refseal_manifest::readers::archive::{Body, Data, Span, read_container};
+use refseal_manifest::bundle::archive::{Body, Data, Span, read_container};
 use refseal_manifest::readers::limits::XML_DEPTH;
 
 use crate::table::TableFault;
