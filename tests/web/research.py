@@ -106,7 +106,8 @@ def compare_crate() -> None:
     bound = bindings(BASE, "target")["ro-crate-metadata.json"]
     entities = {urljoin(BASE, entity.id) for entity in ROCrate(SITE).data_entities}
     same("data entities that are not bound", entities - bound, set())
-    same("findings in a whole crate", findings("ro-crate-metadata"), [])
+    remote = [("unsealed-resource", "https://data.example/remote.csv")]
+    same("findings in a whole crate", findings("ro-crate-metadata"), remote)
     (SITE / "manifest.seal").unlink()
     for name in names[:2]:
         (SITE / name).unlink()

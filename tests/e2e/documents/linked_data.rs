@@ -78,7 +78,13 @@ fn only_what_names_a_file_can_be_dangling() {
     ];
     assert_eq!(
         findings(&files),
-        ["dangling lost.csv", "dangling gone.py", "escapes ../raw/obs.csv"]
+        [
+            "dangling lost.csv",
+            "dangling gone.py",
+            "escapes ../raw/obs.csv",
+            "unsealed-resource ../raw/obs.csv",
+            "unsealed-resource https://data.example/far.csv"
+        ]
     );
 }
 
@@ -156,4 +162,20 @@ fn a_data_package_names_its_files_by_their_paths() {
         findings(&[("datapackage.yaml", "resources:\n- path: a.csv\n")]),
         ["dangling a.csv"]
     );
+}
+
+#[test]
+fn a_data_file_or_a_schema_must_be_there_under_its_own_name() {
+    let metadata = json(
+        "{'@context': {}, '@graph': [{'@id': 'ro-crate-metadata.json'},
+          {'@id': 'b', '@type': 'http://schema.org/MediaObject'},
+          {'@id': 'sub', '@type': 'File'}]}",
+    );
+    let files = [
+        ("a.xml", "<!DOCTYPE d SYSTEM './b'><d/>"),
+        ("b.html", ""),
+        ("ro-crate-metadata.json", &metadata),
+        ("sub/c.txt", ""),
+    ];
+    assert_eq!(findings(&files), ["dangling ./b", "dangling b", "dangling sub"]);
 }

@@ -48,6 +48,8 @@ struct JsonLdWalk<'a> {
     own: ScopeId,
     /// A browser asks for nothing that the JSON-LD of a page names.
     is_in_page: bool,
+    /// Whether it names the metadata file of an RO-Crate, whose context may be written out in it.
+    describes_crate: bool,
 }
 
 impl<'a> JsonLdWalk<'a> {
@@ -58,7 +60,8 @@ impl<'a> JsonLdWalk<'a> {
         is_in_page: bool,
         out: &'a mut Reading,
     ) -> Result<(), Exceeded> {
-        let mut walk = Self { source, out, own, is_in_page };
+        let describes_crate = source.text.contains("\"ro-crate-metadata.json");
+        let mut walk = Self { source, out, own, is_in_page, describes_crate };
         walk.values(root, &Rc::new(ActiveContext::initial(own)), None, Role::Name)
     }
 
@@ -123,9 +126,19 @@ impl<'a> JsonLdWalk<'a> {
             let scoped = untyped.term(kind.as_str()).and_then(|term| term.context);
             context = self.apply(scoped, &context, false)?;
         }
-        let is_data =
-            |kind: &&DataNode| matches!(kind.as_str(), "File" | "MediaObject" | "Dataset");
-        let role = if context.is_crate && types.iter().any(is_data) { Role::Link } else { role };
+        let has_type = |names: &[&str]| {
+            let mut local_names =
+                types.iter().filter_map(|kind| kind.as_str().rsplit([':', '/']).next());
+            (context.is_crate || self.describes_crate)
+                && local_names.any(|name| names.contains(&name))
+        };
+        let role = if has_type(&["File", "MediaObject"]) {
+            Role::Resource
+        } else if has_type(&["Dataset"]) {
+            Role::Link
+        } else {
+            role
+        };
         self.members(node, &context, term, role)
     }
 
@@ -168,7 +181,11 @@ impl<'a> JsonLdWalk<'a> {
     ) -> Result<(), Exceeded> {
         let term = context.term(key);
         // RO-Crate, "Data Entities": what a dataset has as a part is a file or a folder.
-        let role = if context.is_crate && key == "hasPart" { Role::Link } else { Role::Name };
+        let role = if (context.is_crate || self.describes_crate) && key == "hasPart" {
+            Role::Link
+        } else {
+            Role::Name
+        };
         match (term, value) {
             (Some(Term { id: None, .. } | Term { kind: "@json", .. }), _) => Ok(()),
             (Some(Term { map_keys: Some("@language"), .. }), DataNode::Map(_)) => Ok(()),

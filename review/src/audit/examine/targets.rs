@@ -46,7 +46,11 @@ impl Examiner<'_> {
         if let Some(loaded) = uses.unpinned().filter(|_| !is_own) {
             self.judge_resource(at(loaded), &found, target);
         }
-        if let Some(fetched) = uses.fetched() {
+        if let Some(path) =
+            self.missing_exact_file(uses, &found, remapped.as_deref().unwrap_or(address))
+        {
+            self.report(FindingKind::Dangling, written, format!("the bundle has no file {path}"));
+        } else if let Some(fetched) = uses.fetched() {
             self.judge_found(at(fetched), &found, target);
         }
         if matches!(found, AtTarget::Sealed(_) | AtTarget::Expected(_) | AtTarget::Unknown) {
@@ -72,6 +76,23 @@ impl Examiner<'_> {
         }
         self.examined.assumed.falls_short |= self.audit.catalogs.is_pending;
         self.audit.catalogs.apply(self.base(0).uri(), address)
+    }
+
+    /// A validator or a data tool opens just the file that is named, where a web host would also try a
+    /// page or an index. Gives the path, if there is only such a stand-in.
+    fn missing_exact_file(&self, uses: &Uses, found: &AtTarget, address: &str) -> Option<String> {
+        let is_data = matches!(self.document.reading().reader, "json-ld" | "data-package");
+        let needs_file = |role| role == Role::Schema || is_data && role == Role::Resource;
+        let has_stand_in =
+            matches!(found, AtTarget::Sealed(_) | AtTarget::Expected(_) | AtTarget::Folder(_));
+        if !uses.all.iter().any(|reference| needs_file(reference.occurrence.role))
+            || !has_stand_in
+            || !matches!(self.boundary, Boundary::Bundle)
+        {
+            return None;
+        }
+        let path = self.audit.survey.location().path_of(address)?;
+        (!path.contains("//") && self.audit.file(&path).is_none()).then(|| path.into_owned())
     }
 
     fn judge_pointer(&mut self, uses: &Uses, written: Written, found: &AtTarget, target: &str) {
