@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
 use refseal_core::{Rules, without_fragment};
+use refseal_readers::http;
 
 use super::typed::{TextForm, TypedAddresses, with_scheme};
 use super::{RecordError, RecordedBinding, SourceDocument};
@@ -13,9 +14,7 @@ use crate::entry::{Content, Treatment};
 use crate::limits::DOCUMENT_BYTES;
 use crate::seal::Seal;
 use crate::verify::{self, Checks, Report};
-use crate::{
-    Digest, Error, Fixity, Item, Location, Note, Observer, Progress, Settings, Survey, http,
-};
+use crate::{Digest, Error, Fixity, Item, Location, Note, Observer, Progress, Settings, Survey};
 
 /// How a bundle is searched for what it cites.
 pub struct CitedOptions<'a> {

@@ -6,9 +6,9 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::bundle::Span;
 use crate::bundle::archive::{Body, read_container};
-use crate::http::is_http;
 use crate::limits::DOCUMENT_BYTES;
 use crate::readers::MarkupText;
+use refseal_readers::http::is_http;
 
 /// How the text of a file is got.
 #[derive(Clone, Copy, PartialEq, Eq)]
