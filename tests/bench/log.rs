@@ -20,7 +20,7 @@ const SEED: [u8; 32] = [1; 32];
 /// One record in this many names a stored file of its own.
 const CONTENT_EVERY: usize = 1000;
 
-/// What a frame holds that its signature does not cover, less what the signed structure adds.
+/// What a frame contains that its signature does not cover, less what the signed structure adds.
 const UNSIGNED_BYTES: usize = 76;
 
 pub fn run() {

@@ -3,6 +3,7 @@
 //! `cargo bench --bench compare [-- SECTION...]`; `docs/performance.md` says what it needs.
 
 mod bundles;
+mod capture;
 mod formats;
 mod log;
 mod measure;
@@ -13,7 +14,7 @@ mod server;
 mod site;
 
 fn main() {
-    let sections: [(&str, fn()); 10] = [
+    let sections: [(&str, fn()); 12] = [
         ("bundles", bundles::beside_peers),
         ("tenfold", bundles::tenfold),
         ("formats", formats::run),
@@ -22,6 +23,8 @@ fn main() {
         ("growth", bundles::growth),
         ("site", site::run),
         ("browser", browser),
+        ("capture", capture::beside_playwright),
+        ("captures", capture::many_pages),
         ("resolver", resolver::run),
         ("log", log::run),
     ];

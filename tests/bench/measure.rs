@@ -15,7 +15,9 @@ pub struct Cost {
 pub fn cost(folder: &Path, script: &str) -> Cost {
     let mut command = Command::new("/usr/bin/time");
     command.args(["-f", "%U %S %M", "sh", "-ec", script]).current_dir(folder);
-    command.env("REFSEAL", env!("CARGO_BIN_EXE_refseal")).env("REFSEAL_HOME", folder.join("home"));
+    let program =
+        std::env::var_os("REFSEAL_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_refseal").into());
+    command.env("REFSEAL", program).env("REFSEAL_HOME", folder.join("home"));
     let start = Instant::now();
     let output = command.output().expect("GNU time is installed");
     let wall = start.elapsed().as_secs_f64();
