@@ -171,9 +171,10 @@ impl<'a> Pipeline<'a> {
                 Some(bytes) => bytes,
                 None => &start_of(&opened, open).map_err(&unreadable)?,
             };
-            format = Format::from_start(start, self.options.revision);
-            has_new_format |=
-                is_older && !is_skipped && Format::from_start(start, Revision::CURRENT).is_some();
+            format = Format::from_start(path, start, self.options.revision);
+            has_new_format |= is_older
+                && !is_skipped
+                && Format::from_start(path, start, Revision::CURRENT).is_some();
         }
         let Some(format) = format.filter(|_| !is_skipped) else {
             let found = format.map_or(PartContent::Bytes, |format| PartContent::Skipped {

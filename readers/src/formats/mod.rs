@@ -159,8 +159,12 @@ impl Format {
     pub const START_BYTES: usize = xml::DECLARATION_BYTES;
 
     /// The format that a file's first bytes show, for one whose name says nothing.
-    pub fn from_start(start: &[u8], revision: Revision) -> Option<Self> {
-        (revision.has(changes::XML_BY_CONTENT) && xml::is_declared(start)).then_some(Self::Xml)
+    pub fn from_start(path: &str, start: &[u8], revision: Revision) -> Option<Self> {
+        // A DTD or an external entity may start in the same way, and is no document (XML §4.3.1).
+        let is_entity =
+            || [".dtd", ".ent", ".mod"].iter().any(|end| path.to_ascii_lowercase().ends_with(end));
+        (revision.has(changes::XML_BY_CONTENT) && xml::is_declared(start) && !is_entity())
+            .then_some(Self::Xml)
     }
 
     /// The format of a media type, which may carry parameters.

@@ -66,6 +66,7 @@ fn a_file_with_an_xml_declaration_is_xml_unless_a_browser_takes_it_for_a_page() 
     let others = [" <?xml version='1.0'?>", "<?xmlish"].map(|text| (text.as_bytes(), ""));
     assert_targets("gpx", &[(text.as_bytes(), "a"), (&utf16, "a"), (large.as_bytes(), "a")]);
     assert_targets("txt", &others);
+    assert_targets("dtd", &[(b"<?xml version='1.0'?><!ELEMENT d EMPTY>".as_slice(), "")]);
     assert_targets("html", &[("<?xml version='1.0'?><p><a href=a>/inlineXBRL", "a")]);
     assert_unread("a.plist", "<?xml version='1.0'?><d>", "not well-formed");
     assert_unread("a.htm", &report("a").replace("</html>", ""), "not well-formed");

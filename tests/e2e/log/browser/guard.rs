@@ -75,6 +75,8 @@ fn no_route_leads_to_a_private_address() {
         refused.map(|resource| resource["target"].as_str().unwrap().rsplit('/').next().unwrap()),
     );
     refused.sort();
+    // Chromium may ask again for an image that it failed to fetch ahead.
+    refused.dedup();
     assert_eq!(
         refused,
         ["away", "beacon", "fetch", "frame", "image", "prefetch", "service", "shared", "worker"]
