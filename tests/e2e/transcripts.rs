@@ -1,7 +1,7 @@
 //! Runs the `console` blocks of the README and the guides, and compares what they print.
 //!
 //! A page's blocks run in order: the README's in the checkout, and a guide's in a scratch folder
-//! with the example bundle. Only a command's addresses are replaced. The lines after `$ command` are
+//! with `spec/example`. Only a command's addresses are replaced. The lines after `$ command` are
 //! its output, in which `[..]` stands for anything within a line and a line `...` for any lines. A
 //! last line `[exit N]` gives a status other than 0.
 
@@ -60,9 +60,8 @@ fn lines_match(patterns: &[String], lines: &[&str]) -> bool {
 
 fn run_guide(page: &Path) -> usize {
     let sandbox = Sandbox::new();
-    Run::of(sandbox.program("cp").arg("-R").arg(repository("spec/example")).arg("example"))
-        .exits(0);
-    sandbox.shell("rm -f example/manifest.seal; mkdir spec bin; cp -R example spec; ln -s \"$REFSEAL\" bin/refseal").exits(0);
+    sandbox.shell("mkdir spec bin; ln -s \"$REFSEAL\" bin/refseal").exits(0);
+    Run::of(sandbox.program("cp").arg("-R").arg(repository("spec/example")).arg("spec")).exits(0);
     run_page(page, &sandbox, &sandbox.path(""))
 }
 
