@@ -6,7 +6,7 @@ use std::io::Read;
 use percent_encoding::percent_decode_str;
 use refseal_core::{BaseSource, Rules, encode_path, without_query};
 
-use super::xml::{self, XmlElement};
+use super::xml::{self, Wanted, XmlElement};
 use super::{changes, formula, windows};
 use crate::container::{Container, ContainerMember, FormatReader, Method, Package};
 use crate::{Declaration, ReadError, Reading, Role, ScopeId};
@@ -58,7 +58,8 @@ pub(super) fn read_xml(
     out.begin(NAME, Rules::Whatwg);
     let package = part.package.filter(|_| is_part(part));
     let mut formula_scope = package.is_none().then_some(ScopeId::DOCUMENT);
-    xml::stream_elements(xml, "", |element| {
+    let wanted = Wanted::Named(&["href", "image-data", "formula"]);
+    xml::stream_elements(xml, wanted, "", |element| {
         for (reference, role) in references(element) {
             let is_internal = reference.is_empty()
                 || reference.starts_with('#')

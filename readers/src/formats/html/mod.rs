@@ -22,6 +22,7 @@ mod values;
 
 pub(crate) use element::{HtmlAttribute, HtmlElement, Space};
 use encoding_rs::UTF_8;
+pub(crate) use lexer::{find, is, within};
 pub(crate) use name::Attr;
 pub(crate) use ordinary::is_ordinary;
 pub(crate) use page::{HtmlPage, PageKind};
@@ -91,6 +92,19 @@ pub(super) fn read_fragment(
     out: &mut Reading,
 ) -> Result<(), Exceeded> {
     read_page(source, scope, PageKind::Fragment, out)
+}
+
+/// As [`read_fragment`], if no tree is needed. Otherwise it adds no reference, and says so.
+pub(super) fn scan_fragment(source: &Source, scope: ScopeId, out: &mut Reading) -> bool {
+    let checkpoint = out.checkpoint();
+    let mut page = page(source, scope, PageKind::Fragment, out);
+    let is_read = scanner::scan(None, &mut page).is_ok();
+    if is_read {
+        page.finish();
+    } else {
+        out.rewind(checkpoint);
+    }
+    is_read
 }
 
 /// A `srcdoc` is text already, and counts as UTF-8 whatever it or its parent declares.

@@ -11,7 +11,8 @@ use std::io::Read;
 
 use links::PartLinks;
 
-use super::{changes, formula, xml};
+use super::xml::{self, Wanted};
+use super::{changes, formula};
 use crate::container::Method::{Binary, Streamed};
 use crate::container::{Container, ContainerMember, FormatReader, FormatTable, Package};
 use crate::limits::DOCUMENT_BYTES;
@@ -54,7 +55,7 @@ fn read_sheet(
     out: &mut Reading,
 ) -> Result<(), ReadError> {
     let mut links = PartLinks::begin(part, out);
-    xml::stream_elements(xml, "f", |element| {
+    xml::stream_elements(xml, Wanted::Named(&["f"]), "f", |element| {
         let formula = if &*element.name == "f" { element.leading_text() } else { "" };
         formula::links(formula).iter().try_for_each(|link| links.push(link, Role::Link))?;
         if links.out.since(changes::OTHER_WORKBOOKS) {

@@ -5,8 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::links::PartLinks;
 use crate::container::{Budget, ContainerMember};
 use crate::formats::changes;
-use crate::formats::xml::{self, XmlElement};
+use crate::formats::xml::{self, Wanted, XmlElement};
 use crate::{ReadError, Reading, Role};
+
+/// The end of the namespace of the attributes that name a relationship.
+const RELATIONSHIPS: &str = "/relationships";
 
 struct External {
     id: String,
@@ -60,7 +63,7 @@ fn with_fragments(
         let fragment = element.value("anchor").or(element.value("location"));
         let fragment = fragment.filter(|text| &*element.name == "hyperlink" && !text.is_empty());
         let ids = element.attributes.iter().filter(|attribute| {
-            attribute.namespace.as_ref().is_some_and(|uri| uri.ends_with("/relationships"))
+            attribute.namespace.as_ref().is_some_and(|uri| uri.ends_with(RELATIONSHIPS))
         });
         for &index in ids.filter_map(|id| by_id.get(&*id.value)) {
             if let Some(fragment) = fragment {
@@ -72,8 +75,9 @@ fn with_fragments(
         }
         Ok(())
     };
+    let wanted = Wanted::InNamespace(RELATIONSHIPS);
     if let Some(source) = package.find(&source) {
-        package.stream_file(source, |xml| xml::stream_elements(xml, "", &mut each))?;
+        package.stream_file(source, |xml| xml::stream_elements(xml, wanted, "", &mut each))?;
     }
     Ok(&with - &without)
 }

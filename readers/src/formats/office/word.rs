@@ -5,7 +5,7 @@ use std::io::Read;
 use super::links::PartLinks;
 use crate::container::{Budget, ContainerMember};
 use crate::formats::changes;
-use crate::formats::xml::{self, XmlElement};
+use crate::formats::xml::{self, Wanted, XmlElement};
 use crate::limits::DOCUMENT_BYTES;
 use crate::{ReadError, Reading, Role};
 
@@ -18,7 +18,8 @@ pub(super) fn read(
 ) -> Result<(), ReadError> {
     let (mut fields, mut open_bytes) =
         (Fields { open: Vec::new(), links: PartLinks::begin(part, out) }, 0);
-    xml::stream_elements(xml, "instrText", |element| {
+    let wanted = Wanted::Named(&["fldSimple", "fldChar", "instrText", "href"]);
+    xml::stream_elements(xml, wanted, "instrText", |element| {
         // A picture or shape of the older kind has its link in place.
         let href = element.attribute(None, "href").filter(|_| &*element.namespace == VML);
         if let Some(href) =

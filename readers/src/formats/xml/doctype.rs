@@ -182,12 +182,17 @@ impl Doctype {
     }
 
     /// Appends the value of an attribute, from its text as written (XML §3.3.3).
+    #[inline]
     pub(super) fn attribute_value(
         &mut self,
         written: &str,
         depth: usize,
         out: &mut String,
     ) -> Result<(), ReadError> {
+        if !written.bytes().any(|byte| byte < b' ' || byte == b'&' || byte == b'<') {
+            out.push_str(written);
+            return Ok(());
+        }
         require(!written.contains('<'), "a < in the value of an attribute")?;
         let mut rest = written;
         while let Some(at) =

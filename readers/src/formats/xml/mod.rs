@@ -1,10 +1,12 @@
 //! XML: XHTML and SVG as browsers read them, and Atom, RSS and the rest under `xml:base`.
 
+mod checked_tags;
 mod doctype;
 mod element;
 mod input;
 mod namespaces;
 mod parser;
+mod prefixes;
 mod tag;
 mod tolerance;
 mod vocabulary;
@@ -15,6 +17,7 @@ use std::io::Read;
 pub(crate) use element::XmlElement;
 use element::require;
 use encoding_rs::{Encoding, UTF_8};
+pub(crate) use parser::Wanted;
 use parser::{LATE_DECLARATION, XmlParser};
 use refseal_core::Rules;
 
@@ -115,14 +118,17 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     xml_encoding(bytes.trim_ascii_start())
 }
 
-/// As [`for_each_element`], for a part of any size, which is never all in memory.
+/// As [`for_each_element`], for the `wanted` elements of a part of any size, which is never all in memory.
 pub(crate) fn stream_elements(
     content: &mut dyn Read,
+    wanted: Wanted,
     with_text: &str,
     each: impl FnMut(&XmlElement) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let text = Decoding::of_stream(content, None, xml_encoding)?;
-    elements(XmlParser::of_stream(text), with_text, each)
+    let mut parser = XmlParser::of_stream(text);
+    parser.wanted = wanted;
+    elements(parser, with_text, each)
 }
 
 fn elements(

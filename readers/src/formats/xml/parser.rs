@@ -1,26 +1,26 @@
 //! The elements of an XML document, one at a time, with no tree in memory. quick-xml splits the
 //! markup, and leaves names, entities and most checks to its caller. Nothing outside the text is read.
 
+use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
 use std::io::{BufRead, Cursor};
 use std::mem;
-use std::rc::Rc;
 
 use quick_xml::errors::IllFormedError;
 use quick_xml::events::{BytesEnd, BytesStart, Event};
 use quick_xml::{Error, Reader};
 
+use super::checked_tags::CheckedTags;
 use super::doctype::Doctype;
 use super::element::{
-    Text, XML_NAMESPACE, XmlAttribute, XmlElement, check_characters, continues_name, malformed,
-    require, split_name, starts_name,
+    Text, XmlAttribute, XmlElement, check_characters, continues_name, malformed, require,
+    split_name, starts_name,
 };
 use super::input::{TextPosition, XmlInput};
-use super::tag::{has_repeat, is_declaration, written_attributes};
+use super::prefixes::Prefixes;
+use super::tag::{CheckedAttribute, PerAttribute, has_repeat, is_declaration, written_attributes};
 use crate::ReadError;
-use crate::limits::{XML_BUFFERED_NODES, XML_DEPTH, XML_NAMESPACES};
-
-const XMLNS_NAMESPACE: &str = "http://www.w3.org/2000/xmlns/";
+use crate::limits::{XML_BUFFERED_NODES, XML_DEPTH};
 
 pub(super) const LATE_DECLARATION: &str = "an XML declaration that is not at the start";
 
@@ -30,8 +30,11 @@ pub(crate) struct XmlParser<'a> {
     pub(super) doctype: Doctype,
     /// Each `xml-stylesheet` instruction outside the root element so far, with its offset.
     pub(super) stylesheets: Vec<(String, usize)>,
-    /// The prefixes in scope, innermost last. The first gives unprefixed elements no namespace.
-    prefixes: Vec<(Box<str>, Rc<str>)>,
+    pub(super) wanted: Wanted,
+    prefixes: Prefixes,
+    checked: CheckedTags,
+    /// The values of the latest tag's attributes, end to end.
+    values: String,
     open: Vec<OpenElement>,
     /// Elements that were read ahead, to get at the text of the first.
     pending: VecDeque<XmlElement>,
@@ -41,6 +44,31 @@ pub(crate) struct XmlParser<'a> {
     has_begun: bool,
     /// Whether whitespace came before the XML declaration. That is for the caller to judge.
     pub(super) has_late_declaration: bool,
+}
+
+/// Which elements the parser yields. It checks the others just the same.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted {
+    All,
+    /// Those that have one of these local names, or an attribute that has.
+    Named(&'static [&'static str]),
+    /// Those that have an attribute whose namespace ends like this.
+    InNamespace(&'static str),
+}
+
+impl Wanted {
+    #[inline]
+    fn includes(self, name: &str, attributes: &[CheckedAttribute]) -> bool {
+        match self {
+            Self::All => true,
+            Self::Named(names) => {
+                names.contains(&name) || attributes.iter().any(|one| names.contains(&one.name))
+            }
+            Self::InNamespace(end) => {
+                attributes.iter().flat_map(|one| &one.namespace).any(|uri| uri.ends_with(end))
+            }
+        }
+    }
 }
 
 struct OpenElement {
@@ -53,7 +81,7 @@ struct OpenElement {
 
 impl<'a> XmlParser<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let mut parser = Self::of_stream(text.as_bytes());
+        let mut parser = Self::of(XmlInput::new(text));
         if let Some(length) = parser.doctype.tolerance.odd_declaration(text) {
             parser.reader.get_mut().consume(length);
         }
@@ -62,18 +90,23 @@ impl<'a> XmlParser<'a> {
 
     /// `text` is in UTF-8.
     pub(super) fn of_stream(text: impl BufRead + 'a) -> Self {
-        let mut reader = Reader::from_reader(XmlInput::new(text));
+        Self::of(XmlInput::of_stream(text))
+    }
+
+    fn of(input: XmlInput<'a>) -> Self {
+        let mut reader = Reader::from_reader(input);
         reader.config_mut().check_comments = true;
-        reader.config_mut().expand_empty_elements = true;
         let (buffer, stylesheets, open, pending) = Default::default();
         let doctype = Doctype::default();
-        let prefixes = vec![("".into(), "".into())];
         Self {
             reader,
             buffer,
             doctype,
             stylesheets,
-            prefixes,
+            wanted: Wanted::All,
+            prefixes: Prefixes::new(),
+            checked: CheckedTags::default(),
+            values: String::new(),
             open,
             pending,
             pending_nodes: 0,
@@ -93,7 +126,7 @@ impl<'a> XmlParser<'a> {
             let mut goes_on = true;
             while self.pending.is_empty() && goes_on {
                 let input = self.reader.get_mut();
-                input.kept_from = input.position.offset;
+                input.kept_from = input.offset();
                 goes_on = self.step()?;
             }
             match self.pending.front() {
@@ -108,15 +141,19 @@ impl<'a> XmlParser<'a> {
 
     /// Reads one piece of markup or text, unless the document has ended.
     fn step(&mut self) -> Result<bool, ReadError> {
-        let TextPosition { offset, line, column } = self.reader.get_ref().position;
+        let offset = self.reader.get_mut().mark();
         let mut buffer = mem::take(&mut self.buffer);
         buffer.clear();
         let goes_on = self.event(&mut buffer, offset);
         self.buffer = buffer;
-        let place = |detail: &str| format!("{detail} at line {line}, column {column}");
-        self.doctype.tolerance.place_flaw(place);
+        let input = self.reader.get_mut();
+        let place = |detail: &str, TextPosition { line, column, .. }| {
+            format!("{detail} at line {line}, column {column}")
+        };
+        self.doctype.tolerance.place_flaw(|detail| place(detail, input.marked()));
         goes_on.map_err(|error| {
-            self.reader.get_mut().failure.take().unwrap_or_else(|| error.reworded(place))
+            let failure = input.failure.take();
+            failure.unwrap_or_else(|| error.reworded(|detail| place(detail, input.marked())))
         })
     }
 
@@ -134,32 +171,34 @@ impl<'a> XmlParser<'a> {
             Err(_) => return Err(malformed("a syntax error")),
         };
         if let Some(open) = self.open.last_mut() {
-            open.has_markup |= matches!(event, Event::Start(_) | Event::Comment(_) | Event::PI(_));
+            open.has_markup |= matches!(
+                event,
+                Event::Start(_) | Event::Empty(_) | Event::Comment(_) | Event::PI(_)
+            );
         }
         match &event {
             Event::DocType(_) => {}
             Event::GeneralRef(name) => self.doctype.tolerance.check_entity_name(name),
-            Event::Start(tag) => self.doctype.tolerance.check_text(tag)?,
+            Event::Start(tag) | Event::Empty(tag) => self.doctype.tolerance.check_text(tag)?,
             _ => check_characters(&event)?,
         }
         let had_begun = self.has_begun;
         self.has_begun |= !matches!(event, Event::Text(_));
         match event {
-            Event::Start(tag) | Event::Empty(tag) => self.start(&tag, at)?,
-            Event::End(_) => {
-                self.prefixes.truncate(self.open.pop().map_or(1, |open| open.prefixes))
-            }
+            Event::Start(tag) => self.start(&tag, at)?,
+            Event::Empty(tag) => self.start(&tag, at).map(|()| self.end())?,
+            Event::End(_) => self.end(),
             Event::Text(text) if self.open.is_empty() && text.trim_ascii().is_empty() => {}
             Event::Text(text) => {
-                require(!text.contains("]]>"), "a ]]> in text")?;
-                self.text(&text.xml10_content(), at)?;
+                require(!text.contains('>') || !text.contains("]]>"), "a ]]> in text")?;
+                self.text(|| text.xml10_content(), at)?;
             }
-            Event::CData(text) => self.text(&text.xml10_content(), at)?,
+            Event::CData(text) => self.text(|| text.xml10_content(), at)?,
             Event::GeneralRef(name) => {
                 let (input, mut characters) = (self.reader.get_mut(), String::new());
                 match self.doctype.expand(&name, input.entities.len(), &mut characters)? {
                     Some(markup) => input.entities.push(Cursor::new(markup.into())),
-                    None => self.text(&characters, at)?,
+                    None => self.text(|| characters.into(), at)?,
                 }
             }
             Event::Comment(_) => {}
@@ -196,30 +235,57 @@ impl<'a> XmlParser<'a> {
         Ok(true)
     }
 
-    fn text(&mut self, text: &str, at: usize) -> Result<(), ReadError> {
+    fn text<'t>(
+        &mut self,
+        text: impl FnOnce() -> Cow<'t, str>,
+        at: usize,
+    ) -> Result<(), ReadError> {
         let open = self.open.last().ok_or_else(|| malformed("text outside the root element"))?;
         if let Some(index) = open.pending {
             let empty = || Box::new(Text { all: String::new(), leading: 0, at });
             let own = self.pending[index].text.get_or_insert_with(empty);
-            own.all.push_str(text);
+            let text = text();
+            own.all.push_str(&text);
             own.leading += if open.has_markup { 0 } else { text.len() };
         }
         Ok(())
     }
 
     fn start(&mut self, tag: &BytesStart, at: usize) -> Result<(), ReadError> {
-        let (depth, name, end) =
-            (self.open.len(), tag.name().0, self.reader.get_ref().position.offset);
+        let depth = self.open.len();
         require(!mem::replace(&mut self.has_root, true) || depth > 0, "a second root element")?;
         XML_DEPTH.check(depth + 1)?;
-        self.open.push(OpenElement {
-            prefixes: self.prefixes.len(),
-            pending: Some(self.pending.len()),
-            has_markup: false,
-        });
+        let (prefixes, version) = (self.prefixes.len(), self.prefixes.version);
+        // Entities and defaults count towards limits each time that they are used.
+        let may_be_skipped = self.pending.is_empty() && !self.doctype.is_present;
+        let mut pending = None;
+        if !(may_be_skipped && self.checked.contains(tag, version)) {
+            match self.element(tag, depth, at)? {
+                Some(element) => {
+                    pending = Some(self.pending.len());
+                    self.pending_nodes += 1 + element.attributes.len();
+                    self.pending.push_back(element);
+                }
+                // One that declares a prefix has changed the version, and so is never found.
+                None => self.checked.insert(tag, version),
+            }
+        }
+        self.open.push(OpenElement { prefixes, pending, has_markup: false });
+        Ok(())
+    }
 
+    /// Checks a start tag, and gives its element if that is wanted.
+    fn element(
+        &mut self,
+        tag: &BytesStart,
+        depth: usize,
+        at: usize,
+    ) -> Result<Option<XmlElement>, ReadError> {
+        let (name, end, outer) =
+            (tag.name().0, self.reader.get_ref().offset(), self.prefixes.len());
         let defaults = self.doctype.defaults.get(name).cloned();
-        let mut written = written_attributes(tag, name.len())?;
+        let mut written = PerAttribute::new();
+        written_attributes(tag, name.len(), &mut written)?;
         if let Some(defaults) = &defaults {
             let given: HashSet<_> = written.iter().map(|(name, ..)| *name).collect();
             for (name, value) in defaults.iter().filter(|(name, _)| !given.contains(name.as_str()))
@@ -229,63 +295,47 @@ impl<'a> XmlParser<'a> {
                 written.push((name, value, 0));
             }
         }
-        let mut attributes = Vec::with_capacity(written.len());
-        for (name, text, offset) in written {
-            let mut value = String::with_capacity(text.len());
-            self.doctype.attribute_value(text, 0, &mut value)?;
+        let mut attributes = PerAttribute::new();
+        self.values.clear();
+        for &(name, text, offset) in &written {
+            let start = self.values.len();
+            self.doctype.attribute_value(text, 0, &mut self.values)?;
             match split_name(name)? {
-                ("xmlns", prefix) => self.declare(prefix, &value)?,
-                (_, "xmlns") => self.declare("", &value)?,
-                // What an entity gives stands where the entity does.
-                name => attributes.push((name, value, end.min(at + "<".len() + offset))),
+                ("xmlns", prefix) => self.prefixes.declare(outer, prefix, &self.values[start..])?,
+                (_, "xmlns") => self.prefixes.declare(outer, "", &self.values[start..])?,
+                (prefix, name) => attributes.push(CheckedAttribute {
+                    prefix,
+                    namespace: None,
+                    name,
+                    value: start..self.values.len(),
+                    // What an entity gives stands where the entity does.
+                    at: end.min(at + "<".len() + offset),
+                }),
             }
         }
-
-        let attributes = attributes.into_iter().map(|((prefix, name), value, at)| {
-            let namespace = match prefix {
-                "" => None,
-                "xml" => Some(XML_NAMESPACE.into()),
-                _ => Some(self.namespace(prefix)?),
-            };
-            Ok(XmlAttribute { namespace, name: name.into(), value, at })
-        });
-        let attributes: Box<[_]> = attributes.collect::<Result<_, ReadError>>()?;
+        for attribute in attributes.iter_mut().filter(|attribute| !attribute.prefix.is_empty()) {
+            attribute.namespace = Some(self.prefixes.namespace(attribute.prefix)?);
+        }
         require(!has_repeat(&attributes), "a repeated attribute")?;
-        self.pending_nodes += 1 + attributes.len();
-        XML_BUFFERED_NODES.check(self.pending_nodes)?;
+        XML_BUFFERED_NODES.check(self.pending_nodes + 1 + attributes.len())?;
         let (prefix, name) = split_name(name)?;
-        let namespace =
-            if prefix == "xml" { XML_NAMESPACE.into() } else { self.namespace(prefix)? };
-        self.pending.push_back(XmlElement {
+        let namespace = self.prefixes.namespace(prefix)?;
+
+        // What lies inside an element whose text is being read is kept with it.
+        if self.pending.is_empty() && !self.wanted.includes(name, &attributes) {
+            return Ok(None);
+        }
+        let copy = |CheckedAttribute { namespace, name, value, at, .. }| XmlAttribute {
             namespace,
             name: name.into(),
-            attributes,
-            depth,
+            value: self.values[value].to_owned(),
             at,
-            text: None,
-        });
-        Ok(())
+        };
+        let (name, attributes) = (name.into(), attributes.into_iter().map(copy).collect());
+        Ok(Some(XmlElement { namespace, name, attributes, depth, at, text: None }))
     }
 
-    /// Namespaces in XML §3.
-    fn declare(&mut self, prefix: &str, uri: &str) -> Result<(), ReadError> {
-        require(
-            uri != XMLNS_NAMESPACE && (prefix == "xml") == (uri == XML_NAMESPACE),
-            "a reserved namespace",
-        )?;
-        let own = &self.prefixes[self.open.last().map_or(0, |open| open.prefixes)..];
-        require(own.iter().all(|(other, _)| **other != *prefix), "a repeated attribute")?;
-        XML_NAMESPACES.check(self.prefixes.len())?;
-        if prefix != "xml" {
-            let shared = self.prefixes.iter().find(|(_, other)| **other == *uri);
-            self.prefixes
-                .push((prefix.into(), shared.map_or_else(|| uri.into(), |(_, uri)| uri.clone())));
-        }
-        Ok(())
-    }
-
-    fn namespace(&self, prefix: &str) -> Result<Rc<str>, ReadError> {
-        let found = self.prefixes.iter().rfind(|(other, _)| **other == *prefix);
-        found.map(|(_, uri)| uri.clone()).ok_or_else(|| malformed("an undeclared namespace prefix"))
+    fn end(&mut self) {
+        self.prefixes.truncate(self.open.pop().map_or(1, |open| open.prefixes));
     }
 }

@@ -23,6 +23,7 @@ impl Tolerance {
     }
 
     /// Says where a flaw is, if it has just been noted.
+    #[inline]
     pub(super) fn place_flaw(&mut self, place: impl FnOnce(&str) -> String) {
         if self.flaw.is_some() && !std::mem::replace(&mut self.is_placed, true) {
             self.flaw = self.flaw.take().map(|flaw| flaw.reworded(place));
@@ -60,6 +61,7 @@ impl Tolerance {
     }
 
     /// Checks the characters of a text that may name entities.
+    #[inline]
     pub(super) fn check_text(&mut self, text: &str) -> Result<(), ReadError> {
         let is_right_outside_names = || {
             let mut parts = text.split('&');
