@@ -19,6 +19,8 @@ pub(super) struct Autolinks<'a> {
     taken: usize,
     /// Where each `://` and `www.` that is still ahead starts, the nearest last.
     hints: Vec<usize>,
+    /// Whether any text can have an `@`, as it is or as a character reference.
+    may_have_mail: bool,
 }
 
 impl<'a> Autolinks<'a> {
@@ -26,10 +28,21 @@ impl<'a> Autolinks<'a> {
         let find = |hint| memchr::memmem::find_iter(markdown.as_bytes(), hint);
         let mut hints: Vec<_> = find("://").chain(find("www.")).collect();
         hints.sort_unstable_by(|a, b| b.cmp(a));
-        Self { markdown, is_excluded: false, cell_end: None, open_brackets: 0, taken: 0, hints }
+        let may_have_mail =
+            ["@", "&#", "&commat;"].into_iter().any(|hint| find(hint).next().is_some());
+        Self {
+            markdown,
+            is_excluded: false,
+            cell_end: None,
+            open_brackets: 0,
+            taken: 0,
+            hints,
+            may_have_mail,
+        }
     }
 
     /// Calls `link` with the destination of each address that starts in `event`.
+    #[inline(always)]
     pub(super) fn take(&mut self, event: &Event, range: Range<usize>, mut link: impl FnMut(&str)) {
         match event {
             Event::Start(Tag::Link { .. } | Tag::CodeBlock(_)) => self.is_excluded = true,
@@ -41,9 +54,16 @@ impl<'a> Autolinks<'a> {
             Event::Start(Tag::Paragraph | Tag::Item | Tag::Heading { .. }) => {
                 self.open_brackets = 0
             }
-            Event::Text(text) if !self.is_excluded => self.text(text, range, &mut link),
+            Event::Text(text) if !self.is_excluded && self.has_more() => {
+                self.text(text, range, &mut link)
+            }
             _ => {}
         }
+    }
+
+    /// Whether any address may be left.
+    fn has_more(&self) -> bool {
+        self.may_have_mail || !self.hints.is_empty()
     }
 
     /// The first offset in `range` that has a bracket or may start an address, or else its end.

@@ -36,6 +36,9 @@ impl BlockContainer {
 
     /// The container that `text` opens, and what follows its marker.
     pub(super) fn opened(text: &str) -> Option<(Self, &str)> {
+        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         if let Some(rest) = Self::Quote.continued(text) {
             return Some((Self::Quote, rest));
         }

@@ -3,7 +3,7 @@
 
 use super::blocks::{self, BlockContainer};
 use super::dialect::Dialect;
-use super::work::is_table_rule;
+use super::work::{self, is_table_rule};
 use crate::reading::{Lines, Source};
 
 pub(super) fn flatten(source: &Source, dialect: Dialect) -> (String, Lines) {
@@ -100,8 +100,9 @@ impl<'a> Flat<'a> {
     /// never closed, or not before its indentation ends, is only text.
     fn code_end(&mut self, fence: &str, opening: &str, start: usize) -> Option<usize> {
         let (mut at, is_indented) = (start, !self.is_mdx && opening.starts_with(' '));
-        for line in self.source.text.get(start..).filter(|_| start > self.plain_until)?.split('\n')
-        {
+        let code = self.source.text.get(start..).filter(|_| start > self.plain_until)?;
+        let last = (code.is_empty() || code.ends_with('\n')).then_some("");
+        for line in work::lines(code).chain(last) {
             let (rest, matched) = self.matched(line);
             let text = rest.trim_ascii();
             // The code in an item may be indented for CommonMark, by less than four columns.

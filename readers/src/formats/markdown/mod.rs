@@ -16,6 +16,7 @@ use std::borrow::Cow;
 use anchors::Headings;
 pub(super) use dialect::Dialect;
 use foldhash::{HashSet, HashSetExt};
+use render::{Rendered, Rendering};
 use work::Work;
 
 use super::{changes, html};
@@ -115,11 +116,11 @@ impl Renderer {
             let flat = flat.as_ref().map(|(text, lines)| Source::new(text, lines.clone()));
             let source = flat.as_ref().unwrap_or(source);
             work.admit(source.text, dialect.options())?;
-            let page = render::render(source, dialect, work)?;
+            let page = read_rendered(source, dialect, work, out)?;
+            work.expanded += page.expanded;
             // Only a table, or raw HTML that GitHub filters, can hide a link there.
             github_has_all_of_plain =
-                dialect == Dialect::GitHub && page.is_ordinary && !work.has_table();
-            html::read_fragment(&Source::new(&page.html, page.lines), ScopeId::DOCUMENT, out)?;
+                dialect == Dialect::GitHub && page.is_outline && !work.has_table();
             if out.anchors.is_some() {
                 headings.add(&page.headings, out);
                 anchors::add_written(source.text, out);
@@ -132,6 +133,28 @@ impl Renderer {
             found.filter(|found| seen.insert((found.cause as u8, found.declaration.clone()))),
         );
         Ok(())
+    }
+}
+
+/// Renders `source` and reads the result. Most pages need no tree, and then their outline is enough.
+fn read_rendered(
+    source: &Source,
+    dialect: Dialect,
+    work: &Work,
+    out: &mut Reading,
+) -> Result<Rendered, Exceeded> {
+    let wants_headings = out.anchors.is_some();
+    let mut rendering = Rendering { source, dialect, wants_headings, allows_outline: true };
+    loop {
+        let mut page = rendering.render(work)?;
+        let html = Source::new(&page.html, std::mem::take(&mut page.lines));
+        if !page.is_outline {
+            html::read_fragment(&html, ScopeId::DOCUMENT, out)?;
+        } else if !html::scan_fragment(&html, ScopeId::DOCUMENT, out) {
+            rendering.allows_outline = false;
+            continue;
+        }
+        return Ok(page);
     }
 }
 

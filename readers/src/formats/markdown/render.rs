@@ -11,7 +11,7 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd, TextMergeWithOffset};
 use super::autolinks::Autolinks;
 use super::dialect::Dialect;
 use super::work::{LEAST_ALLOWANCE, Work};
-use crate::formats::html::is_ordinary;
+use crate::formats::html::{find, is, is_ordinary};
 use crate::limits::Exceeded;
 use crate::reading::{Lines, Source};
 
@@ -19,12 +19,103 @@ use crate::reading::{Lines, Source};
 pub(super) struct Rendered {
     pub html: String,
     pub lines: Lines,
-    /// The text of each heading.
+    /// The text of each heading, if it is wanted.
     pub headings: Vec<String>,
-    /// Whether its raw HTML is all [ordinary](is_ordinary). Its text is then left out.
-    pub is_ordinary: bool,
+    /// Whether it has only the links, the images and the raw HTML, which is all [ordinary](is_ordinary).
+    pub is_outline: bool,
     /// The bytes that links took from definitions.
-    expanded: usize,
+    pub expanded: usize,
+}
+
+/// What to render.
+#[derive(Clone, Copy)]
+pub(super) struct Rendering<'a> {
+    pub source: &'a Source<'a>,
+    pub dialect: Dialect,
+    pub wants_headings: bool,
+    /// Whether an outline will do.
+    pub allows_outline: bool,
+}
+
+impl Rendering<'_> {
+    pub(super) fn render(self, work: &Work) -> Result<Rendered, Exceeded> {
+        let mut text = Cow::Borrowed(self.source.text);
+        loop {
+            let allowance = text.len().max(LEAST_ALLOWANCE);
+            let outline = if self.allows_outline { self.outline(&text) } else { None };
+            let page = outline.unwrap_or_else(|| self.whole(&text));
+            if page.expanded < allowance {
+                return Ok(page);
+            }
+            work.widen_allowance(text.to_mut(), allowance)?;
+        }
+    }
+
+    /// It gives up at raw HTML that is not ordinary.
+    fn outline(self, markdown: &str) -> Option<Rendered> {
+        let mut page = Rendered { is_outline: true, ..Rendered::default() };
+        let mut watcher = EventWatcher::new(self, markdown);
+        let mut raw_block = None;
+        // The parser cuts a text at each character that might have been markup.
+        let (mut text, mut text_range) = (String::new(), None::<Range<usize>>);
+        for (event, range) in
+            &mut Parser::new_ext(markdown, self.dialect.options()).into_offset_iter()
+        {
+            if !stays_ordinary(&event, &mut raw_block) {
+                return None;
+            }
+            if let Event::Text(piece) = &event {
+                text.push_str(piece);
+                text_range.get_or_insert(range.clone()).end = range.end;
+                continue;
+            }
+            if let Some(range) = text_range.take() {
+                watcher.take(&Event::Text(text.as_str().into()), range, &mut page);
+                // It is the indentation of a line of raw HTML.
+                if raw_block.is_some() {
+                    page.html += &text;
+                }
+                text.clear();
+            }
+            if watcher.take(&event, range, &mut page) {
+                match &event {
+                    Event::Html(raw) | Event::InlineHtml(raw) => page.html += raw,
+                    Event::Start(Tag::FootnoteDefinition(name)) => {
+                        write_tag("<div id=\"", name, &mut page.html)
+                    }
+                    Event::Start(tag) => _ = write_reference(tag, &mut page.html),
+                    _ => {}
+                }
+            }
+        }
+        Some(page)
+    }
+
+    fn whole(self, markdown: &str) -> Rendered {
+        let page = RefCell::new(Rendered::default());
+        let mut watcher = EventWatcher::new(self, markdown);
+        let parsed = Parser::new_ext(markdown, self.dialect.options()).into_offset_iter();
+        let events = TextMergeWithOffset::new(parsed).filter_map(|(event, range)| {
+            let page = &mut *page.borrow_mut();
+            if !watcher.take(&event, range, page) {
+                return None;
+            }
+            let mut written = String::new();
+            match event {
+                // Each renderer makes up its own anchors for these.
+                Event::FootnoteReference(_) => None,
+                Event::Html(raw) | Event::InlineHtml(raw) if self.dialect == Dialect::GitHub => {
+                    Some(Event::Html(without_raw_text_tags(&raw).into()))
+                }
+                Event::Start(tag) if write_reference(&tag, &mut written) => {
+                    Some(Event::InlineHtml(written.into()))
+                }
+                event => Some(event),
+            }
+        });
+        write_html_fmt(HtmlWriter(&page), events).expect("writing to a string cannot fail");
+        page.into_inner()
+    }
 }
 
 struct HtmlWriter<'a>(&'a RefCell<Rendered>);
@@ -36,77 +127,48 @@ impl Write for HtmlWriter<'_> {
     }
 }
 
-pub(super) fn render(
-    source: &Source,
-    dialect: Dialect,
-    work: &mut Work,
-) -> Result<Rendered, Exceeded> {
-    let mut text = Cow::Borrowed(source.text);
-    loop {
-        let allowance = text.len().max(LEAST_ALLOWANCE);
-        let mut page = render_once(&text, source, dialect, false);
-        if !page.is_ordinary {
-            page = render_once(&text, source, dialect, true);
-        }
-        if page.expanded < allowance {
-            work.expanded += page.expanded;
-            return Ok(page);
-        }
-        work.widen_allowance(text.to_mut(), allowance)?;
-    }
+/// Does what an outline and a whole page have in common.
+struct EventWatcher<'a> {
+    rendering: Rendering<'a>,
+    autolinks: Option<Autolinks<'a>>,
+    open_images: usize,
+    in_heading: bool,
 }
 
-/// Without `keeps_text`, it stops at raw HTML that is not ordinary.
-fn render_once(markdown: &str, source: &Source, dialect: Dialect, keeps_text: bool) -> Rendered {
-    let page = RefCell::new(Rendered { is_ordinary: !keeps_text, ..Rendered::default() });
-    let mut raw_block = None;
-    let (mut open_images, mut in_heading) = (0, false);
-    let mut autolinks = dialect.links_bare_addresses().then(|| Autolinks::new(markdown));
-    let parsed = Parser::new_ext(markdown, dialect.options()).into_offset_iter();
-    let parsed = parsed.take_while(|(event, _)| {
-        let goes_on = keeps_text || stays_ordinary(event, &mut raw_block);
-        if !goes_on {
-            page.borrow_mut().is_ordinary = false;
-        }
-        goes_on
-    });
-    let mut in_raw_block = false;
-    let events = TextMergeWithOffset::new(parsed).filter_map(|(event, range)| {
-        let page = &mut *page.borrow_mut();
-        page.expanded += taken_from_definition(&event);
+impl<'a> EventWatcher<'a> {
+    fn new(rendering: Rendering<'a>, markdown: &'a str) -> Self {
+        let autolinks = rendering.dialect.links_bare_addresses().then(|| Autolinks::new(markdown));
+        Self { rendering, autolinks, open_images: 0, in_heading: false }
+    }
+
+    /// Notes the line, the heading and the bare addresses of `event`, and says whether it is markup still.
+    #[inline(always)]
+    fn take(&mut self, event: &Event, range: Range<usize>, page: &mut Rendered) -> bool {
+        page.expanded += taken_from_definition(event);
         // An image's description becomes plain text, links and all.
-        let described = open_images > 0;
-        open_images += usize::from(matches!(event, Event::Start(Tag::Image { .. })));
-        open_images -= usize::from(matches!(event, Event::End(TagEnd::Image)));
-        if described {
-            return None;
+        let is_described = self.open_images > 0;
+        self.open_images += usize::from(matches!(event, Event::Start(Tag::Image { .. })));
+        self.open_images -= usize::from(matches!(event, Event::End(TagEnd::Image)));
+        if is_described {
+            return false;
         }
-        page.note_line(&event, &range, source);
-        page.note_heading(&event, &mut in_heading);
-        if let Some(autolinks) = &mut autolinks {
-            autolinks.take(&event, range, |url| page.html += &(tag(LINK, url) + "</a>"));
+        page.note_line(event, &range, self.rendering.source);
+        if self.rendering.wants_headings {
+            page.note_heading(event, &mut self.in_heading);
         }
-        if let Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock) = event {
-            in_raw_block = !in_raw_block;
+        if let Some(autolinks) = &mut self.autolinks {
+            autolinks.take(event, range, |url| {
+                write_tag(LINK, url, &mut page.html);
+                page.html += "</a>";
+            });
         }
-        match event {
-            Event::Text(_) | Event::Code(_) if !keeps_text && !in_raw_block => None,
-            // Each renderer makes up its own anchors for these.
-            Event::FootnoteReference(_) => None,
-            Event::Html(raw) | Event::InlineHtml(raw)
-                if keeps_text && dialect == Dialect::GitHub =>
-            {
-                Some(Event::Html(without_raw_text_tags(&raw).into()))
-            }
-            event => Some(with_destination_as_written(event)),
-        }
-    });
-    write_html_fmt(HtmlWriter(&page), events).expect("writing to a string cannot fail");
-    page.into_inner()
+        true
+    }
 }
 
 /// Whether the raw HTML is still ordinary after `event`. A block of it comes line by line, and is
 /// gathered in `block`.
+#[inline]
 fn stays_ordinary(event: &Event, block: &mut Option<String>) -> bool {
     match (event, &mut *block) {
         (Event::InlineHtml(raw), _) => return is_ordinary(raw),
@@ -121,6 +183,7 @@ fn stays_ordinary(event: &Event, block: &mut Option<String>) -> bool {
 }
 
 impl Rendered {
+    #[inline]
     fn note_line(&mut self, event: &Event, range: &Range<usize>, source: &Source) {
         match (event, source.line(range.start)) {
             (Event::Html(raw) | Event::InlineHtml(raw), Some(line)) => {
@@ -187,27 +250,30 @@ fn taken_from_definition(event: &Event) -> usize {
 
 const LINK: &str = "<a href=\"";
 
-/// The renderer would percent-encode destinations, but a reference is the text as written.
-fn with_destination_as_written(event: Event) -> Event {
-    let tag = match &event {
-        Event::Start(Tag::Link { link_type: LinkType::Email, dest_url, .. }) => {
-            tag(LINK, &format!("mailto:{dest_url}"))
+/// Writes the start tag of a link or an image, and says whether `tag` is one. The renderer would
+/// percent-encode its destination, but a reference is the text as written.
+#[inline]
+fn write_reference(tag: &Tag, html: &mut String) -> bool {
+    match tag {
+        Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+            write_tag(LINK, &format!("mailto:{dest_url}"), html)
         }
-        Event::Start(Tag::Link { dest_url, .. }) => tag(LINK, dest_url),
-        Event::Start(Tag::Image { dest_url, .. }) => tag("<img src=\"", dest_url),
-        _ => return event,
-    };
-    Event::InlineHtml(tag.into())
+        Tag::Link { dest_url, .. } => write_tag(LINK, dest_url, html),
+        Tag::Image { dest_url, .. } => write_tag("<img src=\"", dest_url, html),
+        _ => return false,
+    }
+    true
 }
 
-fn tag(opening: &str, destination: &str) -> String {
-    let mut tag = String::with_capacity(opening.len() + destination.len() + 8) + opening;
-    let mut rest = destination;
-    while let Some(at) =
-        rest.bytes().position(|byte| matches!(byte, b'&' | b'"' | b'<' | b'>' | b'\r'))
-    {
-        _ = write!(tag, "{}&#{};", &rest[..at], rest.as_bytes()[at]);
-        rest = &rest[at + 1..];
+fn write_tag(opening: &str, mut value: &str, html: &mut String) {
+    let is_special = |b| is(b, b'&') | is(b, b'"') | is(b, b'<') | is(b, b'>') | is(b, b'\r');
+    html.push_str(opening);
+    loop {
+        let (plain, rest) = value.split_at(find(value.as_bytes(), 0, is_special));
+        html.push_str(plain);
+        let Some(special) = rest.bytes().next() else { break };
+        _ = write!(html, "&#{special};");
+        value = &rest[1..];
     }
-    tag + rest + "\">"
+    html.push_str("\">");
 }

@@ -1,5 +1,7 @@
 //! PDF's values (ISO 32000 §7.3), as far as finding references needs them.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 /// Nearly every name is this short.
@@ -50,8 +52,8 @@ impl Dictionary {
     /// Of a key that is there twice, the last value counts.
     pub(crate) fn new(mut entries: Vec<(PdfName, Object)>) -> Self {
         entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|a, b| a.0 == b.0);
+        entries.sort_by(|a, b| order(&a.0, &b.0));
+        entries.dedup_by(|a, b| order(&a.0, &b.0).is_eq());
         Self(entries)
     }
 
@@ -64,11 +66,21 @@ impl Dictionary {
         self.position(key).map_or(&Object::Null, |at| &self.0[at].1)
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|(key, _)| &key[..])
+    }
+
     pub(crate) fn values(&self) -> impl Iterator<Item = &Object> {
         self.0.iter().map(|(_, value)| value)
     }
 
     fn position(&self, key: &[u8]) -> Option<usize> {
-        self.0.binary_search_by(|(other, _)| other[..].cmp(key)).ok()
+        self.0.binary_search_by(|(other, _)| order(other, key)).ok()
     }
+}
+
+/// The order of bytes. Most keys differ in their first one, where a call to `memcmp` would not pay.
+#[inline]
+fn order(one: &[u8], other: &[u8]) -> Ordering {
+    one.iter().cmp(other)
 }

@@ -47,6 +47,7 @@ impl<'a, 'o> PdfSearch<'a, 'o> {
             None => ScopeId::DOCUMENT,
         };
         self.seen.clear();
+        self.seen.reserve(file.table.len());
         let mut result = self.value(file, &Object::Dictionary(catalog));
         while matches!(result, Ok(()) | Err(ReadError::Damaged(_)))
             && let Some(id) = self.pending.pop()
@@ -62,19 +63,32 @@ impl<'a, 'o> PdfSearch<'a, 'o> {
             Object::Reference(id) if file.table.contains_key(id) && self.seen.insert(*id) => {
                 self.pending.push(*id);
             }
-            Object::Array(values) => values.iter().try_for_each(|value| self.value(file, value))?,
+            Object::Array(values) => self.values(file, values.iter())?,
             Object::Dictionary(dictionary) => {
-                dictionary.values().try_for_each(|value| self.value(file, value))?;
-                if [&b"URI"[..], b"F", b"Win"].iter().any(|key| dictionary.has(key)) {
+                self.values(file, dictionary.values())?;
+                if dictionary.keys().any(|key| matches!(key, b"URI" | b"F" | b"Win")) {
                     self.action(file, dictionary)?;
                 }
-                if dictionary.has(b"EF") && self.out.since(changes::PDF_ATTACHMENTS) {
+                if dictionary.keys().any(|key| key == b"EF")
+                    && self.out.since(changes::PDF_ATTACHMENTS)
+                {
                     self.attachments.note(file, dictionary)?;
                 }
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn values<'v>(
+        &mut self,
+        file: &mut PdfFile<'a>,
+        values: impl Iterator<Item = &'v Object>,
+    ) -> Result<(), ReadError> {
+        let leads_on = |value: &&Object| {
+            matches!(value, Object::Reference(_) | Object::Array(_) | Object::Dictionary(_))
+        };
+        values.filter(leads_on).try_for_each(|value| self.value(file, value))
     }
 
     /// Pushes what `dictionary` names, if it is an action (§12.6.4).

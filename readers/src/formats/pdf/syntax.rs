@@ -25,12 +25,23 @@ pub(super) struct PdfParser<'a> {
     values: u64,
 }
 
-fn is_space(byte: u8) -> bool {
+const fn is_space(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == 0
 }
 
+#[inline]
 fn is_regular(byte: u8) -> bool {
-    !is_space(byte) && !matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'/' | b'%')
+    static IS_REGULAR: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            let is_delimiter =
+                matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'/' | b'%');
+            table[byte as usize] = !is_space(byte) && !is_delimiter;
+            byte += 1;
+        }
+        table
+    };
+    IS_REGULAR[usize::from(byte)]
 }
 
 impl<'a> PdfParser<'a> {
@@ -47,6 +58,7 @@ impl<'a> PdfParser<'a> {
     }
 
     /// Takes `count` bytes, or as many as are left.
+    #[inline(always)]
     pub(crate) fn take(&mut self, count: usize) -> Result<&'a [u8], ReadError> {
         let taken;
         (taken, self.rest) = self.rest.split_at(count.min(self.rest.len()));
@@ -55,10 +67,12 @@ impl<'a> PdfParser<'a> {
         Ok(taken)
     }
 
+    #[inline(always)]
     fn take_while(&mut self, mut wanted: impl FnMut(u8) -> bool) -> Result<&'a [u8], ReadError> {
         self.take(self.rest.iter().take_while(|&&byte| wanted(byte)).count())
     }
 
+    #[inline(always)]
     fn skip_space(&mut self) -> Result<(), ReadError> {
         let mut in_comment = false;
         let is_skipped = |byte| {
@@ -72,18 +86,21 @@ impl<'a> PdfParser<'a> {
     }
 
     /// The next keyword or number, which is empty before a delimiter.
+    #[inline(always)]
     pub(crate) fn word(&mut self) -> Result<&'a [u8], ReadError> {
         self.skip_space()?;
         self.take_while(is_regular)
     }
 
     /// Takes `text` if it comes next.
+    #[inline(always)]
     pub(crate) fn eat(&mut self, text: &[u8]) -> Result<bool, ReadError> {
         self.skip_space()?;
         Ok(self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some())
     }
 
     /// Takes a whole number if one comes next.
+    #[inline(always)]
     pub(crate) fn number(&mut self) -> Result<Option<u64>, ReadError> {
         self.skip_space()?;
         if !self.rest.first().is_some_and(u8::is_ascii_digit) {
@@ -105,39 +122,48 @@ impl<'a> PdfParser<'a> {
         self.value(0)
     }
 
+    #[inline(always)]
     fn value(&mut self, depth: u32) -> Result<Object, ReadError> {
         self.values += 1;
         PDF_VALUES.check(self.values)?;
         PDF_DEPTH.check(depth)?;
         self.skip_space()?;
-        let opener = match self.rest {
-            [b'<', b'<', ..] => self.take(2)?,
-            [b'<' | b'[' | b'(' | b'/', ..] => self.take(1)?,
-            _ => return self.plain_value(),
-        };
-        Ok(match opener {
-            b"<<" => {
-                let mut entries = Vec::with_capacity(8);
-                while !self.eat(b">>")? {
-                    let Object::Name(key) = self.value(depth + 1)? else { return Err(damaged()) };
-                    entries.push((key, self.value(depth + 1)?));
-                }
-                Object::Dictionary(Dictionary::new(entries))
+        Ok(match self.rest {
+            [b'/', ..] => {
+                self.take(1)?;
+                Object::Name(name(self.take_while(is_regular)?))
             }
-            b"[" => {
-                let mut values = Vec::new();
-                while !self.eat(b"]")? {
-                    values.push(self.value(depth + 1)?);
-                }
-                Object::Array(values)
-            }
-            b"/" => Object::Name(name(self.take_while(is_regular)?)),
-            b"(" => Object::String(self.literal_string()?, self.owner),
-            _ => Object::String(self.hex_string()?, self.owner),
+            [b'<', b'<', ..] => Object::Dictionary(self.dictionary(depth)?),
+            [b'[', ..] => Object::Array(self.array(depth)?),
+            [b'(', ..] => Object::String(self.literal_string()?, self.owner),
+            [b'<', ..] => Object::String(self.hex_string()?, self.owner),
+            _ => self.plain_value()?,
         })
     }
 
+    #[inline(never)]
+    fn dictionary(&mut self, depth: u32) -> Result<Dictionary, ReadError> {
+        self.take("<<".len())?;
+        let mut entries = Vec::with_capacity(8);
+        while !self.eat(b">>")? {
+            let Object::Name(key) = self.value(depth + 1)? else { return Err(damaged()) };
+            entries.push((key, self.value(depth + 1)?));
+        }
+        Ok(Dictionary::new(entries))
+    }
+
+    #[inline(never)]
+    fn array(&mut self, depth: u32) -> Result<Vec<Object>, ReadError> {
+        self.take("[".len())?;
+        let mut values = Vec::new();
+        while !self.eat(b"]")? {
+            values.push(self.value(depth + 1)?);
+        }
+        Ok(values)
+    }
+
     /// A reference, a number or a keyword.
+    #[inline(always)]
     fn plain_value(&mut self) -> Result<Object, ReadError> {
         let word = self.word()?;
         let Some(number) = integer(word) else {
@@ -158,6 +184,7 @@ impl<'a> PdfParser<'a> {
     }
 
     fn literal_string(&mut self) -> Result<Vec<u8>, ReadError> {
+        self.take("(".len())?;
         let (mut depth, mut escaped) = (1_u64, false);
         let raw = self.take_while(|byte| {
             match byte {
@@ -172,6 +199,7 @@ impl<'a> PdfParser<'a> {
     }
 
     fn hex_string(&mut self) -> Result<Vec<u8>, ReadError> {
+        self.take("<".len())?;
         hexadecimal(self.take_while(|byte| byte != b'>')?)
             .filter(|_| self.take(1).is_ok_and(|end| end == b">"))
             .ok_or_else(damaged)

@@ -42,6 +42,7 @@ impl PdfFile<'_> {
                 section.entries.sort_by_key(|(_, entry)| *entry == XrefEntry::Free);
             }
             section.others += section.entries.len();
+            self.table.reserve(section.entries.len());
             for (id, entry) in section.entries.drain(..) {
                 self.table.entry(id).or_insert(entry);
             }
