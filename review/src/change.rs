@@ -166,6 +166,10 @@ impl Serialize for Change {
     }
 }
 
+/// Is called with every change, in order. Without it, the references that follow their bundle are only
+/// counted, which is much faster.
+pub type EachChange<'a> = Option<&'a mut (dyn FnMut(&Change) + Send)>;
+
 /// The sum of all changes.
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
@@ -175,13 +179,13 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Counts changes that need no more than that.
+    pub(crate) fn add_count(&mut self, effect: Effect, count: u64) {
+        *self.counts.entry(effect).or_default() += count;
+    }
+
     /// Counts `change`, and hands it to `each`. A document that is `bytes_only` need not be read.
-    pub(crate) fn report(
-        &mut self,
-        mut change: Change,
-        bytes_only: &Globs,
-        each: &mut dyn FnMut(&Change),
-    ) {
+    pub(crate) fn report(&mut self, mut change: Change, bytes_only: &Globs, each: &mut EachChange) {
         let document = &change.binding.document;
         if change.is_of_document()
             && is_bytes_only(bytes_only, document, &document[..change.path_bytes])
@@ -189,11 +193,13 @@ impl Changes {
             (change.effect, change.cause) = (Effect::BytesOnly, None);
         }
         self.add(&change);
-        each(&change);
+        if let Some(each) = each {
+            each(&change);
+        }
     }
 
     fn add(&mut self, change: &Change) {
-        *self.counts.entry(change.effect).or_default() += 1;
+        self.add_count(change.effect, 1);
         if change.effect == Effect::Follows {
             return;
         }

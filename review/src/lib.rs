@@ -55,7 +55,7 @@ pub use audit::{
     Allowed, Audit, AuditCounts, AuditOptions, Audited, Baseline, Finding, FindingKind, GateError,
     Keep, Sarif, Snippet, Verification,
 };
-pub use change::{Change, ChangeCause, Changes};
+pub use change::{Change, ChangeCause, Changes, EachChange};
 pub use diff::{Diff, LoadChanges, SealOrder, diff};
 pub use exhibit::exhibit;
 pub use groups::{Groups, ResultGroup};

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
+use refseal_common::parallel;
 use refseal_manifest::bundle::Bundle;
 use refseal_manifest::entry::{Content, Entry, Treatment};
 use refseal_manifest::host::candidates;
@@ -80,6 +81,13 @@ impl<'a> Release<'a> {
 
     pub(crate) fn manifest(&self) -> &'a Manifest {
         self.seal.manifest()
+    }
+
+    /// How many threads may read its entries. Only one may have a large block in memory.
+    pub(crate) fn threads(&self) -> usize {
+        let manifest = self.manifest();
+        let has_large_block = manifest.files().iter().any(|file| manifest.lock_for(file).is_some());
+        if has_large_block { 0 } else { parallel::cores() }
     }
 
     pub(crate) fn survey(&self) -> Option<&Survey> {

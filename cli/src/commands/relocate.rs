@@ -93,7 +93,7 @@ fn print_text(
     shown: LimitArgs,
     out: &mut Out,
 ) -> Outcome {
-    let changes = relocate(release, to, bytes_only, |_| ())?;
+    let changes = relocate(release, to, bytes_only, None)?;
     out.labelled(LABEL, "from", release.seal().manifest().location().uri())?;
     out.labelled(LABEL, "to", to.uri())?;
     report.signers().iter().try_for_each(|signer| out.labelled(LABEL, "signer", signer))?;
@@ -135,12 +135,13 @@ fn print_json(
     JsonList::fill("changes", out, |list, out| {
         // The seal is replayed once for each list, so that neither is kept in memory.
         let is_change = |change: &Change| change.effect != Effect::LeftBehind;
-        let changes =
-            report::list((list, out), is_change, |each| relocate(release, to, bytes_only, each))?;
+        let changes = report::list((list, out), is_change, |each| {
+            relocate(release, to, bytes_only, Some(each))
+        })?;
         list.next("left_behind", out)?;
         if !changes.groups.is_empty() {
             report::list((list, out), Change::is_left_behind, |each| {
-                relocate(release, to, bytes_only, each)
+                relocate(release, to, bytes_only, Some(each))
             })?;
         }
         let mut fields = serde_json::to_value(Json::of(report, changes.passes()))?;

@@ -47,13 +47,13 @@ type Removed = HashMap<Clue, HashMap<String, Vec<Meaning>>>;
 
 impl ReleaseComparison<'_> {
     pub(super) fn by_text(&mut self) -> Result<(), SealError> {
-        let edits = std::mem::take(&mut self.edits);
+        let edits = std::mem::take(&mut self.totals.edits);
         if edits.iter().all(|edit| {
             edit.gained == Share::None && edit.lost != Share::Most || edit.numbers.1.is_none()
         }) {
             return Ok(());
         }
-        let mut cursors = (self.releases.0.cursor(), self.releases.1.cursor());
+        let mut cursors = (self.compared.releases.0.cursor(), self.compared.releases.1.cursor());
         let (mut removed, mut bytes) = (Removed::new(), 0);
         for edit in edits.iter().filter(|edit| edit.lost != Share::None) {
             let (Some(old), new) = read(edit.numbers, &mut cursors)? else { continue };
@@ -80,7 +80,7 @@ impl ReleaseComparison<'_> {
         edits: &[EditedDocument],
         removed: Removed,
     ) -> Result<(), SealError> {
-        let mut cursors = (self.releases.0.cursor(), self.releases.1.cursor());
+        let mut cursors = (self.compared.releases.0.cursor(), self.compared.releases.1.cursor());
         for edit in edits.iter().filter(|edit| edit.gained != Share::None && !removed.is_empty()) {
             let (old, Some(new)) = read(edit.numbers, &mut cursors)? else { continue };
             let came = (edit.gained == Share::Most).then_some(Clue::Came);

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use refseal_core::Base;
-use refseal_manifest::bundle::Globs;
 use refseal_manifest::entry::{
     Entry, Members, Relocate, SignedBinding, Treatment, changed_bindings,
 };
@@ -12,7 +11,6 @@ use refseal_manifest::host::{follows, place};
 use refseal_manifest::readers::Revision;
 use refseal_manifest::seal::{Manifest, SealError, SealedFile};
 
-use super::Diff;
 use crate::change::{ABSENT, Side};
 use crate::older::{had_no_reader, may_have_missed};
 use crate::release::ReleaseCursor;
@@ -23,7 +21,8 @@ pub(super) type EntryNumbers = (Option<usize>, Option<usize>);
 
 pub(super) type Cursors<'a> = (ReleaseCursor<'a>, ReleaseCursor<'a>);
 
-pub(super) struct ReleaseComparison<'a> {
+/// What all threads of a comparison share.
+pub(super) struct ComparedReleases<'a> {
     pub releases: (&'a Release<'a>, &'a Release<'a>),
     pub old: &'a Manifest,
     pub new: &'a Manifest,
@@ -31,12 +30,35 @@ pub(super) struct ReleaseComparison<'a> {
     pub renamed: HashMap<&'a str, &'a str>,
     /// The old and new path of each renamed folder, with their slashes.
     pub folders: Vec<(&'a str, &'a str)>,
-    pub bytes_only: &'a Globs,
-    /// Whether the two files that are being compared were read by different revisions.
-    pub has_other_readers: bool,
-    pub diff: Diff,
-    pub each: &'a mut dyn FnMut(&Change),
+    /// Whether references that follow the bundle are reported, and not only counted.
+    pub lists_all: bool,
+}
+
+/// What a comparison finds beside the changes that it reports.
+#[derive(Default)]
+pub(super) struct ComparisonTotals {
+    pub uncovered: Vec<String>,
+    pub unread: Vec<String>,
+    pub followed: u64,
     pub edits: Vec<EditedDocument>,
+}
+
+impl ComparisonTotals {
+    pub(super) fn then(mut self, later: Self) -> Self {
+        self.uncovered.extend(later.uncovered);
+        self.unread.extend(later.unread);
+        self.followed += later.followed;
+        self.edits.extend(later.edits);
+        self
+    }
+}
+
+pub(super) struct ReleaseComparison<'a> {
+    pub compared: &'a ComparedReleases<'a>,
+    pub totals: ComparisonTotals,
+    /// Whether the two files that are being compared were read by different revisions.
+    has_other_readers: bool,
+    report: &'a mut dyn FnMut(Change),
 }
 
 /// A document that lost or gained references, which may have gone to another or come from one.
@@ -79,9 +101,17 @@ pub(super) fn side(binding: SignedBinding<'_>) -> Side<'_> {
     (binding.group.base, binding.target.uri())
 }
 
-impl ReleaseComparison<'_> {
+impl<'a> ReleaseComparison<'a> {
+    pub(super) fn new(
+        compared: &'a ComparedReleases<'a>,
+        totals: ComparisonTotals,
+        report: &'a mut dyn FnMut(Change),
+    ) -> Self {
+        Self { compared, totals, has_other_readers: false, report }
+    }
+
     pub(super) fn report(&mut self, change: Change) {
-        self.diff.changes.report(change, self.bytes_only, self.each);
+        (self.report)(change);
     }
 
     pub(super) fn files(
@@ -90,14 +120,14 @@ impl ReleaseComparison<'_> {
         is: Option<&SealedFile>,
         cursors: &mut Cursors,
     ) -> Result<(), SealError> {
-        let (old_release, new_release) = self.releases;
+        let (old_release, new_release) = self.compared.releases;
         let old = was.map_or(0..0, |file| old_release.entries(file));
         let new = is.map_or(0..0, |file| new_release.entries(file));
         let revisions = was
             .map(|file| old_release.revision_of(file))
             .zip(is.map(|file| new_release.revision_of(file)));
         self.has_other_readers = revisions.is_some_and(|(old, new)| old != new)
-            && self.old.statement().rules == self.new.statement().rules;
+            && self.compared.old.statement().rules == self.compared.new.statement().rules;
         if let Some(is) = is
             && self.may_hide_a_change(was, is, cursors)?
         {
@@ -159,7 +189,7 @@ impl ReleaseComparison<'_> {
         is: &SealedFile,
         cursors: &mut Cursors,
     ) -> Result<bool, SealError> {
-        let (old_release, new_release) = self.releases;
+        let (old_release, new_release) = self.compared.releases;
         let new_revision = new_release.revision_of(is);
         let old_revision = was.map_or(Revision::CURRENT, |was| old_release.revision_of(was));
         if old_revision.min(new_revision) == Revision::CURRENT {
@@ -184,14 +214,14 @@ impl ReleaseComparison<'_> {
     }
 
     pub(super) fn has_moved(&self, was: &str, is: &str) -> bool {
-        self.old.location().address(was) != self.new.location().address(is)
+        self.compared.old.location().address(was) != self.compared.new.location().address(is)
     }
 
     fn note_uncovered(&mut self, old: &Entry, new: &Entry) -> bool {
         let is_read =
             |entry: &Entry| !entry.is_unread() && entry.header.treatment != Treatment::Bytes;
         let is_uncovered = is_read(old) && !is_read(new);
-        self.diff.uncovered.extend(is_uncovered.then(|| new.name().to_string()));
+        self.totals.uncovered.extend(is_uncovered.then(|| new.name().to_string()));
         is_uncovered
     }
 
@@ -220,7 +250,7 @@ impl ReleaseComparison<'_> {
         let lost = if is_gone_unread { Share::Most } else { Share::of(removed, old) };
         let gained = Share::of(added, new);
         if (lost, gained) != (Share::None, Share::None) {
-            self.edits.push(EditedDocument { numbers, lost, gained });
+            self.totals.edits.push(EditedDocument { numbers, lost, gained });
         }
     }
 
@@ -230,7 +260,7 @@ impl ReleaseComparison<'_> {
         let differs = was.content != is.content || self.has_moved(was.path, is.path);
         let is_new_unread = self.note_uncovered(old, new) || new.is_unread();
         if differs && (old.is_unread() || is_new_unread) {
-            self.diff.unread.extend(old.is_unread().then(|| new.name().to_string()));
+            self.totals.unread.extend(old.is_unread().then(|| new.name().to_string()));
             self.report(Change::unread(new.name()));
         } else if self.has_other_readers && was.content == is.content {
             self.replay(old, new);
@@ -241,8 +271,8 @@ impl ReleaseComparison<'_> {
 
     /// What the new readers see in the bytes of `new` is what the old seal would have, in the file of `old`.
     fn replay(&mut self, old: &Entry, new: &Entry) {
-        let now = self.new.location().address(new.header.path);
-        let before = self.old.location().address(old.header.path);
+        let now = self.compared.new.location().address(new.header.path);
+        let before = self.compared.old.location().address(old.header.path);
         let signed = old.groups.first().filter(|_| old.header.member == new.header.member);
         let address = signed.map(|group| group.base.to_owned());
         let Some(address) = address.or_else(|| new.address_with_file_at(&now, &before)) else {
@@ -256,8 +286,8 @@ impl ReleaseComparison<'_> {
 
     fn one_sided(&mut self, effect: Effect, (entry, binding): (&Entry, SignedBinding)) {
         let (manifest, sides) = match effect {
-            Effect::Added => (self.new, [ABSENT, side(binding)]),
-            _ => (self.old, [side(binding), ABSENT]),
+            Effect::Added => (self.compared.new, [ABSENT, side(binding)]),
+            _ => (self.compared.old, [side(binding), ABSENT]),
         };
         let inside = binding.target.uri().and_then(|target| place(manifest.location(), target));
         let cause = inside.is_none().then_some(ChangeCause::Outside);
@@ -296,20 +326,28 @@ impl ReleaseComparison<'_> {
             (old, new) if self.follows(old, new) => (Effect::Follows, None),
             _ => (Effect::Retargeted, Some(cause())),
         };
-        self.report(Change::new(new.name(), is.reference, [was, side(is)], verdict));
+        if verdict.0 == Effect::Follows && !self.compared.lists_all {
+            self.totals.followed += 1;
+        } else {
+            self.report(Change::new(new.name(), is.reference, [was, side(is)], verdict));
+        }
     }
 
     pub(super) fn follows(&self, old: Option<&str>, new: Option<&str>) -> bool {
-        follows((self.old.location(), old), (self.new.location(), new), |was, is| {
-            let is_in_renamed_folder = |(from, to): &(&str, &str)| {
-                was.strip_prefix(from).is_some_and(|rest| is.strip_prefix(to) == Some(rest))
-            };
-            match self.renamed.get(self.old.served(was)) {
-                Some(new_path) => *new_path == self.new.served(is),
-                // The file is gone, or never was there.
-                None => self.folders.iter().any(is_in_renamed_folder),
-            }
-        })
+        follows(
+            (self.compared.old.location(), old),
+            (self.compared.new.location(), new),
+            |was, is| {
+                let is_in_renamed_folder = |(from, to): &(&str, &str)| {
+                    was.strip_prefix(from).is_some_and(|rest| is.strip_prefix(to) == Some(rest))
+                };
+                match self.compared.renamed.get(self.compared.old.served(was)) {
+                    Some(new_path) => *new_path == self.compared.new.served(is),
+                    // The file is gone, or never was there.
+                    None => self.compared.folders.iter().any(is_in_renamed_folder),
+                }
+            },
+        )
     }
 }
 

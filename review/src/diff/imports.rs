@@ -78,7 +78,7 @@ impl ReleaseComparison<'_> {
         &mut self,
         pairs: &[(&SealedFile, &SealedFile)],
     ) -> Result<(), SealError> {
-        let (old_release, new_release) = self.releases;
+        let (old_release, new_release) = self.compared.releases;
         let old_file_at = |url: &str| old_release.file_at(url);
         let new_file_at = |url: &str| new_release.file_at(url);
         let mut old_crawl = old_release.survey().map(|survey| Crawl::new(survey, &old_file_at));
@@ -133,7 +133,7 @@ impl ReleaseComparison<'_> {
     fn changed_imports(&self, old: &Imports, new: &Imports) -> Vec<Change> {
         let mut changes = Vec::new();
         for ((old_path, specifier), were) in old {
-            let path = self.renamed.get(&**old_path).copied().unwrap_or(old_path);
+            let path = self.compared.renamed.get(&**old_path).copied().unwrap_or(old_path);
             for is in new.get(&(path.to_owned(), specifier.clone())).into_iter().flatten() {
                 // Where no map is involved, the bindings have been compared.
                 let agrees = |was: &ImportTarget| {
@@ -163,7 +163,7 @@ impl ReleaseComparison<'_> {
         page: &SealedFile,
         new: &Imports,
     ) -> Result<Vec<Change>, SealError> {
-        let (release, mut changes) = (self.releases.0, Vec::new());
+        let (release, mut changes) = (self.compared.releases.0, Vec::new());
         let mut cursor = release.cursor();
         let own = cursor.entry(release.entries(page).end - 1)?;
         let addresses: HashSet<_> = own
@@ -173,7 +173,8 @@ impl ReleaseComparison<'_> {
         for ((path, specifier), targets) in new {
             let is_new =
                 |import: &&ImportTarget| import.is_mapped && !addresses.contains(&import.target);
-            let Some((is, file)) = targets.iter().find(is_new).zip(self.old.file(path)) else {
+            let Some((is, file)) = targets.iter().find(is_new).zip(self.compared.old.file(path))
+            else {
                 continue;
             };
             let importer = cursor.entry(release.entries(file).end - 1)?;

@@ -9,15 +9,16 @@ mod loads;
 
 use std::fmt;
 
+use refseal_common::parallel;
 use refseal_manifest::bundle::Globs;
 use refseal_manifest::seal::{SealError, SealedFile, VerifiedSeal};
 use refseal_manifest::{Count, Digest};
 use serde::{Serialize, Serializer};
 
-use self::entries::ReleaseComparison;
+use self::entries::{ComparedReleases, ComparisonTotals, Cursors, ReleaseComparison};
 use self::files::Pairing;
 pub use self::loads::LoadChanges;
-use crate::{Change, Changes, Effect, Release};
+use crate::{Change, Changes, EachChange, Effect, Release};
 
 /// What two seals say of each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,7 +119,7 @@ pub fn diff(
     old: &Release,
     new: &Release,
     bytes_only: &Globs,
-    mut each: impl FnMut(&Change),
+    mut each: EachChange,
 ) -> Result<Diff, SealError> {
     let Pairing { pairs, added, removed, folders } = Pairing::of(old, new)?;
     let (releases, mut cursors) = ((old, new), (old.cursor(), new.cursor()));
@@ -143,27 +144,41 @@ pub fn diff(
 
     let renamed = pairs.iter().map(|(was, is)| (&*was.path, &*is.path));
     let renamed = renamed.filter(|(was, is)| was != is).collect();
-    let mut comparison = ReleaseComparison {
-        releases,
-        old,
-        new,
-        renamed,
-        folders,
-        bytes_only,
-        has_other_readers: false,
-        diff,
-        each: &mut each,
-        edits: Vec::new(),
-    };
-    let files = (pairs.iter().map(|&(was, is)| (Some(was), Some(is))))
+    let compared =
+        ComparedReleases { releases, old, new, renamed, folders, lists_all: each.is_some() };
+    let files: Vec<_> = (pairs.iter().map(|&(was, is)| (Some(was), Some(is))))
         .chain(removed.into_iter().map(|was| (Some(was), None)))
-        .chain(added.into_iter().map(|is| (None, Some(is))));
-    for (was, is) in files {
-        comparison.files(was, is, &mut cursors)?;
-    }
+        .chain(added.into_iter().map(|is| (None, Some(is))))
+        .collect();
+    drop(cursors);
+    let report = &mut |change| diff.changes.report(change, bytes_only, &mut each);
+    let totals = compare_files(&compared, &files, report)?;
+
+    let mut comparison = ReleaseComparison::new(&compared, totals, report);
     comparison.by_text()?;
     comparison.imports(&pairs)?;
-    Ok(comparison.diff)
+    let ComparisonTotals { uncovered, unread, followed, .. } = comparison.totals;
+    diff.changes.add_count(Effect::Follows, followed);
+    Ok(Diff { uncovered, unread, ..diff })
+}
+
+/// Compares each old file with its new one, on several threads.
+fn compare_files(
+    compared: &ComparedReleases,
+    files: &[(Option<&SealedFile>, Option<&SealedFile>)],
+    report: &mut (dyn FnMut(Change) + Send),
+) -> Result<ComparisonTotals, SealError> {
+    let ((old, new), runs) = (compared.releases, parallel::runs(files));
+    let compare_run = |cursors: &mut Cursors, run: usize, report: &mut dyn FnMut(Change)| {
+        let mut comparison = ReleaseComparison::new(compared, ComparisonTotals::default(), report);
+        for &(was, is) in runs[run] {
+            comparison.files(was, is, cursors)?;
+        }
+        Ok::<_, SealError>(comparison.totals)
+    };
+    let (threads, cursors) = (old.threads().min(new.threads()), || (old.cursor(), new.cursor()));
+    let totals = parallel::map_in_order(threads, runs.len(), cursors, compare_run, report)?;
+    Ok(totals.into_iter().fold(ComparisonTotals::default(), ComparisonTotals::then))
 }
 
 fn order(old: &VerifiedSeal, new: &VerifiedSeal) -> SealOrder {

@@ -23,13 +23,14 @@ impl Page<'_> {
     ) -> Result<Self, SealError> {
         // Those that fail come first, so that no number of others can push one out.
         let (mut lists, mut total) = ([Vec::new(), Vec::new()], 0);
-        let found = diff(old, new, bytes_only, |change| {
+        let mut list = |change: &Change| {
             let list = &mut lists[usize::from(!change.effect.fails())];
             total += 1;
             if PAGE_CHANGES.check(list.len() + 1).is_ok() {
                 list.push(reference_row(change));
             }
-        })?;
+        };
+        let found = diff(old, new, bytes_only, Some(&mut list))?;
         let mut references = lists.concat();
         references.truncate(PAGE_CHANGES.most as usize);
 

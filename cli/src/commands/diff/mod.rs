@@ -33,7 +33,7 @@ Both seals need a trusted signer. It exits 1 if any reference is retargeted, or 
 decided, or if OLD supersedes NEW. Given bundles and not only seals, it also follows import maps, and
 names links that have become scripts or the like.")]
 pub struct Args {
-    /// The earlier seal, or a folder that contains it, by its path or its URL
+    /// The earlier seal, or a folder or an archive that contains it, by its path or its URL
     old: PathBuf,
 
     /// The later one
@@ -98,7 +98,7 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     if args.json {
         print_json(&old, &new, &bytes_only, args.excerpt, out)
     } else {
-        text::print(old.seal(), new.seal(), &diff(&old, &new, &bytes_only, |_| ())?, &args, out)
+        text::print(old.seal(), new.seal(), &diff(&old, &new, &bytes_only, None)?, &args, out)
     }
 }
 
@@ -150,13 +150,13 @@ fn print_json(
         let found = report::list(
             (list, out),
             |change| !is_in_one(change),
-            |each| diff(old, new, bytes_only, each),
+            |each| diff(old, new, bytes_only, Some(each)),
         )?;
         let [added, removed] =
             [Effect::Added, Effect::Removed].map(|effect| found.changes.count(effect));
         list.next("references", out)?;
         if added + removed > 0 {
-            report::list((list, out), is_in_one, |each| diff(old, new, bytes_only, each))?;
+            report::list((list, out), is_in_one, |each| diff(old, new, bytes_only, Some(each)))?;
         }
         let mut fields = serde_json::to_value(&found)?;
         fields["ok"] = json!(found.passes(excerpt));

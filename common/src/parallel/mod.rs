@@ -1,8 +1,12 @@
 //! Work spread over threads, with results in a fixed order.
 
+mod in_order;
+
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+
+pub use in_order::map_in_order;
 
 /// Parsers of nested formats recurse, as deep as the nesting limit lets them.
 const STACK_BYTES: usize = 16 << 20;
