@@ -2,18 +2,49 @@
 //!
 //! Every cell is a 32-bit number. A text is stored once, and its cells have its position.
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::io::{self, Write};
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use refseal_manifest::limits::Exceeded;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::limits::PAGE_BYTES;
 
-/// The texts of all tables. Position 0 stands for no text.
+/// Texts that lie end to end, and so take no allocation each. Position 0 stands for no text.
+#[derive(Default)]
+pub(crate) struct TextList {
+    all: String,
+    ends: Vec<u32>,
+}
+
+impl TextList {
+    pub(crate) fn push<'a>(&mut self, text: impl Into<Option<&'a str>>) -> u32 {
+        let Some(text) = text.into() else { return 0 };
+        self.all.push_str(text);
+        self.ends.push(self.all.len() as u32);
+        self.ends.len() as u32
+    }
+
+    pub(crate) fn get(&self, position: u32) -> Option<&str> {
+        let index = (position as usize).checked_sub(1)?;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Some(&self.all[start as usize..self.ends[index] as usize])
+    }
+
+    /// The memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        self.all.capacity() + self.ends.capacity() * size_of::<u32>()
+    }
+}
+
+/// The texts of all tables, each once.
 #[derive(Default)]
 pub(crate) struct Texts {
-    positions: HashMap<Box<str>, u32>,
+    list: TextList,
+    positions: HashTable<u32>,
+    hasher: RandomState,
     /// The bytes of the texts, and of the rows that have been stored.
     bytes: usize,
 }
@@ -21,15 +52,17 @@ pub(crate) struct Texts {
 impl Texts {
     pub(crate) fn add<'a>(&mut self, text: impl Into<Option<&'a str>>) -> u32 {
         let Some(text) = text.into() else { return 0 };
-        if let Some(position) = self.positions.get(text) {
+        let hash = self.hasher.hash_one(Some(text));
+        if let Some(position) = self.positions.find(hash, |&at| self.list.get(at) == Some(text)) {
             return *position;
         }
-        let position = self.positions.len() as u32 + 1;
         self.bytes += text.len();
         // Past the limit no page is written, so nothing more need be kept.
-        if self.check().is_ok() {
-            self.positions.insert(text.into(), position);
+        if self.check().is_err() {
+            return 0;
         }
+        let position = self.list.push(text);
+        self.positions.insert_unique(hash, position, |&at| self.hasher.hash_one(self.list.get(at)));
         position
     }
 
@@ -40,41 +73,70 @@ impl Texts {
 
 impl Serialize for Texts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut texts = vec![""; self.positions.len() + 1];
-        self.positions.iter().for_each(|(text, position)| texts[*position as usize] = text);
-        texts.serialize(serializer)
+        let positions = 0..=self.list.ends.len() as u32;
+        serializer.collect_seq(positions.map(|at| self.list.get(at).unwrap_or_default()))
     }
 }
 
 /// One table. It serializes as its shape, and [`write`](Self::write) gives its cells.
 pub(crate) struct Columns {
     names: &'static [&'static str],
-    cells: Vec<u32>,
+    columns: Vec<Column>,
+    rows: u32,
+}
+
+/// Most cells are close to the one above, and only that step is kept for them.
+#[derive(Clone, Default)]
+struct Column {
+    /// One for each cell. [`FAR`] stands for the next of `far`.
+    steps: Vec<i8>,
+    far: Vec<u32>,
+    last: u32,
+}
+
+const FAR: i8 = i8::MIN;
+
+impl Column {
+    fn push(&mut self, cell: u32) {
+        let step = i8::try_from(cell.wrapping_sub(self.last).cast_signed()).unwrap_or(FAR);
+        self.steps.push(step);
+        if step == FAR {
+            self.far.push(cell);
+        }
+        self.last = cell;
+    }
+
+    fn cells(&self) -> impl Iterator<Item = u32> {
+        let mut far = self.far.iter();
+        self.steps.iter().scan(0_u32, move |cell, &step| {
+            *cell = if step == FAR { *far.next()? } else { cell.wrapping_add_signed(step.into()) };
+            Some(*cell)
+        })
+    }
 }
 
 impl Columns {
     pub(crate) fn new(names: &'static [&'static str]) -> Self {
-        Self { names, cells: Vec::new() }
+        Self { names, columns: vec![Column::default(); names.len()], rows: 0 }
     }
 
     pub(crate) fn rows(&self) -> u32 {
-        (self.cells.len() / self.names.len()) as u32
+        self.rows
     }
 
     pub(crate) fn push(&mut self, row: &[u32], texts: &mut Texts) {
         assert_eq!(row.len(), self.names.len());
         texts.bytes += size_of_val(row);
         if texts.check().is_ok() {
-            self.cells.extend(row);
+            self.columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(*cell));
+            self.rows += 1;
         }
     }
 
     /// Writes column after column, since cells of one column are alike and compress well.
     pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        (0..self.names.len()).try_for_each(|column| {
-            let cells = self.cells.iter().skip(column).step_by(self.names.len());
-            out.write_all(&cells.flat_map(|cell| cell.to_le_bytes()).collect::<Vec<_>>())
-        })
+        let mut cells = self.columns.iter().flat_map(Column::cells);
+        cells.try_for_each(|cell| out.write_all(&cell.to_le_bytes()))
     }
 }
 
@@ -100,5 +162,15 @@ mod tests {
         }
         assert_eq!((table.rows(), texts.positions.len()), (1, 2));
         assert!(texts.check().is_err());
+    }
+
+    #[test]
+    fn cells_are_written_as_they_were_given_whatever_their_steps() {
+        let cells = [0, 127, 0, 128, 0, u32::MAX, 0, 1 << 31, (1 << 31) - 128, (1 << 31) - 255, 5];
+        let (mut table, mut written) = (Columns::new(&["a", "b"]), Vec::new());
+        cells.iter().for_each(|&cell| table.push(&[cell, !cell], &mut Texts::default()));
+        table.write(&mut written).unwrap();
+        let expected = cells.into_iter().chain(cells.map(|cell| !cell));
+        assert_eq!(written, Vec::from_iter(expected.flat_map(u32::to_le_bytes)));
     }
 }

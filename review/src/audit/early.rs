@@ -15,10 +15,13 @@ use super::examine::{Examined, examine};
 use super::fragment::KnownAnchors;
 use super::index::{FileIndex, IndexedFile};
 use super::loading::requests_to_follow;
-use super::{Audit, Verification, lock};
+use super::{Audit, Keep, Verification, lock};
 
 /// Room for the early results of some millions of bindings. Other documents are read again.
 const MOST_BYTES: usize = 96 << 20;
+
+/// The same where the rows of a report are kept too. It is room for about 150,000 of them.
+const MOST_BYTES_WITH_ROWS: usize = 40 << 20;
 
 pub(super) struct FirstReading<'a> {
     assumed: &'a Audit,
@@ -45,14 +48,15 @@ impl<'a> FirstReading<'a> {
     }
 
     fn examine(&self, item: &Item, position: usize, file: &IndexedFile) -> Option<Box<Examined>> {
-        if !file.has_references || self.bytes.load(Ordering::Relaxed) > MOST_BYTES {
+        let room = if self.assumed.keep == Keep::Rows { MOST_BYTES_WITH_ROWS } else { MOST_BYTES };
+        if !file.has_references || self.bytes.load(Ordering::Relaxed) > room {
             return None;
         }
         let mut examined = examine(self.assumed, item).ok()?;
         let bytes =
             examined.assumed.settle_own(position, &file.anchors).then(|| examined.bytes())?;
         let total = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
-        (total <= MOST_BYTES).then(|| examined.into())
+        (total <= room).then(|| examined.into())
     }
 
     pub(super) fn take_requests(&self) -> HashSet<PageRequest> {

@@ -143,10 +143,17 @@ impl Audit {
     }
 
     /// The same or, if there is none, the path that `target` names. A deleted file may have been there.
-    pub(super) fn file_or_path_at(&self, boundary: &Boundary, target: &str) -> Option<String> {
+    pub(super) fn file_or_path_at<'t>(
+        &'t self,
+        boundary: &Boundary,
+        target: &'t str,
+    ) -> Option<Cow<'t, str>> {
         let Boundary::Bundle = boundary else { return None };
-        let path = || Some(merge_slashes(&self.survey.location().path_of(target)?).into_owned());
-        self.file_at(boundary, target).or_else(path)
+        let path = self.survey.location().path_of(target)?;
+        let merged = merge_slashes(&path);
+        let file = candidates(&merged).find(|name| self.names.has(name));
+        let found = file.as_deref().unwrap_or(&merged);
+        Some(if found == path { path } else { found.to_owned().into() })
     }
 
     fn look_up_path(&self, path: &str) -> AtTarget<'_> {

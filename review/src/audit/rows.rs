@@ -6,7 +6,7 @@ use refseal_core::BaseSource;
 
 use super::words::why_base_won;
 use super::{Finding, Zone};
-use crate::columns::{Columns, Texts};
+use crate::columns::{Columns, TextList, Texts};
 
 /// One file, or one member of a container.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(super) struct FileRow {
     pub reading: Option<String>,
     pub bases: Vec<BaseRow>,
     pub bindings: Vec<BindingRow>,
+    /// The texts of its bindings, which have their positions.
+    pub texts: TextList,
 }
 
 impl FileRow {
@@ -25,10 +27,8 @@ impl FileRow {
     pub(super) fn bytes(&self) -> usize {
         let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
         let base = |row: &BaseRow| size_of_val(row) + row.uri.len() + length(&row.declared);
-        let binding = |row: &BindingRow| {
-            2 * size_of_val(row) + row.reference.len() + length(&row.target) + length(&row.place)
-        };
-        self.bases.iter().map(base).chain(self.bindings.iter().map(binding)).sum()
+        let bindings = self.bindings.capacity() * size_of::<BindingRow>() + self.texts.bytes();
+        self.bases.iter().map(base).sum::<usize>() + bindings
     }
 }
 
@@ -41,15 +41,15 @@ pub(super) struct BaseRow {
 
 pub(super) struct BindingRow {
     /// The position of its base among its file's.
-    pub base: usize,
+    pub base: u32,
     pub line: Option<u32>,
-    pub reference: String,
-    pub target: Option<String>,
-    /// How many bytes at the start of the target came from the base.
-    pub from_base: usize,
+    pub reference: u32,
+    pub target: u32,
+    /// How many UTF-16 units at the start of the target came from the base.
+    pub from_base: u32,
     pub zone: Zone,
     /// The file that the target names, or else its path; outside the bundle its path, host or scheme.
-    pub place: Option<String>,
+    pub place: u32,
     /// A bit for each kind of finding about it.
     pub kinds: u32,
 }
@@ -123,17 +123,17 @@ impl Rows {
         }
         for binding in &file.bindings {
             // Apart, the addresses and the fragments of a large site are a tenth of its targets.
-            let target = binding.target.as_deref();
+            let target = file.texts.get(binding.target);
             let parts = target.map(|uri| uri.split_at(uri.find('#').unwrap_or(uri.len())));
             let row = [
-                first_base + binding.base as u32,
+                first_base + binding.base,
                 binding.line.unwrap_or(0),
-                texts.add(&*binding.reference),
+                texts.add(file.texts.get(binding.reference)),
                 texts.add(parts.map(|(address, _)| address)),
                 texts.add(parts.map(|(_, fragment)| fragment)),
-                target.map_or(0, |uri| uri[..binding.from_base].encode_utf16().count() as u32),
+                binding.from_base,
                 binding.zone as u32,
-                texts.add(binding.place.as_deref()),
+                texts.add(file.texts.get(binding.place)),
                 binding.kinds,
             ];
             bindings.push(&row, texts);

@@ -9,7 +9,7 @@ mod summary;
 mod timeline;
 mod verdict;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -97,6 +97,19 @@ impl Page<'_> {
     /// The viewer's input: a line of JSON, spaces up to a multiple of four bytes, and then the cells
     /// of the tables and the bytes of the stored files that the JSON lists.
     pub fn data(&self) -> Result<Vec<u8>, Exceeded> {
+        let mut data = Vec::new();
+        self.write_data(&mut data).map(|()| data)
+    }
+
+    /// One HTML file with the viewer and this data in it. It loads nothing.
+    pub fn html(&self) -> Result<String, Exceeded> {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(3));
+        self.write_data(&mut gzip)?;
+        Ok(html::report(self.summary.verdict.title, &gzip.finish().expect(IN_MEMORY)))
+    }
+
+    /// `memory` must take every write.
+    fn write_data(&self, memory: &mut dyn Write) -> Result<(), Exceeded> {
         self.rows.map_or(Ok(()), |rows| rows.texts.check())?;
         let tables: Vec<_> = self.rows.iter().flat_map(|rows| rows.tables()).collect();
         let head = PageHead {
@@ -106,22 +119,34 @@ impl Page<'_> {
             tables: &tables,
             stored: &self.stored.sizes,
         };
-        let write = || {
-            let mut data = serde_json::to_vec(&head)?;
-            data.resize((data.len() + 1).next_multiple_of(4) - 1, b' ');
-            data.push(b'\n');
-            tables.iter().try_for_each(|(_, table)| table.write(&mut data))?;
-            data.extend_from_slice(&self.stored.bytes);
-            Ok::<_, io::Error>(data)
+        let mut out = BufWriter::with_capacity(1 << 16, CountedWrites { inner: memory, bytes: 0 });
+        let mut write = || {
+            serde_json::to_writer(&mut out, &head)?;
+            out.flush()?;
+            out.write_all(&b"   \n"[out.get_ref().bytes % 4..])?;
+            tables.iter().try_for_each(|(_, table)| table.write(&mut out))?;
+            out.write_all(&self.stored.bytes)?;
+            out.flush()
         };
-        let data = write().expect("memory takes every write");
-        PAGE_BYTES.check(data.len()).map(|()| data)
+        write().expect(IN_MEMORY);
+        PAGE_BYTES.check(out.get_ref().bytes)
+    }
+}
+
+const IN_MEMORY: &str = "memory takes every write";
+
+struct CountedWrites<'a> {
+    inner: &'a mut dyn Write,
+    bytes: usize,
+}
+
+impl Write for CountedWrites<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.inner.write(bytes).inspect(|count| self.bytes += count)
     }
 
-    /// One HTML file with the viewer and this data in it. It loads nothing.
-    pub fn html(&self) -> Result<String, Exceeded> {
-        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(3));
-        let packed = gzip.write_all(&self.data()?).and_then(|()| gzip.finish());
-        Ok(html::report(self.summary.verdict.title, &packed.expect("memory takes every write")))
+    /// Flushing a compressor would end its block early.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod other_rules;
 mod targets;
 mod uses;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use refseal_core::{Base, Reach, is_same_document};
@@ -197,16 +198,20 @@ impl<'a> Examiner<'a> {
 
         if let Some(row) = &mut self.examined.row {
             let findings = self.examined.findings[earlier..].iter();
-            let from_base = |_| base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
+            let from_base = |target: &str| {
+                let bytes = base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
+                let start = &target[..bytes];
+                if start.is_ascii() { bytes } else { start.encode_utf16().count() }
+            };
             let file = || self.audit.file_or_path_at(&self.boundary, written.target?);
             row.bindings.push(BindingRow {
-                base: written.base,
+                base: written.base as u32,
                 line,
-                reference: text.to_owned(),
-                target: written.target.map(str::to_owned),
-                from_base: written.target.map_or(0, from_base),
+                reference: row.texts.push(text),
+                target: row.texts.push(written.target),
+                from_base: written.target.map_or(0, from_base) as u32,
                 zone,
-                place: destination.map(str::to_owned).or_else(file),
+                place: row.texts.push(destination.map(Cow::from).or_else(file).as_deref()),
                 kinds: findings.fold(0, |kinds, found| kinds | 1 << found.kind as u32),
             });
         }
