@@ -3,7 +3,7 @@ description: Puts a released refseal on the PATH of a job
 
 inputs:
   version:
-    description: The release, such as 0.2.0. By default, the one that this action is a part of.
+    description: The release, such as 0.3.0. By default, the one that this action is a part of.
     required: false
   sha256:
     description: The SHA-256 that the archive for this runner must have

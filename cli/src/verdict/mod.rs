@@ -28,7 +28,7 @@ use crate::terminal::{BAD, CAUTION, GOOD, Out};
 /// How a report is judged and printed.
 #[derive(Clone, Copy, Default, clap::Args)]
 pub struct VerdictArgs {
-    /// Fail on notes too: on anything that the verdict does not cover
+    /// Also fail on each note that says that something was not checked
     #[arg(long)]
     pub strict: bool,
 

@@ -8,7 +8,7 @@ use refseal_review::Page;
 use super::verify::LogArgs;
 use crate::outcome::Outcome;
 use crate::report::page::{self, Destination};
-use crate::terminal::Out;
+use crate::terminal::{LABEL, Out};
 use crate::verdict::VerdictArgs;
 
 /// Verify a log, and write its verdict and a timeline of its records as one HTML file
@@ -42,5 +42,8 @@ pub fn run(args: Args, out: &mut Out) -> Outcome {
     let (report, name) = (args.log.report(args.verdict.strict)?, page::name(folder)?);
     let (reader, about) = (Reader::open(folder)?, page::about(&name)?);
     destination.write(&Page::of_log(&reader, &report, !args.no_content, &about)?)?;
+    if !args.verdict.json {
+        out.labelled(LABEL, "report", args.html.display())?;
+    }
     super::verdict::print(&report, args.verdict.json, out)
 }
