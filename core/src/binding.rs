@@ -20,6 +20,47 @@ impl Base {
             target: self.resolve(reference),
         }
     }
+
+    /// How many bytes at the start of `target`, which `reference` resolves to, came from this base.
+    pub fn inherited_bytes(&self, reference: &str, target: &str) -> usize {
+        let mut offered = String::with_capacity(self.uri().len());
+        self.write_offered(reference, target, &mut offered);
+        let shared = offered.bytes().zip(target.bytes()).take_while(|(a, b)| a == b).count();
+        target.floor_char_boundary(shared)
+    }
+
+    /// Writes the start of this base that `reference` leaves in place.
+    fn write_offered(&self, reference: &str, target: &str, out: &mut String) {
+        let base = self.components();
+        let root =
+            Components { scheme: base.scheme, authority: base.authority, ..Components::default() };
+        match self.reach(reference) {
+            Reach::Absolute => {}
+            Reach::Network => Components { authority: None, ..root }.write(out),
+            Reach::Root => root.write(out),
+            Reach::Path { up } => {
+                // Resolving takes any dot segments out of the base's own folder.
+                let here = match self.resolve_plain("name") {
+                    Some((folder, _)) => folder,
+                    None => &self.resolve("./").unwrap_or_default(),
+                };
+                let mut path = Components::split(here).path;
+                for _ in 0..up {
+                    match path.strip_suffix('/') {
+                        Some(parent) if !parent.is_empty() => path = folder(parent),
+                        _ => break,
+                    }
+                }
+                Components { path, ..root }.write(out)
+            }
+            Reach::Document if reference.is_empty() => out.push_str(target),
+            Reach::Document => {
+                let own_query = cut(reference, b'#').0.contains('?');
+                Components { query: base.query.filter(|_| !own_query), fragment: None, ..base }
+                    .write(out)
+            }
+        }
+    }
 }
 
 impl Binding {
@@ -54,39 +95,7 @@ impl Binding {
     /// ```
     pub fn target_parts(&self) -> Result<(&str, &str), Unresolvable> {
         let target = self.target()?;
-        let offered = self.offered(target);
-        let shared = offered.bytes().zip(target.bytes()).take_while(|(a, b)| a == b).count();
-        Ok(target.split_at(target.floor_char_boundary(shared)))
-    }
-
-    /// The start of the base that the reference leaves in place.
-    fn offered(&self, target: &str) -> String {
-        let base = self.base.components();
-        let root =
-            Components { scheme: base.scheme, authority: base.authority, ..Components::default() };
-        match self.base.reach(&self.reference) {
-            Reach::Absolute => String::new(),
-            Reach::Network => Components { authority: None, ..root }.to_string(),
-            Reach::Root => root.to_string(),
-            Reach::Path { up } => {
-                // Resolving takes any dot segments out of the base's own folder.
-                let here = self.base.resolve("./").unwrap_or_default();
-                let mut path = Components::split(&here).path;
-                for _ in 0..up {
-                    match path.strip_suffix('/') {
-                        Some(parent) if !parent.is_empty() => path = folder(parent),
-                        _ => break,
-                    }
-                }
-                Components { path, ..root }.to_string()
-            }
-            Reach::Document if self.reference.is_empty() => target.to_owned(),
-            Reach::Document => {
-                let own_query = cut(&self.reference, b'#').0.contains('?');
-                Components { query: base.query.filter(|_| !own_query), fragment: None, ..base }
-                    .to_string()
-            }
-        }
+        Ok(target.split_at(self.base.inherited_bytes(&self.reference, target)))
     }
 }
 

@@ -27,6 +27,11 @@ impl TextList {
         self.ends.len() as u32
     }
 
+    /// As [`push`](Self::push), but gives `likely` if the text is there already.
+    pub(crate) fn push_unless_at(&mut self, likely: u32, text: Option<&str>) -> u32 {
+        if self.get(likely) == text { likely } else { self.push(text) }
+    }
+
     pub(crate) fn get(&self, position: u32) -> Option<&str> {
         let index = (position as usize).checked_sub(1)?;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -39,10 +44,14 @@ impl TextList {
     }
 }
 
+/// Texts and rows are kept in parts of this many. One vector that keeps doubling would leave as much
+/// free memory behind as it takes.
+const PART: u32 = 1 << 13;
+
 /// The texts of all tables, each once.
 #[derive(Default)]
 pub(crate) struct Texts {
-    list: TextList,
+    parts: Vec<TextList>,
     positions: HashTable<u32>,
     hasher: RandomState,
     /// The bytes of the texts, and of the rows that have been stored.
@@ -53,7 +62,9 @@ impl Texts {
     pub(crate) fn add<'a>(&mut self, text: impl Into<Option<&'a str>>) -> u32 {
         let Some(text) = text.into() else { return 0 };
         let hash = self.hasher.hash_one(Some(text));
-        if let Some(position) = self.positions.find(hash, |&at| self.list.get(at) == Some(text)) {
+        if let Some(position) =
+            self.positions.find(hash, |&at| text_at(&self.parts, at) == Some(text))
+        {
             return *position;
         }
         self.bytes += text.len();
@@ -61,8 +72,16 @@ impl Texts {
         if self.check().is_err() {
             return 0;
         }
-        let position = self.list.push(text);
-        self.positions.insert_unique(hash, position, |&at| self.hasher.hash_one(self.list.get(at)));
+        let position = self.positions.len() as u32 + 1;
+        if position % PART == 1 {
+            if let Some(full) = self.parts.last_mut() {
+                full.all.shrink_to_fit();
+            }
+            self.parts.push(TextList::default());
+        }
+        self.parts[(position - 1) as usize / PART as usize].push(text);
+        self.positions
+            .insert_unique(hash, position, |&at| self.hasher.hash_one(text_at(&self.parts, at)));
         position
     }
 
@@ -71,17 +90,23 @@ impl Texts {
     }
 }
 
+fn text_at(parts: &[TextList], position: u32) -> Option<&str> {
+    let index = position.checked_sub(1)?;
+    parts[(index / PART) as usize].get(index % PART + 1)
+}
+
 impl Serialize for Texts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let positions = 0..=self.list.ends.len() as u32;
-        serializer.collect_seq(positions.map(|at| self.list.get(at).unwrap_or_default()))
+        let positions = 0..=self.positions.len() as u32;
+        serializer.collect_seq(positions.map(|at| text_at(&self.parts, at).unwrap_or_default()))
     }
 }
 
 /// One table. It serializes as its shape, and [`write`](Self::write) gives its cells.
 pub(crate) struct Columns {
     names: &'static [&'static str],
-    columns: Vec<Column>,
+    /// Each part has every column.
+    parts: Vec<Vec<Column>>,
     rows: u32,
 }
 
@@ -117,7 +142,7 @@ impl Column {
 
 impl Columns {
     pub(crate) fn new(names: &'static [&'static str]) -> Self {
-        Self { names, columns: vec![Column::default(); names.len()], rows: 0 }
+        Self { names, parts: Vec::new(), rows: 0 }
     }
 
     pub(crate) fn rows(&self) -> u32 {
@@ -128,14 +153,24 @@ impl Columns {
         assert_eq!(row.len(), self.names.len());
         texts.bytes += size_of_val(row);
         if texts.check().is_ok() {
-            self.columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(*cell));
+            if self.rows.is_multiple_of(PART) {
+                self.parts
+                    .last_mut()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|full| full.far.shrink_to_fit());
+                self.parts.push(vec![Column::default(); row.len()]);
+            }
+            let columns = &mut self.parts[(self.rows / PART) as usize];
+            columns.iter_mut().zip(row).for_each(|(column, cell)| column.push(*cell));
             self.rows += 1;
         }
     }
 
     /// Writes column after column, since cells of one column are alike and compress well.
     pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut cells = self.columns.iter().flat_map(Column::cells);
+        let column = |index: usize| self.parts.iter().flat_map(move |part| part[index].cells());
+        let mut cells = (0..self.names.len()).flat_map(column);
         cells.try_for_each(|cell| out.write_all(&cell.to_le_bytes()))
     }
 }
@@ -165,12 +200,26 @@ mod tests {
     }
 
     #[test]
+    fn each_text_is_kept_once_and_at_its_position() {
+        let (mut texts, all) =
+            (Texts::default(), Vec::from_iter((1..3 * PART).map(|n| n.to_string())));
+        for text in all.iter().chain(&all) {
+            assert_eq!(texts.add(&**text).to_string(), *text);
+        }
+        assert_eq!(
+            serde_json::json!(texts),
+            serde_json::json!([vec![String::new()], all].concat())
+        );
+    }
+
+    #[test]
     fn cells_are_written_as_they_were_given_whatever_their_steps() {
         let cells = [0, 127, 0, 128, 0, u32::MAX, 0, 1 << 31, (1 << 31) - 128, (1 << 31) - 255, 5];
+        let cells = cells.repeat(PART as usize / 4);
         let (mut table, mut written) = (Columns::new(&["a", "b"]), Vec::new());
         cells.iter().for_each(|&cell| table.push(&[cell, !cell], &mut Texts::default()));
         table.write(&mut written).unwrap();
-        let expected = cells.into_iter().chain(cells.map(|cell| !cell));
+        let expected = cells.iter().copied().chain(cells.iter().map(|cell| !cell));
         assert_eq!(written, Vec::from_iter(expected.flat_map(u32::to_le_bytes)));
     }
 }

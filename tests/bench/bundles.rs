@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use crate::commands::{DIFF, SEAL_MOVED};
 use crate::measure::{Cost, cost, in_turns, scratch};
 
 pub const RUST_DOCS: &str = "\"$(rustc --print sysroot)/share/doc/rust/html\"";
-const PYTHON_MANUAL: &str = "/usr/share/doc/python3.11/html";
+pub const PYTHON_MANUAL: &str = "/usr/share/doc/python3.11/html";
 
 pub fn seal(bundle: &str) -> String {
     format!("$REFSEAL seal {bundle} --base https://example.org/docs/ --seal {bundle}.seal --force")
@@ -40,7 +41,7 @@ fn table(against: &str, rows: &[(&str, Cost, Cost)]) {
     );
     for (name, Cost { wall, processor, megabytes }, yardstick) in rows {
         println!(
-            "| {name} | {wall:.2} | {processor:.2} | {megabytes:.0} | {:.2} |",
+            "| {name} | {wall:.3} | {processor:.3} | {megabytes:.0} | {:.2} |",
             wall / yardstick.wall
         );
     }
@@ -72,12 +73,13 @@ pub fn beside_peers() {
 pub fn tenfold() {
     let folder = scratch();
     let copy = format!("mkdir docs; for n in $(seq 10); do cp -R {RUST_DOCS} docs/$n; done; sync");
-    cost(folder.path(), &copy);
+    cost(folder.path(), &format!("{copy}; {SEAL_MOVED}"));
     let commands = [
         ("`rhash --sha256`", each_file("docs", "rhash --sha256")),
         ("`refseal seal`", seal("docs")),
         ("`refseal verify`", verify("docs")),
         ("`refseal audit`", audit("docs")),
+        ("`refseal diff`", DIFF.to_owned()),
     ];
     compare(folder.path(), 1, commands);
 }

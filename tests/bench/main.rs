@@ -4,7 +4,9 @@
 
 mod bundles;
 mod capture;
+mod commands;
 mod formats;
+mod library;
 mod log;
 mod measure;
 mod resolver;
@@ -13,16 +15,24 @@ mod resolver;
 mod server;
 mod site;
 
+use std::path::Path;
+
 fn main() {
-    let sections: [(&str, fn()); 12] = [
+    if let [flag, job, bundle] = &Vec::from_iter(std::env::args().skip(1))[..]
+        && flag == "--library"
+    {
+        return library::run(job, bundle);
+    }
+    let sections: [(&str, fn()); 13] = [
         ("bundles", bundles::beside_peers),
         ("tenfold", bundles::tenfold),
         ("formats", formats::run),
-        ("diff", formats::diff),
+        ("commands", commands::run),
         ("lychee", bundles::beside_lychee),
         ("growth", bundles::growth),
         ("site", site::run),
-        ("browser", browser),
+        ("browser", || measure_pages(&[])),
+        ("browser-formats", formats::in_browsers),
         ("capture", capture::beside_playwright),
         ("captures", capture::many_pages),
         ("resolver", resolver::run),
@@ -38,9 +48,9 @@ fn main() {
     }
 }
 
-/// The pages are driven from JavaScript. `web/build` must have run.
-fn browser() {
+/// The pages are driven from JavaScript. `web/build` must have run. With no `bundles`, it takes its own.
+fn measure_pages(bundles: &[&Path]) {
     let mut node = std::process::Command::new("node");
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../web/test/measure.js"));
-    assert!(node.env("REFSEAL", env!("CARGO_BIN_EXE_refseal")).status().unwrap().success());
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../web/test/measure.js")).args(bundles);
+    assert!(node.env("REFSEAL", measure::program()).status().unwrap().success());
 }

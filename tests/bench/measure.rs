@@ -1,5 +1,6 @@
 //! Runs programs under GNU time.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -11,13 +12,17 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// What a shell command costs. It runs in `folder`, with the binary as `$REFSEAL`, and must succeed.
+pub fn program() -> OsString {
+    std::env::var_os("REFSEAL_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_refseal").into())
+}
+
+/// What a shell command costs. It runs in `folder`, with the binary as `$REFSEAL` and this benchmark as
+/// `$BENCH`, and must succeed.
 pub fn cost(folder: &Path, script: &str) -> Cost {
     let mut command = Command::new("/usr/bin/time");
     command.args(["-f", "%U %S %M", "sh", "-ec", script]).current_dir(folder);
-    let program =
-        std::env::var_os("REFSEAL_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_refseal").into());
-    command.env("REFSEAL", program).env("REFSEAL_HOME", folder.join("home"));
+    command.env("BENCH", std::env::current_exe().unwrap());
+    command.env("REFSEAL", program()).env("REFSEAL_HOME", folder.join("home"));
     let start = Instant::now();
     let output = command.output().expect("GNU time is installed");
     let wall = start.elapsed().as_secs_f64();

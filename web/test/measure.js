@@ -1,4 +1,4 @@
-// Times both pages: `node web/test/measure.js [reports|manual|tenfold|zip]...`.
+// Times both pages: `node web/test/measure.js [reports|manual|tenfold|zip|/FOLDER]...`.
 // It wants an optimised command in REFSEAL, and target/dist/refseal.html.
 
 import { execFileSync } from "node:child_process";
@@ -130,6 +130,13 @@ const measurements = {
   },
 };
 
+/** Times the verifier on a copy of any folder. */
+async function measureFolder(/** @type {string} */ folder) {
+  fs.cpSync(folder, sandbox.path("copy"), { recursive: true });
+  sandbox.run(`refseal seal copy --base ${BASE} --force`);
+  await compare("copy");
+}
+
 const wanted = process.argv.slice(2);
 for (const name of wanted.length > 0 ? wanted : Object.keys(measurements))
-  await measurements[name]();
+  await (name.startsWith("/") ? measureFolder(name) : measurements[name]());

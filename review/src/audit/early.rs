@@ -20,7 +20,7 @@ use super::{Audit, Keep, Verification, lock};
 /// Room for the early results of some millions of bindings. Other documents are read again.
 const MOST_BYTES: usize = 96 << 20;
 
-/// The same where the rows of a report are kept too. It is room for about 150,000 of them.
+/// The same where the rows of a report are kept too.
 const MOST_BYTES_WITH_ROWS: usize = 40 << 20;
 
 pub(super) struct FirstReading<'a> {

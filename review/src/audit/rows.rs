@@ -44,7 +44,9 @@ pub(super) struct BindingRow {
     pub base: u32,
     pub line: Option<u32>,
     pub reference: u32,
-    pub target: u32,
+    /// The two parts of its target. Apart, those of a large site are a tenth of its targets.
+    pub address: u32,
+    pub fragment: u32,
     /// How many UTF-16 units at the start of the target came from the base.
     pub from_base: u32,
     pub zone: Zone,
@@ -122,15 +124,12 @@ impl Rows {
             bases.push(&row, texts);
         }
         for binding in &file.bindings {
-            // Apart, the addresses and the fragments of a large site are a tenth of its targets.
-            let target = file.texts.get(binding.target);
-            let parts = target.map(|uri| uri.split_at(uri.find('#').unwrap_or(uri.len())));
             let row = [
                 first_base + binding.base,
                 binding.line.unwrap_or(0),
                 texts.add(file.texts.get(binding.reference)),
-                texts.add(parts.map(|(address, _)| address)),
-                texts.add(parts.map(|(_, fragment)| fragment)),
+                texts.add(file.texts.get(binding.address)),
+                texts.add(file.texts.get(binding.fragment)),
                 binding.from_base,
                 binding.zone as u32,
                 texts.add(file.texts.get(binding.place)),

@@ -7,7 +7,7 @@ mod yaml;
 
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use encoding_rs::{Encoding, UTF_8};
 pub(super) use json::parse as json;
 pub use pointers::JsonPointers;
@@ -31,12 +31,18 @@ impl Keywords {
     /// Searches for them all in one pass. In UTF-16 only the file's reader can tell.
     pub(super) fn may_be_in(&self, bytes: &[u8], revision: Revision) -> bool {
         let searcher = self.searcher.get_or_init(|| {
-            AhoCorasick::new(self.words.iter().map(|(word, _)| word))
-                .expect("they are few and short")
+            // Only a search for the leftmost match is made with vectors.
+            let words = self.words.iter().map(|(word, _)| word);
+            let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
+            searcher.expect("they are few and short")
         });
-        let counts =
-            |found: aho_corasick::Match| revision.has(self.words[found.pattern().as_usize()].1);
+        // Words may overlap, and a later revision's must not hide an earlier one's.
+        let find_from = |at: usize| searcher.find(&bytes[at..]).map(|found| at + found.start());
+        let starts_word = |at: usize| {
+            let mut words = self.words.iter().filter(|(_, since)| revision.has(*since));
+            words.any(|(word, _)| bytes[at..].starts_with(word.as_bytes()))
+        };
         Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
-            || searcher.find_iter(bytes).any(counts)
+            || std::iter::successors(find_from(0), |at| find_from(at + 1)).any(starts_word)
     }
 }

@@ -1,5 +1,9 @@
 //! Where XML vocabularies other than XHTML and SVG keep their references. A new kind is one row.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use super::element::{XmlAttribute, XmlElement};
 use super::namespaces::*;
 use crate::Reading;
@@ -157,13 +161,26 @@ pub(super) enum ElementContent {
     Xhtml,
 }
 
-fn rows<'a>(
-    namespace: &'a str,
-    element: &'a XmlElement,
+/// The rows of the vocabulary `namespace` that apply to `element`.
+fn rows(
+    namespace: &str,
+    element: &XmlElement,
 ) -> impl Iterator<Item = &'static VocabularyRow> + Clone {
-    let own = VOCABULARIES.iter().filter(move |(namespaces, _)| namespaces.contains(&namespace));
-    own.flat_map(|(_, rows)| *rows)
-        .filter(|(_, names, _)| names.is_empty() || names.contains(&&*element.name))
+    /// No known namespace is longer. Hashing a long one for each element would take too long.
+    const LONGEST: usize = 64;
+    static BY_NAMESPACE: LazyLock<HashMap<&str, Vec<&VocabularyRow>>> = LazyLock::new(|| {
+        let mut all = HashMap::<_, Vec<_>>::default();
+        for (namespaces, rows) in VOCABULARIES {
+            for namespace in *namespaces {
+                assert!(namespace.len() <= LONGEST);
+                all.entry(*namespace).or_default().extend(*rows);
+            }
+        }
+        all
+    });
+    let own = if namespace.len() <= LONGEST { BY_NAMESPACE.get(namespace) } else { None };
+    let own = own.map_or(&[][..], Vec::as_slice).iter().copied();
+    own.filter(|(_, names, _)| names.is_empty() || names.contains(&&*element.name))
 }
 
 /// The references in the attributes of an element of the vocabulary `namespace`.
@@ -172,7 +189,7 @@ pub(super) fn references<'a>(
     element: &'a XmlElement,
     out: &Reading,
 ) -> Vec<(&'a XmlAttribute, String, Role)> {
-    let mut found = Vec::new();
+    let (mut found, own) = (Vec::new(), rows(namespace, element));
     for attribute in &element.attributes {
         let is_here = |(_, _, place): &&VocabularyRow| {
             let wanted = match *place {
@@ -184,7 +201,7 @@ pub(super) fn references<'a>(
             };
             wanted == (&*attribute.name, attribute.namespace.as_deref())
         };
-        let row = rows(namespace, element).chain(ANYWHERE).find(is_here);
+        let row = own.clone().chain(ANYWHERE).find(is_here);
         let Some((_, _, place)) = row.filter(|(since, ..)| out.since(*since)) else { continue };
         let value = &attribute.value;
         match *place {

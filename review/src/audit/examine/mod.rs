@@ -10,7 +10,7 @@ mod uses;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use refseal_core::{Base, Reach, is_same_document};
+use refseal_core::{Base, Reach, is_same_document, without_fragment};
 use refseal_manifest::Item;
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Name, Treatment};
@@ -199,19 +199,24 @@ impl<'a> Examiner<'a> {
         if let Some(row) = &mut self.examined.row {
             let findings = self.examined.findings[earlier..].iter();
             let from_base = |target: &str| {
-                let bytes = base.bind(text).target_parts().map_or(0, |parts| parts.0.len());
+                let bytes = base.inherited_bytes(text, target);
                 let start = &target[..bytes];
                 if start.is_ascii() { bytes } else { start.encode_utf16().count() }
             };
             let file = || self.audit.file_or_path_at(&self.boundary, written.target?);
+            let place = destination.map(Cow::from).or_else(file);
+            let parts = written.target.map(|uri| uri.split_at(without_fragment(uri).len()));
+            let (address, fragment) = parts.unzip();
+            let above = row.bindings.last().map_or((0, 0), |above| (above.address, above.place));
             row.bindings.push(BindingRow {
                 base: written.base as u32,
                 line,
                 reference: row.texts.push(text),
-                target: row.texts.push(written.target),
+                address: row.texts.push_unless_at(above.0, address),
+                fragment: row.texts.push(fragment),
                 from_base: written.target.map_or(0, from_base) as u32,
                 zone,
-                place: row.texts.push(destination.map(Cow::from).or_else(file).as_deref()),
+                place: row.texts.push_unless_at(above.1, place.as_deref()),
                 kinds: findings.fold(0, |kinds, found| kinds | 1 << found.kind as u32),
             });
         }
