@@ -4,8 +4,9 @@
 
 use refseal_review::{RowVerdict, Table};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for row in Table::new(bytes).into_iter().flatten().flatten() {
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let bytes = refseal_fuzz::zip_if_folder(input);
+    for row in Table::new(&bytes[..]).into_iter().flatten().flatten() {
         let expected = row.binding().and_then(|binding| binding.target().ok());
         let follows = expected.is_some() && expected == row.target();
         assert_eq!(row.verdict() == RowVerdict::Complete, follows);

@@ -6,12 +6,15 @@ use std::sync::Mutex;
 use refseal_manifest::bundle::{Bundle, Scratch};
 use refseal_manifest::{Item, Observer, Settings, Survey};
 
-/// The extensions that the first byte of an input of `documents` chooses from.
-pub const TEXTS: &[&str] =
-    &["css", "md", "mdx", "svg", "xhtml", "xml", "js", "json", "yaml", "webmanifest", "url"];
+use crate::zip_if_folder;
+
+/// The names that the first byte of an input of `documents` chooses from.
+pub const TEXTS: &str = "a.css a.md a.mdx a.svg a.xhtml a.xml a.js a.json a.yaml a.webmanifest a.url \
+    a.html a.jsonld a.ttl a.owl a.rdf a.xsd a.xbrl a.fodt a.fods datapackage.json manifest.json";
 
 /// The same for `containers`.
-pub const CONTAINERS: &[&str] = &["warc", "eml", "mhtml", "mbox", "ipynb", "docx", "xlsx", "odt"];
+pub const CONTAINERS: &str =
+    "a.warc a.eml a.mhtml a.mbox a.ipynb a.docx a.xlsx a.odt a.pptx a.ods a.epub a.wacz a.xbri";
 
 /// Each file and member, with its references and their targets. `None` if it is refused.
 pub fn read(name: &str, bytes: Vec<u8>, detail: bool) -> Option<Vec<(String, Vec<String>)>> {
@@ -32,10 +35,10 @@ pub fn read(name: &str, bytes: Vec<u8>, detail: bool) -> Option<Vec<(String, Vec
     found.into_inner().ok()
 }
 
-/// Reads `input` with and without detail, which must give the same. Its first byte picks one of
-/// `extensions`.
-pub fn read_twice(extensions: &[&str], input: &[u8]) {
-    let Some((&choice, bytes)) = input.split_first() else { return };
-    let name = format!("a.{}", extensions[usize::from(choice) % extensions.len()]);
-    assert_eq!(read(&name, bytes.to_vec(), false), read(&name, bytes.to_vec(), true));
+/// Reads `input` with and without detail, which must give the same. Its first byte picks one of `names`.
+pub fn read_twice(names: &str, input: &[u8]) {
+    let Some((&choice, rest)) = input.split_first() else { return };
+    let name = names.split(' ').cycle().nth(choice.into()).expect("a cycle has no end");
+    let bytes = zip_if_folder(rest);
+    assert_eq!(read(name, bytes.clone(), false), read(name, bytes, true));
 }

@@ -100,7 +100,7 @@ fn block(leaves: &[u8], statement: &mut Statement) -> Vec<u8> {
 }
 
 /// What stands after each [`SEPARATOR`].
-fn separated(mut bytes: &[u8]) -> Vec<&[u8]> {
+pub(crate) fn separated(mut bytes: &[u8]) -> Vec<&[u8]> {
     let mut parts = Vec::new();
     while let Some(at) = bytes.windows(SEPARATOR.len()).rposition(|window| window == SEPARATOR) {
         parts.push(&bytes[at + SEPARATOR.len()..]);
@@ -116,6 +116,6 @@ pub fn first_item<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<(T, &'a [u8
     Some((items.next()?.ok()?, &bytes[items.byte_offset()..]))
 }
 
-fn encode(item: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(item: &impl Serialize) -> Vec<u8> {
     serde_cbor::to_vec(item).expect("writing to memory cannot fail")
 }
