@@ -1,8 +1,9 @@
 //! CSV in which no cell can run as a formula.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::terminal::Safe;
+use crate::terminal::safe_text;
 
 /// Writes rows of text.
 pub struct Sheet<W: Write>(csv::Writer<W>);
@@ -17,7 +18,8 @@ impl<W: Write> Sheet<W> {
 
     /// Writes one row. A cell that a spreadsheet would evaluate gets a leading apostrophe.
     pub fn row(&mut self, cells: &[&str]) -> io::Result<()> {
-        Ok(self.0.write_record(cells.iter().map(|cell| inert(cell)))?)
+        cells.iter().try_for_each(|cell| self.0.write_field(&*inert(cell)))?;
+        Ok(self.0.write_record(None::<&[u8]>)?)
     }
 
     /// The stream that rows go to.
@@ -33,12 +35,15 @@ impl<W: Write> Sheet<W> {
 
 /// Spreadsheets in many locales split on semicolons whatever the quoting, so what follows one is
 /// guarded like the start of a cell.
-fn inert(cell: &str) -> String {
-    let guard = |part: &str| {
-        let formula = part.trim_start_matches([' ', '"', '\'']).starts_with(['=', '+', '-', '@']);
-        format!("{}{part}", if formula { "'" } else { "" })
-    };
-    Safe(cell).to_string().split(';').map(guard).collect::<Vec<_>>().join(";")
+fn inert(cell: &str) -> Cow<'_, str> {
+    let is_formula =
+        |part: &str| part.trim_start_matches([' ', '"', '\'']).starts_with(['=', '+', '-', '@']);
+    let guard = |part: &str| format!("{}{part}", if is_formula(part) { "'" } else { "" });
+    let cell = safe_text(cell);
+    if !cell.split(';').any(is_formula) {
+        return cell;
+    }
+    cell.split(';').map(guard).collect::<Vec<_>>().join(";").into()
 }
 
 #[cfg(test)]

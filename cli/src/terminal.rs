@@ -43,7 +43,15 @@ pub fn is_deceptive(character: char) -> bool {
         )
 }
 
+/// With no early return, many bytes are tested at once.
+fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+}
+
 fn split_at_deceptive(text: &str) -> Option<(&str, char, &str)> {
+    if is_plain_ascii(text) {
+        return None;
+    }
     let (at, found) = text.char_indices().find(|(_, found)| is_deceptive(*found))?;
     Some((&text[..at], found, &text[at + found.len_utf8()..]))
 }
@@ -53,15 +61,20 @@ pub struct Safe<T>(pub T);
 
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.0.to_string();
-        let text = without_hidden(&text);
-        let mut rest = &*text;
-        while let Some((before, character, after)) = split_at_deceptive(rest) {
-            write!(f, "{before}{}", character.escape_default())?;
-            rest = after;
-        }
-        f.write_str(rest)
+        f.write_str(&safe_text(&self.0.to_string()))
     }
+}
+
+/// `text` as [`Safe`] prints it.
+pub fn safe_text(text: &str) -> Cow<'_, str> {
+    let text = without_hidden(text);
+    let (mut escaped, mut rest) = (String::new(), &*text);
+    while let Some((before, character, after)) = split_at_deceptive(rest) {
+        escaped.push_str(before);
+        escaped.extend(character.escape_default());
+        rest = after;
+    }
+    if escaped.is_empty() { text } else { (escaped + rest).into() }
 }
 
 /// Standard output, for results. Styles are dropped unless it is a terminal that wants colour.

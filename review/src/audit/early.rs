@@ -21,7 +21,7 @@ use super::{Audit, Keep, Verification, lock};
 const MOST_BYTES: usize = 96 << 20;
 
 /// The same where the rows of a report are kept too.
-const MOST_BYTES_WITH_ROWS: usize = 40 << 20;
+const MOST_BYTES_WITH_ROWS: usize = 20 << 20;
 
 pub(super) struct FirstReading<'a> {
     assumed: &'a Audit,

@@ -1,5 +1,6 @@
 //! CSV and its relatives, with whichever separator makes a header of a row near the top.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -11,6 +12,10 @@ use super::record::{RecordFormat, TableRecord, is_blank};
 use super::{Column, TableError, TableFault, TableInput};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// What a row has room for from the start.
+const USUAL_ROW_BYTES: usize = 512;
+const USUAL_CELLS: usize = 16;
 
 pub(super) struct Delimited<'a> {
     reader: Reader<Recorder<'a>>,
@@ -33,7 +38,7 @@ impl<'a> Delimited<'a> {
         let (separator, rows_above, header_cells) =
             find_header(start, chosen).ok_or_else(|| why_no_header(start))?;
         let mut table = Self {
-            reader: reader(separator, Recorder { input, unread: Vec::new() }),
+            reader: reader(separator, Recorder { input, unread: VecDeque::new() }),
             header: Arc::new(TableHeader::new(&header_cells, chosen)),
             header_cells,
             line: 1,
@@ -71,13 +76,17 @@ impl<'a> Delimited<'a> {
 
     /// The next row of any kind, and the line on which it starts.
     fn read(&mut self) -> Result<Option<(u64, ByteRecord)>, TableError> {
-        let (mut cells, start) = (ByteRecord::new(), self.reader.position().byte());
+        let (mut cells, start) = (
+            ByteRecord::with_capacity(USUAL_ROW_BYTES, USUAL_CELLS),
+            self.reader.position().byte(),
+        );
         let found = self.reader.read_byte_record(&mut cells);
         if !found.map_err(|error| TableFault::Io(error.into()).on(self.line))? {
             return Ok(None);
         }
         let length = (self.reader.position().byte() - start) as usize;
-        let raw: Vec<u8> = self.reader.get_mut().unread.drain(..length).collect();
+        let mut raw = vec![0; length];
+        self.reader.get_mut().unread.read_exact(&mut raw).expect("the parser has taken them in");
         let (empty_lines, row) =
             raw.split_at(raw.iter().take_while(|byte| is_newline(byte)).count());
         self.count_lines(empty_lines);
@@ -91,10 +100,11 @@ impl<'a> Delimited<'a> {
 
     /// The parser's own count skips empty lines and lags after CRLF.
     fn count_lines(&mut self, text: &[u8]) {
-        for &byte in text {
-            self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
-            self.after_return = byte == b'\r';
+        for at in memchr::memchr2_iter(b'\r', b'\n', text) {
+            let after_return = text[..at].last().map_or(self.after_return, |last| *last == b'\r');
+            self.line += u64::from(text[at] == b'\r' || !after_return);
         }
+        self.after_return = text.last().map_or(self.after_return, |last| *last == b'\r');
     }
 }
 
@@ -128,7 +138,7 @@ fn why_no_header(start: &[u8]) -> TableFault {
 /// The parser forgives a stray quote by taking the following rows into the cell, where nothing would
 /// check them. So a cell of several lines must be quoted exactly as RFC 4180 says.
 fn quotes_are_closed(cells: &ByteRecord, mut row: &[u8]) -> bool {
-    cells.iter().filter(|cell| cell.iter().any(is_newline)).all(|cell| {
+    cells.iter().filter(|cell| memchr::memchr2(b'\r', b'\n', cell).is_some()).all(|cell| {
         let pieces: Vec<&[u8]> = cell.split(|&byte| byte == b'"').collect();
         let quoted = [b"\"", &pieces.join(&b"\"\""[..])[..], b"\""].concat();
         memchr::memmem::find(row, &quoted).map(|at| row = &row[at + quoted.len()..]).is_some()
@@ -142,14 +152,14 @@ fn is_newline(byte: &u8) -> bool {
 /// Keeps what the parser has taken in and not yet returned as a row, and bounds it.
 struct Recorder<'a> {
     input: TableInput<'a>,
-    unread: Vec<u8>,
+    unread: VecDeque<u8>,
 }
 
 impl Read for Recorder<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         ROW_BYTES.check(self.unread.len()).map_err(io::Error::other)?;
         let length = self.input.read(buffer)?;
-        self.unread.extend_from_slice(&buffer[..length]);
+        self.unread.extend(&buffer[..length]);
         Ok(length)
     }
 }

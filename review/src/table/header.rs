@@ -1,6 +1,6 @@
 //! The names of a table's columns.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Column, TableFault};
 
@@ -51,7 +51,7 @@ impl TableHeader {
             let key = essential.map_or(own, |(field, _)| (*field).to_owned());
             chosen.iter().all(|column| column.field != key).then_some(key)
         };
-        let mut positions = HashMap::<_, Vec<_>>::new();
+        let mut positions = HashMap::<_, Vec<_>>::default();
         for (position, name) in written.iter().enumerate() {
             if let Some(key) = key(name) {
                 positions.entry(key).or_default().push(position);
@@ -107,5 +107,10 @@ fn is_named(written: &str, Column { name, .. }: &Column) -> bool {
 
 /// The letters and digits of `name`, in lower case.
 pub(super) fn normalise(name: &str) -> String {
+    if name.is_ascii() {
+        let mut name = name.to_ascii_lowercase();
+        name.retain(|c| c.is_ascii_alphanumeric());
+        return name;
+    }
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
