@@ -224,3 +224,11 @@ fn a_raw_cell_is_read_if_it_goes_into_a_page() {
         [("", "a"), (r#""format": "text/html""#, "a"), (r#""raw_mimetype": "text/latex""#, "")];
     super::assert_targets("ipynb", &formats.map(|(metadata, targets)| (cell(metadata), targets)));
 }
+
+#[test]
+fn a_raw_cell_counts_only_inside_a_table_also_one_of_markdown() {
+    assert_targets(
+        "md",
+        &[("[a](x) <td background=1>", "x"), ("| a |\n|---|\n| [b](x) <td background=y> |", "x y")],
+    );
+}

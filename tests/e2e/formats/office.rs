@@ -177,3 +177,34 @@ fn a_workbook_with_a_backslash_in_a_name_is_unread_and_the_rest_is_sealed() {
         ["unread"]
     );
 }
+
+/// Why a Word document with this at the start of its body is unread.
+fn flaws(body: &str) -> Vec<String> {
+    let document = rezip(&fixture("report.docx"), "<w:body>", &format!("<w:body>{body}"));
+    Subject::sealed("a.docx", document).unread()
+}
+
+#[test]
+fn an_element_with_no_link_is_checked_each_time_under_the_prefixes_around_it() {
+    let declared = r#"<p xmlns:q="urn:a" xmlns:z="urn:b"><e q:a="1" z:a="2"/></p>"#;
+    assert_eq!(flaws(&declared.repeat(2)), [""; 0]);
+    for (later, flaw) in [
+        (r#"<e q:a="1" z:a="2"/>"#, "an undeclared namespace prefix"),
+        (r#"<p xmlns:q="urn:a" xmlns:z="urn:a"><e q:a="1" z:a="2"/></p>"#, "a repeated attribute"),
+        (r#"<e a="&none;"/>"#, "an undeclared entity"),
+        ("<e 1a='1'/>", "a name that XML forbids"),
+    ] {
+        let found = flaws(&format!("{declared}{later}"));
+        assert!(found.first().is_some_and(|first| first.contains(flaw)), "{later}: {found:?}");
+    }
+}
+
+#[test]
+fn a_flaw_far_into_a_part_has_its_line_and_column() {
+    let place = |body: &str| flaws(body)[0].rsplit_once(" at line ").unwrap().1.to_owned();
+    let line: usize = place("\n<e a/>").strip_suffix(", column 1").unwrap().parse().unwrap();
+    let (lines, long_tag) =
+        ("<e/>\n".repeat(40_000), format!("<e b='{}' a/>", "x".repeat(200_000)));
+    let body = format!("\n{lines}{}{long_tag}", "é".repeat(70_000));
+    assert_eq!(place(&body), format!("{}, column 70001", line + 40_000));
+}
