@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use refseal_manifest::FileError;
+use refseal_manifest::host::browser_base;
 use refseal_manifest::signing::{ListError, Policy};
 use refseal_net::{have_one_origin, is_url};
 
@@ -53,9 +54,11 @@ impl TrustArgs {
     /// The [`policy`](Self::policy) for checking these bundles, of which some may be sites. A site
     /// cannot supply the keys that it is checked with.
     pub fn policy_for(&self, bundles: &[&Path]) -> Result<Policy, Failure> {
-        for site in bundles.iter().filter_map(|bundle| bundle.to_str()) {
+        // A base is read as a browser reads it, which takes `http:host/` and spaces around a URL.
+        for site in bundles.iter().filter_map(|bundle| browser_base(bundle.to_str()?)) {
             let mut values = self.trust.iter().filter_map(|value| value.to_str());
-            if values.any(|keys| is_url(keys) && have_one_origin([site, keys]) == Some(true)) {
+            if values.any(|keys| is_url(keys) && have_one_origin([site.uri(), keys]) == Some(true))
+            {
                 return Err(Failure::refused(
                     "the URL of --trust is on the site that is being checked",
                 )

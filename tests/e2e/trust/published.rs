@@ -66,4 +66,8 @@ fn an_address_that_cannot_vouch_gives_no_verdict() {
     ] {
         sandbox.run(&format!("{command} --trust {keys}")).exits(2).says("is on the site");
     }
+    for base in [format!(" {site}"), site.replace("//", ""), site.replace('/', "\\")] {
+        let mut verify = sandbox.command(&["verify", "site", "--base", &base, "--trust", &keys]);
+        crate::support::Run::of(&mut verify).exits(2).says("is on the site");
+    }
 }
