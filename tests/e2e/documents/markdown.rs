@@ -232,3 +232,10 @@ fn a_raw_cell_counts_only_inside_a_table_also_one_of_markdown() {
         &[("[a](x) <td background=1>", "x"), ("| a |\n|---|\n| [b](x) <td background=y> |", "x y")],
     );
 }
+
+#[test]
+fn a_tag_that_github_shows_as_text_moves_no_line() {
+    let page = "<svg></svg>\n\nSee <a title=\"<script> and <style>\"\nhref=z\nclass=c>x</a>\n";
+    let found = Sandbox::with(&[("site/a.md", page)]).run("audit site --json").exits(0).json();
+    assert_eq!(found["findings"][0]["line"], 4);
+}

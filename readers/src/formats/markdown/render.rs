@@ -96,6 +96,12 @@ impl Rendering<'_> {
         let mut watcher = EventWatcher::new(self, markdown);
         let parsed = Parser::new_ext(markdown, self.dialect.options()).into_offset_iter();
         let events = TextMergeWithOffset::new(parsed).filter_map(|(event, range)| {
+            let event = match event {
+                Event::Html(raw) | Event::InlineHtml(raw) if self.dialect == Dialect::GitHub => {
+                    Event::Html(without_raw_text_tags(&raw).into())
+                }
+                event => event,
+            };
             let page = &mut *page.borrow_mut();
             if !watcher.take(&event, range, page) {
                 return None;
@@ -104,9 +110,6 @@ impl Rendering<'_> {
             match event {
                 // Each renderer makes up its own anchors for these.
                 Event::FootnoteReference(_) => None,
-                Event::Html(raw) | Event::InlineHtml(raw) if self.dialect == Dialect::GitHub => {
-                    Some(Event::Html(without_raw_text_tags(&raw).into()))
-                }
                 Event::Start(tag) if write_reference(&tag, &mut written) => {
                     Some(Event::InlineHtml(written.into()))
                 }
