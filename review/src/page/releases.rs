@@ -88,7 +88,9 @@ fn next_step(found: &Diff, excerpt: bool) -> Option<&'static str> {
 fn facts(labels: [&'static str; 3], release: &Release, about: &About) -> Vec<Fact> {
     let [seal_label, address_label, signer_label] = labels;
     let (seal, statement) = (release.seal(), release.manifest().statement());
-    let dated = format!("dated {} by its signer", time(statement.created));
+    let expires = statement.expires.map(|expires| format!("; it expires {}", time(expires)));
+    let dated =
+        format!("dated {} by its signer{}", time(statement.created), expires.unwrap_or_default());
     let mut facts =
         vec![fact(seal_label, seal.seal().id(), dated), fact(address_label, &statement.base, "")];
     let signers = seal.judgement().signers.iter();

@@ -169,3 +169,12 @@ fn only_a_trusted_seal_can_be_superseded() {
     release(&sandbox, "copy", 1, "--supersedes site --trust signers").exits(0);
     release(&sandbox, "copy", 2, "--supersedes site").exits(0);
 }
+
+#[test]
+fn diff_compares_a_seal_that_has_expired_and_shows_its_end() {
+    let sandbox = site(&["a"]);
+    release(&sandbox, "one", 1, "--expires 1d").exits(0);
+    release(&sandbox, "two", 2, "").exits(0);
+    let run = sandbox.run("diff one two --trust a.pub").exits(0).says("expires: the old seal, at ");
+    assert!(!run.stdout.contains("the new seal, at"), "{}", run.stdout);
+}

@@ -22,6 +22,9 @@ pub fn print(
     for (label, seal) in [("old", old), ("new", new)] {
         let (id, created) = (seal.seal().id(), seal.manifest().statement().created);
         out.labelled(LABEL, label, format_args!("{id}, dated {created} by its signer"))?;
+        if let Some(expires) = seal.manifest().statement().expires {
+            out.labelled(LABEL, "expires", format_args!("the {label} seal, at {expires}"))?;
+        }
     }
     out.labelled(LABEL, "order", diff.order)?;
     signers(old, new, out)?;
