@@ -1,7 +1,5 @@
 //! Merkle trees and inclusion proofs, as RFC 9162 §2.1 defines them over SHA-256.
 
-use sha2::{Digest as _, Sha256};
-
 use refseal_common::Digest;
 
 /// A tree that is hashed while its leaves stream by. It keeps one hash for each level, and the audit
@@ -80,12 +78,12 @@ fn join(left: Subtree, right: Subtree, paths: &mut [Vec<Digest>]) -> Subtree {
 
 /// The hash of one leaf.
 fn leaf_hash(leaf: &[u8]) -> Digest {
-    Digest(Sha256::new_with_prefix([0]).chain_update(leaf).finalize().into())
+    Digest::of_parts(&[&[0], leaf])
 }
 
 /// The hash of the node above two others.
 fn node_hash(left: &Digest, right: &Digest) -> Digest {
-    Digest(Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into())
+    Digest::of_parts(&[&[1], &left.0, &right.0])
 }
 
 /// Whether `path` proves that `leaf` is at `index` in the tree of `size` leaves with this `root`.
@@ -118,7 +116,8 @@ mod tests {
     #[test]
     fn roots_and_proofs_are_those_of_an_independent_tree() {
         for (size, step) in (0..35u8).flat_map(|size| [(size, 1), (size, 3)]) {
-            let (mut ours, mut theirs) = (Tree::default(), MemoryBackedTree::<Sha256, _>::new());
+            let (mut ours, mut theirs) =
+                (Tree::default(), MemoryBackedTree::<sha2::Sha256, _>::new());
             for leaf in 0..size {
                 theirs.push([leaf]);
                 if leaf % step == 0 { ours.push_proven(&[leaf]) } else { ours.push(&[leaf]) }

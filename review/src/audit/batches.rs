@@ -9,7 +9,7 @@ use refseal_manifest::FileError;
 use refseal_manifest::entry::Content;
 use refseal_manifest::{Error, Item, Progress};
 
-use super::examine::{Examined, examine};
+use super::examine::{Examined, examine, loads_of};
 use super::index::FileState;
 use super::loading::merge;
 use super::policy::PolicySources;
@@ -159,7 +159,7 @@ impl Audit {
             let cause = io::Error::other("it changed while it was being read");
             return Err(FileError::at("read", path)(cause).into());
         }
-        examine(self, item).map_err(|exceeded| Error::Document {
+        examine(self, item, &loads_of(item)).map_err(|exceeded| Error::Document {
             path: path.to_owned(),
             member: member.map(str::to_owned),
             exceeded,

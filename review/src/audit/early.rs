@@ -9,9 +9,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use refseal_manifest::Item;
-use refseal_manifest::readers::loading::PageRequest;
+use refseal_manifest::readers::loading::{Loaded, PageRequest};
 
-use super::examine::{Examined, examine};
+use super::examine::{Examined, examine, loads_of};
 use super::fragment::KnownAnchors;
 use super::index::{FileIndex, IndexedFile};
 use super::loading::requests_to_follow;
@@ -39,20 +39,29 @@ impl<'a> FirstReading<'a> {
 
     pub(super) fn add(&self, item: &Item) {
         let Some(position) = self.assumed.names.find(item.name.path) else { return };
-        let requests: Vec<_> = requests_to_follow(item).collect();
-        lock(&self.requests).extend(requests);
+        let loaded = loads_of(item);
         let (file, early) = &mut *lock(&self.files[position]);
         file.add(item, KnownAnchors::of(item));
         // A container's members come first, and refer to each other.
-        *early = if file.has_members() { None } else { self.examine(item, position, file) };
+        *early =
+            if file.has_members() { None } else { self.examine(item, &loaded, position, file) };
+        if item.name.member.is_none() {
+            lock(&self.requests).extend(requests_to_follow(loaded));
+        }
     }
 
-    fn examine(&self, item: &Item, position: usize, file: &IndexedFile) -> Option<Box<Examined>> {
+    fn examine(
+        &self,
+        item: &Item,
+        loaded: &Loaded,
+        position: usize,
+        file: &IndexedFile,
+    ) -> Option<Box<Examined>> {
         let room = if self.assumed.keep == Keep::Rows { MOST_BYTES_WITH_ROWS } else { MOST_BYTES };
         if !file.has_references || self.bytes.load(Ordering::Relaxed) > room {
             return None;
         }
-        let mut examined = examine(self.assumed, item).ok()?;
+        let mut examined = examine(self.assumed, item, loaded).ok()?;
         let bytes =
             examined.assumed.settle_own(position, &file.anchors).then(|| examined.bytes())?;
         let total = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;

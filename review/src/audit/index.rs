@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-use refseal_core::{without_fragment, without_query};
+use refseal_core::{Rules, without_fragment, without_query};
 use refseal_manifest::document::Document;
 use refseal_manifest::entry::{Content, Treatment};
 use refseal_manifest::readers::loading::is_passive_in_frame;
@@ -23,6 +23,8 @@ pub(super) struct IndexedFile {
     pub state: FileState,
     /// Whether it has references, or may have some that were not read.
     pub has_references: bool,
+    /// Whether it was read as HTML, just as a browser reads it when it is visited.
+    pub is_page: bool,
     /// Roughly the memory that its findings would take if every reference and base had one.
     pub weight: usize,
     pub anchors: KnownAnchors,
@@ -88,6 +90,9 @@ impl IndexedFile {
         let Some(member) = item.name.member else {
             self.state = FileState::of(item);
             self.has_references = item.treatment != Treatment::Bytes;
+            self.is_page = item.treatment
+                == Treatment::Read { reader: "html", rules: Rules::Whatwg }
+                && Format::from_path(item.name.path) == Some(Format::Html);
             self.anchors = anchors;
             return;
         };

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use refseal_manifest::Error;
 use refseal_manifest::entry::Name;
 use refseal_manifest::readers::loading::{Load, Loaded, PageRequest, UnknownCause};
-use refseal_manifest::{Error, Item};
 
 use super::index::FileState;
 use super::lookup::{AtTarget, Boundary};
@@ -13,11 +13,9 @@ use super::purpose;
 use super::{Audit, Finding, FindingKind, Undecided};
 use crate::crawl::{Crawl, Crawled, is_followed};
 
-/// The requests of the file `item` whose answers can load more.
-pub(super) fn requests_to_follow(item: &Item) -> impl Iterator<Item = PageRequest> {
-    let loaded = item.document.filter(|_| item.name.member.is_none()).map(Loaded::of);
-    let requests = loaded.into_iter().flat_map(|loaded| loaded.loads).map(|load| load.request);
-    requests.filter(is_followed)
+/// The requests whose answers can load more.
+pub(super) fn requests_to_follow(loaded: Loaded) -> impl Iterator<Item = PageRequest> {
+    loaded.loads.into_iter().map(|load| load.request).filter(is_followed)
 }
 
 impl Audit {
@@ -48,9 +46,20 @@ impl Audit {
             found.entry(path.to_owned()).or_default().entry(key).or_insert(finding);
         };
         let mut requests = Vec::from_iter(requests);
+        requests.retain(|request| !self.is_visit_to_a_page(request));
         requests.sort_by(|one, other| one.url().cmp(other.url()));
         Crawl::new(&self.survey, &file_at).follow(requests, &mut add)?;
         Ok(found.into_iter().map(|(path, all)| (path, all.into_values().collect())).collect())
+    }
+
+    /// Whether `request` is a refresh to the very address of a page. Every page is examined in that role.
+    fn is_visit_to_a_page(&self, request: &PageRequest) -> bool {
+        let (location, url) = (self.survey.location(), request.url());
+        let is_page = |path: &str| {
+            self.file(path).is_some_and(|file| file.is_page) && location.address(path) == url
+        };
+        *request == PageRequest::page(url)
+            && location.path_of(url).is_some_and(|path| is_page(&path))
     }
 
     /// The finding about `load`, which the document `name` makes, if there is one.

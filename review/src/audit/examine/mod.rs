@@ -98,7 +98,12 @@ struct Written<'a> {
     target: Option<&'a str>,
 }
 
-pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> {
+pub(super) fn loads_of(item: &Item) -> Loaded {
+    item.document.map(Loaded::of).unwrap_or_default()
+}
+
+/// `loaded` is the [`loads_of`] the item.
+pub(super) fn examine(audit: &Audit, item: &Item, loaded: &Loaded) -> Result<Examined, Exceeded> {
     let row = (audit.keep == Keep::Rows).then(|| file_row(item));
     let Some(document) = item.document else { return Ok(Examined { row, ..unread(item) }) };
     let boundary = audit.boundary(item, document.bases()[0].base.uri());
@@ -124,7 +129,7 @@ pub(super) fn examine(audit: &Audit, item: &Item) -> Result<Examined, Exceeded> 
         BINDING_BYTES.check(target_bytes)?;
         examiner.limit_findings();
     }
-    examiner.judge_loads(&Loaded::of(document));
+    examiner.judge_loads(loaded);
     let Examiner { mut examined, states, .. } = examiner;
     let is_page = matches!(document.reading().reader, "xhtml" | "svg")
         || matches!(Format::from_path(name.path), Some(Format::Html | Format::Xhtml));

@@ -217,3 +217,20 @@ fn pages_times_modules_is_no_limit_where_a_script_depends_on_the_page() {
     }
     assert_eq!(findings(&gate(&sandbox, "").exits(0)), NONE);
 }
+
+#[test]
+fn the_page_that_a_refresh_leads_to_is_judged_at_the_address_that_it_names() {
+    let refresh = |url| format!("<meta http-equiv=refresh content='0;url={url}'>");
+    let sandbox = site(&[
+        ("a.html", &refresh("sub//p.html")),
+        ("b.html", &refresh("sub/q.html")),
+        ("sub/p.html", "<script src=../a.js></script>"),
+        ("sub/q.html", "<script src=https://a.test/q.js></script>"),
+        ("a.js", ""),
+    ]);
+    let expected = [
+        format!("dangling sub/p.html 1 {BASE}sub/a.js"),
+        "unsealed-resource sub/q.html 1 https://a.test/q.js".to_owned(),
+    ];
+    assert_eq!(findings(&gate(&sandbox, "").exits(1)), expected);
+}
