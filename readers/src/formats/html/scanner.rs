@@ -214,8 +214,11 @@ impl<'a> Scanner<'a> {
             TagEffect::RawText => return self.raw_text(element, end, page),
             TagEffect::HandOver => return Err(Stop::HandOver),
         };
-        page.out.html_work.doubts_anchor |=
-            may_be_ignored && element.attributes.iter().any(|attribute| attribute.name == Attr::Id);
+        // Only a template or a `<select>` can make the tree builder drop a table.
+        let is_sure_table = element.name == b"table" && !element.inert && !self.seen_select;
+        page.out.html_work.doubts_anchor |= may_be_ignored
+            && !is_sure_table
+            && element.attributes.iter().any(|attribute| attribute.name == Attr::Id);
         require(!(may_be_ignored && refers)).map(|()| end)
     }
 
